@@ -1,0 +1,3 @@
+module scd2hive
+
+go 1.26
