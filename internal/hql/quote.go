@@ -1,0 +1,124 @@
+package hql
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// RunTime is the job's clock, as a timestamp. A bare date in run_ts means midnight.
+const RunTime = "cast('${hivevar:run_ts}' as timestamp)"
+
+// Identifier quotes a name. Ask CheckColumnName or CheckTableName first whether Hive can hold it.
+func Identifier(name string) string {
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
+// CheckColumnName says why a name cannot be that of a Parquet column in a script that every client splits alike.
+func CheckColumnName(name string) error {
+	for i, r := range name {
+		if r <= 0xFFFF && (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune("_#$-", r)) {
+			continue
+		}
+		return fmt.Errorf("the column name %q holds %q, which Hive cannot store", name, []rune(name[i:])[0])
+	}
+	if name == "" {
+		return fmt.Errorf("a column has no name")
+	}
+	return nil
+}
+
+// CheckTableName says why a name cannot be that of a table, a database or a hivevar.
+func CheckTableName(name string) error {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isWordCharacter(r) }) {
+		return fmt.Errorf("the name %q must be made of ASCII letters, digits and underscores for Hive to accept it", name)
+	}
+	return nil
+}
+
+func isWordCharacter(r rune) bool {
+	return r < unicode.MaxASCII && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// String writes a string literal that neither client splits, substitutes or drops characters from.
+func String(value string) string {
+	var literal strings.Builder
+	literal.WriteByte('\'')
+	for i, r := range value {
+		switch {
+		case r == '\\':
+			literal.WriteString(`\\`)
+		case r == '\n':
+			literal.WriteString(`\n`)
+		case r == '\t':
+			literal.WriteString(`\t`)
+		case r < ' ', r == unicode.MaxASCII, strings.ContainsRune("'\";`", r), strings.HasPrefix(value[i:], "${"):
+			fmt.Fprintf(&literal, `\%03o`, r)
+		case r > 0xFFFF, !unicode.IsPrint(r):
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&literal, `\u%04X`, unit)
+			}
+		default:
+			literal.WriteRune(r)
+		}
+	}
+	literal.WriteByte('\'')
+	return literal.String()
+}
+
+// Hivevar refers to a variable. Hive pastes its value as raw text, so it belongs between quotes: see HivevarString.
+func Hivevar(name string) string { return "${hivevar:" + name + "}" }
+
+// HivevarString is a variable's value as a string.
+func HivevarString(name string) string { return "'" + Hivevar(name) + "'" }
+
+// Quotes and semicolons in a comment upset the Hive CLI's splitting, and variables are substituted even there.
+var commentSafe = strings.NewReplacer("'", "’", `"`, "”", "`", "’", ";", ",", "${", "$ {", `\`, "/")
+
+// Comment writes text as comment lines, with no closing newline. They must start in the first column.
+func Comment(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		printable := strings.Map(func(r rune) rune {
+			if !unicode.IsPrint(r) || r > 0xFFFF {
+				return ' '
+			}
+			return r
+		}, line)
+		lines[i] = strings.TrimRight("-- "+commentSafe.Replace(printable), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Table names a table. Its database is Database, or the value of the hivevar DatabaseVar, or else the session's.
+type Table struct {
+	Database, DatabaseVar string
+	Name                  string
+}
+
+// String writes the table's quoted name.
+func (t Table) String() string {
+	if database := t.database(); database != "" {
+		return database + "." + Identifier(t.Name)
+	}
+	return Identifier(t.Name)
+}
+
+func (t Table) database() string {
+	switch {
+	case t.DatabaseVar != "":
+		return "`" + Hivevar(t.DatabaseVar) + "`"
+	case t.Database != "":
+		return Identifier(t.Database)
+	}
+	return ""
+}
+
+// Work names a temporary table of the load whose target is t.
+func (t Table) Work(name string) Table { return t.withSuffix("__" + name) }
+
+func (t Table) withSuffix(suffix string) Table {
+	t.Name += suffix
+	return t
+}
