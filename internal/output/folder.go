@@ -1,0 +1,180 @@
+// Package output writes the result folder: atomically, and touching only what an earlier run wrote itself.
+package output
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The files at the top of an output folder.
+const (
+	ReportJSON = "report.json"
+	ReportCSV  = "report.csv"
+	ReportHTML = "report.html"
+	SourcesDDL = "sources.hql"
+	// Manifest lists what was written, in the format of sha256sum.
+	Manifest = ".scd2hive-manifest"
+)
+
+// File is a file to write. Path is relative to the folder and uses slashes.
+type File struct{ Path, Text string }
+
+// State is how a file on disk relates to the one that we would write.
+type State uint8
+
+const (
+	// Absent files do not exist yet.
+	Absent State = iota
+	// Current files already hold the text.
+	Current
+	// Outdated files are as an earlier run left them.
+	Outdated
+	// Edited files were changed or made by someone else.
+	Edited
+)
+
+// Folder is an output folder. It is safe for concurrent use on different files.
+type Folder struct {
+	dir     string
+	mutex   sync.Mutex
+	digests map[string]string
+}
+
+// Open reads a folder's manifest. It writes nothing, and the folder need not exist.
+func Open(dir string) (*Folder, error) {
+	folder := &Folder{dir: dir, digests: map[string]string{}}
+	manifest, err := os.ReadFile(folder.Path(Manifest))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("cannot use the output folder: %w", err)
+	}
+	for line := range strings.Lines(string(manifest)) {
+		if digest, path, ok := strings.Cut(strings.TrimSpace(line), "  "); ok && filepath.IsLocal(path) {
+			folder.digests[path] = digest
+		}
+	}
+	return folder, nil
+}
+
+// Path returns where a file of the folder is on disk.
+func (f *Folder) Path(path string) string { return filepath.Join(f.dir, filepath.FromSlash(path)) }
+
+// Compare returns the state of a file, and the text that is on disk.
+func (f *Folder) Compare(file File) (State, string, error) {
+	content, err := os.ReadFile(f.Path(file.Path))
+	if errors.Is(err, os.ErrNotExist) {
+		return Absent, "", nil
+	} else if err != nil {
+		return Absent, "", err
+	}
+	switch onDisk := string(content); {
+	case onDisk == file.Text:
+		return Current, onDisk, nil
+	case digestOf(content) == f.recorded(file.Path):
+		return Outdated, onDisk, nil
+	default:
+		return Edited, onDisk, nil
+	}
+}
+
+// Write writes a file unless it is Current or Edited, and returns the state in which it found it.
+func (f *Folder) Write(file File) (State, error) {
+	state, _, err := f.Compare(file)
+	switch {
+	case err != nil || state == Edited:
+		return state, err
+	case state == Current:
+		f.record(file.Path, digestOf([]byte(file.Text)))
+		return state, nil
+	}
+	return state, f.Overwrite(file)
+}
+
+// Overwrite writes a file whatever its state.
+func (f *Folder) Overwrite(file File) error {
+	content := []byte(file.Text)
+	if err := WriteFile(f.Path(file.Path), content); err != nil {
+		return err
+	}
+	f.record(file.Path, digestOf(content))
+	return nil
+}
+
+// RemoveStale removes the files of earlier runs for which stale holds. It leaves those that were edited since.
+func (f *Folder) RemoveStale(stale func(path string) bool) (removed, edited []string, err error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for path, digest := range f.digests {
+		if !stale(path) {
+			continue
+		}
+		content, err := os.ReadFile(f.Path(path))
+		switch {
+		case errors.Is(err, os.ErrNotExist):
+		case err != nil:
+			return nil, nil, err
+		case digestOf(content) != digest:
+			edited = append(edited, path)
+			continue
+		default:
+			if err := f.remove(path); err != nil {
+				return nil, nil, err
+			}
+			removed = append(removed, path)
+		}
+		delete(f.digests, path)
+	}
+	slices.Sort(removed)
+	slices.Sort(edited)
+	return removed, edited, nil
+}
+
+func (f *Folder) remove(path string) error {
+	if err := os.Remove(f.Path(path)); err != nil {
+		return err
+	}
+	if parent := filepath.Dir(path); parent != "." {
+		_ = os.Remove(f.Path(parent)) // fails, as it should, while anything is left in it
+	}
+	return nil
+}
+
+// SaveManifest records what has been written. Call it after a group of writes, also one that failed.
+func (f *Folder) SaveManifest() error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	var manifest bytes.Buffer
+	for _, path := range slices.Sorted(maps.Keys(f.digests)) {
+		fmt.Fprintf(&manifest, "%s  %s\n", f.digests[path], path)
+	}
+	return WriteFile(f.Path(Manifest), manifest.Bytes())
+}
+
+func (f *Folder) recorded(path string) string {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.digests[path]
+}
+
+func (f *Folder) record(path, digest string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.digests[path] = digest
+}
+
+// digestOf ignores line ends, which a checkout on Windows changes without anyone editing the file.
+func digestOf(content []byte) string {
+	if bytes.IndexByte(content, '\r') >= 0 {
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	}
+	digest := sha256.Sum256(content)
+	return hex.EncodeToString(digest[:])
+}

@@ -1,0 +1,29 @@
+// Package suggest helps someone who typed a word that is not one of the choices.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// maxListed is how many choices are worth spelling out.
+const maxListed = 12
+
+// Instead returns the end of an error message: the nearest choice, and all of them if they are few.
+func Instead(typed string, choices []string) string {
+	if len(choices) == 0 {
+		return "there is nothing to choose from"
+	}
+	typed = strings.ToLower(typed)
+	nearest := slices.MinFunc(choices, func(a, b string) int {
+		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
+	})
+	question := fmt.Sprintf("did you mean %q?", nearest)
+	if len(choices) == 1 || len(choices) > maxListed {
+		return question
+	}
+	return fmt.Sprintf("%s (one of: %s)", question, strings.Join(choices, ", "))
+}
