@@ -1,0 +1,81 @@
+package hivetest
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// engine is the recipe for one kind of JVM, and the one that is running.
+type engine struct {
+	name string
+	// id names the engine's pom in jvm/ and its folder in the cache.
+	id        string
+	jdk       jdk
+	mainClass string
+	// files are the Java sources and class path resources, in jvm/.
+	files   []string
+	options []string
+
+	inUse    sync.Mutex
+	process  *process
+	startErr error
+}
+
+var hiveEngines = map[Version]*engine{
+	Hive4: hiveEngine("Hive 4", "hive4", jdk17, "tez"),
+}
+
+var h2Engine = &engine{
+	name: "H2", id: "h2", jdk: jdk17, mainClass: "H2Server",
+	files: []string{"Server.java", "H2Server.java"},
+}
+
+func hiveEngine(name, id string, jdk jdk, execution string) *engine {
+	return &engine{
+		name: name, id: id, jdk: jdk, mainClass: "HiveServer",
+		files: []string{
+			"Server.java", "HiveServer.java", id + "/Release.java", "BeelineSplitter.java", "QuickFileSystem.java",
+			"core-site.xml", "hive-site.xml", "log4j2.properties",
+		},
+		options: []string{"-Dhivetest.engine=" + execution, "-Djline.terminal=none", "-Djdk.attach.allowAttachSelf=true"},
+	}
+}
+
+// optionsVariable adds JVM options. A benchmark wants -XX:TieredStopAtLevel=4 and a larger heap.
+const optionsVariable = "SCD2HIVE_TEST_JAVA_OPTS"
+
+// commonOptions suit many small statements: the quick compiler alone, and the cheapest collector.
+var commonOptions = []string{
+	"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseSerialGC", "-XX:-UsePerfData",
+	"-Xms1g", "-Xmx4g", "-XX:MetaspaceSize=256m", "-XX:+DisableExplicitGC",
+	"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-XX:+DisplayVMOutputToStderr",
+	"-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US",
+}
+
+func (e *engine) start() (*process, error) {
+	java, err := e.jdk.tool("java")
+	if err != nil {
+		return nil, err
+	}
+	classPath, err := e.install()
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat(commonOptions, e.jdk.options, e.options, strings.Fields(os.Getenv(optionsVariable)),
+		[]string{"-cp", classPath, e.mainClass, scratchRoot()})
+	command := exec.Command(java, args...)
+	command.Dir = os.TempDir()
+	return startProcess(command)
+}
+
+// scratchRoot prefers memory to disk, unless the user has chosen a folder.
+func scratchRoot() string {
+	const sharedMemory = "/dev/shm"
+	if _, err := os.Stat(sharedMemory); err == nil && os.Getenv("TMPDIR") == "" {
+		return sharedMemory
+	}
+	return os.TempDir()
+}

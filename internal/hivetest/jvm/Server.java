@@ -1,0 +1,78 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.*;
+import java.nio.file.*;
+import java.util.*;
+import java.util.stream.Stream;
+
+/**
+ * Answers requests on stdin and stdout until stdin ends. A message is one line: a word, then base64
+ * fields. A request gets any number of messages, of which the last is "ok" or "error".
+ */
+abstract class Server {
+  static final String NULL = "\\N";
+
+  private final PrintStream replies =
+      new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+
+  /** Holds every file that the engine writes. */
+  protected Path dir;
+
+  abstract void start() throws Exception;
+
+  abstract void handle(String request, List<String> fields) throws Exception;
+
+  final void serve(String scratchRoot) throws IOException {
+    System.setOut(System.err);
+    dir = Files.createTempDirectory(Paths.get(scratchRoot), "hivetest-");
+    try {
+      start();
+      BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      for (String line; (line = requests.readLine()) != null; ) {
+        answer(line.split(" ", -1));
+      }
+    } catch (Throwable e) {
+      e.printStackTrace();
+    } finally {
+      delete(dir);
+      Runtime.getRuntime().halt(0); // Hive's own threads and shutdown hooks would linger.
+    }
+  }
+
+  private void answer(String[] words) {
+    List<String> fields = new ArrayList<>();
+    for (int i = 1; i < words.length; i++) {
+      fields.add(new String(Base64.getDecoder().decode(words[i]), UTF_8));
+    }
+    try {
+      if (words[0].equals("dir")) {
+        send("row", dir.toString());
+      } else {
+        handle(words[0], fields);
+      }
+      send("ok");
+    } catch (Throwable e) {
+      StringWriter trace = new StringWriter();
+      e.printStackTrace(new PrintWriter(trace));
+      send("error", e.getMessage() == null ? e.toString() : e.getMessage(), trace.toString());
+    }
+    replies.flush();
+  }
+
+  final void send(String word, Object... fields) {
+    replies.print(word);
+    for (Object field : fields) {
+      String text = field == null ? NULL : field.toString();
+      replies.print(" " + Base64.getEncoder().encodeToString(text.getBytes(UTF_8)));
+    }
+    replies.print('\n');
+  }
+
+  static void delete(Path root) {
+    try (Stream<Path> paths = Files.walk(root)) {
+      paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+    } catch (IOException | UncheckedIOException e) {
+      // Already gone.
+    }
+  }
+}
