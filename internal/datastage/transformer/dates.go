@@ -1,0 +1,132 @@
+package transformer
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"scd2hive/internal/program"
+)
+
+const (
+	defaultDateFormat      = "%yyyy-%mm-%dd"
+	defaultTimestampFormat = "%yyyy-%mm-%dd %hh:%nn:%ss"
+)
+
+func (f Formats) of(kind program.TypeKind) string {
+	if kind == program.DayType {
+		return cmp.Or(f.Date, defaultDateFormat)
+	}
+	return cmp.Or(f.Timestamp, defaultTimestampFormat)
+}
+
+func conversionName(kind program.TypeKind) string {
+	if kind == program.DayType {
+		return "date"
+	}
+	return "timestamp"
+}
+
+var formattedKinds = map[string]program.TypeKind{
+	"stringtodate": program.DayType, "datetostring": program.DayType,
+	"stringtotimestamp": program.TimestampType, "timestamptostring": program.TimestampType,
+}
+
+// withDefault builds a call, spelling out the job's own format where the call relies on it.
+func (f Formats) withDefault(name string, args []program.Expr) program.Expr {
+	if kind, ok := formattedKinds[name]; ok && len(args) == 1 && f.of(kind) != (Formats{}).of(kind) {
+		args = append(args, program.Text(f.of(kind)))
+	}
+	return call(name, args...)
+}
+
+func (f Formats) parseImplicitly(text program.Expr, kind program.TypeKind) program.Expr {
+	args := []program.Expr{text}
+	if e := parseTime(args, kind, f); e != nil {
+		return e
+	}
+	// Jobs give a date to a timestamp column and the other way round, and both work.
+	for _, other := range []program.TypeKind{program.DayType, program.TimestampType} {
+		if e := parseTime(args, other, f); e != nil {
+			return f.Convert(e, program.Type{Kind: kind})
+		}
+	}
+	return f.withDefault("stringto"+conversionName(kind), args)
+}
+
+// parseTime works out StringToDate or StringToTimestamp of a constant, or of a date that was just turned into
+// text. That lays bare the open end and the clock, by which a load is recognised. Otherwise it returns nil.
+func parseTime(args []program.Expr, kind program.TypeKind, defaults Formats) program.Expr {
+	format, known := defaults.of(kind), len(args) == 1
+	if len(args) == 2 {
+		format, known = textOf(args[1])
+	}
+	if !known {
+		return nil
+	}
+	if text, ok := textOf(args[0]); ok {
+		return timeLiteral(text, format, kind)
+	}
+	if format != (Formats{}).of(kind) {
+		return nil
+	}
+	if value, ok := printed(args[0], kind); ok {
+		return value
+	}
+	if kind == program.TimestampType {
+		return joinedDateAndTime(args[0])
+	}
+	return nil
+}
+
+// printed returns the value of the given kind that e spells in the default format.
+func printed(e program.Expr, kind program.TypeKind) (program.Expr, bool) {
+	if conversion, ok := e.(*program.Cast); ok && conversion.To.IsText() {
+		return conversion.Value, TypeOf(conversion.Value).Kind == kind
+	}
+	args, ok := callOf(e, "datetostring")
+	if !ok || kind != program.DayType || len(args) == 0 {
+		return nil, false
+	}
+	format := defaultDateFormat
+	if len(args) > 1 {
+		format, _ = textOf(args[1])
+	}
+	return args[0], format == defaultDateFormat && TypeOf(args[0]).Kind == kind
+}
+
+// joinedDateAndTime reads date : ' 00:00:00' and today : ' ' : now.
+func joinedDateAndTime(e program.Expr) program.Expr {
+	joined, ok := e.(*program.Operation)
+	if !ok || joined.Op != program.StrictConcat {
+		return nil
+	}
+	day, isDay := printed(joined.Args[0], program.DayType)
+	between, _ := textOf(joined.Args[1])
+	last, isTime := printed(joined.Args[len(joined.Args)-1], program.TimeType)
+	switch {
+	case isDay && len(joined.Args) == 2 && between == " 00:00:00":
+		return cast(day, program.TimestampType)
+	case isDay && isTime && len(joined.Args) == 3 && between == " " && isClock(day, program.DayType) && isClock(last, program.TimeType):
+		return clock(program.TimestampType)
+	}
+	return nil
+}
+
+var layoutOfTag = strings.NewReplacer(
+	"%yyyy", "2006", "%mmm", "Jan", "%mm", "01", "%dd", "02", "%hh", "15", "%nn", "04", "%ss.6", "05", "%ss.3", "05", "%ss", "05",
+)
+
+func timeLiteral(text, format string, kind program.TypeKind) program.Expr {
+	if !strings.Contains(format, "%yyyy") {
+		return nil
+	}
+	moment, err := time.Parse(layoutOfTag.Replace(format), text)
+	switch {
+	case err != nil:
+		return nil
+	case kind == program.DayType:
+		return &program.Literal{Kind: program.DateLiteral, Text: moment.Format(time.DateOnly)}
+	}
+	return &program.Literal{Kind: program.TimestampLiteral, Text: moment.Format("2006-01-02 15:04:05.999999")}
+}

@@ -1,0 +1,147 @@
+package transformer
+
+import (
+	"fmt"
+	"strings"
+
+	"scd2hive/internal/program"
+)
+
+// Modification is what the specifications of a Modify stage do. Names are as written.
+type Modification struct {
+	Keep, Drop []string
+	Changes    []Change
+}
+
+// Change replaces the input column Source with the column Name.
+type Change struct {
+	Name, Source string
+	Value        program.Expr
+}
+
+// Modify parses the specifications of a Modify stage.
+func Modify(specifications []string, scope Scope) (Modification, error) {
+	var m Modification
+	for _, specification := range specifications {
+		for _, statement := range splitOutsideQuotes(specification, ';') {
+			if err := m.add(strings.TrimSpace(statement), scope); err != nil {
+				return Modification{}, fmt.Errorf("%s: %w", strings.TrimSpace(statement), err)
+			}
+		}
+	}
+	return m, nil
+}
+
+func splitOutsideQuotes(text string, separator byte) []string {
+	var parts []string
+	var closing byte
+	start := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case closing != 0:
+			if c == closing {
+				closing = 0
+			}
+		case c == '\'' || c == '"':
+			closing = c
+		case c == '[':
+			closing = ']'
+		case c == separator:
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func (m *Modification) add(statement string, scope Scope) error {
+	if sides := splitOutsideQuotes(statement, '='); len(sides) == 2 {
+		// The type after the colon repeats the output link's.
+		name, _, _ := strings.Cut(sides[0], ":")
+		change, err := parseChange(sides[1], scope)
+		change.Name = strings.TrimSpace(name)
+		m.Changes = append(m.Changes, change)
+		return err
+	}
+	words := strings.Fields(strings.ReplaceAll(statement, ",", " "))
+	switch {
+	case len(words) == 0 || strings.EqualFold(words[0], "nowarn"):
+	case strings.EqualFold(words[0], "keep"):
+		m.Keep = append(m.Keep, words[1:]...)
+	case strings.EqualFold(words[0], "drop"):
+		m.Drop = append(m.Drop, words[1:]...)
+	default:
+		return fmt.Errorf("expected keep, drop or an assignment")
+	}
+	return nil
+}
+
+// parseChange reads COLUMN or conversion[options](COLUMN, value).
+func parseChange(text string, scope Scope) (Change, error) {
+	var options string
+	if before, rest, ok := strings.Cut(text, "["); ok && !strings.Contains(before, "(") {
+		options, rest, _ = strings.Cut(rest, "]")
+		text = before + rest
+	}
+	tokens, err := tokenise(text, true)
+	if err != nil {
+		return Change{}, err
+	}
+	p := &parser{cursor: cursor{tokens: tokens}, scope: scope, filter: true}
+	first := p.next()
+	change := Change{Source: first.text}
+	if p.accept("(") {
+		change.Source = p.peek().text
+		change.Value = p.conversion(strings.ToLower(first.text), strings.TrimSpace(options), values(p.list(")")))
+	} else {
+		change.Value = p.name(first.text)
+	}
+	p.expectEnd()
+	return change, p.err
+}
+
+// modifyFunctions are the conversions that a Transformer has under another name. An option is their format.
+var modifyFunctions = map[string]string{
+	"date_from_string": "stringtodate", "timestamp_from_string": "stringtotimestamp",
+	"string_from_date": "datetostring", "string_from_timestamp": "timestamptostring",
+	"string_from_decimal": "decimaltostring", "decimal_from_string": "stringtodecimal",
+	"date_from_timestamp": "timestamptodate", "year_from_date": "yearfromdate", "month_from_date": "monthfromdate",
+	"uppercase_string": "upcase", "lowercase_string": "downcase", "string_length": "len",
+	"null": "isnull", "notnull": "isnotnull",
+}
+
+func (p *parser) conversion(name, options string, args []program.Expr) program.Expr {
+	name = strings.TrimPrefix(strings.ReplaceAll(name, "ustring", "string"), "u_")
+	switch {
+	case len(args) == 2 && (name == "handle_null" || name == "nulltovalue"):
+		return call("nulltovalue", args[0], p.scope.Formats.Convert(args[1], TypeOf(args[0])))
+	case len(args) == 2 && name == "make_null":
+		return &program.Case{Whens: []program.When{{Cond: p.compare(program.Equal, args[0], args[1]), Then: program.Null()}}, Else: args[0]}
+	case len(args) != 1:
+	case modifyFunctions[name] != "":
+		if options != "" {
+			args = append(args, program.Text(strings.Trim(options, `"'`)))
+		}
+		return asValue(p.scope.apply(modifyFunctions[name], args))
+	case name == "substring":
+		var start, length int
+		if _, err := fmt.Sscanf(strings.ReplaceAll(options, " ", ""), "%d,%d", &start, &length); err == nil {
+			return call("substring", args[0], program.Int(start+1), program.Int(length))
+		}
+	case name == "timestamp_from_date" && (options == "" || options == "00:00:00"):
+		return cast(args[0], program.TimestampType)
+	case options == "" && (name == "string_from_string" || isNumericConversion(name)):
+		// Assigning the value to the output column converts it.
+		return args[0]
+	}
+	p.fail("the conversion %s is not supported in this form", name)
+	return program.Null()
+}
+
+func isNumericConversion(name string) bool {
+	to, from, _ := strings.Cut(name, "_from_")
+	numeric := func(kind string) bool {
+		kind = strings.TrimRight(strings.TrimPrefix(kind, "u"), "0123456789")
+		return kind == "int" || kind == "decimal" || kind == "dfloat" || kind == "sfloat"
+	}
+	return numeric(to) && numeric(from)
+}
