@@ -1,0 +1,104 @@
+// Package config reads scd2hive.yaml, which holds what is true for all loads of a project.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"scd2hive/internal/decisions"
+	"scd2hive/internal/hql"
+	"scd2hive/internal/lower"
+	"scd2hive/internal/yamlfile"
+)
+
+const (
+	// DefaultFile is read if it exists and no other file is named.
+	DefaultFile = "scd2hive.yaml"
+	// Version is the version of the file format.
+	Version = 1
+)
+
+// Config is the configuration. The zero value holds the defaults.
+type Config struct {
+	Version int `yaml:"version"`
+	// Targets names the history tables in Hive, and Sources every other table.
+	Targets []TargetRule `yaml:"targets"`
+	Sources []SourceRule `yaml:"sources"`
+	// These name a target's companions, from the target's name in Hive.
+	TmpTable      Template `yaml:"tmp_table"`
+	PreviousTable Template `yaml:"previous_table"`
+	LegacyTable   Template `yaml:"legacy_table"`
+
+	Parameters    map[string]string           `yaml:"parameters"`
+	Types         map[string]string           `yaml:"types"`
+	Functions     map[string]string           `yaml:"functions"`
+	StorageFormat StorageFormat               `yaml:"storage_format"`
+	HiveSettings  map[SettingText]SettingText `yaml:"hive_settings"`
+	Defaults      decisions.Policy            `yaml:"defaults"`
+}
+
+// StorageFormat is an hql.StorageFormat as a word of the file.
+type StorageFormat string
+
+// Words lists the values.
+func (StorageFormat) Words() []string { return []string{string(hql.Parquet), string(hql.ORC)} }
+
+// SettingText is the name or value of a Hive property.
+type SettingText string
+
+// Validate refuses what would end the SET statement early.
+func (s SettingText) Validate() error {
+	if strings.ContainsRune(string(s), ';') || strings.ContainsFunc(string(s), unicode.IsControl) {
+		return errors.New("a Hive setting cannot hold a semicolon or a line break")
+	}
+	return nil
+}
+
+// Read reads a configuration file. A mistake in it is a *yamlfile.Mistake.
+func Read(path string) (Config, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	return Parse(path, text)
+}
+
+// Parse reads the text of a configuration file.
+func Parse(path string, text []byte) (Config, error) {
+	var config Config
+	document, err := yamlfile.Decode(path, text, Version, &config)
+	if err != nil {
+		return Config{}, err
+	}
+	config.Parameters = yamlfile.LowerKeys(config.Parameters)
+	config.Types, config.Functions = yamlfile.LowerKeys(config.Types), yamlfile.LowerKeys(config.Functions)
+	for _, legacy := range slices.Sorted(maps.Keys(config.Types)) {
+		if err := lower.CheckType(legacy, config.Types[legacy]); err != nil {
+			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("types", legacy), Cause: err.Error()}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Parameters)) {
+		if hql.CheckTableName(name) != nil {
+			cause := fmt.Sprintf("%q is not the name of a hivevar; write it without $ or #, and with _ for a dot", name)
+			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("parameters", name), Cause: cause}
+		}
+	}
+	return config, nil
+}
+
+// Options returns the template's options for a target, under a policy that has the configured defaults behind it.
+func (c Config) Options(target hql.Table, policy decisions.Policy) hql.Options {
+	options := policy.Over(c.Defaults).Options()
+	options.Format = hql.StorageFormat(c.StorageFormat)
+	options.Tmp, options.Previous = c.TmpTable.beside(target), c.PreviousTable.beside(target)
+	options.Legacy = c.LegacyTable.beside(target)
+	for _, name := range slices.Sorted(maps.Keys(c.HiveSettings)) {
+		options.Settings = append(options.Settings, hql.Setting{Name: string(name), Value: string(c.HiveSettings[name])})
+	}
+	return options
+}

@@ -1,0 +1,40 @@
+package finding
+
+// Codes about decisions, configuration and the project as a whole.
+var (
+	DecisionsMistake = declare("decisions-mistake", Blocks,
+		"The load's decisions file has a mistake, so it is not known what was decided. The file is left as it is.",
+		"Mend the line that the finding names, or delete the file to go back to the suggestion.")
+	ImpossibleChoice = declare("impossible-choice", Blocks,
+		"A decision cannot be carried out for this load, such as leaving it without a key or tracking a column that "+
+			"does not come from the source.",
+		"Change the choice on the screens, or at the line of the decisions file that the finding names.")
+	JobChanged = declare("job-changed", NeedsReview,
+		"The job does something else than when its decisions were made. Comments and layout do not count. The "+
+			"decisions that still apply are kept, and the confirmation no longer holds.",
+		"Look at what the message lists, then accept this finding on the screens. That records the job as it is now.")
+	DepartsFromJob = declare("departs-from-job", Warns,
+		"The suggested mapping gives the same rows as the job in the replay, and the one that was decided does not. "+
+			"That is expected after a deliberate change, such as a NULL-safe comparison or a column no longer tracked.",
+		"Expect reconcile.hql to show these differences during the parallel run.")
+	MappedByHand = declare("mapped-by-hand", Informs,
+		"Recognition gave up on this load, and it is built from the roles in its decisions. What blocked it is left "+
+			"out of the HQL, and the load stays at review until each such finding has been accepted.",
+		"Read each omission, and accept it only if the load is right without it.")
+	CannotWrite = declare("cannot-write", Blocks,
+		"The load was understood, but a name or an option cannot be written as HQL.",
+		"Give the table a name that Hive accepts in scd2hive.yaml or the decisions, or change the option that the "+
+			"message names.")
+	SameHiveTable = declare("same-hive-table", Blocks,
+		"Two loads would write the same Hive table, so each night one would overwrite the other's rows.",
+		"Give each a name of its own, under targets and tmp_table in scd2hive.yaml or in its decisions.")
+	DuplicateFile = declare("duplicate-file", Informs,
+		"Another file has the same content, so this one was read only once.",
+		"Nothing needs to be done.")
+	CircularOrder = declare("circular-order", Warns,
+		"Loads read each other's tables, so no order gives each of them fresh input.",
+		"Schedule them in the order in which the legacy jobs ran.")
+	InternalError = declare("internal-error", Blocks,
+		"scd2hive met a fault of its own on this file or load. The others are not affected.",
+		"Report the message as a bug, with the job if you can share it.")
+)
