@@ -1,0 +1,154 @@
+package bind
+
+import (
+	"slices"
+
+	"scd2hive/internal/program"
+)
+
+// catalogue is what is known about the project's tables. It outlives the passes.
+type catalogue struct {
+	canonical map[program.TableName]program.TableName
+	views     map[program.TableName]*program.View
+	tables    map[program.TableName]*table
+	order     []*table
+	demands   map[*program.Select]*demand
+	// named holds the columns that were chosen for the values of a positional insert, by the values' item names.
+	named map[*program.Header]map[string]string
+}
+
+type table struct {
+	definition program.Table
+	columns    []*column
+	byName     map[string]*column
+	// listed is the longest list of columns that an insert gives.
+	listed []string
+	// created says that a CREATE TABLE AS gave listed.
+	created bool
+	// redefined says that the input has definitions with different columns.
+	redefined bool
+	revision  revision
+}
+
+type column struct {
+	program.ColumnDef
+	table *table
+	// guessed says that only a guess puts the column in this table.
+	guessed bool
+	evidence
+}
+
+func newCatalogue(project *program.Project) *catalogue {
+	c := &catalogue{
+		canonical: canonicalNames(project),
+		views:     map[program.TableName]*program.View{},
+		tables:    map[program.TableName]*table{},
+		demands:   map[*program.Select]*demand{},
+		named:     map[*program.Header]map[string]string{},
+	}
+	for _, definition := range project.Tables {
+		c.table(definition.Name).define(definition)
+	}
+	for _, view := range project.Views {
+		if t := c.tables[c.name(view.Name)]; t == nil || t.definition.Inferred {
+			c.views[c.name(view.Name)] = view
+		}
+	}
+	return c
+}
+
+func (c *catalogue) name(spelling program.TableName) program.TableName {
+	if name, ok := c.canonical[spelling]; ok {
+		return name
+	}
+	return spelling
+}
+
+func (c *catalogue) table(spelling program.TableName) *table {
+	name := c.name(spelling)
+	t := c.tables[name]
+	if t == nil {
+		t = &table{definition: program.Table{Name: name, Inferred: true}, byName: map[string]*column{}}
+		c.tables[name] = t
+		c.order = append(c.order, t)
+	}
+	return t
+}
+
+// define takes in a definition. Real DDL replaces what came before; partial definitions add up.
+func (t *table) define(definition *program.Table) {
+	if definition.Inferred && !t.definition.Inferred {
+		return
+	}
+	if !definition.Inferred {
+		t.redefined = t.redefined || !t.definition.Inferred && !slices.Equal(t.names(), columnNames(definition))
+		t.columns, t.byName = nil, map[string]*column{}
+	}
+	if len(t.columns) == 0 {
+		name := t.definition.Name
+		t.definition = *definition
+		t.definition.Name = name
+	}
+	for _, def := range definition.Columns {
+		if c := t.add(def.Name, false); c.Type.Kind == program.UnknownType {
+			c.ColumnDef = def
+			if def.Type.Kind != program.UnknownType {
+				c.strength = declared
+			}
+		}
+	}
+}
+
+// add returns the named column, creating it if need be.
+func (t *table) add(name string, guessed bool) *column {
+	c := t.byName[name]
+	if c == nil {
+		c = &column{ColumnDef: program.ColumnDef{Name: name}, table: t, guessed: guessed}
+		t.byName[name], t.columns = c, append(t.columns, c)
+		t.revision++
+	}
+	if c.guessed && !guessed {
+		c.guessed = false
+		t.revision++
+	}
+	return c
+}
+
+// list records an insert's columns as evidence of the table's order.
+func (t *table) list(names []string) {
+	if t.definition.Inferred && len(names) > len(t.listed) {
+		t.listed = names
+		t.revision++
+	}
+}
+
+// names returns the columns in the table's order, as far as it is known.
+func (t *table) names() []string {
+	var names []string
+	seen := map[string]bool{}
+	add := func(name string) {
+		if !seen[name] {
+			seen[name], names = true, append(names, name)
+		}
+	}
+	for _, name := range t.listed {
+		add(name)
+	}
+	for _, c := range t.columns {
+		add(c.Name)
+	}
+	return names
+}
+
+func (c *catalogue) definitions() []*program.Table {
+	var definitions []*program.Table
+	for _, t := range c.order {
+		definition := t.definition
+		definition.Columns = nil
+		for _, name := range t.names() {
+			definition.Columns = append(definition.Columns, t.byName[name].ColumnDef)
+		}
+		definitions = append(definitions, &definition)
+	}
+	return definitions
+}
