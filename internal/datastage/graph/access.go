@@ -23,6 +23,7 @@ type Access struct {
 	KeyColumns  []string // of a generated UPDATE or DELETE, where the stage overrides the link's keys
 
 	// BeforeSQL and AfterSQL are the stage's scripts in running order. Each may hold several statements.
+	// Of a stage with several links, the first has its BeforeSQL and the last its AfterSQL.
 	BeforeSQL, AfterSQL []string
 
 	// Unverified says why this reading rests on an encoding that no real export has shown.

@@ -121,11 +121,11 @@ const (
 	Unconditional TriggerKind = iota
 	OnOtherwise
 	OnOK
-	OnReturnValue
 	OnFailed
-	OnUserStatus
 	OnWarning
+	OnUserStatus
 	OnCustom
+	OnReturnValue
 )
 
 // Trigger is the condition on a link of a sequence.

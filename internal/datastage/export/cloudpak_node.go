@@ -1,0 +1,293 @@
+package export
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+)
+
+type pipeline struct {
+	ID    string
+	Nodes []node
+}
+
+type node struct {
+	ID, Type, Op    string
+	Inputs, Outputs []port
+	Parameters      setting
+	Connection      *struct {
+		Ref        string
+		Properties setting
+	}
+	Subflow struct {
+		Pipeline string `json:"pipeline_id_ref"`
+	} `json:"subflow_ref"`
+	AppData struct {
+		UI        struct{ Label string } `json:"ui_data"`
+		DataStage struct {
+			InputsOrder  string `json:"inputs_order"`
+			OutputsOrder string `json:"outputs_order"`
+		}
+	} `json:"app_data"`
+}
+
+type port struct {
+	ID         string
+	Schema     string `json:"schema_ref"`
+	Parameters setting
+	Links      []struct {
+		Node    string `json:"node_id_ref"`
+		Port    string `json:"port_id_ref"`
+		Name    string `json:"link_name"`
+		Kind    string `json:"type_attr"`
+		AppData struct {
+			DataStage struct {
+				Inner string `json:"partner_link_in"`
+			}
+		} `json:"app_data"`
+	}
+}
+
+type schemaField struct {
+	Name, Type string
+	Nullable   bool
+	Metadata   struct {
+		Key       bool    `json:"is_key"`
+		Signed    *bool   `json:"is_signed"`
+		Source    string  `json:"source_field_id"`
+		Length    setting `json:"max_length"`
+		Precision setting `json:"decimal_precision"`
+		Scale     setting `json:"decimal_scale"`
+	}
+	AppData struct {
+		Type      string  `json:"odbc_type"`
+		Unicode   bool    `json:"is_unicode_string"`
+		TimeScale setting `json:"time_scale"`
+	} `json:"app_data"`
+}
+
+// flowStages are the processing stages whose options real flows have shown.
+var flowStages = []graph.StageType{
+	graph.Transformer, graph.Join, graph.Filter, graph.Sort, graph.Aggregator, graph.Modify, graph.Copy,
+	graph.Peek, graph.RowGenerator, graph.SequentialFile, graph.ContainerStage,
+}
+
+// flowGraph adds the stage and pin records of one pipeline to a job.
+type flowGraph struct {
+	job      *record
+	id       string
+	schemas  map[string][]schemaField
+	bodies   map[string]bool   // the pipelines of this document
+	subflows map[string]string // the names of those in other documents
+	lines    map[string]int
+}
+
+func addPipelines(job *record, document *flowDocument, subflows map[string]string, lines map[string]int) {
+	g := flowGraph{job: job, schemas: map[string][]schemaField{}, bodies: map[string]bool{}, subflows: subflows, lines: lines}
+	for _, schema := range document.Schemas {
+		g.schemas[schema.ID] = schema.Fields
+	}
+	called := map[string]bool{firstOf(document.PrimaryPipeline, document.Pipelines[0].ID): true}
+	for _, p := range document.Pipelines {
+		g.bodies[p.ID] = true
+		for _, n := range p.Nodes {
+			called[n.Subflow.Pipeline] = true
+		}
+	}
+	for _, p := range document.Pipelines {
+		if g.id = p.ID; called[p.ID] {
+			g.addPipeline(p)
+		}
+	}
+}
+
+// recordID makes an identifier that is unique in the document: a subflow repeats the ports of its caller.
+func (g flowGraph) recordID(parts ...string) string {
+	return strings.NewReplacer("|", "_", " ", "_").Replace(strings.Join(append([]string{g.id}, parts...), "/"))
+}
+
+func (g flowGraph) addPipeline(p pipeline) {
+	pins := map[string][]*record{} // by node and side, and then in link order
+	outputs := map[[2]string]port{}
+	for _, n := range p.Nodes {
+		for _, out := range n.Outputs {
+			outputs[[2]string{n.ID, out.ID}] = out
+		}
+	}
+	for _, n := range p.Nodes {
+		for _, in := range n.Inputs {
+			for _, link := range in.Links {
+				id := g.recordID(strconv.Itoa(len(g.job.items)))
+				to := newRecord(g.lines[n.ID], "Identifier", id+"in", "Name", link.Name, "Port", in.ID, "MappedLink", link.AppData.DataStage.Inner,
+					"LinkType", map[string]string{"REFERENCE": "2", "REJECT": "3"}[strings.ToUpper(link.Kind)])
+				setInputOptions(to, in.Parameters)
+				from := newRecord(g.lines[link.Node], "Identifier", id+"out", "Name", link.Name, "Port", link.Port, "Partner", g.recordID(n.ID)+"|"+id+"in")
+				g.setOutput(from, outputs[[2]string{link.Node, link.Port}], in)
+				pins[n.ID+"in"], pins[link.Node+"out"] = append(pins[n.ID+"in"], to), append(pins[link.Node+"out"], from)
+				g.job.add("", from)
+				g.job.add("", to)
+			}
+		}
+	}
+	var stages []string
+	for _, n := range p.Nodes {
+		r := g.stage(n)
+		r.set("InputPins", pinList(pins[n.ID+"in"], n.AppData.DataStage.InputsOrder, n.Inputs))
+		r.set("OutputPins", pinList(pins[n.ID+"out"], n.AppData.DataStage.OutputsOrder, n.Outputs))
+		stages = append(stages, r.get("Identifier"))
+		g.job.add("", r)
+	}
+	g.job.add("", newRecord(1, "Identifier", "view:"+p.ID, "OLEType", "CContainerView", "StageList", strings.Join(stages, "|")))
+}
+
+// pinList puts pins into the order that the node states, or else that of its ports.
+func pinList(pins []*record, order string, ports []port) string {
+	ids := strings.Split(order, "|")
+	for _, p := range ports {
+		ids = append(ids, p.ID)
+	}
+	rank := map[string]int{}
+	for i, id := range slices.Backward(ids) {
+		rank[id] = i
+	}
+	slices.SortStableFunc(pins, func(a, b *record) int { return rank[a.get("Port")] - rank[b.get("Port")] })
+	list := make([]string, len(pins))
+	for i, pin := range pins {
+		list[i] = pin.get("Identifier")
+	}
+	return strings.Join(list, "|")
+}
+
+func (g flowGraph) stage(n node) *record {
+	r := newRecord(g.lines[n.ID], "Identifier", g.recordID(n.ID), "Name", firstOf(n.AppData.UI.Label, n.ID))
+	switch {
+	case n.Type == "super_node":
+		r.set("OLEType", string(graph.ContainerStage))
+		if body := n.Subflow.Pipeline; g.bodies[body] {
+			r.set("ContainerView", "view:"+body)
+		} else {
+			r.set("ContainerName", firstOf(g.subflows[body], r.get("Name")))
+		}
+		for _, argument := range n.Parameters.get("external_parameters").members {
+			r.add("ParameterValues", newRecord(r.line, "Name", argument.name, "DisplayValue", argument.text))
+		}
+	case n.Op == "":
+		r.set("OLEType", "CContainerView") // where a link enters or leaves a subflow
+	case n.Connection != nil:
+		r.set("StageType", n.Op)
+		r.set("CloudConnection", firstOf(n.Connection.Ref, "local"))
+		r.options = n.Connection.Properties.properties()
+	default:
+		r.set("StageType", n.Op)
+		r.options = n.Parameters.properties()
+		addFlowVariables(r, n.Parameters)
+		if !slices.Contains(flowStages, typeOf(r)) {
+			r.set("Unverified", "the options of this kind of stage in a Cloud Pak flow")
+		}
+	}
+	return r
+}
+
+func addFlowVariables(stage *record, parameters setting) {
+	for _, list := range []field{{"StageVariables", "StageVars"}, {"LoopVariables", "LoopVars"}} {
+		for _, v := range parameters.get(list.name).items {
+			variable := newRecord(stage.line, "Name", v.get("Name").text, "Expression", v.get("Derivation").text,
+				"InitialValue", v.get("InitialValue").text, "ColScale", v.get("Scale").text)
+			namedType{name: v.get("SqlType").text, length: v.get("Precision").text, unicode: isOn(v.get("Extended").text)}.apply(variable)
+			stage.add(list.value, variable)
+		}
+	}
+	stage.add("LoopCondition", newRecord(stage.line, "Name", "$LoopCondition", "Expression", parameters.get("LoopCondition").text))
+}
+
+func setInputOptions(pin *record, parameters setting) {
+	pin.options = parameters.properties()
+	pin.add("MetaBag", newRecord(pin.line, "Name", "RTColumnProp", "Value", parameters.get("runtime_column_propagation").text))
+	pin.set("LookupFail", parameters.get("lookupFail").text)
+	pin.set("ConditionNotMet", parameters.get("conditionNotMet").text)
+	pin.set("Condition", parameters.get("condition").text)
+	var sort []string
+	for _, key := range parameters.get("keyColsPart").items {
+		if isOn(key.get("sorting").text) {
+			sort = append(sort, "-key", key.get("key").text, "-"+key.get("asc-desc").text, "-"+key.get("ci-cs").text)
+		}
+	}
+	pin.add("MetaBag", newRecord(pin.line, "Name", "Sort", "Value", strings.Join(sort, " ")))
+}
+
+func (g flowGraph) setOutput(pin *record, out, in port) {
+	pin.options = out.Parameters.properties()
+	pin.set("Constraint", out.Parameters.get("TransformerConstraint").text)
+	pin.set("Reject", out.Parameters.get("Reject").text)
+	pin.set("RowLimit", out.Parameters.get("RowLimit").text)
+	derivations := map[string]string{}
+	for _, d := range out.Parameters.get("valueDerivation").items {
+		derivations[d.get("columnName").text] = d.get("parsedExpression").text
+	}
+	for _, f := range g.schemas[firstOf(out.Schema, in.Schema)] {
+		column := newRecord(pin.line, "Name", f.Name, "Nullable", strconv.FormatBool(f.Nullable), "KeyPosition", strconv.FormatBool(f.Metadata.Key),
+			"Derivation", firstOf(derivations[f.Name], f.Metadata.Source))
+		f.namedType().apply(column)
+		pin.add("Columns", column)
+	}
+}
+
+func (f schemaField) namedType() namedType {
+	t := namedType{
+		name: firstOf(f.AppData.Type, f.Type), length: f.Metadata.Length.text, scale: f.Metadata.Scale.text,
+		unicode: f.AppData.Unicode, unsigned: f.Metadata.Signed != nil && !*f.Metadata.Signed,
+	}
+	if isOn(f.Metadata.Precision.text) {
+		t.length = f.Metadata.Precision.text
+	}
+	if isOn(f.AppData.TimeScale.text) {
+		t.scale = f.AppData.TimeScale.text
+	}
+	return t
+}
+
+// cloudAccess reads a node's connection properties, which hold both the login and what the node does.
+func (s site) cloudAccess(_ end, writes bool) *graph.Access {
+	option := func(names ...string) string {
+		for _, name := range names {
+			if value := firstOf(s.options.Value(name), s.options.Value("sql."+name)); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+	product, _, _ := strings.Cut(strings.ToLower(string(s.Type)), "connector")
+	a := &graph.Access{
+		Database: graph.Database(product), Login: identity(option("username")),
+		Connection: identity(s.record.get("CloudConnection"), option("host"), option("database"), option("service_name", "sid")),
+		Table:      strings.Join(scripts(option("schema_name"), option("table_name")), "."),
+	}
+	if option("before_after") != "false" {
+		a.BeforeSQL = scripts(option("before_after.before", "before_after.before_sql"), option("before_after.before_node", "before_after.before_sql_node"))
+		a.AfterSQL = scripts(option("before_after.after_node", "before_after.after_sql_node"), option("before_after.after", "before_after.after_sql"))
+	}
+	a.Generated = option("generate_sql") != "false" && (writes || option("read_mode") != "select" || option("generate_sql") == "true")
+	if !writes {
+		if !a.Generated {
+			a.Select = option("select_statement")
+		}
+		if isOn(option("limit_rows", "row_limit")) || strings.TrimSuffix(option("sampling_type"), "none") != "" {
+			a.Unreadable = append(a.Unreadable, "the stage limits the number of rows it reads")
+		}
+		return a
+	}
+	setTableAction(a, option("table_action"))
+	setModeByLabel(a, firstOf(option("write_mode"), "insert"))
+	if !a.Generated {
+		setStatements(a, func(verb string) string { return option(strings.ToLower(verb) + "_statement") })
+	}
+	for key := range strings.SplitSeq(option("key_column_names", "key_columns"), ",") {
+		a.KeyColumns = append(a.KeyColumns, scripts(strings.TrimSpace(key))...)
+	}
+	if a.Mode != graph.Insert {
+		a.Unverified = append(a.Unverified, "write modes other than insert in a Cloud Pak flow")
+	}
+	return a
+}

@@ -1,0 +1,90 @@
+package export
+
+import (
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+)
+
+func buildParameterSet(pos graph.Position, r *record) graph.Object {
+	return &graph.ParameterSet{Name: r.get("Identifier"), Pos: at(pos, r), Parameters: buildParameters(r)}
+}
+
+func buildRoutine(pos graph.Position, r *record) graph.Object {
+	return &graph.Routine{Name: r.get("Identifier"), Pos: at(pos, r)}
+}
+
+// buildTable drops the start of the identifier, which names the data source.
+func buildTable(pos graph.Position, r *record) graph.Object {
+	id := r.get("Identifier")
+	return &graph.Table{Name: strings.Clone(id[strings.LastIndexByte(id, '\\')+1:]), Pos: at(pos, r), Columns: buildColumns(r)}
+}
+
+// placeholderDefaults say where a value is to be found instead of giving one.
+var placeholderDefaults = map[string]bool{"$PROJDEF": true, "PROJDEF": true, "$ENV": true, "$UNSET": true, "(As pre-defined)": true}
+
+func buildParameters(r *record) []graph.Parameter {
+	var parameters []graph.Parameter
+	for _, item := range r.list("Parameters") {
+		p := graph.Parameter{Name: item.get("Name"), Type: graph.ParameterType(item.number("ParamType")), Default: item.get("Default")}
+		p.Withheld = p.Type == graph.EncryptedParameter || p.Type != graph.SetParameter && mayBeLogin(p.Name, p.Default)
+		if p.Withheld || placeholderDefaults[p.Default] {
+			p.Default = ""
+		}
+		parameters = append(parameters, p)
+	}
+	return parameters
+}
+
+func buildColumns(r *record) []graph.Column {
+	items := r.list("Columns")
+	if items == nil {
+		return nil
+	}
+	columns := make([]graph.Column, len(items))
+	for i, item := range items {
+		columns[i] = graph.Column{
+			Name: item.get("Name"), Type: dataType(item, "Scale"), Nullable: item.flag("Nullable"), Key: item.flag("KeyPosition"),
+			Derivation: item.get("Derivation"), KeyExpression: item.get("KeyExpression"), SCDPurpose: item.number("SCDPurpose"),
+		}
+	}
+	return columns
+}
+
+func dataType(r *record, scaleField string) graph.DataType {
+	return graph.DataType{
+		SQL: graph.SQLType(r.number("SqlType")), Precision: r.number("Precision"), Scale: r.number(scaleField), Extended: r.flag("ExtendedPrecision"),
+	}
+}
+
+// buildLink reads what a link has whichever stages it joins.
+func buildLink(pos graph.Position, from, to *record) *graph.Link {
+	link := &graph.Link{Name: from.get("Name"), Pos: at(pos, from), Columns: buildColumns(from), Propagates: isOn(to.meta("RTColumnProp"))}
+	switch to.get("LinkType") {
+	case "2":
+		link.Kind = graph.Reference
+	case "3":
+		link.Kind = graph.Reject
+	}
+	link.Sort = sortKeys(to.meta("Sort"))
+	link.SortUnique = link.Sort != nil && strings.Contains(to.meta("SortAdv"), "-unique")
+	return link
+}
+
+// sortKeys reads a command such as: tsort -key A -ci -desc -nulls last -key B.
+func sortKeys(command string) []graph.SortKey {
+	var keys []graph.SortKey
+	previous := ""
+	for word := range strings.FieldsSeq(command) {
+		if previous == "-key" {
+			keys = append(keys, graph.SortKey{Column: word})
+		} else if len(keys) > 0 {
+			key := &keys[len(keys)-1]
+			key.Descending = key.Descending || word == "-desc"
+			key.CaseInsensitive = key.CaseInsensitive || word == "-ci"
+			key.NullsLast = key.NullsLast || previous == "-nulls" && word == "last"
+		}
+		previous = word
+	}
+	return keys
+}
