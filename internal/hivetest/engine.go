@@ -11,11 +11,11 @@ import (
 // engine is the recipe for one kind of JVM, and the one that is running.
 type engine struct {
 	name string
-	// id names the engine's pom in jvm/ and its folder in the cache.
+	// id names the engine's folders in jvm/ and in the cache.
 	id        string
 	jdk       jdk
 	mainClass string
-	// files are the Java sources and class path resources, in jvm/.
+	// files are patterns for its pom, Java sources and class path resources, in jvm/.
 	files   []string
 	options []string
 
@@ -25,22 +25,21 @@ type engine struct {
 }
 
 var hiveEngines = map[Version]*engine{
-	Hive4: hiveEngine("Hive 4", "hive4", jdk17, "tez"),
+	Hive4:  hiveEngine("Hive 4", "hive4", jdk17),
+	Hive31: hiveEngine("Hive 3.1", "hive31", jdk8),
+	Hive23: hiveEngine("Hive 2.3", "hive23", jdk8),
 }
 
 var h2Engine = &engine{
 	name: "H2", id: "h2", jdk: jdk17, mainClass: "H2Server",
-	files: []string{"Server.java", "H2Server.java"},
+	files: []string{"Server.java", "h2/*"},
 }
 
-func hiveEngine(name, id string, jdk jdk, execution string) *engine {
+func hiveEngine(name, id string, jdk jdk) *engine {
 	return &engine{
 		name: name, id: id, jdk: jdk, mainClass: "HiveServer",
-		files: []string{
-			"Server.java", "HiveServer.java", id + "/Release.java", "BeelineSplitter.java", "QuickFileSystem.java",
-			"core-site.xml", "hive-site.xml", "log4j2.properties",
-		},
-		options: []string{"-Dhivetest.engine=" + execution, "-Djline.terminal=none", "-Djdk.attach.allowAttachSelf=true"},
+		files:   []string{"Server.java", "hive/*", id + "/*"},
+		options: []string{"-Djline.terminal=none"},
 	}
 }
 
@@ -50,7 +49,7 @@ const optionsVariable = "SCD2HIVE_TEST_JAVA_OPTS"
 // commonOptions suit many small statements: the quick compiler alone, and the cheapest collector.
 var commonOptions = []string{
 	"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseSerialGC", "-XX:-UsePerfData",
-	"-Xms1g", "-Xmx4g", "-XX:MetaspaceSize=256m", "-XX:+DisableExplicitGC",
+	"-Xms1g", "-Xmn600m", "-Xmx4g", "-XX:MetaspaceSize=256m", "-XX:+DisableExplicitGC",
 	"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-XX:+DisplayVMOutputToStderr",
 	"-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US",
 }

@@ -41,7 +41,7 @@ drop table t;`, Vars{"k": "7"})
 		if got := results.Printed(); got != "sum\t12\n" {
 			t.Errorf("printed %q", got)
 		}
-		if hive.Version == Hive4 && results[3].Counters.RowsScanned != 3 {
+		if results[3].Counters.RowsScanned != 3 {
 			t.Errorf("counters = %+v, want 3 rows scanned", results[3].Counters)
 		}
 		if err := os.RemoveAll(hive.TableDir("t")); err != nil {
@@ -81,9 +81,10 @@ func TestNothingOutlivesItsSessionOrAReset(t *testing.T) {
 func TestExplainCompilesWithTheOptimizerAndRunsNothing(t *testing.T) {
 	ForEachVersion(t, func(t *testing.T, hive *Hive) {
 		hive.Query("create table t (k int)")
-		// Only the cost-based optimizer can plan a scalar subquery.
-		if _, err := hive.Explain("insert into t select 1 from t a where a.k > (select min(b.k) from t b)"); err != nil {
-			t.Error(err)
+		// Hive falls back in silence when its optimizer trips over a setting of ours.
+		plan, err := hive.Explain("insert into t select a.k from t a join t b on a.k = b.k")
+		if err != nil || !strings.Contains(plan, "Plan optimized by CBO") {
+			t.Errorf("error %v, plan:\n%s", err, plan)
 		}
 		if _, err := hive.Explain("insert into t values (1)"); err != nil {
 			t.Error(err)

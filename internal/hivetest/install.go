@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -26,8 +26,7 @@ func cacheDir() (string, error) {
 
 // install resolves the engine's jars and compiles its sources, and returns the class path.
 func (e *engine) install() (string, error) {
-	pom := e.id + ".pom"
-	jarsDir, err := buildOnce(e.id+"-jars", []string{pom}, func(dir string) error { return resolveJars(dir, pom) })
+	jarsDir, err := buildOnce(e.id+"-jars", []string{e.id + "/pom.xml"}, resolveJars)
 	if err != nil {
 		return "", err
 	}
@@ -36,18 +35,18 @@ func (e *engine) install() (string, error) {
 		return "", err
 	}
 	jars := string(list)
-	classes, err := buildOnce(e.id+"-classes", append([]string{pom}, e.files...), func(dir string) error {
+	classes, err := buildOnce(e.id+"-classes", e.files, func(dir string) error {
 		return e.compile(dir, jars)
 	})
 	return classes + string(os.PathListSeparator) + jars, err
 }
 
-func resolveJars(dir, pom string) error {
+func resolveJars(dir string) error {
 	maven, err := exec.LookPath("mvn")
 	if err != nil {
 		return fmt.Errorf("%w: install Maven (%w)", errMissingTool, err)
 	}
-	return runIn(dir, maven, "--batch-mode", "--quiet", "--file", pom, "-Dmdep.outputFile="+classPathFile,
+	return runIn(dir, maven, "--batch-mode", "--quiet", "-Dmdep.outputFile="+classPathFile,
 		"org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath")
 }
 
@@ -56,13 +55,12 @@ func (e *engine) compile(dir, jars string) error {
 	if err != nil {
 		return err
 	}
-	args := []string{"-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-cp", jars}
-	for _, file := range e.files {
-		if strings.HasSuffix(file, ".java") {
-			args = append(args, path.Base(file))
-		}
+	args := []string{"-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-d", ".", "-cp", jars}
+	sources, err := fs.Glob(os.DirFS(dir), "*.java")
+	if err != nil {
+		return err
 	}
-	return runIn(dir, javac, args...)
+	return runIn(dir, javac, append(args, sources...)...)
 }
 
 func runIn(dir, program string, args ...string) error {
@@ -74,14 +72,14 @@ func runIn(dir, program string, args ...string) error {
 	return nil
 }
 
-// buildOnce returns a cache folder in which build has run on copies of the given files. The folder
+// buildOnce returns a cache folder in which build has run on copies of the matching files. The folder
 // is named by their contents, and a lock keeps test binaries from building it at the same time.
-func buildOnce(name string, files []string, build func(dir string) error) (string, error) {
+func buildOnce(name string, patterns []string, build func(dir string) error) (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
 		return "", err
 	}
-	contents, digest, err := readJVMFiles(files)
+	contents, digest, err := readJVMFiles(patterns)
 	if err != nil {
 		return "", err
 	}
@@ -99,8 +97,8 @@ func buildOnce(name string, files []string, build func(dir string) error) (strin
 	if _, err := os.Stat(done); err == nil {
 		return dir, nil
 	}
-	for i, file := range files {
-		if err := os.WriteFile(filepath.Join(dir, path.Base(file)), contents[i], 0o644); err != nil {
+	for file, content := range contents {
+		if err := os.WriteFile(filepath.Join(dir, file), content, 0o644); err != nil {
 			return "", err
 		}
 	}
@@ -110,15 +108,23 @@ func buildOnce(name string, files []string, build func(dir string) error) (strin
 	return dir, os.WriteFile(done, nil, 0o644)
 }
 
-func readJVMFiles(files []string) (contents [][]byte, digest string, err error) {
+// readJVMFiles returns the matching files by base name, and a short hash of them all.
+func readJVMFiles(patterns []string) (contents map[string][]byte, digest string, err error) {
+	contents = map[string][]byte{}
 	hash := sha256.New()
-	for _, file := range files {
-		content, err := jvmFiles.ReadFile(path.Join("jvm", file))
+	for _, pattern := range patterns {
+		files, err := fs.Glob(jvmFiles, path.Join("jvm", pattern))
 		if err != nil {
 			return nil, "", err
 		}
-		hash.Write(content)
-		contents = append(contents, content)
+		for _, file := range files {
+			content, err := jvmFiles.ReadFile(file)
+			if err != nil {
+				return nil, "", err
+			}
+			hash.Write(content)
+			contents[path.Base(file)] = content
+		}
 	}
 	return contents, fmt.Sprintf("%.6x", hash.Sum(nil)), nil
 }

@@ -14,7 +14,10 @@ import (
 	"time"
 )
 
-const startTimeout = 5 * time.Minute
+const (
+	startTimeout   = 5 * time.Minute
+	maxStderrShown = 8000
+)
 
 // process is a running JVM. jvm/Server.java describes the protocol; the JVM exits, and removes its
 // files, when the test binary's end closes its stdin.
@@ -127,11 +130,11 @@ func (p *process) kill() {
 	_ = p.command.Process.Kill() // Fails only when it has exited already.
 }
 
-// stop ends the JVM and returns what it wrote to stderr.
+// stop ends the JVM and returns the end of what it wrote to stderr.
 func (p *process) stop() string {
 	p.stopped = true
 	p.kill()
 	_ = p.command.Wait() // Reports the kill.
 	_ = os.RemoveAll(p.dir)
-	return p.stderr.String()
+	return p.stderr.String()[max(0, p.stderr.Len()-maxStderrShown):]
 }

@@ -21,7 +21,7 @@ type Result struct {
 	Elapsed   time.Duration
 }
 
-// Counters measure the work of a statement. They are zero where it ran no job on Tez.
+// Counters measure the work of a statement. They are zero where it ran no job, or failed.
 type Counters struct {
 	RowsScanned   int64
 	BytesShuffled int64

@@ -1,18 +1,20 @@
 <configuration>
-  <!-- Only places and latency are set here. What decides whether a statement compiles, or what it returns, keeps its default. -->
+  <!-- Only places and latency are set here.
+       What decides whether a statement compiles, or what it returns, keeps its default. -->
   <property><name>hive.metastore.warehouse.dir</name><value>file://${hivetest.dir}/warehouse</value></property>
   <property><name>hive.exec.scratchdir</name><value>${hivetest.dir}/scratch</value></property>
   <property><name>hive.exec.local.scratchdir</name><value>${hivetest.dir}/local</value></property>
   <property><name>hive.user.install.directory</name><value>${hivetest.dir}/user</value></property>
+  <property><name>hive.query.results.cache.directory</name><value>${hivetest.dir}/results/scratch</value></property>
   <property><name>hive.jar.directory</name><value>${hivetest.dir}/jars</value></property>
   <!-- An embedded metastore in memory. -->
   <property><name>javax.jdo.option.ConnectionURL</name><value>jdbc:derby:memory:metastore;create=true</value></property>
   <property><name>datanucleus.schema.autoCreateAll</name><value>true</value></property>
   <property><name>hive.metastore.schema.verification</name><value>false</value></property>
   <property><name>hive.notification.event.poll.interval</name><value>0s</value></property>
-  <property><name>hive.materializedview.rewriting</name><value>false</value></property>
   <property><name>hive.scheduled.queries.executor.enabled</name><value>false</value></property>
   <!-- Tez inside this process, with no listener. -->
+  <property><name>hive.execution.engine</name><value>tez</value></property>
   <property><name>tez.local.mode</name><value>true</value></property>
   <property><name>tez.local.mode.without.network</name><value>true</value></property>
   <property><name>tez.am.tez-ui.webservice.enable</name><value>false</value></property>

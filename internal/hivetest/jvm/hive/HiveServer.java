@@ -43,7 +43,6 @@ public final class HiveServer extends Server {
     }
     System.setProperty("derby.stream.error.file", dir.resolve("derby.log").toString());
     conf = new HiveConf(SessionState.class);
-    conf.set("hive.execution.engine", System.getProperty("hivetest.engine"));
     // Rows as values, the way HiveServer2 asks for them, not as tab-separated text.
     conf.set("list.sink.output.formatter", "org.apache.hadoop.hive.serde2.thrift.ThriftFormatter");
     conf.setInt("list.sink.output.protocol", 7);

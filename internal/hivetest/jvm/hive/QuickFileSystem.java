@@ -14,7 +14,11 @@ public final class QuickFileSystem extends LocalFileSystem {
   public void initialize(URI name, Configuration conf) throws IOException {
     super.initialize(name, conf);
     setWriteChecksum(false);
-    setVerifyChecksum(false);
+  }
+
+  @Override
+  public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+    return getRaw().open(path, bufferSize);
   }
 
   /** Refuses to replace a file, as HDFS does. Hive relies on that to number the files it appends. */
