@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -54,9 +55,12 @@ func (c charset) decode(raw []byte) (string, error) {
 }
 
 func isASCII(raw []byte) bool {
-	var all byte
-	for _, b := range raw {
-		all |= b
+	var all uint64
+	for ; len(raw) >= 8; raw = raw[8:] {
+		all |= binary.LittleEndian.Uint64(raw)
 	}
-	return all < utf8.RuneSelf
+	for _, b := range raw {
+		all |= uint64(b)
+	}
+	return all&0x8080808080808080 == 0
 }

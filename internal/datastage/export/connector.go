@@ -121,7 +121,9 @@ func statement(a *graph.Access, e *element) string {
 
 func readUsage(a *graph.Access, usage *element, writes bool) {
 	a.Table = usage.child("TableName").value()
-	a.Generated = usage.child("GenerateSQL").value() == "1"
+	// Where a mode has no user SQL, the switch is left out.
+	generate := usage.child("GenerateSQL").value()
+	a.Generated = generate == "1" || generate == "" && writes && usage.child("SQL", "InsertStatement").value() == ""
 	if writes {
 		readConnectorWrite(a, usage)
 	} else if !a.Generated {

@@ -27,7 +27,7 @@ func (b *jobBuilder) readDatabase(s site) {
 		return
 	}
 	for _, in := range s.inputs {
-		in.link.Write = read(in, true)
+		in.link.Write = checked(read(in, true))
 	}
 	for _, out := range s.outputs {
 		// In a parallel job, what leaves a stage that writes is the rows it could not write.
@@ -35,9 +35,21 @@ func (b *jobBuilder) readDatabase(s site) {
 			out.link.Kind = graph.Reject
 			continue
 		}
-		out.link.Read = read(out, false)
-		out.link.Read.Sparse = out.link.Kind == graph.Reference && strings.Trim(out.options.Value(`lookup\type`), "0") != ""
+		out.link.Read = checked(read(out, false))
+		out.link.Read.Sparse = out.link.Kind == graph.Reference && isOn(out.options.Value(`lookup\type`))
 	}
+}
+
+// checked notes an access that lacks what it needs to run, so that it never passes for one that does nothing.
+func checked(a *graph.Access) *graph.Access {
+	switch {
+	case a.Unreadable != nil:
+	case a.Generated && a.Table == "":
+		a.Unreadable = []string{"the stage names no table"}
+	case !a.Generated && firstOf(a.Select, a.Insert, a.Update, a.Delete, a.Block) == "":
+		a.Unreadable = []string{"the stage has no SQL"}
+	}
+	return a
 }
 
 func (b *jobBuilder) accessReaderFor(s site) accessReader {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -133,7 +134,7 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	if !isList && kind != "HEADER" && kind != "DSJOB" && kind != "DSSHAREDCONTAINER" {
 		return "", d.skip(kind)
 	}
-	block, problem := d.block(kind, 0)
+	block, problem := d.block(kind, "", 0)
 	switch {
 	case isList:
 		for _, item := range block.items {
@@ -172,8 +173,8 @@ func (d *dsxReader) skip(kind string) *fault {
 }
 
 // block reads up to the END line of a block. After a fault it returns what was whole until then.
-func (d *dsxReader) block(kind string, depth int) (*record, *fault) {
-	r := &record{line: d.line}
+func (d *dsxReader) block(kind, collection string, depth int) (*record, *fault) {
+	r := &record{line: d.line, collection: collection}
 	first := len(d.fields)
 	problem := d.fill(r, kind, depth)
 	r.fields = slices.Clone(d.fields[first:])
@@ -196,7 +197,9 @@ func (d *dsxReader) fill(r *record, kind string, depth int) *fault {
 		case string(word) == "BEGIN":
 			problem = d.inner(r, rest, collection, depth)
 		default:
-			collection = usedFields[string(word)]
+			if collection = usedFields[string(word)]; d.isUnused(collection, r.collection) {
+				collection = ""
+			}
 			problem = d.property(collection, rest)
 		}
 		if problem != nil {
@@ -213,16 +216,16 @@ func (d *dsxReader) inner(parent *record, kind []byte, collection string, depth 
 	if depth == MaxNesting {
 		return faultf(d.line, "records are %v", errTooDeep)
 	}
-	item, problem := d.block(innerBlocks[string(kind)], depth+1)
+	item, problem := d.block(innerBlocks[string(kind)], collection, depth+1)
 	if problem == nil {
-		parent.add(collection, item)
+		parent.items = append(parent.items, item)
 	}
 	return problem
 }
 
 // property reads a value, and keeps it if it has a name.
 func (d *dsxReader) property(name string, value []byte) *fault {
-	start, keep := d.line, name != "" && !d.isUnusedValue(name)
+	start, keep := d.line, name != ""
 	switch {
 	case len(value) >= 2 && value[0] == '"' && value[len(value)-1] == '"':
 		value = value[1 : len(value)-1]
@@ -238,16 +241,28 @@ func (d *dsxReader) property(name string, value []byte) *fault {
 		return nil
 	}
 	text, err := d.charset.decode(value)
-	if err != nil && name != "Description" {
+	if err != nil {
 		return faultf(start, "%v", err)
 	}
 	d.fields = append(d.fields, field{name, unescape(text)})
 	return nil
 }
 
-// isUnusedValue spots the generated C++ of a Transformer, which can be a third of a job.
-func (d *dsxReader) isUnusedValue(name string) bool {
-	return name == "Value" && len(d.fields) > 0 && d.fields[len(d.fields)-1] == field{"Name", "TrxGenCode"}
+// isUnused spots bulky fields that share a name with ones we read: generated code, copies of the
+// columns, and prose, which only in the values of a sequence's steps holds an expression.
+func (d *dsxReader) isUnused(name, collection string) bool {
+	switch name {
+	case "Description":
+		return collection != "Variables" && collection != "ParameterValues"
+	case "Value":
+		if collection != "MetaBag" || len(d.fields) == 0 {
+			return false
+		}
+		last := d.fields[len(d.fields)-1]
+		return last.name == "Name" && usedMeta[strings.TrimSuffix(last.value, "=")] == ""
+	default:
+		return false
+	}
 }
 
 // longText reads up to the closing mark of a value of several lines, into d.text if keep is set.

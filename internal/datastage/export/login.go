@@ -13,16 +13,19 @@ import (
 
 // loginWords mark the name of an option or parameter whose value helps to open a database.
 var loginWords = []string{
-	"passw", "pwd", "secret", "token", "credential", "apikey", "api_key", "user", "login", "host", "server",
+	"passw", "pwd", "secret", "token", "credential", "apikey", "api_key", "user", "usr", "login", "host", "server",
 	"dsn", "datasource", "data_source", "database", "dbname", "db_name", "dboptions", "connect", "url",
 }
 
+// loginEndings are too short to be looked for inside a name.
+var loginEndings = []string{"pw", "pass", "uid", "tns"}
+
 func namesLogin(name string) bool {
 	name = strings.ToLower(name)
-	if strings.Contains(name, "sql") && !strings.Contains(name, "_") {
-		return false // USERSQL
+	if name == "usersql" {
+		return false
 	}
-	return strings.HasSuffix(name, "pw") || strings.HasSuffix(name, "_pass") ||
+	return slices.ContainsFunc(loginEndings, func(word string) bool { return strings.HasSuffix(name, word) }) ||
 		slices.ContainsFunc(loginWords, func(word string) bool { return strings.Contains(name, word) })
 }
 

@@ -31,6 +31,9 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	FileName Directory ClearFile DeleteFile Append FilterCommand
 	DSN UserName Password TableName TableNames SqlPrimary SqlInsert SqlUpdate SqlDelete`)
 
+// usedMeta are the MetaBag entries that the builder reads.
+var usedMeta = nameSet("RTColumnProp Sort SortAdv OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat")
+
 // nameSet maps each name to itself, so that a lookup by bytes yields a string without allocating.
 func nameSet(names string) map[string]string {
 	set := map[string]string{}

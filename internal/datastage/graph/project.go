@@ -61,13 +61,13 @@ func (p *Project) WithholdLogins() {
 	}
 }
 
-// loginNames is the parameters known to hold part of a login. A member of a set belongs to no job.
+// loginNames is the parameters known to hold part of a login. Members of sets and environment variables belong to no one job.
 type loginNames map[loginName]bool
 
 type loginName struct{ job, parameter string }
 
 func newLoginName(job, parameter string) loginName {
-	if strings.Contains(parameter, ".") {
+	if strings.ContainsAny(parameter, ".$") {
 		job = ""
 	}
 	return loginName{strings.ToLower(job), strings.ToLower(parameter)}
