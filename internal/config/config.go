@@ -93,7 +93,9 @@ func Parse(path string, text []byte) (Config, error) {
 }
 
 // Format returns the file format of the tables.
-func (c Config) Format() hql.StorageFormat { return cmp.Or(hql.StorageFormat(c.StorageFormat), hql.Parquet) }
+func (c Config) Format() hql.StorageFormat {
+	return cmp.Or(hql.StorageFormat(c.StorageFormat), hql.Parquet)
+}
 
 // Options returns the template's options for a target, under a policy that has the configured defaults behind it.
 func (c Config) Options(target hql.Table, policy decisions.Policy) hql.Options {

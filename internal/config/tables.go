@@ -81,7 +81,9 @@ func (c Config) Source(name program.TableName) Source {
 	return source
 }
 
-func (c Config) unmapped(name program.TableName) hql.Table { return c.Resolve(lower.DefaultTable(name)) }
+func (c Config) unmapped(name program.TableName) hql.Table {
+	return c.Resolve(lower.DefaultTable(name))
+}
 
 // Resolve puts a parameter's value in the place of a database that is a hivevar.
 func (c Config) Resolve(table hql.Table) hql.Table {
