@@ -14,7 +14,8 @@ func (r *Report) Files() ([]output.File, error) {
 		path  string
 		write func(io.Writer) error
 	}{
-		{output.ReportJSON, r.WriteJSON}, {output.ReportCSV, r.WriteCSV}, {output.SourcesDDL, r.writeSources},
+		{output.ReportJSON, r.WriteJSON}, {output.ReportCSV, r.WriteCSV}, {output.ReportHTML, r.WriteHTML},
+		{output.SourcesDDL, r.writeSources},
 	} {
 		var text strings.Builder
 		if err := part.write(&text); err != nil {
