@@ -22,6 +22,9 @@ const (
 	noRow row = iota
 	newRow
 	oldRow
+	// newMark and oldMark are the template's own columns, which travel with the source row and the old row.
+	newMark
+	oldMark
 )
 
 // Text is Hive text that reads no column.
@@ -64,7 +67,7 @@ func (e Expr) IsZero() bool { return len(e.pieces) == 0 }
 // String writes the expression with the aliases new and old. For one that reads no column, that is its Hive text.
 func (e Expr) String() string {
 	return e.write(func(p piece) string {
-		return [...]string{newRow: "new.", oldRow: "old."}[p.row] + Identifier(p.text)
+		return [...]string{newRow: "new.", oldRow: "old.", newMark: "new.", oldMark: "old."}[p.row] + Identifier(p.text)
 	})
 }
 
@@ -83,3 +86,70 @@ func (e Expr) write(column func(piece) string) string {
 func (e Expr) reads(r row) bool {
 	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == r })
 }
+
+func (e Expr) readsNoRow() bool { return !e.reads(newRow) && !e.reads(oldRow) }
+
+func (e Expr) mentions(text string) bool {
+	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == noRow && strings.Contains(p.text, text) })
+}
+
+// isSetByRun reports whether the expression is the same for all rows of a run, and depends on the run's hivevars.
+func (e Expr) isSetByRun() bool { return e.readsNoRow() && e.mentions("${hivevar:") }
+
+func (e Expr) equal(other Expr) bool { return e.String() == other.String() }
+
+// columns lists the columns of one row that the expression reads.
+func (e Expr) columns(r row) []string {
+	var names []string
+	for _, p := range e.pieces {
+		if p.row == r {
+			names = append(names, p.text)
+		}
+	}
+	return names
+}
+
+// after gives the expression's value for the old row once the assignments have been made to it.
+func (e Expr) after(assignments ...Assignment) Expr {
+	var parts []Expr
+	for _, p := range e.pieces {
+		if a, ok := assignmentTo(assignments, p.text); ok && p.row == oldRow && !a.Value.IsZero() {
+			parts = append(parts, operand(a.Value))
+		} else {
+			parts = append(parts, Expr{[]piece{p}})
+		}
+	}
+	return Concat(parts...)
+}
+
+// on writes the expression over a relation whose columns have the user's own names.
+func (e Expr) on(alias string) string {
+	return e.write(func(p piece) string { return alias + "." + Identifier(p.text) })
+}
+
+// in writes the expression over one of the template's relations. There the user's columns begin with new_ or old_ and
+// the template's own never do, so no names collide.
+func (e Expr) in(alias string) string { return e.between(alias, alias) }
+
+// between is in for a join, where each row has its own alias.
+func (e Expr) between(newAlias, oldAlias string) string {
+	return e.write(func(p piece) string {
+		if p.row == newRow || p.row == newMark {
+			return newAlias + "." + p.name()
+		}
+		return oldAlias + "." + p.name()
+	})
+}
+
+// name is a column's name in the template's relations.
+func (e Expr) name() string { return e.pieces[0].name() }
+
+func (p piece) name() string {
+	name := [...]string{newRow: "new_", oldRow: "old_", newMark: "", oldMark: ""}[p.row] + p.text
+	if CheckTableName(name) != nil {
+		return Identifier(name)
+	}
+	return name
+}
+
+func mark(r row, name string) Expr { return Expr{[]piece{{r, name}}} }

@@ -15,6 +15,8 @@ type Load struct {
 	Columns []Column
 	// Params are the hivevars that the load needs, apart from run_ts and first_load.
 	Params []Param
+	// ParamChecks read no column, and stop the load as a malformed hivevar does.
+	ParamChecks []Check
 
 	// Staging is evaluated in order before Source. Later queries read each as Target.Work(its Name).
 	Staging []Query
@@ -86,7 +88,7 @@ type ParamKind uint8
 const (
 	// TextParam takes any value.
 	TextParam ParamKind = iota
-	// NumberParam takes a decimal number.
+	// NumberParam takes a decimal number, or nothing for NULL.
 	NumberParam
 	// TimeParam takes what run_ts does: yyyy-MM-dd, with or without HH:mm:ss.
 	TimeParam

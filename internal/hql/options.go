@@ -71,6 +71,7 @@ const (
 	TwoCurrentRows        Guard = "two-current-rows"
 	DuplicateSurrogateKey Guard = "duplicate-surrogate-key"
 	HistoryShrinks        Guard = "history-shrinks"
+	EndsBeforeStart       Guard = "ends-before-start"
 )
 
 // The guards that are always on.
@@ -79,12 +80,15 @@ const (
 	EmptyTable        Guard = "empty-table"
 	NullStart         Guard = "null-start"
 	UnfinishedPublish Guard = "unfinished-publish"
+	ColumnOrder       Guard = "column-order"
+	UncheckedTmp      Guard = "unchecked-tmp"
+	NoPreviousTable   Guard = "no-previous-table"
 )
 
 // DataGuards returns the guards that can be turned off.
 func DataGuards() []Guard {
 	return []Guard{
 		DuplicateKeys, BackdatedRun, EmptySource, CloseShare, NoCurrentRows, SourceValues,
-		TwoCurrentRows, DuplicateSurrogateKey, HistoryShrinks,
+		TwoCurrentRows, DuplicateSurrogateKey, HistoryShrinks, EndsBeforeStart,
 	}
 }

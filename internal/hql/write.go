@@ -1,7 +1,5 @@
 package hql
 
-import "errors"
-
 // The names of the files.
 const (
 	DDLFile       = "ddl.hql"
@@ -38,13 +36,14 @@ func (s *Scripts) Text(name string) string {
 
 // Write writes the scripts of a load. Its error says which name, slot or option cannot be written.
 func Write(load *Load, options Options) (*Scripts, error) {
-	_, _ = assignmentTo(load.Close, string(options.Layout))
-	_ = load.Current.reads(oldRow)
-	return nil, errors.New("the template is not written yet")
-}
-
-// Draft writes what there is of a load that cannot be translated, under Header.Findings, in a form that cannot run.
-// Any slot may be absent, and load may be nil.
-func Draft(load *Load, options Options) File {
-	return File{Name: DraftFile}
+	w := newWriter(load, options)
+	if err := w.validate(); err != nil {
+		return nil, err
+	}
+	files := []File{{DDLFile, w.ddlScript()}, {LoadFile, w.loadScript()}, {PublishFile, w.publishScript()}}
+	if options.KeepPrevious {
+		files = append(files, File{RollbackFile, w.rollbackScript()})
+	}
+	files = append(files, File{CheckFile, w.checkScript()}, File{ReconcileFile, w.reconcileScript()})
+	return &Scripts{Files: files, Stages: w.stageTexts()}, nil
 }

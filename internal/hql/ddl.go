@@ -1,0 +1,59 @@
+package hql
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func (w *writer) ddlScript() string {
+	var databases []string
+	for _, table := range w.ownTables() {
+		if statement := "create database if not exists " + table.database() + ";"; table.database() != "" && !slices.Contains(databases, statement) {
+			databases = append(databases, statement)
+		}
+	}
+	var previous string
+	if w.KeepPrevious {
+		previous = lines(prose("The table as it was before the last load."), w.createLikeTarget(w.Previous))
+	}
+	return script(
+		w.header(DDLFile, "Creates the tables of "+w.Target.plain()+" that are missing, and drops nothing.", w.nameParams()),
+		lines(databases...),
+		CreateTable(w.Target, w.Columns, w.Format),
+		lines(prose("Each load is built here before it is published. After a broken publish this is the only whole copy."), w.createLikeTarget(w.Tmp)),
+		lines(prose("One row that describes the last load to pass its guards."), CreateTable(w.seal, sealColumns, w.Format)),
+		previous,
+	)
+}
+
+const notTransactional = "tblproperties ('transactional' = 'false');"
+
+// CreateTable writes the statement that creates a table if it is missing.
+func CreateTable(table Table, columns []Column, format StorageFormat) string {
+	widest := 0
+	for _, c := range columns {
+		widest = max(widest, width(c.Name))
+	}
+	definitions := mapped(columns, func(c Column) string {
+		definition := "  " + Identifier(c.Name) + strings.Repeat(" ", widest-width(c.Name)+1) + c.Type
+		if c.Comment != "" {
+			definition += " comment " + String(shortened(c.Comment))
+		}
+		return definition
+	})
+	return lines("create table if not exists "+table.String()+" (", strings.Join(definitions, ",\n"), ")", "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
+}
+
+// maxColumnComment is the length of the metastore's column for comments.
+const maxColumnComment = 255
+
+func shortened(comment string) string {
+	runes := []rune(comment)
+	return string(runes[:min(len(runes), maxColumnComment)])
+}
+
+// createLikeTarget follows the real table, which may have existed with wider types than the job declares.
+func (w *writer) createLikeTarget(table Table) string {
+	return lines("create table if not exists "+table.String()+" like "+w.Target.String(), notTransactional)
+}

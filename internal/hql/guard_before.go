@@ -1,0 +1,179 @@
+package hql
+
+import (
+	"slices"
+	"strconv"
+)
+
+// beforeCheckpoint runs before the tmp table is touched, since after a broken publish that is the only whole copy.
+func (w *writer) beforeCheckpoint() *checkpoint {
+	c := w.newCheckpoint(beforeWork)
+	w.guardHivevars(c)
+	w.gatherTable(c)
+	w.guardUnfinishedPublish(c)
+	w.guardColumnOrder(c, w.ownTables()...)
+	c.stop(EmptyTable, "tbl.row_count = 0 and lower("+HivevarString(firstLoadVar)+") <> 'true'",
+		w.Target.plain()+" is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.")
+	c.stop(NoCurrentRows, "tbl.row_count > 0 and tbl.any_current = 0",
+		"none of the %s rows of "+w.Target.plain()+" is current. See whether the import kept the open end and the flag.", "tbl.row_count")
+	w.guardBackdatedRun(c)
+	for _, query := range w.queries() {
+		w.guardQuery(c, query)
+	}
+	if c.wants(DuplicateKeys) {
+		c.gather("repeated", countAndExample, w.repeats(w.Target.Work(sourceWork), w.sourceKeys(), Expr{}, Expr{}))
+		c.stop(DuplicateKeys, "repeated.found > 0",
+			"%s keys have more than one source row, such as (%s). Mend the source, or decide which column tells the latest row.",
+			"repeated.found", "repeated.example")
+	}
+	w.keepRerunFacts(c)
+	return c
+}
+
+// ownTables are the tables that have the target's columns.
+func (w *writer) ownTables() []Table {
+	if w.KeepPrevious {
+		return []Table{w.Target, w.Tmp, w.Previous}
+	}
+	return []Table{w.Target, w.Tmp}
+}
+
+// inBase gives an expression's value after the job's undo step, and NULL for a row that the step removes.
+func (w *writer) inBase(e Expr) Expr {
+	if w.Rewind == nil {
+		return e
+	}
+	e = e.after(mapped(w.Rewind.Set, func(a Assignment) Assignment { return Assignment{Column: a.Column, Value: w.rewound(a.Column)} })...)
+	if w.Rewind.Drop.IsZero() {
+		return e
+	}
+	return ifElse(w.survivesRewind(), e, Expr{})
+}
+
+// tally counts the rows for which a condition holds, in the table and in the tmp table alike.
+type tally struct {
+	name      string
+	condition Expr
+}
+
+func (w *writer) tallies() []tally {
+	tallies := []tally{{"current_rows", w.Current}}
+	if w.Validity.From != "" {
+		tallies = append(tallies, tally{"null_starts", isNull(Old(w.Validity.From))})
+	}
+	if reversed := w.isReversed(); !reversed.IsZero() && !slices.Contains(w.GuardsOff, EndsBeforeStart) {
+		tallies = append(tallies, tally{"reversed_rows", reversed})
+	}
+	return tallies
+}
+
+// isReversed holds for a closed row that ends before it starts.
+func (w *writer) isReversed() Expr {
+	if reversed := w.endsBeforeStart(Old(w.Validity.To)); !reversed.IsZero() {
+		return and(reversed, Format("not (%s)", w.isOpenEnded()))
+	}
+	return Expr{}
+}
+
+func (w *writer) gatherTable(c *checkpoint) {
+	kept := append(w.sizeItems(), item{countIf(w.survivesRewind()).on(w.t), "kept_rows"})
+	for _, t := range w.tallies() {
+		kept = append(kept, item{countIf(w.inBase(t.condition)).on(w.t), t.name})
+	}
+	for _, sequence := range w.sequences() {
+		highest := w.highest(sequence, func(column string) Expr { return w.inBase(Old(column)) })
+		kept = append(kept, item{highest.on(w.t), w.highestName(sequence)})
+	}
+	c.facts = append(c.facts, item{value: commaList(mapped(kept, func(it item) string { return "tbl." + it.alias }), "")})
+
+	if c.wants(NoCurrentRows) {
+		kept = append(kept, item{countIf(w.Current).on(w.t), "any_current"})
+	}
+	if c.wants(BackdatedRun) && len(w.runStarts()) > 0 {
+		kept = append(kept, item{Format("max(%s)", w.inBase(w.startTime(Old(w.Validity.From)))).on(w.t), "newest_start"})
+	}
+	c.gather("tbl", kept, w.from(w.Target))
+}
+
+// guardUnfinishedPublish lets a run go on if the table is as the last run left it or has grown, or if the last attempt
+// at this same run died before it touched the table.
+func (w *writer) guardUnfinishedPublish(c *checkpoint) {
+	columns := []string{"run", "rows_before", "fingerprint_before", "rows_after", "fingerprint_after"}
+	if len(w.rerunFacts()) > 0 {
+		columns = append(columns, isRerun.name(), highestBeforeRun.name())
+	}
+	w.gatherSeal(c, columns...)
+	c.gather("staged", []item{{"count(*)", "any_rows"}}, "from (select 1 as one "+w.from(w.Tmp)+" limit 1) k")
+	c.stop(UnfinishedPublish, lines(
+		"staged.any_rows > 0 and tbl.row_count < greatest(seal.rows_before, seal.rows_after)",
+		"  and tbl.fingerprint <> seal.fingerprint_after",
+		"  and not (tbl.fingerprint = seal.fingerprint_before and tbl.row_count > 0 and seal.run = "+w.runIdentity()+")"),
+		w.Target.plain()+" has %s rows, but the run of %s made %s. Run "+PublishFile+", which restores them from "+w.Tmp.plain()+
+			". Only if the rows were removed on purpose, truncate "+w.seal.plain()+" instead.",
+		"tbl.row_count", "seal.run", "seal.rows_after")
+}
+
+// runStarts returns the starts that this run gives, if no start depends on a row.
+func (w *writer) runStarts() []Expr {
+	var starts []Expr
+	for _, list := range w.insertions() {
+		start := w.start(list)
+		if !start.readsNoRow() {
+			return nil
+		}
+		if start.isSetByRun() && !slices.ContainsFunc(starts, start.equal) {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
+func (w *writer) guardBackdatedRun(c *checkpoint) {
+	const advice = " Check run_ts and the other hivevars. History cannot be loaded out of order."
+	if starts := w.runStarts(); len(starts) > 0 {
+		newer := mapped(starts, func(start Expr) Expr { return compare(Text("tbl.newest_start"), ">", w.startTime(start)) })
+		c.stop(BackdatedRun, and(newer...).String(), "the table has a version that starts on %s, later than those of this run."+advice,
+			"tbl.newest_start")
+	}
+	if w.Rewind == nil {
+		c.stop(BackdatedRun, "tbl.fingerprint = seal.fingerprint_after\n  and substr(seal.run, 1, 10) > substr("+HivevarString(runTimeVar)+", 1, 10)",
+			"the table was last loaded for %s, a later day than this run."+advice, "seal.run")
+	}
+}
+
+// guardQuery applies a staged query's own checks, and refuses an empty one if every key that it lacks is deleted.
+func (w *writer) guardQuery(c *checkpoint, query Query) {
+	alias := "in_" + query.Name
+	var items []item
+	for i, check := range query.Checks {
+		if !c.wants(SourceValues) {
+			break
+		}
+		name := "failed_" + strconv.Itoa(i+1)
+		items = append(items, item{countIf(check.Fails).on(w.t), name})
+		c.stop(SourceValues, alias+"."+name+" > 0", "in %s source rows, "+check.Problem+". Mend the source.", alias+"."+name)
+	}
+	listsAllKeys := query.Name == sourceWork && w.Deletes.Absence == Gone || query.Name == keyListWork && w.Deletes.Absence == GoneIfUnlisted
+	if w.deletes() && listsAllKeys && c.wants(EmptySource) {
+		what := map[string]string{sourceWork: "source", keyListWork: "key list"}[query.Name]
+		items = append(items, item{"count(*)", "row_count"})
+		c.stop(EmptySource, alias+".row_count = 0 and tbl.current_rows > 0",
+			"the "+what+" is empty, so the %s current rows would be taken for deleted. See whether the extract has arrived.", "tbl.current_rows")
+	}
+	if len(items) > 0 {
+		c.gather(alias, items, w.from(w.Target.Work(query.Name)))
+	}
+}
+
+func (w *writer) keepRerunFacts(c *checkpoint) {
+	if len(w.rerunFacts()) == 0 {
+		return
+	}
+	rerun := Text("seal.run = " + w.runIdentity() + "\n  and (tbl.fingerprint = seal.fingerprint_after" +
+		"\n    or tbl.fingerprint = seal.fingerprint_before and seal.is_rerun)")
+	c.facts = append(c.facts, item{Format("coalesce(%s, false)", rerun).String(), isRerun.name()})
+	if w.tellsFirstVersionsByKey() {
+		highest := ifElse(rerun, Text(highestBeforeRun.in("seal")), Text("tbl."+w.highestName(w.surrogateSequence())))
+		c.facts = append(c.facts, item{highest.String(), highestBeforeRun.name()})
+	}
+}

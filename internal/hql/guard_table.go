@@ -1,0 +1,115 @@
+package hql
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// sealColumns describe the table before and after the last run whose tmp table passed its guards.
+var sealColumns = []Column{
+	{Name: "run", Type: "string"},
+	{Name: "rows_before", Type: "bigint"},
+	{Name: "fingerprint_before", Type: "string"},
+	{Name: "rows_after", Type: "bigint"},
+	{Name: "fingerprint_after", Type: "string"},
+	{Name: isRerun.name(), Type: "boolean"},
+	{Name: highestBeforeRun.name(), Type: keyType},
+}
+
+// gatherSeal gives one row of NULLs if there is no seal.
+func (w *writer) gatherSeal(c *checkpoint, columns ...string) {
+	c.gather("seal", mapped(columns, func(name string) item { return item{"max(s." + name + ")", name} }), "from "+w.seal.String()+" s")
+}
+
+// sizeItems count a table's rows and take its fingerprint, which tells two states with as many rows apart.
+func (w *writer) sizeItems() []item {
+	columns := w.columnNames()
+	if (w.SurrogateKey != "" || w.Validity.From != "") && !w.asksSealForRerun() {
+		identity := append(w.Current.columns(oldRow), w.SurrogateKey, w.Validity.From)
+		if w.SurrogateKey == "" {
+			identity = append(identity, Concat(w.targetKeys()...).columns(oldRow)...)
+		}
+		columns = slices.DeleteFunc(columns, func(name string) bool { return !slices.Contains(identity, name) })
+	}
+	hashed := commaList(w.onTable(mapped(columns, Old)), "  ")
+	return []item{{"count(*)", "row_count"}, {"concat(count(*), '/', coalesce(sum(hash(" + hashed + ")), 0))", "fingerprint"}}
+}
+
+// guardColumnOrder protects INSERT OVERWRITE, which goes by position. So does UNION ALL, which takes its names from the
+// first branch: a row of distinct values put under a table's real columns shows where each name is. It needs no data,
+// and does not compile if the number of columns is wrong.
+func (w *writer) guardColumnOrder(c *checkpoint, tables ...Table) {
+	markers := w.positionMarkers()
+	tests := make([]Expr, len(markers))
+	for i, marker := range markers {
+		tests[i] = compare(Old(w.Columns[i].Name), "=", Text(marker))
+	}
+	probes := mapped(tables, func(table Table) string {
+		return unionAll("select "+w.t+".* "+w.from(table)+" where false", selectAll(markers))
+	})
+	for i, probe := range probes {
+		probes[i] = lines(w.selectColumns(), "from "+subquery(probe, w.t))
+	}
+	c.gather("probe", []item{{"count(*)", "tables_in_order"}}, "from "+subquery(unionAll(probes...), w.t), where(and(tests...).on(w.t)))
+	c.stop(ColumnOrder, "probe.tables_in_order <> "+strconv.Itoa(len(tables)),
+		"the columns of "+strings.Join(mapped(tables, Table.plain), " or ")+" are not in the order of "+DDLFile+
+			". Translate the job again with the real definition, or rebuild the table.")
+}
+
+func (w *writer) positionMarkers() []string {
+	markers := make([]string, len(w.Columns))
+	booleans := 0
+	for i, c := range w.Columns {
+		switch position := strconv.Itoa(i + 1); {
+		case isTemporal(c.Type):
+			day := time.Date(2000, time.January, i+1, 0, 0, 0, 0, time.UTC)
+			markers[i] = fmt.Sprintf("cast('%s' as %s)", day.Format(time.DateOnly), c.Type)
+		case isText(c.Type):
+			markers[i] = String(position)
+		case c.Type == "binary":
+			markers[i] = "cast('" + position + "' as binary)"
+		case c.Type == "boolean":
+			markers[i] = strconv.FormatBool(booleans%2 == 0)
+			booleans++
+		case strings.HasPrefix(c.Type, "decimal"):
+			markers[i] = position + "BD"
+		default:
+			markers[i] = position
+		}
+	}
+	return markers
+}
+
+// repeats selects the values of the keys that more than one row has, as k.key_text.
+func (w *writer) repeats(table Table, keys []Expr, filter, alsoIf Expr) string {
+	return "from " + subquery(lines(
+		selectList([]item{{keyText(keys).on(w.t), "key_text"}}),
+		w.from(table),
+		where(filter.on(w.t)),
+		"group by "+strings.Join(w.onTable(varying(keys)), ", "),
+		"having "+or(Text("count(*) > 1"), alsoIf).on(w.t),
+	), "k")
+}
+
+var countAndExample = []item{{"count(*)", "found"}, {"min(k.key_text)", "example"}}
+
+// guardStagedRows looks for the faults that no history table may have.
+func (w *writer) guardStagedRows(c *checkpoint) {
+	if c.wants(TwoCurrentRows) {
+		c.gather("twice_current", countAndExample, w.repeats(w.Tmp, w.targetKeys(), w.Current, Expr{}))
+		c.stop(TwoCurrentRows, "twice_current.found > 0",
+			"%s keys would have more than one current row, such as (%s). Run "+CheckFile+" and mend the rows that it lists.",
+			"twice_current.found", "twice_current.example")
+	}
+	if c.wants(DuplicateSurrogateKey) && w.SurrogateKey != "" {
+		key := Old(w.SurrogateKey)
+		c.gather("bad_keys", countAndExample, w.repeats(w.Tmp, []Expr{key}, Expr{}, isNull(key)))
+		c.stop(DuplicateSurrogateKey, "bad_keys.found > 0",
+			"%s values of "+w.SurrogateKey+" would be repeated or NULL, such as %s. Run "+CheckFile+
+				" and mend the rows that it lists. If it lists none, see whether the type of the column has run out of numbers.",
+			"bad_keys.found", "bad_keys.example")
+	}
+}

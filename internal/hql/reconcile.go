@@ -1,0 +1,116 @@
+package hql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// datesOnlyVar is for a legacy job that stamps versions with the time at which it happened to run.
+const datesOnlyVar = "dates_only"
+
+func (w *writer) reconcileScript() string {
+	findings := w.Target.Work(reconcileWork)
+	params := w.nameParams()
+	if p := (Param{w.Legacy.DatabaseVar, NameParam}); p.Name != "" && !slices.Contains(params, p) {
+		params = append(params, p)
+	}
+	purpose := "Compares " + w.Target.plain() + " with " + w.Legacy.plain() + ", a copy of the result of the legacy job, and changes nothing. " +
+		"Rows are paired by key and start date. It prints the first rows that are missing from the table, are extra, or differ in each column, " +
+		"and then fails if there are any. Generated keys and audit stamps are not compared."
+	if slices.ContainsFunc(w.Columns, w.holdsValidityTime) {
+		purpose += " With --hivevar " + datesOnlyVar + "=true, nor is the time of day at which a version starts and ends."
+	}
+	return script(
+		w.header(ReconcileFile, purpose, params),
+		w.settings(),
+		temporaryTable(findings, w.reconcileQuery()),
+		printFindings(findings),
+		"select assert_true(count(*) = 0) as passed from "+findings.String()+" f;",
+	)
+}
+
+func (w *writer) holdsValidityTime(c Column) bool {
+	return c.Type == "timestamp" && (c.Name == w.Validity.From || c.Name == w.Validity.To)
+}
+
+func (w *writer) comparedColumns() []Column {
+	return slices.DeleteFunc(slices.Clone(w.Columns), func(c Column) bool {
+		return c.Role == Generated || c.Role == Audit || c.Name == w.SurrogateKey
+	})
+}
+
+// pairing is what a row shares with its counterpart: the key and the day on which it starts.
+func (w *writer) pairing() []Expr {
+	from := Old(w.Validity.From)
+	switch {
+	case w.Validity.From == "":
+		return append(w.targetKeys(), ifElse(w.Current, Text("'current'"), Text("'closed'")))
+	case w.column(w.Validity.From).Type == "timestamp" || !w.Validity.FromTime.IsZero():
+		return append(w.targetKeys(), cast(w.startTime(from), "date"))
+	}
+	return append(w.targetKeys(), from)
+}
+
+// reconcileSide reads the table as the new side or the legacy copy as the old. Rows with the same pairing are numbered.
+func (w *writer) reconcileSide(table Table, column func(string) Expr) string {
+	var items []item
+	order := []Expr{w.versionOrder("")}
+	for _, c := range w.comparedColumns() {
+		items = append(items, item{Old(c.Name).on(w.t), column(c.Name).name()})
+		if c.Role != BusinessKey && c.Role != ValidFrom && c.Role != ValidTo {
+			order = append(order, Old(c.Name))
+		}
+	}
+	for i, part := range w.pairing() {
+		items = append(items, item{part.on(w.t), "pair_" + strconv.Itoa(i+1)})
+	}
+	window := "row_number() over (\n  partition by " + strings.Join(w.onTable(varying(w.pairing())), ", ") +
+		"\n  order by " + commaList(w.onTable(order), "           ") + "\n)"
+	return lines(selectList(append(items, item{window, "place"})), w.from(table))
+}
+
+func (w *writer) reconcileQuery() string {
+	var match, shown []Expr
+	for i := range w.pairing() {
+		name := "pair_" + strconv.Itoa(i+1)
+		match = append(match, Text("n."+name+" <=> o."+name))
+		shown = append(shown, Text("coalesce(n."+name+", o."+name+")"))
+	}
+	differences := []string{
+		"case when n.place is null then 'missing' end",
+		"case when o.place is null then 'extra' end",
+	}
+	details := []string{"''", "''"}
+	for _, c := range w.comparedColumns() {
+		differences = append(differences, ifElse(and(Text("n.place = o.place"), w.sidesDiffer(c)), Text(String("differs: "+c.Name)), Expr{}).between("n", "o"))
+		details = append(details, Format("concat('table ', %s, ', legacy ', %s)", keyText([]Expr{New(c.Name)}), keyText([]Expr{Old(c.Name)})).between("n", "o"))
+	}
+	array := func(values []string) string { return "array(\n  " + indent(strings.Join(values, ",\n"), "  ") + "\n)" }
+	paired := lines(
+		selectList([]item{
+			{keyText(shown[:len(w.Keys)]).String(), "business_key"},
+			{cast(shown[len(w.Keys)], "string").String(), "valid_from"},
+			{array(differences), "findings"},
+			{array(details), "details"},
+		}),
+		"from "+subquery(w.reconcileSide(w.Target, New), "n"),
+		"full outer join "+subquery(w.reconcileSide(w.Legacy, Old), "o"),
+		"  on "+and(append(match, Text("n.place = o.place"))...).String(),
+	)
+	return lines(
+		"select f.finding, p.business_key, p.valid_from, p.details[f.place] as detail",
+		"from "+subquery(paired, "p"),
+		"lateral view posexplode(p.findings) f as place, finding",
+		"where f.finding is not null",
+	)
+}
+
+func (w *writer) sidesDiffer(c Column) Expr {
+	exactly := differ(New(c.Name), Old(c.Name))
+	if !w.holdsValidityTime(c) {
+		return exactly
+	}
+	byDate := differ(cast(New(c.Name), "date"), cast(Old(c.Name), "date"))
+	return or(byDate, and(Text("lower("+HivevarString(datesOnlyVar)+") <> 'true'"), exactly))
+}

@@ -1,0 +1,107 @@
+package hql
+
+import (
+	"strings"
+)
+
+func (w *writer) loadScript() string {
+	build := w.cteStatement
+	if w.Layout == SinglePassLayout {
+		build = w.singlePassStatement
+	}
+	after := w.afterCheckpoint()
+	var keep string
+	if w.KeepPrevious {
+		keep = lines(prose("Keep the table as it is, for "+RollbackFile+"."), w.copyStatement(w.Target, w.Previous))
+	}
+	return script(
+		w.loadHeader(),
+		w.settings(),
+		explainBadNames(w.params()),
+		w.stagingStatements(),
+		lines(section("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.beforeCheckpoint().statements()),
+		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), build()),
+		lines(section("Guards on the result. "+w.Target.plain()+" has not been changed yet."), after.verdict()),
+		lines(prose("Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published."), w.sealStatement(after)),
+		keep,
+		lines(section("Publish. If this statement dies, run "+PublishFile+"."), w.copyStatement(w.Tmp, w.Target)),
+	)
+}
+
+func section(title string) string {
+	return lines(Comment(strings.Repeat("=", commentWidth)), prose(title), Comment(strings.Repeat("=", commentWidth)))
+}
+
+func (w *writer) copyStatement(from, to Table) string {
+	return lines("insert overwrite table "+to.String(), w.selectColumns(), w.from(from)+";")
+}
+
+func (w *writer) stagingStatements() string {
+	var statements []string
+	for _, query := range w.queries() {
+		heading := w.heading("A step that the source reads.")
+		switch query.Name {
+		case sourceWork:
+			heading = w.heading("The source, evaluated once.", SourceStage)
+		case keyListWork:
+			heading = w.heading("The keys by which deletions are told.", DeleteStage)
+		}
+		if query.Name == sourceWork && w.KeepLatestBy != "" {
+			statements = append(statements, lines(heading, temporaryTable(w.Target.Work(allRowsWork), strings.TrimSpace(query.Text))))
+			heading = prose("Of the rows of one key, keep the latest by " + w.KeepLatestBy + ". Rows that tie and differ still stop the load.")
+			query.Text = w.latestSourceRows()
+		}
+		statements = append(statements, lines(heading, temporaryTable(w.Target.Work(query.Name), strings.TrimSpace(query.Text))))
+	}
+	return paragraphs(statements...)
+}
+
+func (w *writer) latestSourceRows() string {
+	columns := w.onTable(mapped(w.Source.Columns, New))
+	recency := w.unusedName("recency")
+	rank := Format("rank() over (partition by %s order by %s desc nulls last)", Join(varying(w.sourceKeys()), ", "), New(w.KeepLatestBy))
+	ranked := lines(selectList([]item{{value: commaList(columns, "")}, {rank.on(w.t), recency}}), w.from(w.Target.Work(allRowsWork)))
+	return lines("select distinct "+commaList(columns, "       "), "from "+subquery(ranked, w.t), "where "+w.t+"."+recency+" = 1")
+}
+
+func (w *writer) publishScript() string {
+	c := w.newCheckpoint(publishWork)
+	c.gather("staged", w.sizeItems(), w.from(w.Tmp))
+	c.gather("tbl", []item{{"count(*)", "row_count"}}, w.from(w.Target))
+	w.gatherSeal(c, "rows_before", "rows_after", "fingerprint_after")
+	w.guardColumnOrder(c, w.Target)
+	w.guardStagedRows(c)
+	c.stop(UncheckedTmp, "staged.fingerprint <> coalesce(seal.fingerprint_after, '')",
+		w.Tmp.plain()+" does not hold a result that passed the guards of "+LoadFile+". Run "+LoadFile+" instead.")
+	c.stop(HistoryShrinks, "tbl.row_count > greatest(seal.rows_before, seal.rows_after)",
+		w.Target.plain()+" has grown to %s rows since "+w.Tmp.plain()+" was built with %s. Run "+LoadFile+" instead.",
+		"tbl.row_count", "staged.row_count")
+	return script(
+		w.header(PublishFile, "Finishes a load of "+w.Target.plain()+" that died while it was publishing. It checks "+w.Tmp.plain()+
+			" again and copies it over the table. It can be repeated.", w.nameParams()),
+		w.settings(),
+		explainBadNames(w.nameParams()),
+		c.statements(),
+		w.copyStatement(w.Tmp, w.Target),
+	)
+}
+
+func (w *writer) rollbackScript() string {
+	c := w.newCheckpoint(rollbackWork)
+	c.gather("kept", w.sizeItems(), w.from(w.Previous))
+	w.gatherSeal(c, "fingerprint_before")
+	w.guardColumnOrder(c, w.Target)
+	c.stop(NoPreviousTable, "kept.row_count = 0 or kept.fingerprint <> coalesce(seal.fingerprint_before, '')",
+		w.Previous.plain()+" does not hold the table as it was before the last load. "+
+			"That load was the first, has been rolled back already, or died before it kept a copy.")
+	return script(
+		w.header(RollbackFile, "Puts "+w.Target.plain()+" back as it was before the last run of "+LoadFile+
+			" that passed its guards. If it dies, run it again.", w.nameParams()),
+		w.settings(),
+		explainBadNames(w.nameParams()),
+		c.statements(),
+		w.copyStatement(w.Previous, w.Target),
+		lines(prose("The tmp table still holds the load that was taken back. Without its seal, it cannot be published."),
+			"truncate table "+w.seal.String()+";"),
+	)
+}

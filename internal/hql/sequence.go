@@ -1,0 +1,80 @@
+package hql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// keyType holds the arithmetic on generated keys. Cast to a column that is too narrow it gives NULL, which a guard
+// finds, where a bigint would wrap around.
+const keyType = "decimal(38,0)"
+
+// generated lists the assignments of generated keys.
+func (w *writer) generated() []Assignment {
+	return slices.DeleteFunc(slices.Concat(w.insertions()...), func(a Assignment) bool { return a.Sequence == "" })
+}
+
+func (w *writer) sequences() []string {
+	var names []string
+	for _, a := range w.generated() {
+		if !slices.Contains(names, a.Sequence) {
+			names = append(names, a.Sequence)
+		}
+	}
+	return names
+}
+
+// surrogateSequence is the sequence that numbers the surrogate keys of all new rows, if there is one.
+func (w *writer) surrogateSequence() string {
+	first, _ := assignmentTo(w.NewKey, w.SurrogateKey)
+	for _, list := range w.insertions() {
+		if a, _ := assignmentTo(list, w.SurrogateKey); a.Sequence != first.Sequence {
+			return ""
+		}
+	}
+	return first.Sequence
+}
+
+// highestName is the column of the before table from which a sequence continues.
+func (w *writer) highestName(sequence string) string {
+	if i := slices.Index(w.sequences(), sequence); i > 0 {
+		return "highest_key_" + strconv.Itoa(i+1)
+	}
+	return "highest_key"
+}
+
+// highest is the aggregate that finds the highest number in a sequence's columns, where value reads a column.
+func (w *writer) highest(sequence string, value func(column string) Expr) Expr {
+	var tops []Expr
+	for _, c := range w.Columns {
+		if !slices.ContainsFunc(w.generated(), func(a Assignment) bool { return a.Column == c.Name && a.Sequence == sequence }) {
+			continue
+		}
+		number := value(c.Name)
+		if isText(c.Type) {
+			number = cast(number, keyType)
+		}
+		tops = append(tops, Format("coalesce(max(%s), 0)", number))
+	}
+	return cast(Format("greatest(%s, 0)", Join(tops, ", ")), keyType)
+}
+
+func isText(hiveType string) bool { return hiveType == "string" || strings.Contains(hiveType, "char") }
+
+// inserted is a column of an inserted row, where number is its place among tonight's new rows. The before table is b.
+func (w *writer) inserted(list []Assignment, c Column, number Expr) Expr {
+	if a, _ := assignmentTo(list, c.Name); a.Sequence != "" {
+		return cast(Format("b."+w.highestName(a.Sequence)+" + %s", number), c.Type)
+	}
+	return w.stored(list, c.Name)
+}
+
+// keyOrder numbers new rows by business key, so that the same input gets the same keys on every Hive.
+func keyOrder(keys []Expr) Expr {
+	return Join(mapped(varying(keys), func(key Expr) Expr { return Format("%s nulls first", key) }), ", ")
+}
+
+func (w *writer) joinBefore() string {
+	return "cross join " + w.Target.Work(beforeWork).String() + " b"
+}
