@@ -36,6 +36,9 @@ const (
 	SequentialFile   StageType = "PxSequentialFile"
 	ServerFile       StageType = "CSeqFileStage"
 	HashedFile       StageType = "CHashedFileStage"
+	ServerAggregator StageType = "AGGREGATOR"
+	LinkCollector    StageType = "CLinkCollector"
+	InterProcess     StageType = "CInterProcess"
 	ContainerStage   StageType = "CContainerStage"
 )
 

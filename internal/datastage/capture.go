@@ -1,0 +1,151 @@
+package datastage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// change is what Change Capture finds for a key. Its value is the default code.
+type change int
+
+const (
+	copied change = iota
+	inserted
+	deleted
+	edited
+)
+
+func (c change) String() string { return [...]string{"Copy", "Insert", "Delete", "Edit"}[c] }
+
+func (n node) keeps(c change) bool {
+	keep, drop := "keep"+c.String(), "drop"+c.String()
+	switch choice := cmp.Or(n.option(keep+`\`+drop), n.option(drop+`\`+keep), n.option(drop), n.option(keep)); {
+	case choice != "":
+		return !strings.EqualFold(choice, drop)
+	case n.stage.Type == graph.Difference:
+		return true
+	}
+	return c != copied
+}
+
+func (n node) code(c change) program.Expr {
+	if code := n.option(c.String() + "Code"); code != "" {
+		return n.formats().Convert(n.parameters.substitute(code), numberType)
+	}
+	return program.Int(int(c))
+}
+
+// changeCapture also reads the Difference stage, which finds the same changes.
+func (n node) changeCapture() outlet {
+	beforeLink, afterLink := n.stage.Inputs[0], n.stage.Inputs[1]
+	before, after := n.input(beforeLink), n.input(afterLink)
+	keys, values, doubts := n.comparedColumns(before, after)
+	if len(keys) == 0 {
+		return n.refuse("its keys are not known")
+	}
+	kind := program.LeftJoin
+	if n.keeps(deleted) {
+		kind = program.FullJoin
+	}
+	p := n.pair(kind, after, before, [2]*graph.Link{afterLink, beforeLink}, keys)
+	code, kept := n.changes(p, values)
+
+	s := scope{}
+	current := eitherSide(p.left, p.right, p.leftMissing)
+	if n.stage.Type == graph.Difference {
+		s.add(beforeLink.Name, eitherSide(p.right, p.left, p.rightMissing))
+	}
+	s.add(afterLink.Name, current)
+	codeField := field{name: strings.ToLower(cmp.Or(n.option("codeField"), "change_code")), value: code, dataType: numberType}
+	for _, name := range []string{codeField.name, "diff", "changecode()", "diffcode()"} {
+		if _, taken := s[name]; !taken {
+			s[name] = codeField
+		}
+	}
+	return n.mapped(p.rows.with(current).plus(codeField).filtered(kept).noted(doubts...), s)
+}
+
+// changes returns the change code of a pair of rows, and the test that the stage passes the pair on.
+func (n node) changes(p pairing, values graph.Properties) (code, kept program.Expr) {
+	var differences []program.Expr
+	for _, value := range values {
+		name := []string{value.Value}
+		differences = append(differences, program.Differs(
+			folded(n.columnsNamed(&flow{fields: p.left}, name)[0].value, ignoresCase(value)),
+			folded(n.columnsNamed(&flow{fields: p.right}, name)[0].value, ignoresCase(value))))
+	}
+	differs, paired := anyOf(differences), not(p.rightMissing)
+	codes := &program.Case{Whens: []program.When{{Cond: p.rightMissing, Then: n.code(inserted)}}, Else: n.code(copied)}
+	if p.leftMissing != nil {
+		paired = program.AllOf(paired, not(p.leftMissing))
+		codes.Whens = append(codes.Whens, program.When{Cond: p.leftMissing, Then: n.code(deleted)})
+	}
+	codes.Whens = append(codes.Whens, program.When{Cond: differs, Then: n.code(edited)})
+
+	var tests []program.Expr
+	for c, test := range []program.Expr{
+		copied: program.AllOf(paired, not(differs)), inserted: p.rightMissing, deleted: p.leftMissing, edited: program.AllOf(paired, differs),
+	} {
+		if n.keeps(change(c)) {
+			tests = append(tests, test)
+		}
+	}
+	if n.keeps(copied) && n.keeps(inserted) && n.keeps(edited) {
+		return codes, nil
+	}
+	return codes, anyOf(tests)
+}
+
+// eitherSide takes each column from the other side where its own is missing, as for a deleted key.
+func eitherSide(own, other []field, missing program.Expr) []field {
+	if missing == nil {
+		return own
+	}
+	fields, others := padded(own, missing), scopeOf("", &flow{fields: other})
+	for i, c := range own {
+		if twin, ok := others[c.name]; ok {
+			fields[i].value = choose(missing, twin.value, c.value)
+		}
+	}
+	return fields
+}
+
+func (n node) comparedColumns(before, after *flow) (keys, values graph.Properties, doubts []finding.Finding) {
+	properties := n.stage.Properties
+	keys, values = properties.All("key"), properties.All("value")
+	rest := func(taken ...[]string) (list graph.Properties) {
+		for _, c := range except(after.fields, slices.Concat(taken...)) {
+			if _, shared := before.field(c.name); shared {
+				list = append(list, graph.Property{Value: c.name})
+			}
+		}
+		return list
+	}
+	selection := slices.Concat(properties.All("selection"), properties.All("allValues"))
+	for _, item := range selection {
+		excluded := slices.Concat(properties.Values("excludevalue"), properties.Values("excludekey"),
+			item.Options.Values("excludevalue"), item.Options.Values("excludekey"))
+		switch strings.ToLower(item.Value) {
+		case "", "false":
+			continue
+		case "allkeys":
+			keys = rest(properties.Values("value"), excluded)
+		default:
+			values = rest(properties.Values("key"), excluded)
+		}
+		if len(excluded) > 0 || !strings.EqualFold(item.Value, "allvalues") {
+			doubts = append(doubts, n.finding(finding.UnverifiedEncoding, nil, "the compared columns were read from the mode %s", item.Value))
+		}
+	}
+	if n.stage.Type == graph.Difference {
+		doubts = append(doubts, n.finding(finding.UnverifiedEncoding, nil,
+			"its codes were read as %s for insert, %s for delete and %s for edit",
+			program.Format(n.code(inserted)), program.Format(n.code(deleted)), program.Format(n.code(edited))))
+	}
+	return keys, values, doubts
+}

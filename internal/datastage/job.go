@@ -1,0 +1,180 @@
+package datastage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// translation is the work on one call of one job.
+type translation struct {
+	*call
+	linker   *linker
+	jobPlace finding.Place
+	bodies   []*body
+	stages   int
+	aliases  nameSet
+	// emptiable holds the columns that can be the empty string.
+	emptiable map[*program.Column]bool
+	touched   map[program.TableName][]contact
+}
+
+func (l *linker) translate(c *call) {
+	c.defaults = map[string]string{}
+	t := &translation{call: c, linker: l, jobPlace: l.place(c.job), aliases: nameSet{}, emptiable: map[*program.Column]bool{}}
+	t.open(&body{graph: c.job, parameters: &parameters{linker: l, job: c.job, passed: c.passed}})
+	if t.stages > MaxStages {
+		c.steps = []program.Step{refusal(t.jobPlace, finding.LimitExceeded,
+			fmt.Sprintf("the job has more than %d stages, or a container that holds itself", MaxStages))}
+		return
+	}
+	header := program.Header{Place: t.jobPlace, Text: "Job " + c.job.Name}
+	if c.job.HasControlCode {
+		c.steps = append(c.steps, unseenStep(header, "the job's control code is not translated"))
+	}
+	c.steps = slices.Concat(c.steps, subroutine(header, c.job.Before), t.work(), subroutine(header, c.job.After))
+	annotate(c.steps, c.notes)
+}
+
+func subroutine(header program.Header, routine *graph.Subroutine) []program.Step {
+	if routine == nil {
+		return nil
+	}
+	header.Text += ", subroutine " + routine.Name
+	return []program.Step{routineStep(header, routine.Name)}
+}
+
+// work orders what the stages do. They all run at once, so every script comes before or after all the rows.
+func (t *translation) work() []program.Step {
+	var before, after [][]program.Step
+	var targets []target
+	for _, b := range t.bodies {
+		for _, stage := range b.graph.Stages {
+			n := node{b, stage}
+			first, last := n.scripts()
+			before, after = append(before, first), append(after, n.unknownEnd(), last)
+			for _, link := range stage.Inputs {
+				targets = append(targets, n.targets(link)...)
+			}
+		}
+	}
+	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(a.rows.phase, b.rows.phase) })
+	steps := slices.Concat(before...)
+	for len(targets) > 0 {
+		end := 1
+		for end < len(targets) && targets[end].rows.phase == targets[0].rows.phase {
+			end++
+		}
+		steps, targets = append(steps, together(targets[:end])...), targets[end:]
+	}
+	return append(steps, closesFirst(after)...)
+}
+
+func (n node) scripts() (before, after []program.Step) {
+	header := program.Header{Place: n.place(nil), Text: title(n.stage)}
+	before = subroutine(header, n.stage.Before)
+	for _, access := range accessesOf(n.stage) {
+		read := func(scripts []string) (steps []program.Step) {
+			for _, sql := range scripts {
+				steps = append(steps, n.statements(sql, nil, nil)...)
+			}
+			annotate(steps, n.caveats(access))
+			return steps
+		}
+		before, after = append(before, read(access.BeforeSQL)...), append(after, read(access.AfterSQL)...)
+	}
+	return before, append(after, subroutine(header, n.stage.After)...)
+}
+
+// unknownEnd accounts for a stage that takes rows and may write them anywhere.
+func (n node) unknownEnd() []program.Step {
+	takes := slices.ContainsFunc(n.stage.Inputs, func(link *graph.Link) bool { return link.Write == nil && link.WriteFile == nil })
+	if n.stage.Container != nil && n.inner[n.stage] == nil {
+		header := program.Header{Place: n.place(nil), Text: title(n.stage)}
+		return []program.Step{unseenStep(header, "shared container "+n.stage.Container.Shared+" is not in the input")}
+	}
+	if !takes || len(n.stage.Outputs) > 0 {
+		return nil
+	}
+	header := program.Header{Place: n.place(nil), Text: title(n.stage)}
+	if meaningOf(n.stage).read != nil {
+		return []program.Step{&program.Harmless{Header: header, Reason: "writes no table"}}
+	}
+	return []program.Step{unseenStep(header, title(n.stage)+": what this kind of stage writes is not known")}
+}
+
+// closesFirst orders scripts that run at once as they are meant: what changes rows comes before what adds them.
+func closesFirst(scripts [][]program.Step) []program.Step {
+	var changing, adding []program.Step
+	for _, script := range scripts {
+		if onlyAdds(script) {
+			adding = append(adding, script...)
+		} else {
+			changing = append(changing, script...)
+		}
+	}
+	return append(changing, adding...)
+}
+
+// together writes links whose rows flow at the same time. Each sees the tables as they were at the start, so a
+// link that reads what is being written is first put aside in a scratch table.
+func together(targets []target) []program.Step {
+	var aside, clearing []program.Step
+	writes := make([][]program.Step, len(targets))
+	writers := map[program.TableName]int{}
+	cleared := map[program.TableName]bool{}
+	for i, t := range targets {
+		if t.clears && t.table.Name != "" && !cleared[t.table] {
+			header := t.header("empty first")
+			header.Notes = nil
+			cleared[t.table], clearing = true, append(clearing, &program.Truncate{Header: header, Table: t.table})
+			writers[t.table]++
+		}
+		writes[i] = t.steps()
+		for _, table := range writtenBy(writes[i]) {
+			writers[table]++
+		}
+	}
+	for i, t := range targets {
+		if t.readsWhatOthersWrite(writes[i], writers) {
+			filling := t.putAside()
+			aside, writes[i] = append(aside, filling...), t.steps()
+		}
+	}
+	return slices.Concat(aside, clearing, closesFirst(writes))
+}
+
+// readsWhatOthersWrite leaves out the link's own write if that is one step, since a step reads before it writes.
+func (t target) readsWhatOthersWrite(own []program.Step, writers map[program.TableName]int) bool {
+	ownWrites := map[program.TableName]int{}
+	if len(own) == 1 {
+		for _, table := range writtenBy(own) {
+			ownWrites[table]++
+		}
+	}
+	read := scansOf(func(v *program.Visitor) { v.Query(t.rows.query()) })
+	return slices.ContainsFunc(own, hasEffect) &&
+		slices.ContainsFunc(read, func(table program.TableName) bool { return writers[table] > ownWrites[table] })
+}
+
+// putAside makes the target read a scratch table, and returns the steps that fill it.
+func (t *target) putAside() []program.Step {
+	alias := t.aliases.claim(identifier(t.link.Name) + "_rows")
+	table := program.TableName{Schema: scratchSchema, Name: identifier(t.job.Name) + "_" + alias}
+	scratch := usage{Table: program.Table{Name: table, Temporary: true, Place: t.place(t.link)}, role: defined}
+	for _, c := range t.rows.fields {
+		scratch.Columns = append(scratch.Columns, program.ColumnDef{Name: c.name, Type: c.dataType})
+	}
+	t.usages = append(t.usages, scratch)
+	header := t.header(modeLabels[t.mode])
+	steps := []program.Step{
+		&program.Truncate{Header: header, Table: table},
+		&program.Insert{Header: header, Table: table, Columns: namesOf(t.rows), Query: t.rows.query()},
+	}
+	t.rows = t.over(t.rows, &program.Scan{Table: table, Alias: alias}, alias)
+	return steps
+}

@@ -1,0 +1,183 @@
+package datastage
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/datastage/transformer"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+func (n node) streamAndReferences() (stream *graph.Link, references []*graph.Link) {
+	for _, link := range n.stage.Inputs {
+		if link.Kind != graph.Reference && stream == nil {
+			stream = link
+		} else {
+			references = append(references, link)
+		}
+	}
+	return stream, references
+}
+
+// match is a stream with one reference link joined to it.
+type match struct {
+	rows *flow
+	join *program.Join
+	// fields are those of the reference, and are null when missing holds.
+	fields  []field
+	missing program.Expr
+}
+
+// lookUp left-joins a reference link on its key expressions, for the rows that meet a condition.
+func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) match {
+	reference, keys := r.reference(link)
+	if len(keys) == 0 && r.job.Kind == graph.Parallel && len(link.Columns) > 1 {
+		reference = reference.noted(r.finding(finding.UnverifiedEncoding, link, "no key was found on reference link %s, so any row matches", link.Name))
+	}
+	right, missing := r.side(reference, link, witness(keys), rows.from)
+	firstMatch := !link.AllMatches && (link.Read == nil || !link.Read.Sparse || r.job.Kind == graph.Server)
+	if firstMatch {
+		right = r.ordered(right)
+	}
+	join := &program.Join{
+		Kind: program.LeftJoin, Left: r.relation(rows), Right: right.from, FirstMatch: firstMatch,
+		On: program.AllOf(r.pairs(keys, right), condition),
+	}
+	if join.On == nil {
+		join.On = program.Bool(true)
+	}
+	joined := rows.clone()
+	joined.from, joined.trail = join, rows.joinedBy(right.trail)
+	return match{rows: joined, join: join, fields: slices.Clone(right.fields[:len(reference.fields)]), missing: missing}
+}
+
+// ordered hands the sort order of a side to its subquery, by which a first match is chosen.
+func (t *translation) ordered(side *flow) *flow {
+	derived, ok := side.from.(*program.Derived)
+	if !ok || len(side.order) == 0 {
+		return side
+	}
+	block, ok := derived.Query.(*program.Select)
+	if !ok || len(block.OrderBy) > 0 {
+		return side
+	}
+	sorted := *block
+	for _, key := range side.order {
+		if column, ok := key.Value.(*program.Column); ok {
+			if i := slices.IndexFunc(block.Items, func(item program.Item) bool { return item.Name == column.Name }); i >= 0 {
+				key.Value = block.Items[i].Value
+				sorted.OrderBy = append(sorted.OrderBy, key)
+			}
+		}
+	}
+	side = side.clone()
+	side.from = &program.Derived{Query: &sorted, Alias: derived.Alias}
+	return side
+}
+
+// reference returns the rows of a reference link and the values that its keys must equal.
+func (r *reader) reference(link *graph.Link) (*flow, []joinKey) {
+	reference := r.input(link)
+	var keys []joinKey
+	for _, column := range link.Columns {
+		expression := strings.TrimSpace(column.KeyExpression)
+		if expression == "" && column.Key && link.Read != nil && link.Read.Sparse && link.Read.Generated {
+			expression = column.Name
+		}
+		if expression == "" {
+			continue
+		}
+		value := r.read(transformer.Value, expression, link, "the key expression of "+column.Name)
+		nullsMatch := r.job.Kind == graph.Parallel && column.Nullable && len(r.nullable) > 0 && (link.Read == nil || !link.Read.Sparse)
+		keys = append(keys, joinKey{left: value, right: strings.ToLower(column.Name), nullsMatch: nullsMatch})
+	}
+	if len(r.bound[link]) > 0 {
+		return reference, r.boundKeys(link, keys)
+	}
+	return reference, keys
+}
+
+// boundKeys pairs the placeholders of a query that runs for each row with their values: the link's key
+// expressions in order, or the stream's columns by name.
+func (r *reader) boundKeys(link *graph.Link, declared []joinKey) []joinKey {
+	var keys []joinKey
+	for _, p := range r.bound[link] {
+		key := joinKey{right: p.column}
+		if p.position > 0 && p.position <= len(declared) {
+			key.left = declared[p.position-1].left
+		} else if c, ok := r.scope[p.name]; ok {
+			key.left = c.value
+		} else {
+			key.left = r.refused(finding.Unsupported, link, "nothing gives a value to placeholder %s of link %s", p.name, link.Name)
+		}
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (n node) lookup() outlet {
+	stream, references := n.streamAndReferences()
+	if stream == nil {
+		return n.refuse("it has no stream input")
+	}
+	in := n.input(stream)
+	r := n.reader(scopeOf(stream.Name, in))
+	rejects := slices.ContainsFunc(n.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Reject })
+	rows := in
+	var passed, rejected []program.Expr
+	for _, link := range references {
+		condition := r.condition(transformer.Condition, link.Condition, link, "the condition of link "+link.Name)
+		found := r.lookUp(rows, link, condition)
+		for _, f := range r.failures(link, condition, found.missing) {
+			switch {
+			case f.mode == graph.RejectRow && rejects:
+				rejected = append(rejected, program.AllOf(append(slices.Clone(passed), f.when)...))
+			case condition == nil:
+				found.join.Kind = program.InnerJoin
+				continue
+			}
+			passed = append(passed, not(f.when))
+		}
+		if found.join.Kind == program.LeftJoin && (condition != nil || link.OnMiss != graph.RejectRow) {
+			found.fields = padded(found.fields, found.missing)
+		}
+		rows = found.rows.plus(found.fields...)
+		r.scope.add(link.Name, found.fields)
+	}
+	rows = rows.noted(r.taken()...)
+	return func(link *graph.Link) *flow {
+		if link.Kind == graph.Reject {
+			return n.project(rows.with(in.fields).filtered(anyOf(rejected)), link, scopeOf(stream.Name, in))
+		}
+		return n.project(rows.filtered(passed...), link, r.scope)
+	}
+}
+
+func anyOf(conditions []program.Expr) program.Expr {
+	if len(conditions) == 0 {
+		return program.Bool(false)
+	}
+	return program.AnyOf(conditions...)
+}
+
+// failure is a case in which a row does not go on to the Lookup's output.
+type failure struct {
+	mode graph.Failure
+	when program.Expr
+}
+
+func (r *reader) failures(link *graph.Link, condition, missing program.Expr) []failure {
+	failures := []failure{{link.OnMiss, missing}}
+	if condition != nil {
+		unmet := program.Apply(program.NotTrue, condition)
+		failures = []failure{{link.OnConditionMiss, unmet}, {link.OnMiss, program.AllOf(not(unmet), missing)}}
+	}
+	failures = slices.DeleteFunc(failures, func(f failure) bool { return f.mode == graph.Continue })
+	if slices.ContainsFunc(failures, func(f failure) bool { return f.mode != graph.Drop && f.mode != graph.RejectRow }) {
+		r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
+			"the job aborts when a row has no match on link %s; the HQL leaves the row out", link.Name))
+	}
+	return failures
+}

@@ -1,0 +1,273 @@
+package datastage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// passive is the outlet of a file or database stage. One that is also written is read after the last row is in.
+func (n node) passive(link *graph.Link) *flow {
+	var f *flow
+	switch {
+	case link.Kind == graph.Reject && link.Read == nil && len(accessesOf(n.stage)) > 0:
+		return n.failedRows(link)
+	case link.Read != nil:
+		f = n.readDatabase(link).noted(n.caveats(link.Read)...)
+	case link.ReadFile != nil && len(link.ReadFile.Paths) > 0:
+		f = n.readFile(link)
+	default:
+		return n.unknown(link)
+	}
+	for _, input := range n.stage.Inputs {
+		f.phase = max(f.phase, n.flow(input).phase+1)
+	}
+	if len(link.Columns) == 0 && len(f.fields) == 0 {
+		f.note(n.finding(finding.UnknownStage, link, "link %s declares no columns, and leaves them to run time", link.Name))
+	}
+	return f
+}
+
+func (n node) scan(table program.TableName, link *graph.Link, stands string) *flow {
+	alias := n.aliases.claim(identifier(link.Name))
+	f := &flow{from: &program.Scan{Table: table, Alias: alias}}
+	for _, column := range link.Columns {
+		c := declaredField(column, nil)
+		c.value = &program.Column{Table: alias, Name: c.name, Type: c.dataType}
+		f.fields = append(f.fields, c)
+	}
+	n.use(table, read, f.fields, link, stands)
+	return f
+}
+
+func (n node) readFile(link *graph.Link) *flow {
+	var branches []*flow
+	for _, path := range link.ReadFile.Paths {
+		f := n.scan(n.fileName(path), link, n.fileDescription(path))
+		for _, c := range f.fields {
+			if column, ok := c.value.(*program.Column); ok && c.dataType.IsText() {
+				n.emptiable[column] = true
+			}
+		}
+		branches = append(branches, f)
+	}
+	f := n.unite(branches, link)
+	if link.ReadFile.Filtered {
+		f.note(n.finding(finding.UnknownStage, link, "the rows pass through a shell command"))
+	}
+	return f
+}
+
+func (n node) fileDescription(path string) string {
+	return strings.ToLower(label(n.stage)) + " " + baseName(path)
+}
+
+// statement is the query of a database stage.
+type statement struct {
+	query program.Query
+	notes []finding.Finding
+	// table is set instead of query when the stage just reads its link's columns.
+	table *program.TableName
+}
+
+// placeholderPrefix marks, as a variable, the place in a query where the stage puts a value of each row.
+const placeholderPrefix = "placeholder "
+
+func (n node) statement(link *graph.Link) statement {
+	if s, ok := n.queries[link]; ok {
+		return s
+	}
+	var s statement
+	access := link.Read
+	sql, plain := access.Select, false
+	if access.Generated {
+		sql, plain = generatedSelect(link, n.job.Kind == graph.Server)
+	}
+	if plain {
+		if name, notes, ok := n.tableName(access.Table, link); ok {
+			s = statement{table: &name, notes: notes}
+		}
+	}
+	if s.table == nil {
+		e := n.embed(sql, link, func(name string) program.Expr { return &program.Variable{Name: placeholderPrefix + name} })
+		s.query, s.notes = e.Query(e.text)
+		s.notes = append(s.notes, e.notes...)
+	}
+	n.queries[link] = s
+	return s
+}
+
+// generatedSelect spells the query that a stage makes. Only in a server job can a derivation be SQL.
+func generatedSelect(link *graph.Link, derivesInSQL bool) (sql string, plain bool) {
+	access := link.Read
+	plain = strings.TrimSpace(access.Where+access.Clauses) == ""
+	var items []string
+	for _, column := range link.Columns {
+		item := column.Name
+		if derivesInSQL && column.Derivation != "" {
+			item = column.Derivation + " AS " + column.Name
+			plain = plain && strings.EqualFold(unqualified(column.Derivation), column.Name)
+		}
+		items = append(items, item)
+	}
+	sql = fmt.Sprintf("SELECT %s FROM %s", cmp.Or(strings.Join(items, ", "), "*"), access.Table)
+	if strings.TrimSpace(access.Where) != "" {
+		sql += "\nWHERE " + access.Where
+	}
+	return sql + "\n" + access.Clauses, plain
+}
+
+func (n node) readDatabase(link *graph.Link) *flow {
+	s := n.statement(link)
+	var f *flow
+	var notes []finding.Finding
+	switch {
+	case s.table != nil:
+		table, doubts := n.locate(*s.table, link)
+		f, notes = n.scan(table, link, n.foreignDescription(link, *s.table, table)), doubts
+	case s.query != nil:
+		relocate := program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
+			table, doubts := n.locate(scan.Table, link)
+			notes = append(notes, doubts...)
+			n.use(table, read, nil, link, n.foreignDescription(link, scan.Table, table))
+			return &program.Scan{Table: table, Alias: scan.Alias}
+		}}
+		f = n.selected(relocate.Query(s.query), link)
+	default:
+		f = n.unreadable(link, s.notes)
+	}
+	return f.noted(slices.Concat(s.notes, notes)...)
+}
+
+// unreadable stands a table in for a query that was refused, so that the load behind it is still seen.
+func (n node) unreadable(link *graph.Link, why []finding.Finding) *flow {
+	f := n.scan(program.TableName{Name: identifier(n.job.Name + "_" + link.Name)}, link, "")
+	if finding.Gravest(why) < finding.Blocks {
+		f.note(n.finding(finding.Unsupported, link, "its query cannot be read"))
+	}
+	return f
+}
+
+func (n node) foreignDescription(link *graph.Link, written, located program.TableName) string {
+	if link.Read.Database == graph.Oracle && written == located {
+		return ""
+	}
+	return fmt.Sprintf("%s table %s of another database", databaseLabel(link.Read.Database), written.Name)
+}
+
+// selected gives the columns of a query to a link: by name where they all have one there, else by position.
+func (n node) selected(query program.Query, link *graph.Link) *flow {
+	query, names, hasStar := withNamedItems(query)
+	unmatched := func(c graph.Column) bool { return !slices.Contains(names, strings.ToLower(c.Name)) }
+	byPosition := !hasStar && len(names) >= len(link.Columns) && (n.job.Kind == graph.Server || slices.ContainsFunc(link.Columns, unmatched))
+	alias := n.aliases.claim(identifier(link.Name))
+	f := &flow{}
+	for i, column := range link.Columns {
+		c := declaredField(column, nil)
+		source := &program.Column{Table: alias, Name: c.name, Type: c.dataType}
+		switch c.value = source; {
+		case byPosition && (n.job.Kind == graph.Server || unmatched(column)):
+			source.Name = names[i]
+		case !hasStar && unmatched(column):
+			c.value = n.refused(finding.Unsupported, link, "its query has no column %s", column.Name)
+		}
+		f.fields = append(f.fields, c)
+	}
+	n.useSelected(query, f.fields, link)
+	var undeclared []field
+	for _, name := range names {
+		if !byPosition {
+			undeclared = append(undeclared, field{name: name, value: &program.Column{Table: alias, Name: name}, nullable: true})
+		}
+	}
+	f = f.propagating(link, undeclared)
+	if block, ok := query.(*program.Select); ok {
+		f.order = orderOf(block, f, alias)
+	}
+	query, keys := n.decorrelate(query, link, alias)
+	f.from, f.fields = &program.Derived{Query: query, Alias: alias}, slices.Concat(f.fields, keys)
+	return f
+}
+
+// withNamedItems gives each item of a query a name of its own.
+func withNamedItems(query program.Query) (named program.Query, names []string, hasStar bool) {
+	if set, ok := query.(*program.SetOp); ok {
+		left, names, hasStar := withNamedItems(set.Left)
+		return &program.SetOp{Kind: set.Kind, Left: left, Right: set.Right}, names, hasStar
+	}
+	block, taken := *query.(*program.Select), nameSet{}
+	block.Items = slices.Clone(block.Items)
+	for i, item := range block.Items {
+		switch value := item.Value.(type) {
+		case *program.Star:
+			hasStar = true
+			continue
+		case *program.Column:
+			item.Name = cmp.Or(item.Name, value.Name)
+		}
+		block.Items[i].Name = taken.claim(cmp.Or(item.Name, "column_"+strconv.Itoa(i+1)))
+		names = append(names, block.Items[i].Name)
+	}
+	return &block, names, hasStar
+}
+
+// orderOf returns as much of a query's ORDER BY as its link's columns can tell.
+func orderOf(block *program.Select, f *flow, alias string) []program.Order {
+	var order []program.Order
+	for _, key := range block.OrderBy {
+		name := ""
+		if column, ok := key.Value.(*program.Column); ok {
+			name = column.Name
+		}
+		for i, item := range block.Items {
+			if program.Format(item.Value) == program.Format(key.Value) || isConstant(key.Value, strconv.Itoa(i+1)) {
+				name = item.Name
+			}
+		}
+		i := slices.IndexFunc(f.fields, func(c field) bool { return program.Format(c.value) == alias+"."+name })
+		if i < 0 {
+			break
+		}
+		key.Value = f.fields[i].value
+		order = append(order, key)
+	}
+	return order
+}
+
+// useSelected notes the types of the table columns that a query passes on unchanged.
+func (n node) useSelected(query program.Query, fields []field, link *graph.Link) {
+	block, ok := query.(*program.Select)
+	if !ok {
+		return
+	}
+	scan, ok := block.From.(*program.Scan)
+	if !ok {
+		return
+	}
+	items := map[string]program.Expr{}
+	for _, item := range block.Items {
+		items[item.Name] = item.Value
+	}
+	var passed []field
+	for _, c := range fields {
+		source, ok := c.value.(*program.Column)
+		if !ok {
+			continue
+		}
+		if item, listed := items[source.Name]; listed {
+			source, ok = item.(*program.Column)
+		}
+		if ok {
+			// The query's own condition may be what keeps nulls out.
+			c.name, c.nullable = source.Name, c.nullable || block.Where != nil
+			passed = append(passed, c)
+		}
+	}
+	n.use(scan.Table, read, passed, link, "")
+}

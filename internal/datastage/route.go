@@ -1,0 +1,150 @@
+package datastage
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/datastage/transformer"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// route sends the rows that pass a test to the output with this number.
+type route struct {
+	output int
+	test   program.Expr
+}
+
+// routed is the outlet of Filter and Switch. A reject link takes the rows that pass no test.
+func (n node) routed(in *flow, routes []route, firstOnly bool) outlet {
+	s := scopeOf(n.stage.Inputs[0].Name, in)
+	numbered := slices.DeleteFunc(slices.Clone(n.stage.Outputs), func(link *graph.Link) bool { return link.Kind == graph.Reject })
+	return func(link *graph.Link) *flow {
+		var earlier, own []program.Expr
+		for _, r := range routes {
+			test := r.test
+			if firstOnly {
+				test = program.AllOf(noneOf(earlier), test)
+			}
+			if r.output == slices.Index(numbered, link) {
+				own = append(own, test)
+			}
+			earlier = append(earlier, r.test)
+		}
+		if link.Kind == graph.Reject {
+			return n.project(in.filtered(noneOf(earlier)), link, s)
+		}
+		return n.project(in.filtered(anyOf(own)), link, s)
+	}
+}
+
+func (n node) filter() outlet {
+	link, in := n.only()
+	r := n.reader(scopeOf(link.Name, in))
+	var routes []route
+	for i, clause := range n.stage.Properties.All("where") {
+		output, err := strconv.Atoi(cmp.Or(clause.Options.Value("target"), strconv.Itoa(i)))
+		if err != nil || output < 0 || strings.TrimSpace(clause.Value) == "" {
+			return n.refuse("clause %d or its output link cannot be read", i+1)
+		}
+		what := "the clause " + strconv.Quote(clause.Value)
+		test := r.condition(transformer.Where, n.parameters.expand(clause.Value), nil, what)
+		r.nullable = slices.DeleteFunc(r.nullable, neverNull)
+		if r.meetsNull(test, n.passesNull) {
+			r.notes = append(r.notes, n.finding(finding.StageApproximated, nil,
+				"the stage ranks a null among the other values, so %s can pass one; the HQL does not", what))
+		}
+		routes = append(routes, route{output, test})
+	}
+	return n.routed(in.noted(r.taken()...), routes, n.option("first") != "")
+}
+
+// passesNull reports whether a comparison holds for a null, which a Filter ranks first unless it is told last.
+func (n node) passesNull(e program.Expr) bool {
+	comparison, ok := e.(*program.Operation)
+	switch {
+	case !ok:
+		return false
+	case n.option("nulls") == "last":
+		return slices.Contains([]program.Op{program.NotEqual, program.Greater, program.GreaterOrEqual}, comparison.Op)
+	}
+	return slices.Contains([]program.Op{program.NotEqual, program.Less, program.LessOrEqual}, comparison.Op)
+}
+
+func neverNull(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return e.Kind != program.NullLiteral
+	case *program.Case:
+		return neverNull(e.Else) && !slices.ContainsFunc(e.Whens, func(w program.When) bool { return !neverNull(w.Then) })
+	}
+	return false
+}
+
+// switchCases reads cases written as value or value=output.
+func (n node) switchCases() outlet {
+	_, in := n.only()
+	selector, cases := cmp.Or(n.option("key"), n.option("selector")), n.stage.Properties.Values("case")
+	for _, p := range n.stage.Properties {
+		cases = append(cases, p.Options.Values("case")...)
+	}
+	if selector == "" || len(cases) == 0 {
+		return n.refuse("its selector or its cases are not known")
+	}
+	value := n.columnsNamed(in, []string{selector})[0].value
+	var routes []route
+	for i, text := range cases {
+		constant, target, _ := strings.Cut(text, "=")
+		output, err := strconv.Atoi(cmp.Or(strings.TrimSpace(target), strconv.Itoa(i)))
+		if err != nil || output < 0 {
+			return n.refuse("the output link of case %s is not known", text)
+		}
+		wanted := n.parameters.substitute(strings.Trim(constant, ` "'`))
+		routes = append(routes, route{output, n.formats().Compare(program.Equal, value, wanted)})
+	}
+	doubt := n.finding(finding.UnverifiedEncoding, nil, "the cases of %s were read as %s", selector, strings.Join(cases, ", "))
+	return n.routed(in.noted(doubt), routes, false)
+}
+
+func (n node) funnel() outlet {
+	return func(link *graph.Link) *flow {
+		var branches []*flow
+		for _, input := range n.stage.Inputs {
+			in := n.input(input)
+			branches = append(branches, n.project(in, link, scopeOf(input.Name, in)))
+		}
+		united := n.unite(branches, link)
+		if keys := sortKeys(n.stage.Properties); n.option("operator") == "sortfunnel" {
+			return n.sorted(united, keys)
+		}
+		return united
+	}
+}
+
+// unite appends flows by column name. The first gives the columns.
+func (n node) unite(branches []*flow, link *graph.Link) *flow {
+	united := branches[0].with(slices.Clone(branches[0].fields))
+	if len(branches) == 1 {
+		return united
+	}
+	var names []string
+	for _, c := range united.fields {
+		names = append(names, c.name)
+	}
+	var query program.Query = united.query()
+	for _, branch := range branches[1:] {
+		aligned := branch.with(n.columnsNamed(branch, names))
+		query = &program.SetOp{Kind: program.UnionAll, Left: query, Right: aligned.query()}
+		united.trail = united.joinedBy(branch.trail)
+		for i, c := range aligned.fields {
+			if n.mayBeEmpty(c.value) {
+				united.fields[i].value = c.value
+			}
+		}
+	}
+	alias := n.aliases.claim(identifier(link.Name))
+	return n.over(united, &program.Derived{Query: query, Alias: alias}, alias)
+}

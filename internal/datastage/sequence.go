@@ -1,0 +1,263 @@
+package datastage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/datastage/transformer"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// MaxRunLength is the most activities that a sequence may run, counting those of the sequences in it.
+const MaxRunLength = 20_000
+
+// call is one job with one set of arguments.
+type call struct {
+	job    *graph.Job
+	passed map[string]argument
+	// notes go on each of its steps.
+	notes []finding.Finding
+
+	steps  []program.Step
+	usages []usage
+	// defaults tells what each schema parameter and each file's path usually comes to.
+	defaults map[string]string
+}
+
+type callSignature struct {
+	job       *graph.Job
+	arguments string
+}
+
+func (l *linker) call(job *graph.Job, passed map[string]argument, notes []finding.Finding) *call {
+	var spelled strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(passed)) {
+		spell(&spelled, name, program.Format(passed[name].value), passed[name].usual)
+	}
+	spell(&spelled, notes)
+	signature := callSignature{job, spelled.String()}
+	if l.bySignature[signature] == nil {
+		l.bySignature[signature] = &call{job: job, passed: passed, notes: notes}
+		l.calls = append(l.calls, l.bySignature[signature])
+	}
+	return l.bySignature[signature]
+}
+
+// plan is a run whose jobs are yet to be translated.
+type plan struct {
+	linker *linker
+	root   *graph.Job
+	calls  []*call
+	// reached holds the jobs and sequences that some run has taken in; open those that are being read.
+	reached, open map[*graph.Job]bool
+	length        int
+	// computed holds the hivevar that stands for each value that only the sequence can work out.
+	computed map[string]string
+	hivevars nameSet
+}
+
+func (p *plan) run() *program.Run {
+	place := p.linker.place(p.root)
+	run := &program.Run{Name: place.Job, File: place.File, Form: formOf(p.root)}
+	for _, c := range p.calls {
+		run.Steps = append(run.Steps, c.steps...)
+	}
+	return run
+}
+
+// plan makes a run of each sequence that no other names, and then of whatever those do not reach.
+func (l *linker) plan(jobs []*graph.Job) []*plan {
+	called := map[*graph.Job]bool{}
+	for _, job := range jobs {
+		for _, stage := range job.Stages {
+			if stage.Type == graph.JobActivity && stage.Activity != nil {
+				called[l.jobs.find(stage.Activity.Job, job)] = true
+			}
+		}
+	}
+	var plans []*plan
+	reached := map[*graph.Job]bool{}
+	for _, starts := range []func(*graph.Job) bool{
+		func(job *graph.Job) bool { return job.Kind == graph.Sequence && !called[job] },
+		func(job *graph.Job) bool { return job.Kind == graph.Sequence },
+		func(*graph.Job) bool { return true },
+	} {
+		for _, job := range jobs {
+			if !reached[job] && starts(job) {
+				p := &plan{linker: l, root: job, reached: reached, open: map[*graph.Job]bool{}, computed: map[string]string{}, hivevars: nameSet{}}
+				p.include(job, nil, nil)
+				plans = append(plans, p)
+			}
+		}
+	}
+	return plans
+}
+
+func (p *plan) include(job *graph.Job, passed map[string]argument, notes []finding.Finding) {
+	p.reached[job] = true
+	if job.Kind != graph.Sequence {
+		p.calls = append(p.calls, p.linker.call(job, passed, notes))
+		return
+	}
+	for _, parameter := range job.Parameters {
+		if _, ok := passed[parameter.Name]; !ok {
+			p.hivevars[hivevar(parameter.Name)] = true
+		}
+	}
+	p.open[job] = true
+	s := &sequence{plan: p, job: job, parameters: &parameters{linker: p.linker, job: job, passed: passed}, variables: map[string]argument{}}
+	s.walk(notes)
+	delete(p.open, job)
+}
+
+func (p *plan) add(step program.Step) { p.calls = append(p.calls, &call{steps: []program.Step{step}}) }
+
+// sequence is one sequence within a run.
+type sequence struct {
+	*plan
+	job        *graph.Job
+	parameters *parameters
+	// variables are those of User Variables activities, as activity.name in lower case.
+	variables map[string]argument
+}
+
+func (s *sequence) place(stage *graph.Stage) finding.Place {
+	place := placeAt(stage.Pos, s.linker.place(s.job).Job)
+	place.File, place.Stage = s.job.Pos.File, stage.Name
+	return place
+}
+
+func (s *sequence) perform(stage *graph.Stage, notes []finding.Finding) {
+	header := program.Header{Place: s.place(stage), Text: title(stage)}
+	if s.length++; s.length > MaxRunLength {
+		if s.length == MaxRunLength+1 {
+			s.add(refusal(header.Place, finding.LimitExceeded, fmt.Sprintf("the sequence runs more than %d activities", MaxRunLength)))
+		}
+		return
+	}
+	activity := stage.Activity
+	if activity == nil {
+		activity = &graph.Activity{}
+	}
+	switch stage.Type {
+	case graph.JobActivity:
+		s.runJob(activity, header, notes)
+	case graph.VariablesActivity:
+		for _, variable := range activity.Arguments {
+			s.variables[strings.ToLower(stage.Name+"."+variable.Name)] = s.evaluate(variable.Value)
+		}
+	case graph.RoutineActivity:
+		s.add(routineStep(header, activity.Routine))
+	case graph.CommandActivity:
+		s.add(unseenStep(header, "the command of activity "+stage.Name+" is not translated"))
+	default:
+		s.add(&program.Harmless{Header: header, Reason: "steers the sequence or sends a message"})
+	}
+}
+
+func (s *sequence) runJob(activity *graph.Activity, header program.Header, notes []finding.Finding) {
+	// What follows a dot is the invocation of a job that runs several times at once.
+	name, _, _ := strings.Cut(s.parameters.guess(activity.Job), ".")
+	job := s.linker.jobs.find(name, s.job)
+	switch {
+	case job == nil:
+		header.Text = "Job " + activity.Job
+		s.add(unseenStep(header, fmt.Sprintf("sequence %s runs job %s, which is not in the input", s.job.Name, activity.Job)))
+	case s.open[job]:
+		s.add(refusal(header.Place, finding.Unsupported, "sequence "+job.Name+" runs itself"))
+	default:
+		s.include(job, s.arguments(job, activity, header.Place), notes)
+	}
+}
+
+func (s *sequence) arguments(callee *graph.Job, activity *graph.Activity, place finding.Place) map[string]argument {
+	passed := map[string]argument{}
+	for _, a := range activity.Arguments {
+		parameter, ok := (&parameters{linker: s.linker, job: callee}).declared(a.Name)
+		if !ok || !passes(a, parameter) {
+			continue
+		}
+		value := s.evaluate(a.Value)
+		if value.value == nil {
+			value = s.standIn(parameter, a.Value, place)
+		}
+		passed[parameter.Name] = value
+	}
+	return passed
+}
+
+// evaluate has no value for an expression that needs a routine, or the result of an activity.
+func (s *sequence) evaluate(text string) argument {
+	var result, last argument
+	parsed, err := transformer.Value(strings.Trim(strings.TrimSpace(text), "#"), transformer.Scope{Resolve: func(name string) program.Expr {
+		last = s.resolve(name)
+		result.notes = append(result.notes, last.notes...)
+		return last.value
+	}})
+	if err != nil || exceeds(parsed.Expr, MaxValueSize) || program.Contains(parsed.Expr, needsServer) {
+		return argument{}
+	}
+	if result.value = parsed.Expr; result.value == last.value {
+		result.usual = last.usual
+	}
+	result.notes = finding.Sorted(result.notes)
+	return result
+}
+
+func (s *sequence) resolve(name string) argument {
+	if variable, ok := s.variables[strings.ToLower(name)]; ok {
+		return variable
+	}
+	if a, ok := s.parameters.find(name); ok {
+		return a
+	}
+	return argument{value: s.parameters.macro(name)}
+}
+
+func needsServer(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Call:
+		return transformer.TypeOf(e).Kind == program.UnknownType || e.Name == "oconv" || e.Name == "fmt"
+	case *program.NextValue:
+		return true
+	}
+	return false
+}
+
+// standIn makes a hivevar of a computed value. Equal expressions share one, and different ones never do.
+func (s *sequence) standIn(parameter graph.Parameter, expression string, place finding.Place) argument {
+	if value, known := s.linker.options.Values[hivevar(parameter.Name)]; known {
+		return argument{value: program.Text(value)}
+	}
+	key := strings.Join(strings.Fields(expression), " ")
+	if s.computed[key] == "" {
+		s.computed[key] = s.hivevars.claim(hivevar(parameter.Name))
+	}
+	message := fmt.Sprintf("the sequence works out parameter %s; pass it as the hivevar %s", parameter.Name, s.computed[key])
+	return argument{
+		value: &program.Param{Name: s.computed[key], Type: parameterType(parameter)},
+		notes: []finding.Finding{finding.ComputedParameter.At(place, message)},
+	}
+}
+
+func unseenStep(header program.Header, message string) program.Step {
+	header.Notes = append(header.Notes, finding.OutsideExport.At(header.Place, message))
+	return &program.Opaque{Header: header, WritesUnknown: true}
+}
+
+// reportingRoutines come with DataStage and touch no table.
+var reportingRoutines = []string{
+	"dssendmail", "dssendmailattachmenttester", "dsjobreport", "dswaitforfile", "utilitymessagetolog", "utilitywarningtolog",
+	"utilityaborttolog", "utilitygetrunjobinfo",
+}
+
+func routineStep(header program.Header, routine string) program.Step {
+	if slices.Contains(reportingRoutines, strings.ToLower(routine[strings.LastIndexByte(routine, '.')+1:])) {
+		return &program.Harmless{Header: header, Reason: "reports or waits"}
+	}
+	return unseenStep(header, "routine "+routine+" is not translated")
+}

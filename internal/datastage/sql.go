@@ -1,0 +1,123 @@
+package datastage
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle"
+	"scd2hive/internal/program"
+)
+
+// embedded is a piece of a stage's SQL, ready for the Oracle reader.
+type embedded struct {
+	oracle.Host
+	text string
+	// notes are complete once the text has been read.
+	notes []finding.Finding
+}
+
+func (n node) embed(sql string, link *graph.Link, bind func(string) program.Expr) *embedded {
+	e := &embedded{text: n.parameters.expand(sql)}
+	e.Host = oracle.Host{Place: n.place(link), Bind: bind, Library: n.linker.options.Library}
+	e.Param = func(name string) program.Expr {
+		a := n.parameters.referenced(name)
+		if param, ok := a.value.(*program.Param); ok && n.defaults[param.Name] == "" {
+			n.defaults[param.Name] = likelyValue(name, a)
+		}
+		e.notes = append(e.notes, a.notes...)
+		return a.value
+	}
+	e.Text = func(name string) (string, bool) {
+		usual := n.parameters.referenced(name).usual
+		if usual == "" || strings.Contains(e.text, "#"+name+"#.") || strings.Contains(e.text, "#"+name+`#".`) {
+			return "", false
+		}
+		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is part of a name, and was given its default", name))
+		return usual, true
+	}
+	return e
+}
+
+// likelyValue is equal for parameters that probably hold the same: they share a default, or else a name.
+func likelyValue(name string, a argument) string {
+	if a.usual != "" {
+		return strings.ToLower(a.usual)
+	}
+	return "#" + hivevar(unqualified(name)) + "#"
+}
+
+// statements reads a script. Its steps stand at the stage, since lines within a property mean nothing in the file.
+func (n node) statements(sql string, link *graph.Link, bind func(string) program.Expr) []program.Step {
+	e := n.embed(sql, link, bind)
+	steps, tables := e.Steps(e.text)
+	for _, table := range tables {
+		n.usages = append(n.usages, usage{Table: *table, role: defined})
+	}
+	annotate(steps, e.notes)
+	return steps
+}
+
+func annotate(steps []program.Step, notes []finding.Finding) {
+	if len(notes) == 0 {
+		return
+	}
+	program.EachStep(steps, func(step program.Step) {
+		step.Head().Notes = finding.Sorted(slices.Concat(step.Head().Notes, notes))
+	})
+}
+
+// tableName reads the name of a stage's table as SQL would.
+func (n node) tableName(text string, link *graph.Link) (program.TableName, []finding.Finding, bool) {
+	e := n.embed("SELECT * FROM "+text, link, nil)
+	query, notes := e.Query(e.text)
+	if block, ok := query.(*program.Select); ok {
+		if scan, ok := block.From.(*program.Scan); ok {
+			return scan.Table, slices.Concat(notes, e.notes), true
+		}
+	}
+	return program.TableName{}, notes, false
+}
+
+// caveats are what the export reader could not be sure of, or could not read.
+func (n node) caveats(access *graph.Access) []finding.Finding {
+	notes := n.unverified(access.Unverified)
+	for _, why := range access.Unreadable {
+		notes = append(notes, n.finding(finding.UnknownStage, nil, "%s", why))
+	}
+	return notes
+}
+
+func scansOf(visit func(*program.Visitor)) []program.TableName {
+	var names []program.TableName
+	visit(&program.Visitor{OnScan: func(scan *program.Scan) { names = append(names, scan.Table) }})
+	return names
+}
+
+func writtenBy(steps []program.Step) []program.TableName {
+	var names []program.TableName
+	program.EachStep(steps, func(step program.Step) {
+		if name, ok := program.Written(step); ok {
+			names = append(names, name)
+		}
+	})
+	return names
+}
+
+// onlyAdds reports whether the steps change no row that is already there.
+func onlyAdds(steps []program.Step) bool {
+	adds := true
+	program.EachStep(steps, func(step program.Step) { adds = adds && !changesRows(step) })
+	return adds
+}
+
+func changesRows(step program.Step) bool {
+	switch step := step.(type) {
+	case *program.Update, *program.Delete:
+		return true
+	case *program.Merge:
+		return len(step.Set) > 0
+	}
+	return false
+}

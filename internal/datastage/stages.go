@@ -1,0 +1,305 @@
+package datastage
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/datastage/transformer"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// outlet gives the rows of each output link of one stage.
+type outlet func(*graph.Link) *flow
+
+// meaning says how many inputs a kind of stage takes, and what it does with them.
+type meaning struct {
+	minInputs, maxInputs int
+	read                 func(node) outlet
+}
+
+func meaningOf(stage *graph.Stage) meaning {
+	const many = MaxStages
+	switch stage.Type {
+	case graph.Transformer:
+		return meaning{0, many, node.transformer}
+	case graph.Lookup:
+		return meaning{1, many, node.lookup}
+	case graph.Join:
+		return meaning{2, many, node.join}
+	case graph.Merge:
+		return meaning{2, many, node.merge}
+	case graph.ChangeCapture, graph.Difference:
+		return meaning{2, 2, node.changeCapture}
+	case graph.SCD:
+		return meaning{2, 2, node.dimension}
+	case graph.Funnel, graph.LinkCollector:
+		return meaning{1, many, node.funnel}
+	case graph.RowGenerator:
+		return meaning{0, 0, node.rowGenerator}
+	case graph.ContainerStage:
+		return meaning{0, many, func(n node) outlet { return n.container }}
+	}
+	return meaning{1, 1, map[graph.StageType]func(node) outlet{
+		graph.Copy: node.copy, graph.Peek: node.copy, graph.InterProcess: node.copy, graph.ColumnGenerator: node.copy,
+		graph.Filter: node.filter, graph.Switch: node.switchCases, graph.Modify: node.modify, graph.Sort: node.sort,
+		graph.RemoveDuplicates: node.removeDuplicates, graph.Aggregator: node.aggregate, graph.ServerAggregator: node.aggregate,
+		graph.Checksum: node.checksum, graph.KeyGenerator: node.keyGenerator, graph.OldKeyGenerator: node.keyGenerator,
+	}[stage.Type]}
+}
+
+func (n node) outputs() map[*graph.Link]*flow {
+	out := n.outlet()
+	flows := map[*graph.Link]*flow{}
+	for _, link := range n.stage.Outputs {
+		f := *out(link)
+		f.trail = f.through(n.stage)
+		f.note(n.unverified(n.stage.Unverified)...)
+		flows[link] = &f
+	}
+	return flows
+}
+
+func (n node) unverified(matters []string) []finding.Finding {
+	var notes []finding.Finding
+	for _, matter := range matters {
+		notes = append(notes, n.finding(finding.UnverifiedEncoding, nil, "unverified: %s", matter))
+	}
+	return notes
+}
+
+func (n node) outlet() outlet {
+	m, inputs := meaningOf(n.stage), len(n.stage.Inputs)
+	switch {
+	case m.read == nil:
+		return n.passive
+	case inputs < m.minInputs || inputs > m.maxInputs:
+		return n.refuse("it has %d input links", inputs)
+	}
+	return m.read(n)
+}
+
+func (n node) refuse(format string, args ...any) outlet {
+	why := n.finding(finding.UnknownStage, nil, format, args...)
+	return func(link *graph.Link) *flow { return n.blocked(link, why) }
+}
+
+// scope holds what the columns of an output link can be derived from, under lower-case keys: "link.column",
+// "column" for the first link that has it, and "marker(column)" or "marker()" for what the stage itself makes.
+type scope map[string]field
+
+func scopeOf(link string, f *flow) scope {
+	s := scope{}
+	s.add(link, f.fields)
+	return s
+}
+
+func (s scope) add(link string, fields []field) {
+	link = strings.ToLower(link)
+	for _, c := range fields {
+		s[link+"."+c.name] = c
+		if _, taken := s[c.name]; !taken {
+			s[c.name] = c
+		}
+	}
+}
+
+func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// find reads the derivation of a column outside a Transformer.
+func (s scope) find(column graph.Column) (field, bool) {
+	derivation := strings.ToLower(strings.Join(strings.Fields(column.Derivation), ""))
+	keys := []string{derivation, unqualified(derivation)}
+	if marker, operand, isMarker := strings.Cut(derivation, "("); isMarker {
+		keys = []string{marker + "(" + unqualified(operand), marker + "()", strings.ToLower(column.Name)}
+	} else if derivation == "" {
+		keys = []string{strings.ToLower(column.Name)}
+	}
+	for _, key := range keys {
+		if c, ok := s[key]; ok {
+			return c, true
+		}
+	}
+	return field{}, false
+}
+
+// project maps rows onto the columns of an output link.
+func (n node) project(f *flow, link *graph.Link, s scope) *flow {
+	fields := make([]field, len(link.Columns))
+	for i, column := range link.Columns {
+		source, ok := s.find(column)
+		if !ok {
+			source.value = n.refused(finding.UnknownStage, link, "the value of column %s is not known", column.Name)
+		}
+		fields[i] = n.assigned(column, source.value)
+	}
+	return f.with(fields).propagating(link, f.fields)
+}
+
+func (n node) assigned(column graph.Column, value program.Expr) field {
+	return declaredField(column, n.formats().Convert(value, typeOf(column.Type)))
+}
+
+func (t *translation) formats() transformer.Formats {
+	return transformer.Formats{Date: t.job.Formats.Date, Timestamp: t.job.Formats.Timestamp}
+}
+
+// propagating adds the columns that flow without being declared. A link that declares none takes all as its own.
+func (f *flow) propagating(link *graph.Link, available []field) *flow {
+	if !link.Propagates && len(link.Columns) > 0 {
+		return f
+	}
+	names := f.names()
+	var more []field
+	for _, c := range available {
+		if !names[c.name] {
+			names[c.name], c.propagated = true, len(link.Columns) > 0
+			more = append(more, c)
+		}
+	}
+	return f.plus(more...)
+}
+
+// mapped is the outlet of a stage that sends the same rows to every output.
+func (n node) mapped(f *flow, s scope) outlet {
+	return func(link *graph.Link) *flow { return n.project(f, link, s) }
+}
+
+func (n node) only() (*graph.Link, *flow) { return n.stage.Inputs[0], n.input(n.stage.Inputs[0]) }
+
+func (n node) copy() outlet {
+	link, in := n.only()
+	return n.mapped(in, scopeOf(link.Name, in))
+}
+
+// extended is the outlet of a stage that adds one column, which outputs derive by its name or by a marker.
+func (n node) extended(in *flow, added field, markers ...string) outlet {
+	s := scopeOf(n.stage.Inputs[0].Name, in)
+	s[added.name] = added
+	for _, marker := range markers {
+		s[marker+"()"] = added
+	}
+	if _, taken := in.field(added.name); !taken && added.name != "" {
+		in = in.plus(added)
+	}
+	return n.mapped(in, s)
+}
+
+// option returns a property with the known parameters substituted.
+func (n node) option(name string) string {
+	return strings.TrimSpace(n.parameters.expand(n.stage.Properties.Value(name)))
+}
+
+// columnsNamed resolves a list of the stage's properties in a flow.
+func (n node) columnsNamed(f *flow, names []string) []field {
+	fields := make([]field, len(names))
+	for i, name := range names {
+		name = n.parameters.expand(name)
+		var ok bool
+		if fields[i], ok = f.field(name); !ok {
+			fields[i] = field{name: strings.ToLower(name), value: n.refused(finding.UnknownStage, nil, "an input has no column %s", name)}
+		}
+	}
+	return fields
+}
+
+func except(fields []field, names []string) []field {
+	return slices.DeleteFunc(slices.Clone(fields), func(c field) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, c.name) })
+	})
+}
+
+func (n node) checksum() outlet {
+	_, in := n.only()
+	properties := n.stage.Properties
+	hashed := except(in.fields, properties.Values("dropcol"))
+	if kept := properties.Values("keepcol"); len(kept) > 0 && n.option("comp_mode") != "dropcol" {
+		hashed = n.columnsNamed(in, kept)
+	}
+	digest := &program.Call{Dialect: program.DataStage, Name: "checksum"}
+	for _, c := range hashed {
+		digest.Args = append(digest.Args, c.value)
+	}
+	// The result is the output column that is neither an input nor the hashed text.
+	result := field{name: "checksum", value: digest, dataType: textType}
+	inputs := scopeOf(n.stage.Inputs[0].Name, in)
+	for _, link := range n.stage.Outputs {
+		for _, column := range link.Columns {
+			if _, ok := inputs.find(column); !ok && !strings.EqualFold(column.Name, n.option("export_name")) {
+				result.name = strings.ToLower(column.Name)
+			}
+		}
+	}
+	return n.extended(in, result, "checksum")
+}
+
+// sequenceName names a stage's source of keys. Stages that share a state file or database sequence share it.
+func (n node) sequenceName() string {
+	for _, property := range []string{"sk_id", "keyfile"} {
+		if source := n.option(property); source != "" {
+			return identifier(baseName(source))
+		}
+	}
+	return identifier(n.job.Name + "_" + n.stage.Name)
+}
+
+func (n node) keyGenerator() outlet {
+	_, in := n.only()
+	key := field{name: strings.ToLower(n.option("output_key")), value: &program.NextValue{Sequence: n.sequenceName()}, dataType: numberType}
+	if keys := n.stage.Properties.All("key"); n.stage.Type == graph.OldKeyGenerator && len(keys) > 0 {
+		var first program.Expr = program.Int(0)
+		if initial := keys[0].Options.Value("initial"); initial != "" {
+			first = n.formats().Convert(n.parameters.substitute(initial), numberType)
+		}
+		key.name, key.value = strings.ToLower(keys[0].Value), countFrom(first)
+	}
+	return n.extended(in, key, "surrogatekeygen", "generatekey")
+}
+
+// countFrom numbers the rows, giving the first this value.
+func countFrom(first program.Expr) program.Expr {
+	if isConstant(first, "1") {
+		return &program.RowNumber{}
+	}
+	if sum, ok := first.(*program.Operation); ok && sum.Op == program.Add && isConstant(sum.Args[1], "1") {
+		return program.Apply(program.Add, sum.Args[0], &program.RowNumber{})
+	}
+	return program.Apply(program.Add, program.Apply(program.Subtract, first, program.Int(1)), &program.RowNumber{})
+}
+
+func isConstant(e program.Expr, text string) bool {
+	literal, ok := e.(*program.Literal)
+	return ok && literal.Text == text
+}
+
+// rowGenerator is understood as the source of one row, whose generated values nothing needs.
+func (n node) rowGenerator() outlet {
+	return func(link *graph.Link) *flow {
+		f := n.blind(link, n.finding(finding.UnknownStage, link, "generated rows are not translated"))
+		if n.option("records") == "1" {
+			f.notes = nil
+		}
+		return f
+	}
+}
+
+func (n node) modify() outlet {
+	link, in := n.only()
+	r := n.reader(scopeOf(link.Name, in))
+	m, err := transformer.Modify(n.stage.Properties.Values("modifyspec"), r.language())
+	if err != nil {
+		return n.refuse("%v", err)
+	}
+	kept := except(in.fields, m.Drop)
+	if len(m.Keep) > 0 {
+		kept = slices.DeleteFunc(kept, func(c field) bool { return len(except([]field{c}, m.Keep)) > 0 })
+	}
+	var changed []field
+	for _, change := range m.Changes {
+		kept = except(kept, []string{change.Name, change.Source})
+		changed = append(changed, field{name: strings.ToLower(change.Name), value: change.Value, dataType: transformer.TypeOf(change.Value), nullable: true})
+	}
+	out := in.with(slices.Concat(kept, changed)).noted(r.notes...)
+	return n.mapped(out, scopeOf(link.Name, out))
+}

@@ -1,0 +1,126 @@
+package datastage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/program"
+)
+
+// usage is what one link or statement tells about a table.
+type usage struct {
+	program.Table
+	role role
+}
+
+// role ranks usages by how much they tell about a table's columns, most first.
+type role int
+
+const (
+	defined role = iota
+	filled
+	changed
+	read
+)
+
+func (n node) use(table program.TableName, role role, fields []field, link *graph.Link, stands string) {
+	u := usage{program.Table{Name: table, Inferred: true, Stands: stands, Place: n.place(link)}, role}
+	for _, c := range fields {
+		u.Columns = append(u.Columns, program.ColumnDef{Name: c.name, Type: c.dataType, NotNull: !c.nullable})
+	}
+	n.usages = append(n.usages, u)
+}
+
+// defineTables adds up the usages of each table, and completes them from the repository's table definitions.
+func defineTables(calls []*call, repository []*graph.Table) []*program.Table {
+	var order []program.TableName
+	usages := map[program.TableName][]usage{}
+	written := map[program.TableName]bool{}
+	for _, c := range calls {
+		for _, u := range c.usages {
+			if usages[u.Name] == nil {
+				order = append(order, u.Name)
+			}
+			usages[u.Name] = append(usages[u.Name], u)
+		}
+		for _, table := range writtenBy(c.steps) {
+			written[table] = true
+		}
+	}
+	definitions := map[string][]*graph.Table{}
+	for _, definition := range repository {
+		name := strings.ToLower(unqualified(definition.Name))
+		definitions[name] = append(definitions[name], definition)
+	}
+	var tables []*program.Table
+	for _, name := range order {
+		table := addUp(usages[name], written[name])
+		if table.Inferred {
+			complete(table, definitions[name.Name])
+		}
+		if len(table.Columns) > 0 || table.Stands != "" {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+func addUp(usages []usage, written bool) *program.Table {
+	slices.SortStableFunc(usages, func(a, b usage) int {
+		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(len(b.Columns), len(a.Columns)))
+	})
+	table := usages[0].Table
+	if usages[0].role == defined {
+		return &table
+	}
+	table.Columns = nil
+	position := map[string]int{}
+	for i, u := range usages {
+		if !written {
+			table.Stands = cmp.Or(table.Stands, u.Stands)
+		}
+		for _, column := range u.Columns {
+			at, known := position[column.Name]
+			if !known {
+				// A column that the fullest write leaves out starts as null.
+				column.NotNull = column.NotNull && (i == 0 && u.role == filled || !written)
+				position[column.Name], table.Columns = len(table.Columns), append(table.Columns, column)
+				continue
+			}
+			own := &table.Columns[at]
+			own.Type, own.NotNull = cmp.Or(own.Type, column.Type), own.NotNull && column.NotNull
+		}
+	}
+	if written && usages[0].role == read {
+		table.Stands = ""
+	}
+	return &table
+}
+
+// complete takes the first definition that has all the columns which the jobs use. Any other is out of date, or
+// is that of another table.
+func complete(table *program.Table, definitions []*graph.Table) {
+	for _, definition := range definitions {
+		parts := strings.Split(strings.ToLower(definition.Name), ".")
+		if len(parts) > 1 && table.Name.Schema != "" && !table.Name.SchemaIsParam && parts[len(parts)-2] != table.Name.Schema {
+			continue
+		}
+		full := program.Table{Name: table.Name, Stands: table.Stands, Place: placeAt(definition.Pos, "")}
+		for _, column := range definition.Columns {
+			name := strings.ToLower(column.Name)
+			full.Columns = append(full.Columns, program.ColumnDef{Name: name, Type: typeOf(column.Type), NotNull: !column.Nullable})
+			if column.Key {
+				full.PrimaryKey = append(full.PrimaryKey, name)
+			}
+		}
+		if len(table.Columns) > 0 && !slices.ContainsFunc(table.Columns, func(used program.ColumnDef) bool {
+			_, ok := full.Column(used.Name)
+			return !ok
+		}) {
+			*table = full
+			return
+		}
+	}
+}

@@ -1,0 +1,328 @@
+package datastage
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// target is the rows of one link on their way into a table or file.
+type target struct {
+	node
+	link *graph.Link
+	rows *flow
+	mode graph.WriteMode
+	// table is not known beforehand where user SQL does the writing.
+	table  program.TableName
+	clears bool
+	stands string
+}
+
+var modeLabels = map[graph.WriteMode]string{
+	graph.Insert: "insert", graph.BulkLoad: "load", graph.Update: "update", graph.Delete: "delete",
+	graph.InsertThenUpdate: "insert, else update", graph.UpdateThenInsert: "update, else insert",
+	graph.DeleteThenInsert: "delete, then insert", graph.InsertNewOnly: "insert new rows", graph.RunBlock: "user SQL",
+	graph.UnknownWrite: "unknown mode",
+}
+
+func (n node) targets(link *graph.Link) []target {
+	t := target{node: n, link: link}
+	switch {
+	case link.Write != nil:
+		return t.inDatabase()
+	case link.WriteFile != nil && len(link.WriteFile.Paths) > 0:
+		return []target{t.inFile()}
+	}
+	return nil
+}
+
+func (t target) inDatabase() []target {
+	access := t.link.Write
+	t.mode, t.clears = access.Mode, access.TableAction == graph.Truncate || access.TableAction == graph.Replace
+	notes := slices.Concat(t.caveats(access), t.unverified(t.stage.Unverified))
+	if access.Generated || t.clears && access.Table != "" {
+		table, doubts, ok := t.tableName(access.Table, t.link)
+		if t.table, notes = table, append(notes, doubts...); !ok {
+			t.table = program.TableName{Name: identifier(unqualified(access.Table))}
+			notes = append(notes, t.finding(finding.Unsupported, t.link, "the name of its table cannot be read"))
+		}
+	}
+	if t.mode == graph.InsertThenUpdate {
+		notes = append(notes, t.finding(finding.StageApproximated, t.link,
+			"it updates only when an insert breaks a unique index; the keys of the update were taken to be that index"))
+	}
+	rows := t.input(t.link)
+	parts := rows.parts
+	if len(parts) == 0 || !access.Generated || t.mode != graph.UpdateThenInsert && t.mode != graph.InsertThenUpdate {
+		parts = []part{{rows, t.mode}}
+	}
+	var targets []target
+	for _, p := range parts {
+		t.rows, t.mode = p.rows.clone(), p.mode
+		t.rows.trail = rows.trail
+		t.rows = t.stored(t.rows).noted(notes...)
+		targets = append(targets, t)
+	}
+	return targets
+}
+
+// stored returns the rows as the database takes them.
+func (t target) stored(rows *flow) *flow {
+	var fields []field
+	var dropped []string
+	for _, c := range rows.fields {
+		if c.propagated && t.link.Write.Generated {
+			dropped = append(dropped, c.name)
+			continue
+		}
+		if t.link.Write.Database == graph.Oracle && c.dataType.IsText() {
+			c.value = t.emptyAsNull(c.value)
+		}
+		fields = append(fields, c)
+	}
+	rows = rows.with(fields)
+	if len(dropped) > 0 {
+		rows.note(t.finding(finding.StageApproximated, t.link,
+			"%s reach it by runtime column propagation, and were taken not to be columns of the table", strings.Join(dropped, ", ")))
+	}
+	return rows
+}
+
+func (t *translation) emptyAsNull(e program.Expr) program.Expr {
+	if !t.mayBeEmpty(e) {
+		return e
+	}
+	switch e := e.(type) {
+	case *program.Literal:
+		return program.Null()
+	case *program.Case:
+		result := &program.Case{Else: t.emptyAsNull(e.Else)}
+		for _, when := range e.Whens {
+			result.Whens = append(result.Whens, program.When{Cond: when.Cond, Then: t.emptyAsNull(when.Then)})
+		}
+		return result
+	}
+	return program.Apply(program.EmptyAsNull, e)
+}
+
+// inFile writes a hashed file as the key-value store that it is: the last row of a key stays.
+func (t target) inFile() target {
+	file := t.link.WriteFile
+	t.rows, t.mode, t.clears = t.input(t.link), graph.Insert, !file.Append
+	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
+	if file.Filtered {
+		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
+	}
+	keys, _ := t.keysAndOthers(t.rows)
+	if t.stage.Type != graph.HashedFile || len(keys) == 0 {
+		return t
+	}
+	var byKey []program.Order
+	for _, key := range keys {
+		byKey = append(byKey, program.Order{Value: key.value})
+	}
+	if len(beyond(t.rows.order, byKey)) > 0 || t.isReadAsStream() {
+		t.rows = t.firstOfEach(t.rows, t.link, byKey, true)
+	}
+	if file.Append {
+		t.mode = graph.UpdateThenInsert
+	}
+	return t
+}
+
+// isReadAsStream tells a hashed file that removes duplicates from one that is only looked up, a row at a time.
+func (t target) isReadAsStream() bool {
+	return slices.ContainsFunc(t.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Stream })
+}
+
+func (t target) keysAndOthers(rows *flow) (keys, others []field) {
+	for _, c := range rows.fields {
+		if t.link.Write != nil && len(t.link.Write.KeyColumns) > 0 {
+			c.key = len(except([]field{c}, t.link.Write.KeyColumns)) == 0
+		}
+		if c.key {
+			keys = append(keys, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return keys, others
+}
+
+func (t target) header(action string) program.Header {
+	text := fmt.Sprintf("%s, link %s -> %s (%s)", strings.Join(t.rows.path, " -> "), t.link.Name, title(t.stage), action)
+	return program.Header{Place: t.place(t.link), Text: text, Notes: t.rows.notes}
+}
+
+func (t target) steps() []program.Step {
+	header := t.header(modeLabels[t.mode])
+	if t.link.Write != nil && !t.link.Write.Generated {
+		return t.userSQL(header)
+	}
+	keys, others := t.keysAndOthers(t.rows)
+	insert := &program.Insert{Header: header, Table: t.table, Columns: namesOf(t.rows), Query: t.rows.query()}
+	if t.mode == graph.Update || t.mode == graph.Delete {
+		t.use(t.table, changed, t.rows.fields, t.link, t.stands)
+	} else {
+		t.use(t.table, filled, t.rows.fields, t.link, t.stands)
+	}
+	switch {
+	case t.mode == graph.Insert || t.mode == graph.BulkLoad:
+		return []program.Step{insert}
+	case t.mode == graph.InsertNewOnly && len(keys) == 0:
+		insert.Notes = append(slices.Clip(insert.Notes), t.finding(finding.StageApproximated, t.link,
+			"it skips rows that break a unique index, which the job does not name; all rows were taken to be new"))
+		return []program.Step{insert}
+	case len(keys) == 0 || t.mode == graph.UnknownWrite:
+		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.UnknownStage, t.link, "which rows link %s changes is not known", t.link.Name))
+		return []program.Step{&program.Opaque{Header: header, Mentions: []string{t.table.Name}}}
+	case t.mode == graph.Delete:
+		return []program.Step{t.deletion(header, keys)}
+	case t.mode == graph.DeleteThenInsert:
+		return []program.Step{t.deletion(header, keys), insert}
+	}
+	return []program.Step{t.merge(header, keys, others)}
+}
+
+func namesOf(f *flow) []string {
+	var names []string
+	for _, item := range f.query().Items {
+		names = append(names, item.Name)
+	}
+	return names
+}
+
+// rowAlias names the link's row in a statement on its table.
+func (t target) rowAlias() string {
+	return nameSet{targetAlias: true, t.table.Name: true}.claim(identifier(t.link.Name))
+}
+
+const targetAlias = "target"
+
+func columnOf(alias string, c field) *program.Column {
+	return &program.Column{Table: alias, Name: c.name, Type: c.dataType}
+}
+
+func (t target) matching(keys []field) program.Expr {
+	var tests []program.Expr
+	for _, key := range keys {
+		tests = append(tests, program.Apply(program.Equal, &program.Column{Table: targetAlias, Name: key.name}, columnOf(t.rowAlias(), key)))
+	}
+	return program.AllOf(tests...)
+}
+
+func (t target) deletion(header program.Header, keys []field) program.Step {
+	remove := &program.Delete{Header: header, Table: t.table, Alias: targetAlias, Where: t.matching(keys)}
+	return &program.ForEach{Header: header, Alias: t.rowAlias(), Query: t.rows.with(keys).query(), Body: []program.Step{remove}}
+}
+
+func (t target) merge(header program.Header, keys, others []field) program.Step {
+	alias := t.rowAlias()
+	assign := func(fields []field) (list []program.Assignment) {
+		for _, c := range fields {
+			list = append(list, program.Assignment{Column: c.name, Value: columnOf(alias, c)})
+		}
+		return list
+	}
+	merge := &program.Merge{
+		Header: header, Table: t.table, Alias: targetAlias, Using: &program.Derived{Query: t.rows.query(), Alias: alias}, On: t.matching(keys),
+	}
+	if t.mode != graph.InsertNewOnly {
+		merge.Set = assign(others)
+	}
+	if t.mode != graph.Update {
+		merge.Insert = assign(t.rows.fields)
+	}
+	return merge
+}
+
+// userSQL runs the stage's own statements for each row.
+func (t target) userSQL(header program.Header) []program.Step {
+	access := t.link.Write
+	keys, others := t.keysAndOthers(t.rows)
+	var body []program.Step
+	switch t.mode {
+	case graph.Insert, graph.InsertNewOnly:
+		body = t.rowStatements(access.Insert, t.rows.fields)
+	case graph.Update:
+		body = t.rowStatements(access.Update, slices.Concat(others, keys))
+	case graph.Delete:
+		body = t.rowStatements(access.Delete, keys)
+	case graph.DeleteThenInsert:
+		body = slices.Concat(t.rowStatements(access.Delete, keys), t.rowStatements(access.Insert, t.rows.fields))
+	case graph.UpdateThenInsert, graph.InsertThenUpdate:
+		noRow := program.Apply(program.Equal, &program.RowCount{}, program.Int(0))
+		body = append(t.rowStatements(access.Update, slices.Concat(others, keys)),
+			&program.If{Header: header, Cond: noRow, Then: t.rowStatements(access.Insert, t.rows.fields)})
+	case graph.RunBlock:
+		if body = t.rowStatements(access.Block, t.rows.fields); !slices.ContainsFunc(body, hasEffect) {
+			header.Notes = nil
+			return []program.Step{&program.Harmless{Header: header, Reason: "runs a block that does nothing"}}
+		}
+	}
+	if len(body) == 0 {
+		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.UnknownStage, t.link, "its statements are not known"))
+		return []program.Step{&program.Opaque{Header: header, Mentions: words(access.Table), WritesUnknown: access.Table == ""}}
+	}
+	annotate(body, header.Notes)
+	return []program.Step{&program.ForEach{Header: header, Alias: t.rowAlias(), Query: t.rows.query(), Body: body}}
+}
+
+func hasEffect(step program.Step) bool {
+	_, harmless := step.(*program.Harmless)
+	return !harmless
+}
+
+// rowStatements binds the link's columns. Oracle's :1 counts the link's columns, and another database's ? takes
+// them in the order in which a generated statement would.
+func (t target) rowStatements(sql string, inOrder []field) []program.Step {
+	if strings.TrimSpace(sql) == "" {
+		return nil
+	}
+	if t.link.Write.Database == graph.Oracle {
+		inOrder = t.rows.fields
+	}
+	steps := t.statements(sql, t.link, func(name string) program.Expr {
+		if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= len(inOrder) {
+			return columnOf(t.rowAlias(), inOrder[position-1])
+		}
+		if c, ok := t.rows.field(name); ok {
+			return columnOf(t.rowAlias(), c)
+		}
+		return t.refused(finding.Unsupported, t.link, "link %s has no column for placeholder %s", t.link.Name, name)
+	})
+	if tables := slices.Compact(writtenBy(steps)); len(tables) == 1 {
+		t.use(tables[0], changed, assignedFields(steps, t.rowAlias()), t.link, "")
+	}
+	return steps
+}
+
+// assignedFields returns the table columns that statements fill straight from the link, with the link's types.
+func assignedFields(steps []program.Step, alias string) []field {
+	var fields []field
+	add := func(name string, value program.Expr) {
+		if column, ok := value.(*program.Column); ok && column.Table == alias {
+			fields = append(fields, field{name: name, dataType: column.Type, nullable: true})
+		}
+	}
+	program.EachStep(steps, func(step program.Step) {
+		switch step := step.(type) {
+		case *program.Update:
+			for _, a := range step.Set {
+				add(a.Column, a.Value)
+			}
+		case *program.Insert:
+			if items := program.Items(step.Query); len(items) == len(step.Columns) {
+				for i, name := range step.Columns {
+					add(name, items[i].Value)
+				}
+			}
+		}
+	})
+	return fields
+}

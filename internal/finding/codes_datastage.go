@@ -1,0 +1,49 @@
+package finding
+
+// Codes about DataStage jobs.
+var (
+	UnverifiedEncoding = declare("unverified-encoding", NeedsReview,
+		"The reading of a stage rests on an encoding or a rule that IBM does not publish and that we have not seen in a real export.",
+		"Open the stage in the Designer and compare it with what the message says was read.")
+	StageApproximated = declare("stage-approximated", NeedsReview,
+		"A stage does something that a set-based load does not, such as aborting on a row. The message says what the HQL does instead.",
+		"Check that the case cannot arise in your data, or that the difference is acceptable.")
+	UnknownStage = declare("unknown-stage", Blocks,
+		"The rows of the load pass through a stage, or a setting of one, whose meaning scd2hive does not know.",
+		"Land the stage's output in a table and let the job read that, or finish load.hql.draft by hand.")
+	StatefulVariable = declare("stateful-variable", Blocks,
+		"A stage variable is read before it is assigned, so it carries a value from one row to the next and depends on their order.",
+		"Express it with an analytic function in the source query, or finish load.hql.draft by hand.")
+	ArbitraryRow = declare("arbitrary-row", Warns,
+		"A stage keeps one row of each key, but no sort says which. The HQL keeps the first in the order of the other columns.",
+		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
+	AssumedTruncate = declare("assumed-truncate", NeedsReview,
+		"Before it writes a work table, the job calls a routine that is not in the input and passes it the table's name. "+
+			"The call was taken to empty the table.",
+		"Read the routine. If it does anything else to the table, add its source to the input.")
+	AssumedSameTable = declare("assumed-same-table", NeedsReview,
+		"Two stages name a table or file through different parameters or connections, and were taken to mean the same one.",
+		"If they differ, give the parameters their values in the configuration.")
+	ForeignTable = declare("foreign-table", NeedsReview,
+		"A job reads a table over one connection and uses a table of the same name over another. They were taken to be "+
+			"two tables, and the source was given a name in the ODS schema.",
+		"Check that they differ, and map the suggested name to your own in the configuration.")
+	ParameterDefault = declare("parameter-default", NeedsReview,
+		"The translation needs the value of a job parameter, for example as the name of a table, and took its default.",
+		"If the job runs with another value, give that value in the configuration.")
+	ComputedParameter = declare("computed-parameter", Informs,
+		"A sequence works out a job's parameter with a routine or a command. The load takes it as a hivevar.",
+		"Work the value out in your scheduler and pass it with --hivevar.")
+	ParameterCollision = declare("parameter-collision", Blocks,
+		"Two parameters of a job would become the same hivevar, whose name has no letter case, $ or dot.",
+		"Rename one of them in the job.")
+	ConditionalJob = declare("conditional-job", NeedsReview,
+		"A sequence runs the job only under a condition, or in a loop. The HQL does its work once on every run.",
+		"Put the condition or the loop in your scheduler.")
+	OutsideExport = declare("outside-export", NeedsReview,
+		"A job or sequence runs a job, routine or command that is not in the input, so what it does to the tables is not known.",
+		"Export the missing job with the others. For a routine or command, check whether the load needs it.")
+	DuplicateJob = declare("duplicate-job", Warns,
+		"The input holds different jobs of the same name. Both were read; a sequence runs the one in its own file, or else the first.",
+		"Remove the export that is out of date.")
+)
