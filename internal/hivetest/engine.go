@@ -55,7 +55,7 @@ var commonOptions = []string{
 }
 
 func (e *engine) start() (*process, error) {
-	java, err := e.jdk.tool("java")
+	java, err := e.jdk.java()
 	if err != nil {
 		return nil, err
 	}
@@ -64,17 +64,8 @@ func (e *engine) start() (*process, error) {
 		return nil, err
 	}
 	args := slices.Concat(commonOptions, e.jdk.options, e.options, strings.Fields(os.Getenv(optionsVariable)),
-		[]string{"-cp", classPath, e.mainClass, scratchRoot()})
+		[]string{"-cp", classPath, e.mainClass, os.TempDir()})
 	command := exec.Command(java, args...)
 	command.Dir = os.TempDir()
 	return startProcess(command)
-}
-
-// scratchRoot prefers memory to disk, unless the user has chosen a folder.
-func scratchRoot() string {
-	const sharedMemory = "/dev/shm"
-	if _, err := os.Stat(sharedMemory); err == nil && os.Getenv("TMPDIR") == "" {
-		return sharedMemory
-	}
-	return os.TempDir()
 }

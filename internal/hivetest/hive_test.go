@@ -112,6 +112,13 @@ func TestTimeoutStopsTheJVMAndTheNextTestGetsANewOne(t *testing.T) {
 	})
 }
 
+func TestAMissingJDKIsNamed(t *testing.T) {
+	t.Setenv("JAVA8_HOME", t.TempDir())
+	if _, err := jdk8.java(); !errors.Is(err, errMissingTool) || !strings.Contains(err.Error(), "JAVA8_HOME") {
+		t.Errorf("error = %v, want one that names JAVA8_HOME", err)
+	}
+}
+
 func TestParseVersions(t *testing.T) {
 	for list, want := range map[string][]Version{
 		"": {Hive4}, "all": {Hive4, Hive31, Hive23}, "2.3, 4": {Hive23, Hive4}, "3": nil,

@@ -73,7 +73,7 @@ func runIn(dir, program string, args ...string) error {
 }
 
 // buildOnce returns a cache folder in which build has run on copies of the matching files. The folder
-// is named by their contents, and a lock keeps test binaries from building it at the same time.
+// is named by their contents, and one lock for all keeps two Mavens from writing to the same repository.
 func buildOnce(name string, patterns []string, build func(dir string) error) (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
@@ -84,17 +84,19 @@ func buildOnce(name string, patterns []string, build func(dir string) error) (st
 		return "", err
 	}
 	dir := filepath.Join(cache, name+"-"+digest)
+	done := filepath.Join(dir, "done")
+	if exists(done) {
+		return dir, nil
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(cache, "lock"))
 	if err := lock.Lock(); err != nil {
 		return "", err
 	}
 	defer lock.Close()
-
-	done := filepath.Join(dir, "done")
-	if _, err := os.Stat(done); err == nil {
+	if exists(done) {
 		return dir, nil
 	}
 	for file, content := range contents {
@@ -106,6 +108,11 @@ func buildOnce(name string, patterns []string, build func(dir string) error) (st
 		return "", err
 	}
 	return dir, os.WriteFile(done, nil, 0o644)
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 // readJVMFiles returns the matching files by base name, and a short hash of them all.

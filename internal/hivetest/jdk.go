@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 var errMissingTool = errors.New("a tool is missing")
 
 // jdk says where to find a Java release and how to start it.
 type jdk struct {
+	// release is how the version that "java -version" prints must begin.
 	release string
 	// homeVariable names the environment variable that holds its folder.
 	homeVariable string
@@ -21,7 +23,7 @@ type jdk struct {
 }
 
 var (
-	jdk8  = jdk{release: "8", homeVariable: "JAVA8_HOME", cacheFolder: "jdk8"}
+	jdk8  = jdk{release: "1.8", homeVariable: "JAVA8_HOME", cacheFolder: "jdk8"}
 	jdk17 = jdk{release: "17", homeVariable: "JAVA_HOME", options: opens(
 		"java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", "java.text", "java.time", "java.util",
 		"java.util.concurrent", "java.util.concurrent.atomic", "java.util.regex", "sun.nio.ch",
@@ -35,6 +37,19 @@ func opens(packages ...string) []string {
 		options[i] = "--add-opens=java.base/" + name + "=ALL-UNNAMED"
 	}
 	return options
+}
+
+// java returns the launcher, if it is of the right release: Hadoop fails obscurely on later ones.
+func (j jdk) java() (string, error) {
+	java, err := j.tool("java")
+	if err != nil {
+		return "", err
+	}
+	version, err := exec.Command(java, "-version").CombinedOutput()
+	if err != nil || !strings.Contains(string(version), `version "`+j.release) {
+		return "", fmt.Errorf("%w: set %s to a JDK %s; %s is %s", errMissingTool, j.homeVariable, j.release, java, version)
+	}
+	return java, nil
 }
 
 func (j jdk) tool(name string) (string, error) {

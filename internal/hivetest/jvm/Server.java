@@ -10,7 +10,8 @@ import java.util.stream.Stream;
  * fields. A request gets any number of messages, of which the last is "ok" or "error".
  */
 abstract class Server {
-  static final String NULL = "\\N";
+  private static final String NULL = "\\N";
+  private static final String SHARED_MEMORY = "/dev/shm";
 
   private final PrintStream replies =
       new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
@@ -22,9 +23,10 @@ abstract class Server {
 
   abstract void handle(String request, List<String> fields) throws Exception;
 
-  final void serve(String scratchRoot) throws IOException {
+  final void serve(String tempFolder) throws IOException {
     System.setOut(System.err);
-    dir = Files.createTempDirectory(Paths.get(scratchRoot), "hivetest-");
+    boolean memoryIsRoomy = new File(SHARED_MEMORY).getUsableSpace() > 4L << 30;
+    dir = Files.createTempDirectory(Paths.get(memoryIsRoomy ? SHARED_MEMORY : tempFolder), "hivetest-");
     try {
       start();
       BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));

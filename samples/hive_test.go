@@ -1,0 +1,170 @@
+package samples
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"scd2hive/internal/hivetest"
+	"scd2hive/internal/sampletest"
+)
+
+var everySetup = flag.Bool("every-setup", false, "run each sample in both layouts and through both clients on each Hive")
+
+type setup struct {
+	layout string
+	client hivetest.Client
+}
+
+// A sample takes the next of these on each release, so three releases show it both layouts and both clients.
+var setups = []setup{
+	{"cte", hivetest.Beeline}, {"single-pass", hivetest.CLI}, {"cte", hivetest.CLI}, {"single-pass", hivetest.Beeline},
+}
+
+func setupsFor(sampleIndex int, version hivetest.Version) []setup {
+	if *everySetup {
+		return setups
+	}
+	turn := sampleIndex + slices.Index([]hivetest.Version{hivetest.Hive4, hivetest.Hive31, hivetest.Hive23}, version)
+	return []setup{setups[turn%len(setups)]}
+}
+
+func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		binary := buildBinary(t)
+		byLayout := map[string]translation{}
+		for _, layout := range []string{"cte", "single-pass"} {
+			byLayout[layout] = translateSamples(t, binary, "--layout", layout)
+		}
+		for i, sample := range sampletest.All(t) {
+			for _, setup := range setupsFor(i, hive.Version) {
+				t.Run(fmt.Sprintf("%s/%s-%s", sample.Name, setup.layout, setup.client), func(t *testing.T) {
+					hive := hive.For(t)
+					hive.Client = setup.client
+					hive.Reset()
+					runSample(t, hive, sample, byLayout[setup.layout])
+				})
+			}
+		}
+	})
+}
+
+func runSample(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out translation) {
+	for name, schema := range sample.Sources {
+		createSource(hive, name, schema)
+	}
+	keysBefore := map[string]surrogateKeys{}
+	for i, day := range sample.Days {
+		t.Logf("day %d: %s", i+1, day.About)
+		for name, table := range day.Rows {
+			fillSource(t, hive, name, sample.Sources[name], table)
+		}
+		for _, load := range sample.Loads {
+			runLoad(t, hive, out, load.Target, day, i == 0)
+			want := day.Want[load.Target]
+			if diff := want.Diff(selectColumns(hive, load.Target, want.Columns)); diff != "" {
+				t.Fatalf("%s:\n%s", load.Target, diff)
+			}
+			if load.SurrogateKey != "" {
+				keys := readSurrogateKeys(t, hive, load)
+				keys.mustFollow(t, keysBefore[load.Target])
+				keysBefore[load.Target] = keys
+			}
+		}
+	}
+}
+
+func runLoad(t *testing.T, hive *hivetest.Hive, out translation, target string, day sampletest.Day, first bool) {
+	t.Helper()
+	load := out.load(t, target)
+	if load.Status == "manual" {
+		t.Fatalf("%s has no HQL: %q", target, load.Findings)
+	}
+	vars := hivetest.Vars{"run_ts": day.RunTS}
+	maps.Copy(vars, day.Params)
+	if first {
+		hive.MustRun(out.read(t, load.Files.DDL), day.Params)
+		vars["first_load"] = "true"
+	}
+	hive.MustRun(out.read(t, load.Files.Load), vars)
+}
+
+func createSource(hive *hivetest.Hive, name string, schema sampletest.Schema) {
+	if database, _, ok := strings.Cut(name, "."); ok {
+		hive.Query("create database if not exists " + quoteTable(database))
+	}
+	columns := make([]string, len(schema))
+	for i, column := range schema {
+		columns[i] = "`" + column.Name + "` " + column.Type
+	}
+	hive.Query(fmt.Sprintf("create table %s (%s) stored as textfile", quoteTable(name), strings.Join(columns, ", ")))
+}
+
+// fillSource loads a file in Hive's default text format, which costs no job.
+func fillSource(t *testing.T, hive *hivetest.Hive, name string, schema sampletest.Schema, table sampletest.Table) {
+	t.Helper()
+	var text strings.Builder
+	for _, row := range table.Rows {
+		values := slices.Clone(row)
+		for i, column := range schema {
+			if column.Type == "timestamp" && len(values[i]) == len("2006-01-02") {
+				values[i] += " 00:00:00"
+			}
+		}
+		text.WriteString(strings.Join(values, "\x01") + "\n")
+	}
+	file := filepath.Join(t.TempDir(), "rows")
+	if err := os.WriteFile(file, []byte(text.String()), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	hive.Query(fmt.Sprintf("load data local inpath '%s' overwrite into table %s", filepath.ToSlash(file), quoteTable(name)))
+}
+
+func selectColumns(hive *hivetest.Hive, table string, columns []string) [][]string {
+	return hive.Query(fmt.Sprintf("select `%s` from %s", strings.Join(columns, "`, `"), quoteTable(table)))
+}
+
+func quoteTable(name string) string {
+	return "`" + strings.ReplaceAll(name, ".", "`.`") + "`"
+}
+
+// surrogateKeys holds the key of each version, which goes by its business key and start.
+// The legacy jobs draw theirs in no fixed order, so the samples cannot list them.
+type surrogateKeys map[string]int64
+
+func readSurrogateKeys(t *testing.T, hive *hivetest.Hive, load sampletest.Load) surrogateKeys {
+	t.Helper()
+	keys, taken := surrogateKeys{}, map[int64]bool{}
+	for _, row := range selectColumns(hive, load.Target, append([]string{load.SurrogateKey, load.ValidFrom}, load.Keys...)) {
+		key, err := strconv.ParseInt(row[0], 10, 64)
+		if err != nil || taken[key] {
+			t.Fatalf("%s: the surrogate key of %q is missing or used twice", load.Target, row)
+		}
+		keys[strings.Join(row[1:], " | ")], taken[key] = key, true
+	}
+	return keys
+}
+
+// mustFollow checks that versions keep their keys, and that new ones continue from the highest.
+func (keys surrogateKeys) mustFollow(t *testing.T, before surrogateKeys) {
+	t.Helper()
+	var highest int64
+	for version, key := range before {
+		if now, kept := keys[version]; kept && now != key {
+			t.Errorf("the surrogate key of %s went from %d to %d", version, key, now)
+		} else if kept {
+			highest = max(highest, key)
+		}
+	}
+	for version, key := range keys {
+		if _, known := before[version]; !known && key <= highest {
+			t.Errorf("the new version %s has the surrogate key %d, though %d was taken", version, key, highest)
+		}
+	}
+}
