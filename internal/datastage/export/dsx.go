@@ -42,6 +42,10 @@ type dsxReader struct {
 	unread  [][]byte // lines to be read again
 	fields  []field  // of the records being read, innermost last
 	text    []byte   // of the long value being read
+
+	// The finished records of a section lie in storage that the next section uses again.
+	doneRecords []record
+	doneFields  []field
 }
 
 func readDSX(pos graph.Position, src io.Reader, head []byte, override encoding.Encoding, add func(graph.Object)) error {
@@ -134,6 +138,7 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	if !isList && kind != "HEADER" && kind != "DSJOB" && kind != "DSSHAREDCONTAINER" {
 		return "", d.skip(kind)
 	}
+	d.doneRecords, d.doneFields = d.doneRecords[:0], d.doneFields[:0]
 	block, problem := d.block(kind, "", 0)
 	switch {
 	case isList:
@@ -174,12 +179,13 @@ func (d *dsxReader) skip(kind string) *fault {
 
 // block reads up to the END line of a block. After a fault it returns what was whole until then.
 func (d *dsxReader) block(kind, collection string, depth int) (*record, *fault) {
-	r := &record{line: d.line, collection: collection}
-	first := len(d.fields)
-	problem := d.fill(r, kind, depth)
-	r.fields = slices.Clone(d.fields[first:])
-	d.fields = d.fields[:first]
-	return r, problem
+	r, first := record{line: d.line, collection: collection}, len(d.fields)
+	problem := d.fill(&r, kind, depth)
+	start := len(d.doneFields)
+	d.doneFields, d.fields = append(d.doneFields, d.fields[first:]...), d.fields[:first]
+	r.fields = slices.Clip(d.doneFields[start:])
+	d.doneRecords = append(d.doneRecords, r)
+	return &d.doneRecords[len(d.doneRecords)-1], problem
 }
 
 func (d *dsxReader) fill(r *record, kind string, depth int) *fault {

@@ -70,6 +70,9 @@ func (b *jobBuilder) noteLogins(s site) {
 
 func (b *jobBuilder) noteLoginOptions(options graph.Properties, inLogin bool) {
 	for _, p := range options {
+		if p.Options == nil && !strings.Contains(p.Value, "#") {
+			continue
+		}
 		isLogin := inLogin || namesLogin(p.Name)
 		if isLogin {
 			b.noteLoginText(p.Value)
