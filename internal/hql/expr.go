@@ -87,7 +87,9 @@ func (e Expr) reads(r row) bool {
 	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == r })
 }
 
-func (e Expr) readsNoRow() bool { return !e.reads(newRow) && !e.reads(oldRow) }
+func (e Expr) readsNoRow() bool {
+	return !slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row != noRow })
+}
 
 func (e Expr) mentions(text string) bool {
 	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == noRow && strings.Contains(p.text, text) })

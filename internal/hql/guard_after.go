@@ -66,7 +66,7 @@ func (w *writer) guardBackdatedVersions(c *checkpoint) {
 // sealItems are the values of sealColumns.
 func (w *writer) sealItems() []item {
 	values := []string{w.runIdentity(), "tbl.row_count", "tbl.fingerprint", "staged.row_count", "staged.fingerprint"}
-	if len(w.rerunFacts()) > 0 {
+	if w.remembersRun() {
 		values = append(values, isRerun.in("tbl"))
 	}
 	if w.tellsFirstVersionsByKey() {

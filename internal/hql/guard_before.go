@@ -99,7 +99,7 @@ func (w *writer) gatherTable(c *checkpoint) {
 // at this same run died before it touched the table.
 func (w *writer) guardUnfinishedPublish(c *checkpoint) {
 	columns := []string{"run", "rows_before", "fingerprint_before", "rows_after", "fingerprint_after"}
-	if len(w.rerunFacts()) > 0 {
+	if w.remembersRun() {
 		columns = append(columns, isRerun.name(), highestBeforeRun.name())
 	}
 	w.gatherSeal(c, columns...)
@@ -166,7 +166,7 @@ func (w *writer) guardQuery(c *checkpoint, query Query) {
 }
 
 func (w *writer) keepRerunFacts(c *checkpoint) {
-	if len(w.rerunFacts()) == 0 {
+	if !w.remembersRun() {
 		return
 	}
 	rerun := Text("seal.run = " + w.runIdentity() + "\n  and (tbl.fingerprint = seal.fingerprint_after" +

@@ -23,8 +23,7 @@ func (w *writer) changeCTE() cte {
 }
 
 func (w *writer) unmatchedCTE() cte {
-	columns := withKeys(mapped(w.Source.Columns, New), w.newKeys())
-	query := lines(selectAll(inRelation("m", columns)), "from tmp_main m", where(actionIs(insertKey).in("m")))
+	query := lines(selectAll(inRelation("m", w.sourceColumns())), "from tmp_main m", where(actionIs(insertKey).in("m")))
 	return w.cte("tmp_exists_no", "Compare: the source rows that have no current row.", query, InsertKeyStage)
 }
 

@@ -83,7 +83,7 @@ func (w *writer) numberingItems() []item {
 }
 
 func (w *writer) numberedCTE() cte {
-	insertedAs, number, before := Old(w.insertedAs()), Old(w.unusedName("row_no")), w.unusedName("b")
+	insertedAs, number := Old(w.insertedAs()), Old(w.unusedName("row_no"))
 	keys := make([]Expr, len(w.Keys))
 	for i := range keys {
 		keys[i] = Old(w.sortKey(i))
@@ -98,7 +98,7 @@ func (w *writer) numberedCTE() cte {
 		var branches []branch
 		for i, list := range w.insertions() {
 			if a, _ := assignmentTo(list, c.Name); a.Sequence != "" {
-				key := cast(Format(before+"."+w.highestName(a.Sequence)+" + %s", number), c.Type)
+				key := w.inserted(list, c, number)
 				branches = append(branches, branch{isOneOf(insertedAs, []action{insertKey, openVersion, deleteKey}[i]), key})
 			}
 		}
@@ -107,7 +107,7 @@ func (w *writer) numberedCTE() cte {
 		}
 		return item{choose(branches, Old(c.Name)).on(w.t), Identifier(c.Name)}
 	})
-	query := lines(selectList(items), "from "+subquery(numbered, w.t), "cross join "+w.Target.Work(beforeWork).String()+" "+before)
+	query := lines(selectList(items), "from "+subquery(numbered, w.t), w.joinBefore())
 	const purpose = "Insert: generated keys continue from the highest in the table, for new keys first. " +
 		"The inserted rows share one window, and the others are spread out."
 	return w.cte("tmp_numbered", purpose, query, InsertKeyStage, InsertVersionStage)

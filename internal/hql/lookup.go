@@ -67,8 +67,14 @@ func withKeys(columns, keys []Expr) []Expr {
 
 // newColumns are all the columns of tmp_new, and oldColumns those of the old row with its keys.
 func (w *writer) newColumns() []Expr {
-	return slices.Concat(withKeys(mapped(w.Source.Columns, New), w.newKeys()), w.rerunFacts(), []Expr{inSource})
+	columns := append(w.sourceColumns(), inSource)
+	if w.asksSealForRerun() {
+		columns = append(columns, isRerun)
+	}
+	return columns
 }
+
+func (w *writer) sourceColumns() []Expr { return withKeys(mapped(w.Source.Columns, New), w.newKeys()) }
 
 func (w *writer) oldColumns() []Expr { return withKeys(mapped(w.columnNames(), Old), w.oldKeys()) }
 
@@ -82,10 +88,9 @@ func (w *writer) oldItems() []item {
 
 func (w *writer) newCTE() cte {
 	items := append(w.renamed(mapped(w.Source.Columns, New)), w.keyItems(w.sourceKeys(), w.newKeys())...)
-	join, before := "", w.unusedName("b")
-	for _, fact := range w.rerunFacts() {
-		items = append(items, item{fact.in(before), ""})
-		join = "cross join " + w.Target.Work(beforeWork).String() + " " + before
+	var join string
+	if w.asksSealForRerun() {
+		items, join = append(items, item{value: isRerun.in(w.b)}), w.joinBefore()
 	}
 	items = append(items, item{"true", inSource.name()})
 	return w.cte("tmp_new", "Source: the new data.", lines(selectList(items), w.from(w.Target.Work(sourceWork)), join), SourceStage)
@@ -131,11 +136,11 @@ func (w *writer) latestCTE() cte {
 		tieBreakers = []string{w.SurrogateKey}
 	}
 	if w.Validity.From != "" {
-		order = append(order, Format("%s desc nulls last", w.startTime(Old(w.Validity.From))))
+		order = append(order, descending(w.startTime(Old(w.Validity.From))))
 	}
 	for _, name := range tieBreakers {
 		if name != w.Validity.From && !slices.ContainsFunc(w.targetKeys(), Old(name).equal) {
-			order = append(order, Format("%s desc nulls last", Old(name)))
+			order = append(order, descending(Old(name)))
 		}
 	}
 	window := "row_number() over (\n  partition by " + strings.Join(w.onTable(varying(w.targetKeys())), ", ") +
@@ -160,6 +165,9 @@ func (w *writer) currentCTE() cte {
 		items = append(items, item{notTrue(w.Current).on(w.t), wasClosed.name()})
 		from, filter = "from tmp_latest "+w.t, w.isLookedUp()
 	}
+	if w.tellsFirstVersionsByKey() {
+		items, from = append(items, item{value: highestBeforeRun.in(w.b)}), lines(from, w.joinBefore())
+	}
 	query := lines(selectList(items), from, where(filter.on(w.t)))
 	if w.usesKeyList() {
 		return w.cte("tmp_self1", "Lookup: the current rows, and whether the key list has them.", w.withKeyList(query), LookupStage, DeleteStage)
@@ -171,6 +179,9 @@ func (w *writer) withKeyList(current string) string {
 	columns := append(w.oldColumns(), inTable)
 	if w.reopens() {
 		columns = append(columns, wasClosed)
+	}
+	if w.tellsFirstVersionsByKey() {
+		columns = append(columns, highestBeforeRun)
 	}
 	listed := mapped(w.Deletes.KeyList.Columns, New)
 	list := lines(
@@ -188,7 +199,7 @@ func (w *writer) withKeyList(current string) string {
 
 // mainColumns are the columns of tmp_main that later CTEs may read.
 func (w *writer) mainColumns() []Expr {
-	return slices.Concat(withKeys(mapped(w.Source.Columns, New), w.newKeys()), w.oldColumns(), w.overwriteMarks(), []Expr{actionOf})
+	return slices.Concat(w.sourceColumns(), w.oldColumns(), w.overwriteMarks(), []Expr{actionOf})
 }
 
 func (w *writer) mainCTE() cte {

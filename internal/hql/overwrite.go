@@ -47,12 +47,19 @@ func (w *writer) overwritesPast(index int) Expr {
 	switch {
 	case o.Scope == CurrentRow:
 		return Expr{}
-	case o.Scope == AllVersions && !o.Test.IsZero():
+	case !o.testsClosedRows():
 		return w.overwritesCurrent(index)
 	case o.UnlessVersioned:
-		return and(actionIs(keepRow, insertKey), w.overwriteTest(o))
+		// In a rerun, a key that the first attempt versioned looks like one that stayed, unless it has been corrected.
+		stayed := and(actionIs(keepRow), or(Format("not %s", isRerun), overwriteMark(index)))
+		return and(or(actionIs(insertKey), stayed), w.overwriteTest(o))
 	}
 	return and(inSource, w.overwriteTest(o))
+}
+
+// testsClosedRows reports whether a closed row is overwritten whatever the test says of the current one.
+func (o Overwrite) testsClosedRows() bool {
+	return o.Scope == EachVersion || o.Scope == AllVersions && o.Test.IsZero()
 }
 
 func (w *writer) overwritesHistory() bool {

@@ -10,7 +10,7 @@ import (
 var (
 	isRerun = mark(newMark, "is_rerun")
 	// highestBeforeRun is the highest surrogate key before the first attempt at this run.
-	highestBeforeRun = mark(newMark, "highest_before_run")
+	highestBeforeRun = mark(oldMark, "highest_before_run")
 )
 
 // openedByThisRun holds for a current row that the list's row replaces. It is absent if there is no telling.
@@ -45,6 +45,9 @@ func (w *writer) versionsTwice() bool {
 
 // overwritesTwice reports whether an overwrite would fire again in a rerun, and change a stamp or a count.
 func (w *writer) overwritesTwice(o Overwrite) bool {
+	if o.UnlessVersioned && o.testsClosedRows() {
+		return true
+	}
 	settlesItsTest := slices.ContainsFunc(o.Set, func(a Assignment) bool {
 		return w.column(a.Column).Role != Audit && slices.Contains(o.Test.columns(oldRow), a.Column)
 	})
@@ -57,21 +60,13 @@ func (w *writer) asksSealForRerun() bool {
 	return w.versionsTwice() || slices.ContainsFunc(w.Overwrites, w.overwritesTwice)
 }
 
-// rerunFacts lists the columns of the before table that each source row carries.
-func (w *writer) rerunFacts() []Expr {
-	var facts []Expr
-	if w.asksSealForRerun() {
-		facts = append(facts, isRerun)
-	}
-	if w.tellsFirstVersionsByKey() {
-		facts = append(facts, highestBeforeRun)
-	}
-	return facts
-}
+func (w *writer) remembersRun() bool { return w.asksSealForRerun() || w.tellsFirstVersionsByKey() }
 
 // unlessRepeated holds in a first attempt, and in a rerun only if the source row has been corrected.
 func (w *writer) unlessRepeated(list []Assignment) Expr {
-	fromSource := slices.DeleteFunc(slices.Clone(list), func(a Assignment) bool { return !a.Value.reads(newRow) })
+	fromSource := slices.DeleteFunc(slices.Clone(list), func(a Assignment) bool {
+		return !a.Value.reads(newRow) && w.column(a.Column).Role != DeletedMark
+	})
 	return or(Format("not %s", isRerun), w.corrects(fromSource))
 }
 

@@ -59,7 +59,7 @@ func (w *writer) stagingStatements() string {
 func (w *writer) latestSourceRows() string {
 	columns := w.onTable(mapped(w.Source.Columns, New))
 	recency := w.unusedName("recency")
-	rank := Format("rank() over (partition by %s order by %s desc nulls last)", Join(varying(w.sourceKeys()), ", "), New(w.KeepLatestBy))
+	rank := Format("rank() over (partition by %s order by %s)", Join(varying(w.sourceKeys()), ", "), descending(New(w.KeepLatestBy)))
 	ranked := lines(selectList([]item{{value: commaList(columns, "")}, {rank.on(w.t), recency}}), w.from(w.Target.Work(allRowsWork)))
 	return lines("select distinct "+commaList(columns, "       "), "from "+subquery(ranked, w.t), "where "+w.t+"."+recency+" = 1")
 }

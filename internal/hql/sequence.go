@@ -62,19 +62,24 @@ func (w *writer) highest(sequence string, value func(column string) Expr) Expr {
 
 func isText(hiveType string) bool { return hiveType == "string" || strings.Contains(hiveType, "char") }
 
-// inserted is a column of an inserted row, where number is its place among tonight's new rows. The before table is b.
+// inserted is a column of an inserted row, where number is its place among tonight's new rows.
 func (w *writer) inserted(list []Assignment, c Column, number Expr) Expr {
 	if a, _ := assignmentTo(list, c.Name); a.Sequence != "" {
-		return cast(Format("b."+w.highestName(a.Sequence)+" + %s", number), c.Type)
+		return cast(Format(w.b+"."+w.highestName(a.Sequence)+" + %s", number), c.Type)
 	}
 	return w.stored(list, c.Name)
 }
 
 // keyOrder numbers new rows by business key, so that the same input gets the same keys on every Hive.
 func keyOrder(keys []Expr) Expr {
-	return Join(mapped(varying(keys), func(key Expr) Expr { return Format("%s nulls first", key) }), ", ")
+	return Join(mapped(varying(keys), ascending), ", ")
 }
 
+// ascending and descending take NULL for the lowest value. Versions differ in where they put it by default.
+func ascending(e Expr) Expr { return Format("%s nulls first", e) }
+
+func descending(e Expr) Expr { return Format("%s desc nulls last", e) }
+
 func (w *writer) joinBefore() string {
-	return "cross join " + w.Target.Work(beforeWork).String() + " b"
+	return "cross join " + w.Target.Work(beforeWork).String() + " " + w.b
 }

@@ -2,7 +2,8 @@ package hql
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	eastasian "golang.org/x/text/width"
 )
 
 const (
@@ -12,7 +13,17 @@ const (
 	commentWidth = 112
 )
 
-func width(text string) int { return utf8.RuneCountInString(text) }
+// width counts the cells that text takes in an editor.
+func width(text string) int {
+	cells := 0
+	for _, r := range text {
+		cells++
+		if kind := eastasian.LookupRune(r).Kind(); kind == eastasian.EastAsianWide || kind == eastasian.EastAsianFullwidth {
+			cells++
+		}
+	}
+	return cells
+}
 
 func fitsOnLine(text string) bool { return !strings.Contains(text, "\n") && width(text) <= shortLine }
 

@@ -12,9 +12,9 @@ type writer struct {
 	Options
 	// seal is a table of one row that describes the last tmp table to pass its guards.
 	seal Table
-	// t is the alias of every relation that has the user's own column names. Hive confuses an alias with a column of
-	// the same name, so it is none of them.
-	t string
+	// t is the alias of every relation that has the user's own column names, and b that of the before table. Hive
+	// confuses an alias with a column of the same name, so no column has these.
+	t, b string
 }
 
 // The load's own temporary tables, as arguments of Table.Work.
@@ -38,7 +38,7 @@ func newWriter(load *Load, options Options) *writer {
 	options.Previous = cmp.Or(options.Previous, load.Target.withSuffix("_prev"))
 	options.Legacy = cmp.Or(options.Legacy, load.Target.withSuffix("_legacy"))
 	w := &writer{Load: load, Options: options, seal: options.Tmp.withSuffix("_seal")}
-	w.t = w.unusedName("t")
+	w.t, w.b = w.unusedName("t"), w.unusedName("b")
 	return w
 }
 
