@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -91,12 +92,18 @@ func Parse(path string, text []byte) (Config, error) {
 	return config, nil
 }
 
+// Format returns the file format of the tables.
+func (c Config) Format() hql.StorageFormat {
+	return cmp.Or(hql.StorageFormat(c.StorageFormat), hql.Parquet)
+}
+
 // Options returns the template's options for a target, under a policy that has the configured defaults behind it.
 func (c Config) Options(target hql.Table, policy decisions.Policy) hql.Options {
 	options := policy.Over(c.Defaults).Options()
-	options.Format = hql.StorageFormat(c.StorageFormat)
-	options.Tmp, options.Previous = c.TmpTable.beside(target), c.PreviousTable.beside(target)
-	options.Legacy = c.LegacyTable.beside(target)
+	options.Format = c.Format()
+	options.Tmp = c.Resolve(cmp.Or(c.TmpTable, "{table}_tmp").beside(target))
+	options.Previous = c.Resolve(cmp.Or(c.PreviousTable, "{table}_prev").beside(target))
+	options.Legacy = c.Resolve(cmp.Or(c.LegacyTable, "{table}_legacy").beside(target))
 	for _, name := range slices.Sorted(maps.Keys(c.HiveSettings)) {
 		options.Settings = append(options.Settings, hql.Setting{Name: string(name), Value: string(c.HiveSettings[name])})
 	}

@@ -82,8 +82,14 @@ func (c Config) Source(name program.TableName) Source {
 }
 
 func (c Config) unmapped(name program.TableName) hql.Table {
-	table := lower.Options{Params: c.Parameters}.HiveTable(name)
-	table.Database = strings.ToLower(table.Database)
+	return c.Resolve(lower.DefaultTable(name))
+}
+
+// Resolve puts a parameter's value in the place of a database that is a hivevar.
+func (c Config) Resolve(table hql.Table) hql.Table {
+	if database, known := c.Parameters[table.DatabaseVar]; known {
+		table.Database, table.DatabaseVar = strings.ToLower(database), ""
+	}
 	return table
 }
 
@@ -136,13 +142,9 @@ func (t Template) expand(table hql.Table) decisions.HiveTable {
 	return decisions.HiveTable(parts.Replace(string(t)))
 }
 
-// beside names a companion of a target, in the target's database unless the template has one. An empty template
-// leaves the name to the default.
+// beside names a companion of a target, in the target's database unless the template has one.
 func (t Template) beside(target hql.Table) hql.Table {
-	switch {
-	case t == "":
-		return hql.Table{}
-	case !strings.Contains(string(t), "."):
+	if !strings.Contains(string(t), ".") {
 		t = "{schema}." + t
 	}
 	return t.apply(target)

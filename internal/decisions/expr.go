@@ -27,7 +27,9 @@ func readsSource(e program.Expr) bool {
 
 func usable(e program.Expr) bool { return e != nil && !has[*program.Refused](e) }
 
-func call(name string, args ...program.Expr) program.Expr { return &program.Call{Name: name, Args: args} }
+func call(name string, args ...program.Expr) program.Expr {
+	return &program.Call{Name: name, Args: args}
+}
 
 // asStored is a value as the column will hold it. Comparing the unrounded value would find a change every night.
 func asStored(value program.Expr, column mapping.Column) program.Expr {

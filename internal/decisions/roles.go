@@ -120,7 +120,9 @@ func (e *editor) fromSource(column mapping.Column) (program.Expr, bool) {
 }
 
 // needsFilling reports whether a column may be missing from the slots of its role.
-func (e *editor) needsFilling(column mapping.Column) bool { return e.choices.ByHand || e.isNew(&column) }
+func (e *editor) needsFilling(column mapping.Column) bool {
+	return e.choices.ByHand || e.isNew(&column)
+}
 
 func (e *editor) fillKey(column mapping.Column) {
 	if !e.needsFilling(column) || slices.ContainsFunc(e.m.Keys, func(key mapping.Key) bool { return key.Column == column.Name }) {

@@ -13,8 +13,12 @@ var (
 		"The job does something else than when its decisions were made. Comments and layout do not count. The "+
 			"decisions that still apply are kept, and the confirmation no longer holds.",
 		"Look at what the message lists, then accept this finding on the screens. That records the job as it is now.")
+	ReplayDiffers = declare("replay-differs", NeedsReview,
+		"The job and its translation were both run on a few made-up rows, and left different history. Either the "+
+			"translation is wrong, or it does not repeat a defect of the job.",
+		"Read the example in the replay. Accept the finding if our rows are the ones you want.")
 	DepartsFromJob = declare("departs-from-job", Warns,
-		"The suggested mapping gives the same rows as the job in the replay, and the one that was decided does not. "+
+		"In the replay, the decisions make the load give other rows than the suggested mapping does. "+
 			"That is expected after a deliberate change, such as a NULL-safe comparison or a column no longer tracked.",
 		"Expect reconcile.hql to show these differences during the parallel run.")
 	MappedByHand = declare("mapped-by-hand", Informs,
@@ -31,9 +35,6 @@ var (
 	DuplicateFile = declare("duplicate-file", Informs,
 		"Another file has the same content, so this one was read only once.",
 		"Nothing needs to be done.")
-	CircularOrder = declare("circular-order", Warns,
-		"Loads read each other's tables, so no order gives each of them fresh input.",
-		"Schedule them in the order in which the legacy jobs ran.")
 	InternalError = declare("internal-error", Blocks,
 		"scd2hive met a fault of its own on this file or load. The others are not affected.",
 		"Report the message as a bug, with the job if you can share it.")

@@ -67,6 +67,9 @@ func Open(dir string) (*Folder, error) {
 // Path returns where a file of the folder is on disk.
 func (f *Folder) Path(path string) string { return filepath.Join(f.dir, filepath.FromSlash(path)) }
 
+// Holds reports whether a run has written the file.
+func (f *Folder) Holds(path string) bool { return f.recorded(path) != "" }
+
 // Compare returns the state of a file, and the text that is on disk.
 func (f *Folder) Compare(file File) (State, string, error) {
 	content, err := os.ReadFile(f.Path(file.Path))

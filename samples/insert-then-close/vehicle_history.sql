@@ -15,13 +15,13 @@ SELECT (SELECT NVL(MAX(history_id), 0) FROM fleet.vehicle_history) + ROWNUM,
 
 -- A changed vehicle has two open rows now. End the older one.
 MERGE INTO fleet.vehicle_history h
-USING (SELECT vin, date_from
-         FROM fleet.vehicle_history
-        WHERE date_to = TO_DATE('31.12.2999', 'DD.MM.YYYY')) newer
-   ON (h.vin = newer.vin AND h.date_from < newer.date_from)
+USING fleet.vehicle_feed f
+   ON (h.vin = f.vin AND h.date_from < f.reported_at)
  WHEN MATCHED THEN UPDATE
-      SET h.date_to = newer.date_from - 1/86400
+      SET h.date_to = f.reported_at - 1/86400
     WHERE h.date_to = TO_DATE('31.12.2999', 'DD.MM.YYYY')
+      AND (COALESCE(h.depot, '?') <> COALESCE(f.depot, '?')
+           OR COALESCE(h.max_load_kg, -1) <> COALESCE(f.max_load_kg, -1))
 /
 
 COMMIT

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"scd2hive/internal/config"
+	"scd2hive/internal/decisions"
+	"scd2hive/internal/suggest"
+	"scd2hive/internal/translate"
+)
+
+// projectFlags are the flags that the commands share.
+type projectFlags struct {
+	schemas                                     []string
+	config, decisions, encoding, layout, output string
+	noReplay, strict                            bool
+}
+
+func (f *projectFlags) addReading(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.schemas, "schema", nil, "`PATH` with more table definitions; may be repeated")
+	flags.StringVar(&f.config, "config", config.DefaultFile, "configuration `FILE`")
+	flags.StringVar(&f.decisions, "decisions", "decisions", "`DIR` that keeps the decisions")
+	flags.StringVar(&f.encoding, "encoding", "", "`NAME` of the input's encoding, such as gbk, if it is not UTF-8")
+	completeWith(cmd, "encoding", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252", "utf-16le")
+}
+
+func (f *projectFlags) addTranslating(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.layout, "layout", "cte", "`FORM` of the statement, where no decision sets it: cte or single-pass")
+	flags.BoolVar(&f.noReplay, "no-replay", false, "do not check each translation against its job on made-up rows")
+	flags.BoolVar(&f.strict, "strict", false, "exit 1 also if a load needs review")
+	completeWith(cmd, "layout", decisions.Layout("").Words()...)
+}
+
+func (f *projectFlags) addOutput(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.output, "output", "o", "out", "`DIR` to write to")
+}
+
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *projectFlags) options(cmd *cobra.Command, paths []string) (translate.Options, error) {
+	options, err := f.readingOptions(paths)
+	if err != nil {
+		return options, err
+	}
+	options.Config, err = config.Read(f.config)
+	if err != nil && (cmd.Flags().Changed("config") || !errors.Is(err, os.ErrNotExist)) {
+		return options, err
+	}
+	if cmd.Flags().Changed("layout") {
+		layout := decisions.Layout(f.layout)
+		if !slices.Contains(layout.Words(), f.layout) {
+			return options, fmt.Errorf("--layout cannot be %q; %s", f.layout, suggest.Instead(f.layout, layout.Words()))
+		}
+		options.Config.Defaults.Layout = layout
+	}
+	return options, nil
+}
+
+// readingOptions leaves the configuration out.
+func (f *projectFlags) readingOptions(paths []string) (translate.Options, error) {
+	options := translate.Options{Paths: paths, Schemas: f.schemas, Decisions: f.decisions, NoReplay: f.noReplay}
+	if info, err := os.Stat(f.decisions); err == nil && !info.IsDir() {
+		return options, fmt.Errorf("%s is a file, but --decisions names a folder", f.decisions)
+	}
+	if f.encoding == "" {
+		return options, nil
+	}
+	var err error
+	if options.Encoding, err = htmlindex.Get(f.encoding); err != nil {
+		return options, fmt.Errorf("--encoding %s is not known; use a name such as gbk, gb18030, big5, shift_jis, windows-1252 or utf-16le", f.encoding)
+	}
+	return options, nil
+}

@@ -1,0 +1,54 @@
+// Command scd2hive translates SCD type 2 loads from IBM DataStage and Oracle into HiveQL.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"scd2hive/internal/printable"
+)
+
+// The exit codes.
+const (
+	exitOK = iota
+	exitNeedsWork
+	exitCannotRun
+	exitInterrupted = 130
+)
+
+// errNeedsWork ends a run that did all it could, and has already said what is left for a person.
+var errNeedsWork = errors.New("some loads or jobs need work")
+
+// version is set by the release build.
+var version string
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errNeedsWork):
+		return exitNeedsWork
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "scd2hive: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "scd2hive:", printable.Text(err.Error()))
+	return exitCannotRun
+}
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

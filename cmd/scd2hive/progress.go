@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scd2hive/internal/translate"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	barWidth    = 30
+	// lineWidth is wider than any progress line, so that each covers the one before.
+	lineWidth = 64
+)
+
+// openProject shows progress if stderr is a terminal. An interrupt ends it at once, even inside a huge file: nothing
+// has been written yet.
+func openProject(cmd *cobra.Command, options translate.Options) (*translate.Project, error) {
+	var latest atomic.Pointer[translate.Progress]
+	var project *translate.Project
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		project, err = translate.Open(cmd.Context(), options, func(p translate.Progress) { latest.Store(&p) })
+		done <- err
+	}()
+	if err := await(cmd, done, &latest); err != nil {
+		return nil, err
+	}
+	warnOfUnread(cmd, project)
+	return project, nil
+}
+
+func await(cmd *cobra.Command, done <-chan error, latest *atomic.Pointer[translate.Progress]) error {
+	var redraw <-chan time.Time
+	if isTerminal(os.Stderr) {
+		redraw = time.Tick(redrawEvery)
+		defer cmd.PrintErrf("\r%*s\r", lineWidth, "")
+	}
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-cmd.Context().Done():
+			return cmd.Context().Err()
+		case <-redraw:
+			if progress := latest.Load(); progress != nil {
+				cmd.PrintErrf("\r%-*s", lineWidth, progressLine(*progress))
+			}
+		}
+	}
+}
+
+func progressLine(p translate.Progress) string {
+	filled := barWidth * p.Done / max(p.Total, 1)
+	return fmt.Sprintf("%-11s [%-*s] %d/%d", p.Phase, barWidth, strings.Repeat("=", filled), p.Done, p.Total)
+}

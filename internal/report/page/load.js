@@ -1,0 +1,62 @@
+async function detailOf(position) {
+  const packed = Uint8Array.from(atob(embedded(`chunk-${Math.floor(position / index.chunkSize)}`)), (c) => c.charCodeAt(0));
+  const unpacked = new Response(packed).body.pipeThrough(new DecompressionStream("gzip"));
+  return (await new Response(unpacked).json())[position % index.chunkSize];
+}
+
+function findingCard(finding) {
+  const standing = finding.accepted ? "accepted" : finding.holds ?? finding.severity;
+  const entry = index.catalogue[finding.code];
+  return el("div", { class: `finding ${standing}` },
+    badge(standing), " ", el("b", {}, finding.code), " ", muted(placeOf(finding)), el("p", {}, finding.message),
+    finding.excerpt && sql(finding.excerpt), entry && el("p", { class: "muted" }, entry.Advice));
+}
+
+function rowsTable(title, { columns, rows }, markedRow, markedColumn) {
+  const isMarked = (r, c) => r === markedRow && (!markedColumn || columns[c] === markedColumn);
+  return el("div", {}, el("h3", {}, title), staticTable(columns ?? [],
+    (rows ?? []).map((row, r) => row.map((value, c) => el("code", { class: isMarked(r, c) ? "nowrap mismatch" : "nowrap" }, value)))));
+}
+
+function replaySection(title, example, leftTitle) {
+  if (!example) return [];
+  const nights = (example.days ?? []).flatMap((day) => (day.sources ?? []).map((source) =>
+    rowsTable([`${source.table} at ${day.clock}`, ...(day.params ?? [])].join(", "), source)));
+  return [el("h2", {}, title), el("p", {}, `${example.story}: ${example.difference}`),
+    el("details", {}, el("summary", {}, "The input rows"), example.before && rowsTable("The table before", example.before), nights),
+    el("div", { class: "pair" },
+      rowsTable(leftTitle, example.legacy, example.cell.legacy_row, example.cell.column),
+      rowsTable("The HQL", example.ours, example.cell.our_row, example.cell.column))];
+}
+
+function stageSection({ title, legacy, hql }) {
+  const left = legacy.length ? legacy.map(({ place, text }) => [muted(place), sql(text)]) : muted("The job has no step of its own for this.");
+  return [el("h3", {}, title[0].toUpperCase() + title.slice(1)),
+    el("div", { class: "pair" }, el("div", {}, left), el("div", {}, hql && [muted("Hive"), sql(hql)]))];
+}
+
+function fileLink(path) {
+  return el("a", { href: `./${path.split("/").map(encodeURIComponent).join("/")}` }, path.split("/").at(-1));
+}
+
+async function loadView({ params }) {
+  const position = index.loads.findIndex(({ id }) => id === params.get("id"));
+  if (position < 0) return el("h1", {}, "This report has no such load");
+  const load = index.loads[position];
+  const detail = await detailOf(position);
+  const columns = detail.columns.map((column) =>
+    [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("code", {}, column.value), column.evidence]);
+  return [
+    el("h1", {}, load.id, " ", badge(load.status), " ", load.confirmed && badge("confirmed")),
+    el("dl", {}, detail.facts.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]),
+      el("dt", {}, "files"), el("dd", {}, commas(detail.files.map(fileLink)))),
+    detail.findings.length > 0 && [el("h2", {}, "Findings"), detail.findings.map(findingCard)],
+    replaySection("Replay: the job and the HQL differ", detail.example, "The legacy job"),
+    replaySection("Replay: what the decisions change", detail.choice, "Without the decisions"),
+    (detail.diagrams ?? []).map((diagram) => [el("h2", {}, diagram.Job ? `Stages of ${diagram.Job}` : "Stages"), graph(diagram)]),
+    columns.length > 0 && [el("h2", {}, "Columns"), staticTable(["Column", "Type", "Role", "In a new version", "Evidence"], columns)],
+    detail.stages.length > 0 && [el("h2", {}, "The job beside its translation"), detail.stages.map(stageSection)],
+    el("h2", {}, detail.script.Path.split("/").at(-1)), sql(detail.script.Text, "long"),
+  ];
+}
+

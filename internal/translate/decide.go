@@ -1,0 +1,74 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+
+	"scd2hive/internal/decisions"
+	"scd2hive/internal/finding"
+)
+
+// Decisions returns a copy of the load's decisions, to edit and pass to Try or Decide. Passing an earlier copy undoes
+// what was decided since.
+func (l *Load) Decisions() decisions.Decisions { return l.file.Clone() }
+
+// DecisionsPath returns the load's decisions file, which need not exist.
+func (l *Load) DecisionsPath() string { return l.file.Path }
+
+// Try returns the load as it would be under other decisions. It saves nothing, and the result is only for showing:
+// call Decide on l itself.
+func (l *Load) Try(d decisions.Decisions) *Load { return l.origin.evaluate(l.file.With(l.stamped(d))) }
+
+// Decide saves the decisions, also ones that have Problems, and returns the load under them. Pass that to
+// Project.Update. If they cannot be saved, it returns l and the cause.
+func (l *Load) Decide(d decisions.Decisions) (*Load, error) {
+	if l.origin.mistake != nil {
+		return l, l.origin.mistake
+	}
+	file, err := l.file.Save(l.stamped(d))
+	if err != nil {
+		return l, err
+	}
+	l.origin.shared.names.set(l.origin, file.Choices)
+	return l.origin.evaluate(file), nil
+}
+
+// stamped gives decisions the fingerprint of the job that they are about, if they lack it.
+func (l *Load) stamped(d decisions.Decisions) decisions.Decisions {
+	if d.Equal(decisions.Decisions{}) || !d.Fingerprint.IsZero() && slices.Equal(d.Jobs, l.file.Jobs) {
+		return d
+	}
+	d.Fingerprint = fingerprintOf(l.origin.recognisedWith(d.Jobs))
+	return d
+}
+
+// Accepting returns the load's decisions with a finding accepted. Accepting that the job has changed records the job
+// as it is now, to be confirmed again.
+func (l *Load) Accepting(f Finding) decisions.Decisions {
+	d := l.Decisions()
+	if f.Code != finding.JobChanged {
+		d.Accept(f.Finding)
+		return d
+	}
+	now := fingerprintOf(l.recognised)
+	d = d.StillApplying(now)
+	d.Fingerprint, d.Confirmed = now, false
+	return d
+}
+
+// WithRole returns the load's decisions with the columns in a role. Only departures from the suggestion are kept,
+// and a role that one column at most can have is taken from the column that had it. The load must have a Mapping.
+func (l *Load) WithRole(role decisions.Role, columns ...string) decisions.Decisions {
+	d := l.Decisions()
+	d.ByHand = d.ByHand || l.GaveUp
+	if role.Single() {
+		maps.DeleteFunc(d.Roles, func(_ string, other decisions.Role) bool { return other == role })
+	}
+	for _, name := range columns {
+		d.Roles[name] = role
+		if column := l.Suggested.Column(name); column != nil && decisions.RoleOf(l.Suggested, *column) == role {
+			delete(d.Roles, name)
+		}
+	}
+	return d
+}

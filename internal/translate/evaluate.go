@@ -1,0 +1,298 @@
+package translate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/config"
+	"scd2hive/internal/decisions"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/hql"
+	"scd2hive/internal/lower"
+	"scd2hive/internal/output"
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise"
+	"scd2hive/internal/replay"
+	"scd2hive/internal/yamlfile"
+)
+
+// evaluation is a load on its way from a suggestion to files.
+type evaluation struct {
+	*Load
+	// decided is the load's decisions without those that the job has outgrown, and with the configured defaults.
+	decided decisions.Decisions
+	// ofJob are findings about the job, which building the load by hand can leave out. The others are ofResult.
+	ofJob, ofResult []finding.Finding
+	lowered         *hql.Load
+}
+
+func (o *origin) evaluate(file decisions.File) *Load {
+	found := o.recognisedWith(file.Jobs)
+	e := evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
+		ID: o.id, Folder: output.SafeName(o.id), Target: found.Target, Confirmed: file.Confirmed,
+		Jobs: found.Jobs, Chosen: found.Chosen, Alternatives: found.Alternatives,
+		Suggested: found.Mapping, Mapping: found.Mapping,
+		GaveUp: found.Mapping == nil || finding.Gravest(found.Findings) == finding.Blocks,
+		origin: o, recognised: found, file: file,
+	}}
+	e.HiveTable, e.Options = template(o.shared.Config, e.Target, file.Choices)
+	for _, step := range []func(){e.checkDecisions, e.applyDecisions, e.replay, e.lower, e.checkNames, e.writeScripts} {
+		if fault := contain(e.place(), step); fault != nil {
+			e.ofResult = append(e.ofResult, *fault)
+		}
+	}
+	e.settle()
+	if e.Status == Manual {
+		e.writeDraft()
+	}
+	return e.Load
+}
+
+// place is where a finding about the load as a whole stands.
+func (e *evaluation) place() finding.Place {
+	if len(e.Jobs) == 0 {
+		return finding.Place{}
+	}
+	return e.Jobs[0]
+}
+
+func (e *evaluation) add(code finding.Code, place finding.Place, format string, args ...any) {
+	e.ofResult = append(e.ofResult, code.At(place, fmt.Sprintf(format, args...)))
+}
+
+func fingerprintOf(load *recognise.Load) decisions.Fingerprint {
+	return decisions.FingerprintOf(load.Steps, load.Mapping)
+}
+
+func (e *evaluation) checkDecisions() {
+	if mistake, ok := errors.AsType[*yamlfile.Mistake](e.origin.mistake); ok {
+		e.add(finding.DecisionsMistake, finding.Place{File: e.file.Place().File, Line: mistake.Line}, "%s", mistake.Cause)
+	}
+	if jobs := e.file.Jobs; len(jobs) > 0 && !slices.Equal(jobs, e.Chosen) {
+		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"jobs"}, Message: fmt.Sprintf(
+			"%v is not a set of jobs that does this load; there are %v", jobs, append([][]string{e.Chosen}, e.Alternatives...))})
+	}
+	if e.file.Fingerprint.IsZero() {
+		return
+	}
+	now := fingerprintOf(e.recognised)
+	if changes := now.ChangesSince(e.file.Fingerprint); len(changes) > 0 {
+		e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
+		e.Confirmed, e.decided = false, e.decided.StillApplying(now)
+	}
+}
+
+func (e *evaluation) applyDecisions() {
+	e.decided.Policy = e.decided.Over(e.origin.shared.Config.Defaults)
+	e.decided.ByHand = e.decided.ByHand && e.GaveUp && e.Suggested != nil && e.Suggested.Source != nil
+	if e.usable() {
+		var problems []decisions.Problem
+		e.Mapping, problems = decisions.Apply(e.Suggested, e.decided.Choices)
+		e.Problems = append(e.Problems, problems...)
+		e.ofJob = slices.DeleteFunc(e.ofJob, e.isMended)
+	}
+	if e.decided.ByHand {
+		e.add(finding.MappedByHand, e.file.Place("by_hand"), "the load is built from roles that were assigned by hand")
+	}
+	for _, problem := range e.Problems {
+		f := finding.ImpossibleChoice.At(e.file.Place(problem.Path...), problem.Message)
+		if problem.Column != "" {
+			f.Columns = []string{problem.Column}
+		}
+		e.ofResult = append(e.ofResult, f)
+	}
+}
+
+// usable reports whether the mapping is whole, or is to be made so by hand.
+func (e *evaluation) usable() bool { return !e.GaveUp || e.decided.ByHand }
+
+// isMended reports whether the decisions have removed what a finding warns of.
+func (e *evaluation) isMended(f finding.Finding) bool {
+	if f.Code != "null-blind-compare" || e.Mapping == e.Suggested {
+		return false
+	}
+	for _, comparison := range e.Mapping.Comparisons {
+		named := len(f.Columns) == 0 || slices.ContainsFunc(comparison.Columns, func(c string) bool { return slices.Contains(f.Columns, c) })
+		if comparison.NullBlind && named {
+			return false
+		}
+	}
+	return true
+}
+
+// replay holds the suggestion to the job. What the decisions change on top of that is no fault.
+func (e *evaluation) replay() {
+	s := e.origin.shared
+	switch {
+	case s.NoReplay:
+		e.Replay.Reason = "it was turned off with --no-replay"
+		return
+	case !e.usable() || len(e.Problems) > 0:
+		e.Replay.Reason = "the mapping is not complete"
+		return
+	}
+	input := replay.Input{
+		Steps: e.recognised.Steps, WorkTables: e.recognised.WorkTables, Recognised: e.Suggested, Chosen: e.Mapping,
+		Table: func(name program.TableName) *program.Table { return s.tables[name] },
+	}
+	if e.GaveUp {
+		input.Recognised = e.Mapping
+	}
+	e.Replay = replay.Run(input)
+	if e.Replay.Verdict == replay.Differs {
+		e.add(finding.ReplayDiffers, e.place(), "%s", e.Replay.Example.Summary())
+	}
+	if e.Replay.Choice != nil {
+		e.add(finding.DepartsFromJob, e.place(), "%s", e.Replay.Choice.Summary())
+	}
+}
+
+func parameters(c config.Config, choices decisions.Choices) map[string]string {
+	if len(choices.Parameters) == 0 {
+		return c.Parameters
+	}
+	merged := map[string]string{}
+	maps.Copy(merged, c.Parameters)
+	maps.Copy(merged, choices.Parameters)
+	return merged
+}
+
+func (l *Load) lowering() lower.Options {
+	s := l.origin.shared
+	c := s.Config
+	c.Parameters = parameters(c, l.file.Choices)
+	return lower.Options{
+		Params: c.Parameters, Types: c.Types, Functions: c.Functions,
+		Table: func(name program.TableName) hql.Table {
+			if name == l.Target {
+				return l.HiveTable
+			}
+			if chosen, ok := l.file.Sources[name.String()]; ok {
+				return chosen.Table()
+			}
+			if table, isTarget := s.names.target(name); isTarget {
+				return table
+			}
+			return c.Source(name).Table
+		},
+		Filter: func(name program.TableName) string {
+			if _, isTarget := s.names.target(name); isTarget {
+				return ""
+			}
+			return c.Source(name).Filter
+		},
+		IsFile: func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
+	}
+}
+
+func (e *evaluation) lower() {
+	if e.Mapping == nil || e.Mapping.Source == nil {
+		return
+	}
+	visitor := program.Visitor{OnScan: func(scan *program.Scan) {
+		if scan.Table != e.Target {
+			e.Reads = append(e.Reads, scan.Table)
+		}
+	}}
+	visitor.Query(e.Mapping.Source)
+	if keys := e.Mapping.Deletes.KeyList; keys != nil {
+		visitor.Query(keys)
+	}
+	slices.SortFunc(e.Reads, compareNames)
+	e.Reads = slices.Compact(e.Reads)
+	if !e.usable() || len(e.Problems) > 0 {
+		// Half a mapping is lowered only for the draft, and what fails in it is no news.
+		_ = contain(e.place(), func() { e.lowered, _ = lower.Load(e.Mapping, e.lowering()) })
+		return
+	}
+	lowered, findings := lower.Load(e.Mapping, e.lowering())
+	e.lowered, e.ofResult = lowered, append(e.ofResult, findings...)
+}
+
+func (e *evaluation) checkNames() {
+	for _, table := range e.hiveTables() {
+		if rivals := e.origin.shared.names.rivals(table, e.ID); len(rivals) > 0 {
+			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", decisions.NameOf(table), rivals[0])
+			return
+		}
+	}
+}
+
+func (e *evaluation) writeScripts() {
+	if e.settle(); e.Status == Manual {
+		return
+	}
+	scripts, err := hql.Write(e.lowered, e.withHeader())
+	if err != nil {
+		e.add(finding.CannotWrite, e.place(), "%v", err)
+		return
+	}
+	e.ctes = scripts.Stages
+	for _, file := range scripts.Files {
+		e.addFile(file)
+	}
+	if strings.Contains(scripts.Text(hql.LoadFile), hql.Hivevar("run_ts")) {
+		e.Params = append(e.Params, "run_ts")
+	}
+	for _, param := range e.lowered.Params {
+		e.Params = append(e.Params, param.Name)
+	}
+}
+
+func (e *evaluation) writeDraft() {
+	if contain(e.place(), func() { e.addFile(hql.Draft(e.lowered, e.withHeader())) }) != nil {
+		e.addFile(hql.Draft(nil, e.withHeader()))
+	}
+}
+
+func (e *evaluation) addFile(file hql.File) {
+	e.Files = append(e.Files, output.File{Path: e.Folder + "/" + file.Name, Text: file.Text})
+}
+
+func (e *evaluation) withHeader() hql.Options {
+	options := e.Options
+	options.Header.Review = e.Status == Review
+	for _, job := range e.Jobs {
+		options.Header.Jobs = append(options.Header.Jobs, job.Job)
+	}
+	for _, f := range e.Findings {
+		line := fmt.Sprintf("%s: %s", f.Code, f.Message)
+		if f.Accepted {
+			line += " (accepted)"
+		}
+		if f.Effect() > finding.Informs {
+			options.Header.Findings = append(options.Header.Findings, line)
+		}
+	}
+	return options
+}
+
+// settle works out what each finding does under the decisions, and from that the status.
+func (e *evaluation) settle() {
+	e.Findings, e.Status = nil, Ready
+	if !e.usable() {
+		e.Status = Manual
+	}
+	for _, f := range finding.Sorted(slices.Concat(e.ofJob, e.ofResult)) {
+		settled := Finding{Finding: f}
+		settled.Place.File = cmp.Or(f.Place.File, e.place().File)
+		settled.Excerpt = cmp.Or(f.Excerpt, excerptAt(e.recognised.Steps, f.Place))
+		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Message == f.Message }
+		isOmission := e.decided.ByHand && f.Code != finding.InternalError && !slices.ContainsFunc(e.ofResult, isSame)
+		switch effect := f.Effect(); {
+		case effect == finding.Blocks && !isOmission:
+			settled.Holds = Manual
+		case effect < finding.NeedsReview:
+		case f.Code != finding.JobChanged && e.decided.Accepts(f):
+			settled.Accepted = true
+		default:
+			settled.Holds, settled.CanAccept = Review, true
+		}
+		e.Status = max(e.Status, settled.Holds)
+		e.Findings = append(e.Findings, settled)
+	}
+}

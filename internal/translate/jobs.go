@@ -1,0 +1,198 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise"
+)
+
+// JobKind says what a job does.
+type JobKind uint8
+
+// The kinds of job. Of the first four, a job has the last that applies to any table it writes.
+const (
+	OtherJob JobKind = iota
+	PlainJob
+	UpsertJob
+	SCD2Job
+	SequenceJob
+	ErrorJob
+)
+
+func (k JobKind) String() string {
+	return [...]string{"other", "plain", "upsert", "scd2", "sequence", "error"}[k]
+}
+
+// Job is a script, a procedure or a DataStage job.
+type Job struct {
+	Name, File string
+	Kind       JobKind
+	// Reason says why the job has its kind.
+	Reason string
+	// Loads are the IDs of the loads that the job is part of.
+	Loads []string
+	// Findings are about the job as a whole, and about its statements that could not be read.
+	Findings []finding.Finding
+	Diagram  *program.Diagram
+}
+
+// Omission is a step that no load includes, and that is not harmless.
+type Omission struct {
+	Place finding.Place
+	// Table is the table that the step writes, if that is known.
+	Table   string
+	Reason  string
+	Excerpt string
+}
+
+// accountant finds a place for every job and step.
+type accountant struct {
+	jobs       map[jobKey]*Job
+	recognised map[program.TableName]*recognise.Load
+	// settled holds the steps that are in a load or already listed, since a step may be inlined in several runs.
+	settled   map[stepKey]bool
+	omissions []Omission
+}
+
+type stepKey struct {
+	place finding.Place
+	text  string
+}
+
+func keyOf(step program.Step) stepKey { return stepKey{step.Head().Place, step.Head().Text} }
+
+func account(legacy *program.Project, recognised []*recognise.Load, loads []*Load) ([]Job, []Omission) {
+	a := accountant{jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*recognise.Load{}, settled: map[stepKey]bool{}}
+	jobs := make([]Job, len(legacy.Jobs))
+	for i, job := range legacy.Jobs {
+		jobs[i] = newJob(job)
+		a.jobs[jobKey{job.File, job.Name}] = &jobs[i]
+	}
+	for _, load := range recognised {
+		a.recognised[load.Target] = load
+	}
+	for _, load := range loads {
+		a.addLoad(load)
+	}
+	for _, run := range legacy.Runs {
+		program.EachStep(run.Steps, a.addStep)
+	}
+	for i := range jobs {
+		jobs[i].Findings = finding.Sorted(jobs[i].Findings)
+		jobs[i].Reason = cmp.Or(jobs[i].Reason, "writes no table")
+	}
+	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(a.omissions, func(a, b Omission) int {
+		return cmp.Or(cmp.Compare(a.Place.File, b.Place.File), cmp.Compare(a.Place.Line, b.Place.Line))
+	})
+	return jobs, a.omissions
+}
+
+func newJob(job *program.Job) Job {
+	result := Job{Name: job.Name, File: job.File, Findings: slices.Clone(job.Findings), Diagram: job.Diagram}
+	switch {
+	case job.Form == program.SequenceJob:
+		result.Kind, result.Reason = SequenceJob, "runs other jobs"
+	case job.Form == program.BrokenJob:
+		result.Kind, result.Reason = ErrorJob, "could not be read"
+		if len(job.Findings) > 0 {
+			result.Reason = job.Findings[0].Message
+		}
+	case len(job.Findings) == 1 && job.Findings[0].Code == finding.DuplicateFile:
+		result.Reason = job.Findings[0].Message
+	}
+	return result
+}
+
+func (a *accountant) addLoad(load *Load) {
+	program.EachStep(load.Steps(), func(step program.Step) { a.settled[keyOf(step)] = true })
+	for _, place := range load.Jobs {
+		if job := a.jobs[jobOf(place)]; job != nil {
+			job.Loads = append(job.Loads, load.ID)
+			job.raise(SCD2Job, "keeps the history of "+load.ID)
+		}
+	}
+}
+
+func (j *Job) raise(kind JobKind, reason string) {
+	if kind > j.Kind || j.Reason == "" {
+		j.Kind, j.Reason = kind, reason
+	}
+}
+
+var jobKinds = map[recognise.Kind]JobKind{recognise.Plain: PlainJob, recognise.Upsert: UpsertJob}
+
+func (a *accountant) addStep(step program.Step) {
+	head := step.Head()
+	job := a.jobs[jobOf(head.Place)]
+	if job == nil {
+		job = &Job{}
+	}
+	omission, kind := Omission{Place: head.Place}, OtherJob
+	if table, writes := program.Written(step); writes {
+		omission.Table = table.String()
+		kind, omission.Reason = a.explain(table)
+	} else if _, opaque := step.(*program.Opaque); opaque {
+		job.Findings = append(job.Findings, head.Notes...)
+		omission.Reason = "it could not be read"
+		if len(head.Notes) > 0 {
+			omission.Reason = head.Notes[0].Message
+		}
+	} else {
+		return
+	}
+	job.raise(kind, omission.Reason)
+	if !a.settled[keyOf(step)] {
+		a.settled[keyOf(step)] = true
+		omission.Excerpt = excerpt(head.Text)
+		a.omissions = append(a.omissions, omission)
+	}
+}
+
+// explain says what a write on a table is, where it is not part of a load.
+func (a *accountant) explain(table program.TableName) (JobKind, string) {
+	load := a.recognised[table]
+	switch {
+	case load == nil:
+		return PlainJob, fmt.Sprintf("%s is a work table", table)
+	case load.Kind == recognise.SCD2:
+		return OtherJob, fmt.Sprintf("writes %s outside its nightly load: set-up, a one-off, or another version of the job", table)
+	}
+	return jobKinds[load.Kind], fmt.Sprintf("%s: %s", table, cmp.Or(load.Reason, "no history is kept"))
+}
+
+// The size of an excerpt.
+const (
+	excerptLines = 8
+	excerptRunes = 600
+)
+
+func excerpt(text string) string {
+	text = strings.TrimSpace(text)
+	lines, runes := 1, 0
+	for offset, r := range text {
+		if runes++; r == '\n' {
+			lines++
+		}
+		if lines > excerptLines || runes > excerptRunes {
+			return strings.TrimSpace(text[:offset]) + " …"
+		}
+	}
+	return text
+}
+
+// excerptAt returns the start of the step at a place.
+func excerptAt(steps []program.Step, place finding.Place) string {
+	var text string
+	program.EachStep(steps, func(step program.Step) {
+		if head := step.Head(); text == "" && head.Place == place && (place.Line > 0 || place.Stage != "") {
+			text = head.Text
+		}
+	})
+	return excerpt(text)
+}

@@ -1,0 +1,155 @@
+package translate
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/bind"
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/input"
+	"scd2hive/internal/oracle"
+	"scd2hive/internal/program"
+)
+
+// parsed is one file after reading.
+type parsed struct {
+	input.File
+	// onlyDefinitions marks a file that came through Options.Schemas alone.
+	onlyDefinitions bool
+	passedOver      bool
+	script          *oracle.Script
+	digest          [sha256.Size]byte
+	objects         []graph.Object
+	// verdict stands in for the file's jobs if it could not be read or repeats another.
+	verdict *finding.Finding
+}
+
+// read returns the bound project, and the files that are not jobs.
+func read(ctx context.Context, options Options, progress func(Progress)) (*program.Project, []string, error) {
+	files, err := findFiles(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = each(ctx, len(files), newCounter(Reading, len(files), progress), func(i int) *Load {
+		file := files[i]
+		if fault := contain(finding.Place{File: file.Path}, func() { file.parse(options) }); fault != nil {
+			file.setAside(*fault)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	var passedOver []string
+	firstWith := map[[sha256.Size]byte]*parsed{}
+	for _, file := range files {
+		switch first := firstWith[file.digest]; {
+		case file.passedOver:
+			passedOver = append(passedOver, file.Path)
+		case file.script != nil && first != nil:
+			file.setAside(finding.DuplicateFile.At(finding.Place{File: file.Path}, "the same text as "+first.Path))
+		case file.script != nil:
+			firstWith[file.digest] = file
+		}
+	}
+	project, err := joinContained(files)
+	return project, passedOver, err
+}
+
+func findFiles(options Options) ([]*parsed, error) {
+	var files []*parsed
+	listed := map[string]bool{}
+	for i, paths := range [][]string{options.Paths, options.Schemas} {
+		found, err := input.Find(paths, []string{options.Decisions})
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range found {
+			if !listed[file.Path] {
+				listed[file.Path] = true
+				files = append(files, &parsed{File: file, onlyDefinitions: i > 0})
+			}
+		}
+	}
+	return files, nil
+}
+
+func (p *parsed) parse(options Options) {
+	content := p.Read(options.Encoding)
+	p.objects, p.verdict = content.Objects, content.Failure
+	p.passedOver = content.Kind == input.NotAJob && content.Failure == nil
+	if content.Kind == input.Script {
+		p.script, p.digest = oracle.Parse(p.Path, content.Text), sha256.Sum256([]byte(content.Text))
+	}
+}
+
+func (p *parsed) setAside(verdict finding.Finding) {
+	p.script, p.objects, p.verdict = nil, nil, &verdict
+}
+
+// joinContained finds the files to blame if joining fails, by trying each alone, and goes on without them.
+func joinContained(files []*parsed) (*program.Project, error) {
+	var project *program.Project
+	if contain(finding.Place{}, func() { project = join(files) }) == nil {
+		return project, nil
+	}
+	for _, file := range files {
+		if fault := contain(finding.Place{File: file.Path}, func() { join([]*parsed{file}) }); fault != nil {
+			file.setAside(*fault)
+		}
+	}
+	if fault := contain(finding.Place{}, func() { project = join(files) }); fault != nil {
+		return nil, errors.New(fault.Message)
+	}
+	return project, nil
+}
+
+func join(files []*parsed) *program.Project {
+	var scripts []*oracle.Script
+	var exports graph.Project
+	var standIns []*program.Job
+	onlyDefinitions := map[string]bool{}
+	for _, file := range files {
+		onlyDefinitions[file.Path] = file.onlyDefinitions
+		if file.script != nil {
+			scripts = append(scripts, file.script)
+		}
+		for _, object := range file.objects {
+			exports.Add(object)
+		}
+		if file.verdict != nil {
+			standIns = append(standIns, standIn("", *file.verdict))
+		}
+	}
+	for _, damage := range exports.Damaged {
+		place := finding.Place{File: damage.Pos.File, Line: damage.Pos.Line, Job: damage.Name}
+		standIns = append(standIns, standIn(damage.Name, finding.Unreadable.At(place, damage.Reason)))
+	}
+	project := oracle.Link(scripts...)
+	if slices.ContainsFunc(files, func(file *parsed) bool { return len(file.objects) > 0 }) {
+		exports.WithholdLogins()
+	}
+	project.Runs = slices.DeleteFunc(project.Runs, func(run *program.Run) bool { return onlyDefinitions[run.File] })
+	project.Jobs = slices.DeleteFunc(project.Jobs, func(job *program.Job) bool { return onlyDefinitions[job.File] && job.Form != program.BrokenJob })
+	project.Jobs = append(project.Jobs, standIns...)
+	return bind.Project(project)
+}
+
+// standIn is the job that reports a finding about a whole file or a damaged part of one.
+func standIn(name string, verdict finding.Finding) *program.Job {
+	base := path.Base(verdict.Place.File)
+	job := &program.Job{
+		Name: cmp.Or(name, strings.TrimSuffix(base, path.Ext(base))), File: verdict.Place.File,
+		Form: program.BrokenJob, Findings: []finding.Finding{verdict},
+	}
+	if verdict.Effect() < finding.Blocks {
+		job.Form = program.ScriptJob
+	}
+	return job
+}
