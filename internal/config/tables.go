@@ -77,7 +77,10 @@ func (c Config) Source(name program.TableName) Source {
 			source.PartitionedBy = rule.PartitionedBy
 		}
 	}
-	source.Table = cmp.Or(template, "{schema}.{table}").apply(table)
+	source.Table = table
+	if template != "" {
+		source.Table = template.apply(table)
+	}
 	return source
 }
 

@@ -105,7 +105,11 @@ func (f File) read(enc encoding.Encoding) (Content, error) {
 		return Content{}, err
 	}
 	mustBeExport := slices.Contains(exportExtensions, extension)
-	if export.Sniff(head) != export.NotExport || mustBeExport {
+	format := export.Sniff(head)
+	if format == export.Archive && isOther && extension != ".zip" {
+		return Content{}, nil // office documents are archives too
+	}
+	if format != export.NotExport || mustBeExport {
 		content := Content{Kind: Export}
 		err := export.Read(f.Path, file, info.Size(), export.Options{Encoding: enc}, func(object graph.Object) {
 			content.Objects = append(content.Objects, object)

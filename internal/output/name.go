@@ -37,7 +37,7 @@ func SafeName(name string) string {
 	if stem, _, _ := strings.Cut(safe, "."); stem == "" || slices.Contains(windowsDevices, stem) {
 		safe = "_" + safe
 	}
-	if safe == name && norm.NFC.IsNormalString(name) && !slices.Contains(topLevelFiles, name) {
+	if safe == name && norm.NFKC.IsNormalString(name) && !slices.Contains(topLevelFiles, name) {
 		return name
 	}
 	digest := sha256.Sum256([]byte(name))

@@ -48,7 +48,7 @@ func (m *merger) merge(old, fresh *yaml.Node) *yaml.Node {
 	case old.Kind == yaml.SequenceNode:
 		merged.Content, merged.Style = m.mergeItems(old.Content, fresh.Content), old.Style
 	case old.Value == fresh.Value:
-		merged.Style = old.Style
+		merged.Style, merged.Tag = old.Style, ""
 	}
 	return &merged
 }
