@@ -113,10 +113,10 @@ func encodeList(items graph.Properties, depth int) string {
 func (r *record) parameters(parameters []graph.Parameter) {
 	for _, p := range parameters {
 		value := p.Default
-		switch {
-		case p.Type == graph.SetParameter:
+		switch p.Type {
+		case graph.SetParameter:
 			value = "(As pre-defined)"
-		case p.Type == graph.EncryptedParameter:
+		case graph.EncryptedParameter:
 			value = or(value, Password)
 		}
 		r.add("Parameters", "Name", p.Name, "Prompt", p.Name, "Default", value, "ParamType", number(p.Type), "ParamLength", "0", "ParamScale", "0")
