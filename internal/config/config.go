@@ -3,13 +3,10 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
-	"unicode"
 
 	"scd2hive/internal/decisions"
 	"scd2hive/internal/hql"
@@ -35,12 +32,12 @@ type Config struct {
 	PreviousTable Template `yaml:"previous_table"`
 	LegacyTable   Template `yaml:"legacy_table"`
 
-	Parameters    map[string]string           `yaml:"parameters"`
-	Types         map[string]string           `yaml:"types"`
-	Functions     map[string]string           `yaml:"functions"`
-	StorageFormat StorageFormat               `yaml:"storage_format"`
-	HiveSettings  map[SettingText]SettingText `yaml:"hive_settings"`
-	Defaults      decisions.Policy            `yaml:"defaults"`
+	Parameters    map[string]string `yaml:"parameters"`
+	Types         map[string]string `yaml:"types"`
+	Functions     map[string]string `yaml:"functions"`
+	StorageFormat StorageFormat     `yaml:"storage_format"`
+	HiveSettings  map[string]string `yaml:"hive_settings"`
+	Defaults      decisions.Policy  `yaml:"defaults"`
 }
 
 // StorageFormat is an hql.StorageFormat as a word of the file.
@@ -48,17 +45,6 @@ type StorageFormat string
 
 // Words lists the values.
 func (StorageFormat) Words() []string { return []string{string(hql.Parquet), string(hql.ORC)} }
-
-// SettingText is the name or value of a Hive property.
-type SettingText string
-
-// Validate refuses what would end the SET statement early.
-func (s SettingText) Validate() error {
-	if strings.ContainsRune(string(s), ';') || strings.ContainsFunc(string(s), unicode.IsControl) {
-		return errors.New("a Hive setting cannot hold a semicolon or a line break")
-	}
-	return nil
-}
 
 // Read reads a configuration file. A mistake in it is a *yamlfile.Mistake.
 func Read(path string) (Config, error) {
@@ -89,6 +75,11 @@ func Parse(path string, text []byte) (Config, error) {
 			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("parameters", name), Cause: cause}
 		}
 	}
+	for _, setting := range config.settings() {
+		if err := setting.Check(); err != nil {
+			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("hive_settings", setting.Name), Cause: err.Error()}
+		}
+	}
 	return config, nil
 }
 
@@ -104,8 +95,14 @@ func (c Config) Options(target hql.Table, policy decisions.Policy) hql.Options {
 	options.Tmp = c.Resolve(cmp.Or(c.TmpTable, "{table}_tmp").beside(target))
 	options.Previous = c.Resolve(cmp.Or(c.PreviousTable, "{table}_prev").beside(target))
 	options.Legacy = c.Resolve(cmp.Or(c.LegacyTable, "{table}_legacy").beside(target))
-	for _, name := range slices.Sorted(maps.Keys(c.HiveSettings)) {
-		options.Settings = append(options.Settings, hql.Setting{Name: string(name), Value: string(c.HiveSettings[name])})
-	}
+	options.Settings = c.settings()
 	return options
+}
+
+func (c Config) settings() []hql.Setting {
+	var settings []hql.Setting
+	for _, name := range slices.Sorted(maps.Keys(c.HiveSettings)) {
+		settings = append(settings, hql.Setting{Name: name, Value: c.HiveSettings[name]})
+	}
+	return settings
 }

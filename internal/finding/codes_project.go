@@ -30,7 +30,7 @@ var (
 		"Give the table a name that Hive accepts in scd2hive.yaml or the decisions, or change the option that the "+
 			"message names.")
 	SameHiveTable = declare("same-hive-table", Blocks,
-		"Two loads would write the same Hive table, so each night one would overwrite the other's rows.",
+		"One Hive table would serve two purposes, such as the target of two loads, or a source and a tmp table. Each night would destroy its rows.",
 		"Give each a name of its own, under targets and tmp_table in scd2hive.yaml or in its decisions.")
 	DuplicateFile = declare("duplicate-file", Informs,
 		"Another file has the same content, so this one was read only once.",

@@ -29,8 +29,8 @@ func (w *writer) ddlScript() string {
 
 const notTransactional = "tblproperties ('transactional' = 'false');"
 
-// CreateTable writes the statement that creates a table if it is missing.
-func CreateTable(table Table, columns []Column, format StorageFormat) string {
+// CreateTable writes the statement that creates a table if it is missing. partitions are text columns.
+func CreateTable(table Table, columns []Column, format StorageFormat, partitions ...string) string {
 	widest := 0
 	for _, c := range columns {
 		widest = max(widest, width(c.Name))
@@ -42,7 +42,11 @@ func CreateTable(table Table, columns []Column, format StorageFormat) string {
 		}
 		return definition
 	})
-	return lines("create table if not exists "+table.String()+" (", strings.Join(definitions, ",\n"), ")", "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
+	var partitioned string
+	if len(partitions) > 0 {
+		partitioned = "partitioned by (" + strings.Join(mapped(partitions, Identifier), " string, ") + " string)"
+	}
+	return lines("create table if not exists "+table.String()+" (", strings.Join(definitions, ",\n"), ")", partitioned, "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
 }
 
 // maxColumnComment is the length of the metastore's column for comments.

@@ -51,9 +51,24 @@ func (l *Load) Accepting(f Finding) decisions.Decisions {
 		return d
 	}
 	now := fingerprintOf(l.recognised)
-	d = d.StillApplying(now)
+	d = l.stillApplying(now)
 	d.Fingerprint, d.Confirmed = now, false
 	return d
+}
+
+// stillApplying returns the load's decisions without those about columns and sources that the job no longer has.
+func (l *Load) stillApplying(now decisions.Fingerprint) decisions.Decisions {
+	d, reads := l.file.StillApplying(now), l.readNames()
+	maps.DeleteFunc(d.Sources, func(name string, _ decisions.HiveTable) bool { return !slices.Contains(reads, name) })
+	return d
+}
+
+func (l *Load) readNames() []string {
+	names := make([]string, len(l.Reads))
+	for i, table := range l.Reads {
+		names[i] = table.String()
+	}
+	return names
 }
 
 // WithRole returns the load's decisions with the columns in a role. Only departures from the suggestion are kept,

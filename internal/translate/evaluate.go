@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/internal/config"
 	"scd2hive/internal/decisions"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/hql"
@@ -17,6 +16,7 @@ import (
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise"
 	"scd2hive/internal/replay"
+	"scd2hive/internal/suggest"
 	"scd2hive/internal/yamlfile"
 )
 
@@ -35,11 +35,11 @@ func (o *origin) evaluate(file decisions.File) *Load {
 	e := evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
 		ID: o.id, Folder: output.SafeName(o.id), Target: found.Target, Confirmed: file.Confirmed,
 		Jobs: found.Jobs, Chosen: found.Chosen, Alternatives: found.Alternatives,
-		Suggested: found.Mapping, Mapping: found.Mapping,
+		Reads: tablesRead(found.Mapping), Suggested: found.Mapping, Mapping: found.Mapping,
 		GaveUp: found.Mapping == nil || finding.Gravest(found.Findings) == finding.Blocks,
 		origin: o, recognised: found, file: file,
 	}}
-	e.HiveTable, e.Options = template(o.shared.Config, e.Target, file.Choices)
+	e.HiveTable, e.Options = o.shared.names.template(e.Target, file.Choices)
 	for _, step := range []func(){e.checkDecisions, e.applyDecisions, e.replay, e.lower, e.checkNames, e.writeScripts} {
 		if fault := contain(e.place(), step); fault != nil {
 			e.ofResult = append(e.ofResult, *fault)
@@ -76,13 +76,18 @@ func (e *evaluation) checkDecisions() {
 		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"jobs"}, Message: fmt.Sprintf(
 			"%v is not a set of jobs that does this load; there are %v", jobs, append([][]string{e.Chosen}, e.Alternatives...))})
 	}
-	if e.file.Fingerprint.IsZero() {
-		return
+	if !e.file.Fingerprint.IsZero() {
+		now := fingerprintOf(e.recognised)
+		if changes := now.ChangesSince(e.file.Fingerprint); len(changes) > 0 {
+			e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
+			e.Confirmed, e.decided = false, e.stillApplying(now)
+		}
 	}
-	now := fingerprintOf(e.recognised)
-	if changes := now.ChangesSince(e.file.Fingerprint); len(changes) > 0 {
-		e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
-		e.Confirmed, e.decided = false, e.decided.StillApplying(now)
+	for _, name := range slices.Sorted(maps.Keys(e.decided.Sources)) {
+		if reads := e.readNames(); !slices.Contains(reads, name) {
+			message := fmt.Sprintf("the load does not read %s; %s", name, suggest.Instead(name, reads))
+			e.Problems = append(e.Problems, decisions.Problem{Path: []string{"sources", name}, Message: message})
+		}
 	}
 }
 
@@ -151,59 +156,10 @@ func (e *evaluation) replay() {
 	}
 }
 
-func parameters(c config.Config, choices decisions.Choices) map[string]string {
-	if len(choices.Parameters) == 0 {
-		return c.Parameters
-	}
-	merged := map[string]string{}
-	maps.Copy(merged, c.Parameters)
-	maps.Copy(merged, choices.Parameters)
-	return merged
-}
-
-func (l *Load) lowering() lower.Options {
-	s := l.origin.shared
-	c := s.Config
-	c.Parameters = parameters(c, l.file.Choices)
-	return lower.Options{
-		Params: c.Parameters, Types: c.Types, Functions: c.Functions,
-		Table: func(name program.TableName) hql.Table {
-			if name == l.Target {
-				return l.HiveTable
-			}
-			if chosen, ok := l.file.Sources[name.String()]; ok {
-				return chosen.Table()
-			}
-			if table, isTarget := s.names.target(name); isTarget {
-				return table
-			}
-			return c.Source(name).Table
-		},
-		Filter: func(name program.TableName) string {
-			if _, isTarget := s.names.target(name); isTarget {
-				return ""
-			}
-			return c.Source(name).Filter
-		},
-		IsFile: func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
-	}
-}
-
 func (e *evaluation) lower() {
 	if e.Mapping == nil || e.Mapping.Source == nil {
 		return
 	}
-	visitor := program.Visitor{OnScan: func(scan *program.Scan) {
-		if scan.Table != e.Target {
-			e.Reads = append(e.Reads, scan.Table)
-		}
-	}}
-	visitor.Query(e.Mapping.Source)
-	if keys := e.Mapping.Deletes.KeyList; keys != nil {
-		visitor.Query(keys)
-	}
-	slices.SortFunc(e.Reads, compareNames)
-	e.Reads = slices.Compact(e.Reads)
 	if !e.usable() || len(e.Problems) > 0 {
 		// Half a mapping is lowered only for the draft, and what fails in it is no news.
 		_ = contain(e.place(), func() { e.lowered, _ = lower.Load(e.Mapping, e.lowering()) })
@@ -214,10 +170,19 @@ func (e *evaluation) lower() {
 }
 
 func (e *evaluation) checkNames() {
-	for _, table := range e.hiveTables() {
-		if rivals := e.origin.shared.names.rivals(table, e.ID); len(rivals) > 0 {
-			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", decisions.NameOf(table), rivals[0])
+	written := e.hiveTables()
+	for i, table := range written {
+		if rival, shared := e.origin.shared.names.rival(table, e.ID); shared {
+			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", decisions.NameOf(table), rival)
 			return
+		}
+		if slices.Index(written, table) < i || i > 0 && e.origin.shared.names.read[table] {
+			e.add(finding.SameHiveTable, e.place(), "%s is in use, so the load cannot overwrite it for its own purposes", decisions.NameOf(table))
+		}
+	}
+	for _, source := range e.Reads {
+		if table := e.SourceTable(source); slices.Contains(written, table) {
+			e.add(finding.SameHiveTable, e.place(), "the load would overwrite %s, which is its source %s", decisions.NameOf(table), source)
 		}
 	}
 }

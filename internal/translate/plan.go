@@ -109,24 +109,16 @@ func (s *shared) source(name program.TableName, table hql.Table, lowering lower.
 		comment("The input does not define this table. These are the columns that the jobs use, with assumed types.")
 	}
 	if database, _, qualified := strings.Cut(table.String(), "."); qualified {
-		fmt.Fprintf(&ddl, "CREATE DATABASE IF NOT EXISTS %s;\n", database)
+		fmt.Fprintf(&ddl, "create database if not exists %s;\n", database)
 	}
 	partitions := s.Config.Source(name).PartitionedBy
-	var columns, partitionColumns []string
+	var columns []hql.Column
 	for _, column := range definition.Columns {
 		if !slices.Contains(partitions, column.Name) {
-			columns = append(columns, "  "+hql.Identifier(column.Name)+" "+lowering.HiveType(column.Type))
+			columns = append(columns, hql.Column{Name: column.Name, Type: lowering.HiveType(column.Type)})
 		}
 	}
-	fmt.Fprintf(&ddl, "CREATE TABLE IF NOT EXISTS %s (\n%s\n)\n", table, strings.Join(columns, ",\n"))
-	for _, partition := range partitions {
-		partitionColumns = append(partitionColumns, hql.Identifier(partition)+" string")
-	}
-	if len(partitions) > 0 {
-		fmt.Fprintf(&ddl, "PARTITIONED BY (%s)\n", strings.Join(partitionColumns, ", "))
-	}
-	fmt.Fprintf(&ddl, "STORED AS %s;\n", strings.ToUpper(string(s.Config.Format())))
-	source.DDL = ddl.String()
+	source.DDL = ddl.String() + hql.CreateTable(table, columns, s.Config.Format(), partitions...) + "\n"
 	return source
 }
 

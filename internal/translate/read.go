@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"scd2hive/internal/bind"
+	"scd2hive/internal/datastage"
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/input"
@@ -58,7 +59,7 @@ func read(ctx context.Context, options Options, progress func(Progress)) (*progr
 			firstWith[file.digest] = file
 		}
 	}
-	project, err := joinContained(files)
+	project, err := joinContained(files, options.Config.Parameters)
 	return project, passedOver, err
 }
 
@@ -94,23 +95,23 @@ func (p *parsed) setAside(verdict finding.Finding) {
 }
 
 // joinContained finds the files to blame if joining fails, by trying each alone, and goes on without them.
-func joinContained(files []*parsed) (*program.Project, error) {
+func joinContained(files []*parsed, parameters map[string]string) (*program.Project, error) {
 	var project *program.Project
-	if contain(finding.Place{}, func() { project = join(files) }) == nil {
+	if contain(finding.Place{}, func() { project = join(files, parameters) }) == nil {
 		return project, nil
 	}
 	for _, file := range files {
-		if fault := contain(finding.Place{File: file.Path}, func() { join([]*parsed{file}) }); fault != nil {
+		if fault := contain(finding.Place{File: file.Path}, func() { join([]*parsed{file}, parameters) }); fault != nil {
 			file.setAside(*fault)
 		}
 	}
-	if fault := contain(finding.Place{}, func() { project = join(files) }); fault != nil {
+	if fault := contain(finding.Place{}, func() { project = join(files, parameters) }); fault != nil {
 		return nil, errors.New(fault.Message)
 	}
 	return project, nil
 }
 
-func join(files []*parsed) *program.Project {
+func join(files []*parsed, parameters map[string]string) *program.Project {
 	var scripts []*oracle.Script
 	var exports graph.Project
 	var standIns []*program.Job
@@ -133,7 +134,11 @@ func join(files []*parsed) *program.Project {
 	}
 	project := oracle.Link(scripts...)
 	if slices.ContainsFunc(files, func(file *parsed) bool { return len(file.objects) > 0 }) {
-		exports.WithholdLogins()
+		jobs := datastage.Read(&exports, datastage.Options{Values: parameters, Library: oracle.NewLibrary(scripts...)})
+		project = &program.Project{
+			Jobs: slices.Concat(project.Jobs, jobs.Jobs), Runs: slices.Concat(project.Runs, jobs.Runs),
+			Tables: slices.Concat(project.Tables, jobs.Tables), Views: slices.Concat(project.Views, jobs.Views),
+		}
 	}
 	project.Runs = slices.DeleteFunc(project.Runs, func(run *program.Run) bool { return onlyDefinitions[run.File] })
 	project.Jobs = slices.DeleteFunc(project.Jobs, func(job *program.Job) bool { return onlyDefinitions[job.File] && job.Form != program.BrokenJob })

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
-	"scd2hive/internal/config"
 	"scd2hive/internal/decisions"
 	"scd2hive/internal/finding"
-	"scd2hive/internal/hql"
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise"
 )
@@ -32,7 +29,6 @@ func newShared(options Options, legacy *program.Project) *shared {
 	s := &shared{
 		Options: options, recogniser: recognise.New(legacy),
 		tables: map[program.TableName]*program.Table{}, jobs: map[jobKey]*program.Job{},
-		names: &hiveNames{config: options.Config, written: map[program.TableName][]hql.Table{}, writers: map[hql.Table][]string{}},
 	}
 	for _, table := range legacy.Tables {
 		s.tables[table.Name] = table
@@ -67,6 +63,7 @@ type origin struct {
 func (s *shared) origins(recognised []*recognise.Load) []*origin {
 	loads := slices.DeleteFunc(slices.Clone(recognised), func(load *recognise.Load) bool { return load.Kind != recognise.SCD2 })
 	slices.SortFunc(loads, func(a, b *recognise.Load) int { return compareNames(a.Target, b.Target) })
+	s.names = newHiveNames(s.Config, loads)
 	origins := make([]*origin, len(loads))
 	for i, load := range loads {
 		o := &origin{shared: s, id: load.Target.String(), usual: load}
@@ -91,66 +88,3 @@ func (o *origin) recognisedWith(jobs []string) *recognise.Load {
 	}
 	return o.shared.recognise(o.usual.Target, jobs)
 }
-
-// hiveNames knows which Hive tables each load writes.
-type hiveNames struct {
-	config config.Config
-	mutex  sync.RWMutex
-	// written holds the target first.
-	written map[program.TableName][]hql.Table
-	writers map[hql.Table][]string
-}
-
-func (n *hiveNames) set(o *origin, choices decisions.Choices) {
-	target, options := template(n.config, o.usual.Target, choices)
-	n.mutex.Lock()
-	defer n.mutex.Unlock()
-	for _, table := range n.written[o.usual.Target] {
-		n.writers[table] = slices.DeleteFunc(n.writers[table], func(id string) bool { return id == o.id })
-	}
-	n.written[o.usual.Target] = writtenTables(target, options)
-	for _, table := range n.written[o.usual.Target] {
-		n.writers[table] = append(n.writers[table], o.id)
-	}
-}
-
-// target returns the Hive name of a table that a load writes.
-func (n *hiveNames) target(name program.TableName) (hql.Table, bool) {
-	n.mutex.RLock()
-	defer n.mutex.RUnlock()
-	if tables, ok := n.written[name]; ok {
-		return tables[0], true
-	}
-	return hql.Table{}, false
-}
-
-// rivals returns the other loads that write a Hive table.
-func (n *hiveNames) rivals(table hql.Table, id string) []string {
-	n.mutex.RLock()
-	defer n.mutex.RUnlock()
-	return slices.DeleteFunc(slices.Sorted(slices.Values(n.writers[table])), func(other string) bool { return other == id })
-}
-
-// template returns a load's Hive table and the options of its scripts.
-func template(c config.Config, target program.TableName, choices decisions.Choices) (hql.Table, hql.Options) {
-	c.Parameters = parameters(c, choices)
-	table := c.Target(target)
-	if choices.HiveTable != "" {
-		table = choices.HiveTable.Table()
-	}
-	table = c.Resolve(table)
-	options := c.Options(table, choices.Policy)
-	if choices.TmpTable != "" {
-		options.Tmp = c.Resolve(choices.TmpTable.Table())
-	}
-	return table, options
-}
-
-func writtenTables(target hql.Table, options hql.Options) []hql.Table {
-	if options.KeepPrevious {
-		return []hql.Table{target, options.Tmp, options.Previous}
-	}
-	return []hql.Table{target, options.Tmp}
-}
-
-func (l *Load) hiveTables() []hql.Table { return writtenTables(l.HiveTable, l.Options) }
