@@ -6,8 +6,11 @@
 package replay
 
 import (
+	"slices"
+
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
+	"scd2hive/internal/replay/scenario"
 )
 
 // Input is one load.
@@ -85,6 +88,101 @@ type Cell struct {
 }
 
 // Run replays a load. It is safe for concurrent use, and the same input gives the same result.
-func Run(Input) Result {
-	return Result{Reason: "replay is not available yet"}
+func Run(in Input) Result {
+	m := in.Recognised
+	if m == nil || m.Source == nil || len(in.Steps) == 0 {
+		return Result{Reason: "there is no mapping from the job to compare with"}
+	}
+	mappings := []*mapping.Mapping{m}
+	if in.Chosen != nil && in.Chosen != m {
+		mappings = append(mappings, in.Chosen)
+	}
+	r := newReplay(in, mappings)
+	result := r.verdict()
+	if len(mappings) > 1 {
+		result.Choice = r.choice(result.Verdict)
+	}
+	return result
+}
+
+type replay struct {
+	job    scenario.Job
+	target *program.Table
+	legacy *legacy
+	ours   *template
+}
+
+func newReplay(in Input, mappings []*mapping.Mapping) *replay {
+	m := mappings[0]
+	r := &replay{target: targetOf(in.Table(m.Target), mappings)}
+	define := func(name program.TableName) *program.Table {
+		if name == m.Target {
+			return r.target
+		}
+		return in.Table(name)
+	}
+	scratch := func(name program.TableName) bool {
+		definition := define(name)
+		return slices.Contains(in.WorkTables, name) || definition != nil && definition.Temporary
+	}
+	r.job = scenario.Job{Steps: withoutClearing(in.Steps, m.Target, scratch), Scratch: scratch, Table: define, Mappings: mappings}
+	r.legacy, r.ours = newLegacy(r.job.Steps, m.Target, define), newTemplate(m, define)
+	return r
+}
+
+// targetOf returns the target's definition, completed with the columns and types that only a mapping has.
+func targetOf(definition *program.Table, mappings []*mapping.Mapping) *program.Table {
+	target := &program.Table{Name: mappings[0].Target}
+	if definition != nil {
+		target.Columns = slices.Clone(definition.Columns)
+	}
+	for _, m := range mappings {
+		for _, column := range m.Columns {
+			i := slices.IndexFunc(target.Columns, func(def program.ColumnDef) bool { return def.Name == column.Name })
+			if i < 0 {
+				target.Columns = append(target.Columns, program.ColumnDef{Name: column.Name, Type: column.Type})
+			} else if target.Columns[i].Type.Kind == program.UnknownType {
+				target.Columns[i].Type = column.Type
+			}
+		}
+	}
+	return target
+}
+
+// fight makes stories for the mappings and tells them to the duel's sides.
+func (r *replay) fight(d *duel, mappings []*mapping.Mapping) (*Example, error) {
+	job := r.job
+	job.Mappings = mappings
+	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings)
+	stories, err := d.plan.Stories(scenario.Judge{Source: r.ours.trial, Legacy: r.legacy.trial})
+	if err != nil {
+		return nil, err
+	}
+	return d.fight(stories)
+}
+
+func (r *replay) verdict() Result {
+	d := &duel{legacy: r.legacy, ours: r.ours}
+	switch example, err := r.fight(d, r.job.Mappings[:1]); {
+	case err != nil:
+		return Result{Reason: err.Error()}
+	case example != nil:
+		return Result{Verdict: Differs, Example: example}
+	case d.versioned:
+		return Result{Verdict: Agrees}
+	case d.obstacle != nil:
+		return Result{Reason: "no night closed a row and opened another: " + d.obstacle.Error()}
+	}
+	return Result{Reason: "no made-up change closed a row and opened another"}
+}
+
+// choice compares the chosen mapping with the job or, where a fault would hide the choice, with the recognised one.
+func (r *replay) choice(verdict Verdict) *Example {
+	d := &duel{legacy: r.legacy, ours: newTemplate(r.job.Mappings[1], r.job.Table)}
+	if verdict == Differs {
+		d.legacy = r.ours
+	}
+	// What keeps the verdict from being reached is in its reason already.
+	example, _ := r.fight(d, r.job.Mappings)
+	return example
 }

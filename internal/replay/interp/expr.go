@@ -79,7 +79,8 @@ func (s *Scope) formulaList(list []program.Expr) []Formula {
 	return formulas
 }
 
-func evaluate(formulas []Formula) Row {
+// Evaluate returns the values of formulas.
+func Evaluate(formulas []Formula) Row {
 	row := make(Row, len(formulas))
 	for i, formula := range formulas {
 		row[i] = formula()
@@ -307,7 +308,7 @@ func (s *Scope) subquery(e *program.Subquery) Formula {
 	case program.ExistsSubquery:
 		return func() value.Value { return value.Bool(len(rows()) > 0) }
 	case program.InSubquery:
-		return func() value.Value { return s.m.among(evaluate(operands), rows()) }
+		return func() value.Value { return s.m.among(Evaluate(operands), rows()) }
 	}
 	return func() value.Value {
 		found := rows()

@@ -94,6 +94,13 @@ func (m *Machine) Table(name program.TableName) *Table {
 	return t
 }
 
+// Empty removes the rows of every table.
+func (m *Machine) Empty() {
+	for _, t := range m.tables {
+		t.Rows = nil
+	}
+}
+
 // SetParam gives a parameter its value.
 func (m *Machine) SetParam(name string, v value.Value) { *cell(m.params, name) = v }
 
@@ -115,12 +122,12 @@ func (m *Machine) Run(body func()) error {
 	return m.err
 }
 
-// Probe runs body so that no condition cuts another short, and counts the conjuncts that held for some row.
-// The count tells how close the rows came to passing every filter.
+// Probe is a Run in which no condition cuts another short. It counts the conjuncts that held for some row, which tells
+// how close the rows came to passing every filter.
 func (m *Machine) Probe(body func()) int {
 	clear(m.probes)
 	m.probing = true
-	body()
+	_ = m.Run(body) // An error only ends the count early.
 	m.probing = false
 	passed := 0
 	for _, held := range m.probes {

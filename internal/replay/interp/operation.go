@@ -130,7 +130,7 @@ func (m *Machine) inList(subject Formula, list []Formula) Formula {
 func like(args []Formula) Formula {
 	return func() value.Value {
 		var texts [3]string
-		for i, v := range evaluate(args) {
+		for i, v := range Evaluate(args) {
 			if v.IsNull() {
 				return v
 			}

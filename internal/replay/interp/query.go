@@ -50,21 +50,22 @@ func (s *Scope) setOp(set *program.SetOp) rowSource {
 		case program.Union:
 			return distinct(slices.Concat(first, second))
 		}
-		return slices.DeleteFunc(distinct(first), func(row Row) bool { return hasRow(second, row) == (set.Kind == program.Minus) })
+		return slices.DeleteFunc(distinct(first), func(row Row) bool { return HasRow(second, row) == (set.Kind == program.Minus) })
 	}
 }
 
 // SameRow reports whether two rows are equal, NULLs included.
 func SameRow(a, b Row) bool { return slices.EqualFunc(a, b, value.Same) }
 
-func hasRow(rows []Row, row Row) bool {
+// HasRow reports whether any of the rows is the same as row.
+func HasRow(rows []Row, row Row) bool {
 	return slices.ContainsFunc(rows, func(other Row) bool { return SameRow(row, other) })
 }
 
 func distinct(rows []Row) []Row {
 	var kept []Row
 	for _, row := range rows {
-		if !hasRow(kept, row) {
+		if !HasRow(kept, row) {
 			kept = append(kept, row)
 		}
 	}
@@ -195,7 +196,7 @@ func (b *block) rows() []Row {
 	var rows []Row
 	project := func() {
 		b.scope.m.row++
-		rows = append(rows, evaluate(b.items))
+		rows = append(rows, Evaluate(b.items))
 	}
 	if b.groups || len(b.analytic) > 0 || len(b.order.keys) > 0 {
 		for _, t := range b.arranged() {
@@ -271,7 +272,7 @@ func (b *block) partition(tuples []tuple, by []Formula) [][]tuple {
 	var groups [][]tuple
 	for _, t := range tuples {
 		b.restore(t)
-		key := evaluate(by)
+		key := Evaluate(by)
 		i := slices.IndexFunc(keys, func(other Row) bool { return SameRow(key, other) })
 		if i < 0 {
 			i, keys, groups = len(keys), append(keys, key), append(groups, nil)
@@ -316,7 +317,7 @@ func (b *block) sorted(tuples []tuple, o ordering) ([]tuple, []Row) {
 	entries := make([]entry, len(tuples))
 	for i, t := range tuples {
 		b.restore(t)
-		entries[i] = entry{t, evaluate(o.keys)}
+		entries[i] = entry{t, Evaluate(o.keys)}
 	}
 	slices.SortStableFunc(entries, func(x, y entry) int { return o.compare(x.key, y.key) })
 	ordered, keys := make([]tuple, len(tuples)), make([]Row, len(tuples))
