@@ -1,0 +1,77 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+func oracleThroughput(w workspace) error {
+	input := w.path("oracle")
+	size, err := writeScripts(input, int(2000**scale), false)
+	if err != nil {
+		return err
+	}
+	var printed bytes.Buffer
+	if _, err := measure(&printed, *python, "bench/peer.py", input); err != nil {
+		return err
+	}
+	var peer struct {
+		Version        string
+		Bytes, Seconds float64
+	}
+	if err := json.Unmarshal(printed.Bytes(), &peer); err != nil {
+		return err
+	}
+	peerRate := peer.Bytes / megabyte / peer.Seconds
+	fmt.Printf("input: %.1f MB of SQL scripts\n", float64(size)/megabyte)
+	fmt.Printf("sqlglot %s: %.2f MB per CPU second, on the %.1f MB that it parses\n", peer.Version, peerRate, peer.Bytes/megabyte)
+	for _, command := range []string{"inspect", "translate"} {
+		c, found, err := w.run(command, input, "--no-replay")
+		if err != nil {
+			return err
+		}
+		rate := float64(size) / megabyte / c.cpu.Seconds()
+		fmt.Printf("%-9s %v; %.2f MB per CPU second, %.1f times sqlglot; %s\n", command, c, rate, rate/peerRate, found)
+	}
+	return nil
+}
+
+func largeExport(w workspace) error {
+	input := w.path("export.dsx")
+	size := int(1000 * megabyte * *scale)
+	if err := writeExport(input, size); err != nil {
+		return err
+	}
+	fmt.Printf("input: one export of %.0f MB\n", float64(size)/megabyte)
+	peer, err := measure(io.Discard, "gzip", "-1", "-c", input)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("gzip -1   %v\n", peer)
+	c, found, err := w.run("inspect", input)
+	fmt.Printf("inspect   %v; %s\n", c, found)
+	return err
+}
+
+func manyLoads(w workspace) error {
+	var costs []cost
+	for _, loads := range []int{int(1000 * *scale), int(10000 * *scale)} {
+		input := w.path(fmt.Sprint("loads-", loads))
+		if _, err := writeScripts(input, loads, true); err != nil {
+			return err
+		}
+		c, found, err := w.run("translate", input)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("translate %v; %s\n", c, found)
+		costs = append(costs, c)
+	}
+	fmt.Printf("ten times the input: %.1f times the wall time, %.1f times the CPU\n",
+		costs[1].wall.Seconds()/costs[0].wall.Seconds(), costs[1].cpu.Seconds()/costs[0].cpu.Seconds())
+	return nil
+}
