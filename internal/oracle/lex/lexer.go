@@ -27,7 +27,7 @@ type Lexer struct {
 	offset        int
 	line          int32
 	lastLine      int32
-	questionMarks int
+	binds         uint16
 	// previous holds the last two tokens, newest first.
 	previous [2]Token
 	pasted   []Token
@@ -90,14 +90,18 @@ func (l *Lexer) Next() Token {
 		return token
 	}
 	closed := l.skipBlanks()
-	token := Token{Start: int32(l.offset), Line: l.line, StartsLine: l.line != l.lastLine} //nolint:gosec // Files are far under 2 GB.
+	token := Token{Start: int32(l.offset), Line: l.line, StartsLine: l.line != l.lastLine}
 	if closed {
 		token.Kind, token.Text = l.scan(token.StartsLine)
 	} else {
 		token.Kind, token.Text = Invalid, "a comment that is never closed"
 		l.advance(len(l.source))
 	}
-	token.Stop, l.lastLine = int32(l.offset), l.line //nolint:gosec // As above.
+	token.Stop, l.lastLine = int32(l.offset), l.line
+	if token.Kind == Bind {
+		token.Position = l.binds
+		l.binds++
+	}
 	l.previous[0], l.previous[1] = token, l.previous[0]
 	if len(l.Defined) > 0 && HasPlaceholder(token.Text) {
 		return l.paste(token)
@@ -120,7 +124,7 @@ func (l *Lexer) lineEnd(from int) int {
 }
 
 func (l *Lexer) advance(to int) {
-	l.line += int32(strings.Count(l.source[l.offset:to], "\n")) //nolint:gosec // Files are far under 2 GB.
+	l.line += int32(strings.Count(l.source[l.offset:to], "\n"))
 	l.offset = to
 }
 
@@ -178,8 +182,7 @@ func (l *Lexer) scan(startsLine bool) (Kind, string) {
 		return Bind, l.word()
 	case c == '?':
 		l.offset++
-		l.questionMarks++
-		return Bind, strconv.Itoa(l.questionMarks)
+		return Bind, strconv.Itoa(int(l.binds) + 1)
 	}
 	if word := l.word(); word != "" {
 		return Word, word

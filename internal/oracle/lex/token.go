@@ -31,7 +31,9 @@ type Token struct {
 	// Start and Stop are byte offsets.
 	Start, Stop int32
 	Line        int32
-	Kind        Kind
+	// Position counts the binds that come before a Bind in the text.
+	Position uint16
+	Kind     Kind
 	// StartsLine says that no token precedes this one on its line.
 	StartsLine bool
 }

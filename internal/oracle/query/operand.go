@@ -15,7 +15,7 @@ func (s *session) operand() {
 		return
 	}
 	if token.Kind == lex.Bind {
-		bind := &Bind{Name: s.in.Next().Text}
+		bind := &Bind{Name: s.in.Next().Text, Position: int(token.Position)}
 		if s.in.Accept(".") {
 			bind.Field = s.in.Next().Text
 		}

@@ -36,6 +36,8 @@ type Name struct {
 type Bind struct {
 	unresolved
 	Name, Field string
+	// Position counts the binds before it in its text.
+	Position int
 }
 
 // Field is a field of a collection's element, as in rows(i).id.

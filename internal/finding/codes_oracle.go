@@ -1,0 +1,50 @@
+package finding
+
+// Codes of the Oracle reader.
+var (
+	UnparsedStatement = declare("unparsed-statement", Blocks,
+		"A statement could not be parsed, so what it does to the tables it names is not known. The rest of the file was read.",
+		"Check that Oracle accepts the statement. If it does, rewrite the part that the message names, or remove the statement if it is no part of the load.")
+	UnparsedDefinition = declare("unparsed-definition", NeedsReview,
+		"A CREATE TABLE or ALTER TABLE could not be parsed, so the table's columns, types and defaults may not be as assumed.",
+		"Mend the statement, or give the table's definition with --schema.")
+	StatementSkipped = declare("statement-skipped", Warns,
+		"A query, a view or an operating-system command was not read. It changes no table of a load.",
+		"Nothing, unless a load reads the view or needs the command: then provide the same in Hive.")
+	TextSkipped = declare("text-skipped", NeedsReview,
+		"Lines that are neither SQL nor a comment were skipped. They are usually notes, but may be a mistyped statement.",
+		"Read the lines. Mend them if they are a statement, and put -- before them if they are not.")
+	MissingTerminator = declare("missing-terminator", Warns,
+		"A statement has no semicolon or slash. SQL*Plus would run it together with the next one, and fail; it was read on its own.",
+		"Add the semicolon, and check that the legacy job really ran this statement.")
+	UnseenCode = declare("unseen-code", NeedsReview,
+		"The job runs a procedure or a script that is not in the input, and which could write any table.",
+		"Add its source to the input. If it touches none of the load's tables, accept the finding.")
+	AssumedLogging = declare("assumed-logging", Warns,
+		"The job calls a procedure that is not in the input. Its name and arguments say that it only logs, so it was left out.",
+		"Add its source to the input if it does more than log.")
+	DynamicSQL = declare("dynamic-sql", Blocks,
+		"A statement is put together from values that are known only when the job runs, such as table or column names.",
+		"Add a call with literal arguments to the input, or print the statement that the job builds and translate that text.")
+	DynamicTable = declare("dynamic-table", NeedsReview,
+		"A statement empties, fills or alters a table whose name is known only when the job runs.",
+		"Add a call with literal arguments to the input. If the table is as the message assumes, or no part of the load, accept the finding.")
+	RowByRowOnly = declare("row-by-row-only", Blocks,
+		"A loop cannot be said as one statement over all rows: it does not run once for each row of a query, or it stops part of the way.",
+		"Rewrite it as a cursor loop that treats every row alike. For a loop over days, translate its body and run the load once for each day.")
+	HistoryTrigger = declare("history-trigger", Blocks,
+		"A trigger writes the table whenever a row of another one changes. Hive has no triggers, and a nightly copy cannot show changes within the day.",
+		"Land the other table, or its change log, in Hive. Write the trigger's UPDATE and INSERT as statements over that data, and translate those.")
+	TriggerEffect = declare("trigger-effect", NeedsReview,
+		"A statement of the load fires a trigger. Hive has no triggers, so what this one does will no longer happen.",
+		"Move what the trigger does into the job's own statements, or accept the finding if it is not needed.")
+	ErrorHandling = declare("error-handling", NeedsReview,
+		"The job deals with an error or undoes work in a way that the HQL does not: a Hive load either completes or changes nothing.",
+		"Check whether the job relies on this on an ordinary night. If it does, write the condition into its statements.")
+	AssumedCode = declare("assumed-code", NeedsReview,
+		"Part of the SQL or PL/SQL can be read in more than one way, or depends on something outside the input. The message says what was assumed.",
+		"Check the assumption. Adding the package or script that the message names to the input may settle it.")
+	ParamCollision = declare("param-collision", Blocks,
+		"Two different parameters would become the same hivevar.",
+		"Rename one of them in the job.")
+)

@@ -1,0 +1,185 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/syntax"
+	"scd2hive/internal/program"
+)
+
+const noDataFound = "no_data_found"
+
+// guarded is a block that has handlers.
+type guarded struct {
+	block *syntax.Block
+	// context is that of the handlers.
+	context context
+	exit    target
+	loops   int
+	// ends says that a procedure or a script's block is over once a handler has run.
+	ends    bool
+	inlined map[*syntax.Handler]bool
+}
+
+func (r *run) block(block *syntax.Block, outermost bool) {
+	r.enter(block.Label)
+	if r.frame == nil && r.blockExit == nil {
+		r.blockExit = &target{}
+		exit, start := r.blockExit, len(r.steps)
+		defer func() { r.steps = append(r.steps[:start], r.settle(slices.Clone(r.steps[start:]), exit)...) }()
+	}
+	for _, declaration := range block.Declarations {
+		r.declare(declaration)
+	}
+	if len(block.Handlers) == 0 {
+		r.statements(block.Body)
+		return
+	}
+	g := &guarded{block: block, context: r.context, loops: r.region.loops, inlined: map[*syntax.Handler]bool{}}
+	g.ends = outermost && g.loops == 0
+	r.handlers = g
+	body := r.settle(r.collect(func() { r.statements(block.Body) }), &g.exit)
+	r.context = g.context
+	// The verdicts come first, since a jump may end the body.
+	for _, handler := range block.Handlers {
+		if !g.inlined[handler] {
+			r.judge(g, handler, body)
+		}
+	}
+	r.steps = append(r.steps, body...)
+}
+
+// handlerFor returns the handler that would carry on after an exception, or nil if the exception ends the run.
+func (r *run) handlerFor(exception string) (*guarded, *syntax.Handler) {
+	for g := r.handlers; g != nil; g = g.context.handlers {
+		at := slices.IndexFunc(g.block.Handlers, func(h *syntax.Handler) bool {
+			return slices.Contains(h.Exceptions, exception) || slices.Contains(h.Exceptions, "others")
+		})
+		if at < 0 {
+			continue
+		}
+		handler := g.block.Handlers[at]
+		if raise, ok := lastOf(handler.Body).(*syntax.Raise); ok {
+			exception = cmp.Or(raise.Exception, exception)
+			continue
+		}
+		if givesUp(handler) || g.ends && (!slices.Contains(handler.Exceptions, exception) || r.region.loops > 0) {
+			return nil, nil
+		}
+		return g, handler
+	}
+	return nil, nil
+}
+
+func lastOf(statements []syntax.Statement) syntax.Statement {
+	if len(statements) == 0 {
+		return nil
+	}
+	return statements[len(statements)-1]
+}
+
+func givesUp(handler *syntax.Handler) bool {
+	return slices.ContainsFunc(handler.Body, func(statement syntax.Statement) bool {
+		switch s := statement.(type) {
+		case *syntax.Rollback, *syntax.Raise:
+			return true
+		case *syntax.Call:
+			return s.Call.Name == raiseError
+		}
+		return false
+	})
+}
+
+// raise puts the handler's steps in the place of the exception.
+func (r *run) raise(exception string) {
+	exception = cmp.Or(exception, r.handling)
+	g, handler := r.handlerFor(exception)
+	if handler == nil {
+		r.emit(&program.Abort{})
+		return
+	}
+	saved := r.context
+	r.context, g.inlined[handler] = g.context, true
+	r.depth, r.reserved, r.handling = saved.depth, saved.reserved, exception
+	r.statements(handler.Body)
+	r.context = saved
+	r.jump(&g.exit)
+}
+
+// judge accounts for a handler that only errors of the database reach.
+func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
+	written, committed, fetched := len(r.written), r.committed, r.fetched
+	r.source, r.handling = handler.Origin(), handler.Exceptions[0]
+	steps := r.branch(false, func() { r.statements(handler.Body) })
+	r.written, r.committed, r.fetched = r.written[:written], committed, fetched
+	carriesOn := !g.ends && !givesUp(handler)
+	duplicates := slices.Contains(handler.Exceptions, "dup_val_on_index") && !givesUp(handler)
+	tables, calls, variables := effects(steps)
+	if carriesOn || duplicates {
+		r.doubt(body, variables, duplicates)
+	}
+	switch {
+	case len(tables) > 0 && (carriesOn || duplicates):
+		r.note(finding.Unsupported, "an exception handler writes %s and carries on; test for the case with a query instead", tables[0])
+		r.emit(&program.Opaque{Mentions: tables})
+	case len(tables) > 0 || calls:
+		r.note(finding.ErrorHandling, "an exception handler does more than log; the HQL stops at an error and does nothing else")
+		r.emit(&program.Opaque{Mentions: tables, WritesUnknown: calls && carriesOn})
+	default:
+		r.harmless("an exception handler that only logs, rolls back or raises again")
+	}
+}
+
+// effects returns the tables other than logs that steps write, whether they run unseen code, and the variables they set.
+func effects(steps []program.Step) (tables []string, calls bool, variables []string) {
+	program.EachStep(steps, func(step program.Step) {
+		if table, ok := program.Written(step); ok && !isLogTable(table.Name) && !recordsError(step) {
+			tables = append(tables, table.Name)
+		}
+		if opaque, ok := step.(*program.Opaque); ok {
+			tables, calls = append(tables, opaque.Mentions...), calls || opaque.WritesUnknown
+		}
+		variables = append(variables, variablesSetBy(step)...)
+	})
+	return tables, calls, variables
+}
+
+func variablesSetBy(step program.Step) []string {
+	switch s := step.(type) {
+	case *program.Assign:
+		return []string{s.Variable}
+	case *program.Fetch:
+		return s.Into
+	}
+	return nil
+}
+
+func recordsError(step program.Step) bool {
+	found := false
+	visitor := program.Visitor{OnExpr: func(e program.Expr) {
+		call, ok := e.(*program.Call)
+		found = found || ok && (call.Name == "sqlerrm" || call.Name == "sqlcode" || call.Name == "dbms_utility.format_error_stack")
+	}}
+	if _, inserts := step.(*program.Insert); inserts {
+		visitor.Step(step)
+	}
+	return found
+}
+
+// doubt marks the steps whose failure a handler makes good.
+func (r *run) doubt(body []program.Step, variables []string, duplicates bool) {
+	program.EachStep(body, func(step program.Step) {
+		_, inserts := step.(*program.Insert)
+		head := step.Head()
+		if inserts && duplicates {
+			head.Notes = append(slices.Clip(head.Notes), r.finding(finding.ErrorHandling,
+				"the job passes over rows that break a unique constraint; Hive has none, so it will load them"))
+		}
+		if slices.ContainsFunc(variablesSetBy(step), func(name string) bool { return slices.Contains(variables, name) }) {
+			head.Notes = append(slices.Clip(head.Notes), r.finding(finding.ErrorHandling,
+				"after an error, a handler supplies another value and carries on; the HQL does not"))
+		}
+	})
+}

@@ -1,0 +1,234 @@
+// Package link turns parsed scripts into a program: it resolves variables, inlines calls, and brings PL/SQL's many
+// forms of loop and jump down to ForEach and If.
+package link
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/oracle/syntax"
+	"scd2hive/internal/program"
+)
+
+// File is one parsed script.
+type File struct {
+	path, name string
+	script     *syntax.Script
+}
+
+// Parse parses a file's text.
+func Parse(filePath, text string) *File {
+	base := baseName(filePath)
+	return &File{path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), script: syntax.Parse(text, lex.Options{})}
+}
+
+func baseName(filePath string) string { return path.Base(strings.ReplaceAll(filePath, `\`, "/")) }
+
+// Library is what a set of files defines. Nothing changes it once it is made.
+type Library struct {
+	files []*File
+	// These are by bare name.
+	scripts  map[string][]*File
+	tables   map[string][]*program.Table
+	views    map[string]*view
+	packages map[string][]*unit
+	routines map[string][]*routine
+	triggers map[string][]*trigger
+	synonyms map[string]program.TableName
+	// written holds each table that is written, with the columns that its writes name.
+	written map[string]map[string]bool
+
+	allTables   []*program.Table
+	allViews    []*view
+	allRoutines []*routine
+	allTriggers []*trigger
+}
+
+type view struct {
+	file   *File
+	syntax *syntax.CreateView
+}
+
+// unit is a package's specification or its body.
+type unit struct {
+	file         *File
+	syntax       *syntax.Package
+	declarations map[string]syntax.Statement
+	routines     map[string][]*routine
+}
+
+type routine struct {
+	file   *File
+	syntax *syntax.Routine
+	// job is the name that its steps go by.
+	job, inPackage string
+	// closure is the scope around a routine that is declared within a block.
+	closure *env
+}
+
+// NewLibrary gathers definitions.
+func NewLibrary(files []*File) *Library {
+	l := &Library{
+		files:   slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.path, b.path) }),
+		scripts: map[string][]*File{}, tables: map[string][]*program.Table{}, views: map[string]*view{},
+		packages: map[string][]*unit{}, routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
+		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{},
+	}
+	for _, file := range l.files {
+		l.gather(file)
+	}
+	l.defineTables()
+	for _, t := range l.allTriggers {
+		l.analyse(t)
+	}
+	for _, t := range l.allTriggers {
+		l.triggers[t.table.Name] = append(l.triggers[t.table.Name], t)
+	}
+	return l
+}
+
+func (l *Library) gather(file *File) {
+	key := strings.ToLower(file.name)
+	l.scripts[key] = append(l.scripts[key], file)
+	for table, columns := range file.script.Written {
+		if l.written[table] == nil {
+			l.written[table] = map[string]bool{}
+		}
+		for column := range columns {
+			l.written[table][column] = true
+		}
+	}
+	for _, statement := range file.script.Statements {
+		switch s := statement.(type) {
+		case *syntax.CreateView:
+			l.views[s.View.Name.Name] = &view{file: file, syntax: s}
+			l.allViews = append(l.allViews, l.views[s.View.Name.Name])
+		case *syntax.CreateSynonym:
+			l.synonyms[s.Name.Name] = s.For
+		case *syntax.Trigger:
+			l.allTriggers = append(l.allTriggers, &trigger{file: file, syntax: s})
+		case *syntax.Routine:
+			l.addRoutine(l.routines, &routine{file: file, syntax: s, job: s.Name})
+		case *syntax.Package:
+			l.addPackage(file, s)
+		}
+	}
+}
+
+func (l *Library) addRoutine(to map[string][]*routine, r *routine) {
+	if r.syntax.Body != nil {
+		to[r.syntax.Name] = append(to[r.syntax.Name], r)
+		l.allRoutines = append(l.allRoutines, r)
+	}
+}
+
+func (l *Library) addPackage(file *File, p *syntax.Package) {
+	u := &unit{file: file, syntax: p, declarations: map[string]syntax.Statement{}, routines: map[string][]*routine{}}
+	for _, declaration := range p.Block.Declarations {
+		switch d := declaration.(type) {
+		case *syntax.Routine:
+			l.addRoutine(u.routines, &routine{file: file, syntax: d, job: p.Name + "." + d.Name, inPackage: p.Name})
+		case *syntax.Variable:
+			u.declarations[d.Name] = d
+		case *syntax.Type:
+			u.declarations[d.Name] = d
+		case *syntax.Cursor:
+			if d.Query != nil {
+				u.declarations[d.Name] = d
+			}
+		}
+	}
+	l.packages[p.Name] = append(l.packages[p.Name], u)
+}
+
+// nearest keeps the candidates whose files are closest to the given one: a folder of jobs may hold several
+// things of one name.
+func nearest[T any](candidates []T, to string, fileOf func(T) string) []T {
+	if len(candidates) < 2 {
+		return candidates
+	}
+	var best []T
+	bestScore := -1
+	for _, candidate := range candidates {
+		score := closeness(fileOf(candidate), to)
+		if score > bestScore {
+			best, bestScore = nil, score
+		}
+		if score == bestScore {
+			best = append(best, candidate)
+		}
+	}
+	return best
+}
+
+// closeness counts the folders that two paths share, and one more for the same file.
+func closeness(a, b string) int {
+	score := 0
+	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
+		if a[i] == '/' || a[i] == '\\' {
+			score++
+		}
+	}
+	if a == b {
+		score++
+	}
+	return score
+}
+
+func sameTable(a, b program.TableName) bool {
+	return a.Name == b.Name && (a.Schema == b.Schema || a.Schema == "" || b.Schema == "" || a.SchemaIsParam || b.SchemaIsParam)
+}
+
+// definitions returns the definitions that a name in a file may mean, the likeliest last.
+func (l *Library) definitions(name program.TableName, file string) []*program.Table {
+	candidates := l.tables[name.Name]
+	if slices.ContainsFunc(candidates, func(t *program.Table) bool { return !sameTable(t.Name, name) }) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(t *program.Table) bool { return !sameTable(t.Name, name) })
+	}
+	return nearest(candidates, file, func(t *program.Table) string { return t.Place.File })
+}
+
+func (l *Library) addTable(table *program.Table) {
+	same := l.tables[table.Name.Name]
+	if last := len(same) - 1; last >= 0 && same[last].Name == table.Name && same[last].Place.File == table.Place.File {
+		*same[last] = *table
+		return
+	}
+	l.tables[table.Name.Name], l.allTables = append(same, table), append(l.allTables, table)
+}
+
+// defineTables takes every CREATE TABLE before any ALTER TABLE, since files come in no order.
+func (l *Library) defineTables() {
+	each := func(define func(*run, syntax.Statement)) {
+		for _, file := range l.files {
+			r := l.newRun(file, file.name)
+			for _, statement := range file.script.Statements {
+				r.source = statement.Origin()
+				// The script's own run reports what is refused here.
+				r.try(func() { define(r, statement) })
+			}
+		}
+	}
+	each(func(r *run, statement syntax.Statement) {
+		if create, ok := statement.(*syntax.CreateTable); ok && (create.Query == nil || create.Table.Temporary) {
+			l.addTable(r.table(create))
+		}
+	})
+	each(func(r *run, statement syntax.Statement) {
+		if alter, ok := statement.(*syntax.AlterTable); ok {
+			r.alterTable(alter)
+		}
+	})
+}
+
+// partialTable returns a table's definitions, after adding an incomplete one if it has none.
+func (l *Library) partialTable(name program.TableName, place finding.Place) []*program.Table {
+	if len(l.definitions(name, place.File)) == 0 {
+		l.addTable(&program.Table{Name: name, Inferred: true, Place: place})
+	}
+	return l.definitions(name, place.File)
+}

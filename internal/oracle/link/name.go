@@ -1,0 +1,201 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/program"
+)
+
+func clock(name string) program.Expr {
+	switch name {
+	case "sysdate", "current_date":
+		return &program.Clock{Kind: program.DateType}
+	case "systimestamp", "current_timestamp", "localtimestamp":
+		return &program.Clock{Kind: program.TimestampType}
+	}
+	return nil
+}
+
+// name decides what a name stands for. Within SQL, a column comes before a variable, as in Oracle.
+func (r *run) name(path []string, s *scope) program.Expr {
+	if slices.ContainsFunc(path, lex.HasPlaceholder) {
+		return r.nameWithPlaceholder(path, s)
+	}
+	if len(path) == 1 {
+		return r.bareName(path[0], s)
+	}
+	qualifier, last := path[len(path)-2], path[len(path)-1]
+	if last == "nextval" || last == "currval" {
+		return &program.NextValue{Sequence: r.synonym(qualifier), Current: last == "currval"}
+	}
+	if qualifier == "orchestrate" && r.host != nil && r.host.Bind != nil {
+		return r.hostColumn(last)
+	}
+	if relation := s.find(qualifier); relation != nil && (r.lookup(qualifier) == nil || r.mayOffer(relation.node, last)) {
+		return relation.column(last)
+	}
+	if found, rest := r.resolve(path); found != nil {
+		return r.symbolValue(found, rest, path, s)
+	}
+	return r.outsideName(path, s)
+}
+
+func (r *run) nameWithPlaceholder(path []string, s *scope) program.Expr {
+	if pieces := lex.Pieces(path[0]); len(path) == 1 && len(pieces) == 1 {
+		if hole, ok := r.holes[pieces[0].Text]; ok {
+			r.checkPasted(hole)
+		}
+		return r.placeholder(pieces[0].Text)
+	}
+	if last := path[len(path)-1]; len(path) > 2 || len(path) == 2 && r.library.routines[last] != nil {
+		path = path[1:] // A schema, which does not tell columns or sequences apart.
+	}
+	filled := make([]string, len(path))
+	for i, name := range path {
+		filled[i] = r.identifier(name)
+	}
+	return r.name(filled, s)
+}
+
+func (r *run) bareName(name string, s *scope) program.Expr {
+	if value := clock(name); value != nil {
+		return value
+	}
+	if found := r.lookup(name); found != nil && !r.sees(s, name) {
+		return r.symbolValue(found, nil, []string{name}, s)
+	}
+	switch {
+	case name == "rownum":
+		return &program.RowNumber{}
+	case name == "rowid" && s != nil && len(s.relations) > 0:
+		return s.relations[0].column(name)
+	case name == "true" || name == "false":
+		return program.Bool(name == "true")
+	case r.event != "" && (name == "inserting" || name == "updating" || name == "deleting"):
+		return program.Bool(name == r.event)
+	case name == "user" || name == "uid" || name == "sqlcode" || name == "sqlerrm" || name == "sessiontimezone" || name == "dbtimezone":
+		return &program.Call{Name: name}
+	case name == "dummy" && s != nil && len(s.relations) == 0:
+		return program.Text("X")
+	case r.isOutsideVariable(name, s):
+		return r.outsideValue(name)
+	case s.qualifies:
+		return s.relations[0].column(name)
+	}
+	return &program.Column{Name: name}
+}
+
+// isOutsideVariable reports whether an undeclared name belongs to a package specification that the input lacks.
+func (r *run) isOutsideVariable(name string, s *scope) bool {
+	if s == nil || r.binds[name] != nil && !r.sees(s, name) {
+		return true
+	}
+	if r.frame == nil || r.frame.routine == nil || !r.lacksSpecification(r.frame.routine.inPackage) || r.sees(s, name) {
+		return false
+	}
+	prefix, _, prefixed := strings.Cut(name, "_")
+	return s.isEmpty() || prefixed && slices.Contains([]string{"g", "gc", "gv", "c", "k", "v"}, prefix)
+}
+
+func (r *run) lacksSpecification(name string) bool {
+	return name != "" && !slices.ContainsFunc(r.library.packages[name], func(u *unit) bool { return !u.syntax.IsBody })
+}
+
+func (r *run) outsideValue(name string) program.Expr {
+	if v := r.binds[name]; v != nil && v.version > 0 {
+		return r.read(v)
+	}
+	r.note(finding.AssumedCode, "%s is not declared in the input; it became a parameter", name)
+	return r.param(name, program.Type{})
+}
+
+// outsideName resolves a dotted name that nothing in the input explains.
+func (r *run) outsideName(path []string, s *scope) program.Expr {
+	qualifier, name := path[len(path)-2], strings.Join(path, ".")
+	switch {
+	case isOraclePackage(qualifier):
+		return &program.Call{Name: qualifier + "." + path[len(path)-1]}
+	case s == nil || r.binds[name] != nil || looksLikePackage(qualifier):
+		return r.outsideValue(name)
+	}
+	return &program.Column{Table: qualifier, Name: path[len(path)-1]}
+}
+
+func isOraclePackage(name string) bool {
+	return strings.HasPrefix(name, "dbms_") || strings.HasPrefix(name, "utl_")
+}
+
+func looksLikePackage(name string) bool {
+	return hasWord(name, "pkg", "pck", "pckg", "pack", "package", "const", "constants", "globals", "util", "utils")
+}
+
+// hasWord reports whether one of a name's parts is one of the words.
+func hasWord(name string, words ...string) bool {
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+}
+
+func (r *run) symbolValue(found symbol, rest, path []string, s *scope) program.Expr {
+	switch found := found.(type) {
+	case *variable:
+		if len(rest) == 0 {
+			return r.read(found)
+		}
+	case *record:
+		if len(rest) > 0 {
+			return r.readField(found, strings.Join(rest, "."))
+		}
+	case overloads:
+		return r.function(found, &program.Call{Name: strings.Join(path, ".")}, s)
+	case *collection:
+		if len(rest) == 1 && rest[0] == "count" {
+			return r.count(found)
+		}
+	case *index:
+		return r.refused(finding.RowByRowOnly, "the loop's counter %s is used as a value", path[0])
+	}
+	return r.refused(finding.Unsupported, "%s cannot be read as a value", strings.Join(path, "."))
+}
+
+func (r *run) call(call *program.Call, s *scope) program.Expr {
+	if value := clock(call.Name); value != nil {
+		return value
+	}
+	path := r.callPath(call.Name)
+	switch found, rest := r.resolve(path); found := found.(type) {
+	case overloads:
+		if slices.ContainsFunc(found, func(c *routine) bool { return c.syntax.IsFunction }) && call.Over == nil {
+			return r.function(found, call, s)
+		}
+	case *collection:
+		if len(rest) > 0 || found.wholeRows {
+			return r.refused(finding.RowByRowOnly, "%s cannot be read as a value", call.Name)
+		}
+		return r.readField(r.element(found, call.Args), found.column)
+	}
+	resolved := program.MapOperands(call, func(operand program.Expr) program.Expr { return r.expr(operand, s) }).(*program.Call)
+	resolved.Name = strings.Join(path, ".")
+	if r.dateFormat != "" && resolved.Name == "to_date" && len(resolved.Args) == 1 {
+		resolved.Args = append(resolved.Args, program.Text(r.dateFormat))
+	}
+	return resolved
+}
+
+// callPath cuts a routine's name at its dots, leaving out a schema that is Oracle's own or a placeholder.
+func (r *run) callPath(name string) []string {
+	path := strings.Split(name, ".")
+	if lex.HasPlaceholder(name) {
+		// A placeholder's own name may hold dots.
+		if schema := lex.Pieces(name); len(schema) == 2 && schema[0].Placeholder && strings.HasPrefix(schema[1].Text, ".") {
+			return strings.Split(schema[1].Text[1:], ".")
+		}
+		path = strings.Split(r.identifier(name), ".")
+	}
+	if len(path) > 1 && (path[0] == "sys" || path[0] == "standard") {
+		return path[1:]
+	}
+	return path
+}

@@ -1,0 +1,186 @@
+package link
+
+import (
+	"slices"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/oracle/query"
+	"scd2hive/internal/oracle/syntax"
+	"scd2hive/internal/program"
+)
+
+// statement emits a statement's steps, or an Opaque step if it is refused.
+func (r *run) statement(statement syntax.Statement) {
+	outer, waiting, emitted := r.source, r.notes, len(r.steps)
+	r.source, r.notes = statement.Origin(), nil
+	for _, note := range r.source.Notes {
+		r.notes = append(r.notes, r.placed(note))
+	}
+	if why := r.try(func() { r.dispatch(statement) }); why != nil {
+		r.steps = r.steps[:emitted]
+		r.abandon(statement, *why)
+	}
+	r.source, r.notes = outer, waiting
+}
+
+func (r *run) dispatch(statement syntax.Statement) {
+	r.grow(stepWeight)
+	r.hoisting = false
+	switch s := statement.(type) {
+	case *syntax.Write:
+		r.writeStatement(s)
+	case *syntax.InsertAll:
+		r.insertAll(s)
+	case *syntax.SelectInto:
+		r.selectInto(r.query(s.Query, nil), s.Into)
+	case *syntax.CreateTable:
+		r.createTable(s)
+	case *syntax.Harmless:
+		r.harmless(s.Reason)
+	case *syntax.Unread:
+		r.unread(s)
+	case *syntax.Commit:
+		r.committed = len(r.written)
+		r.harmless("a commit")
+	case *syntax.Rollback:
+		r.rollback()
+	case *syntax.SetDateFormat:
+		r.dateFormat = s.Mask
+		r.harmless("a setting of the session")
+	case *syntax.Include:
+		r.include(s)
+	case *syntax.AlterTable, *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger:
+		r.definitionStatement(s)
+	default:
+		r.procedural(statement)
+	}
+}
+
+func (r *run) procedural(statement syntax.Statement) {
+	switch s := statement.(type) {
+	case *syntax.Block:
+		r.block(s, r.frame == nil && r.handlers == nil)
+	case *syntax.Assign:
+		r.assignStatement(s)
+	case *syntax.Call:
+		r.callStatement(s.Call)
+	case *syntax.If:
+		r.choose(r.value(s.Cond), func() { r.statements(s.Then) }, func() { r.statements(s.Else) })
+	case *syntax.Loop:
+		r.loop(s)
+	case *syntax.Exit:
+		r.exit(s)
+	case *syntax.Return:
+		r.leave(s)
+	case *syntax.Raise:
+		r.raise(s.Exception)
+	case *syntax.Goto:
+		r.goTo(s.Label)
+	case *syntax.Open:
+		r.open(s)
+	case *syntax.Fetch:
+		r.fetch(s)
+	case *syntax.Execute:
+		r.execute(s)
+	}
+}
+
+// definitionStatement has nothing to do in a script, whose definitions the library holds.
+func (r *run) definitionStatement(statement syntax.Statement) {
+	if r.pinned == nil {
+		return
+	}
+	if alter, ok := statement.(*syntax.AlterTable); ok && alter.Add == nil && alter.Drop == nil && alter.Rename[0] == "" {
+		r.harmless("it changes a table's storage or constraints")
+		return
+	}
+	r.note(finding.AssumedCode, "the job defines or alters an object while it runs; that was left out")
+	r.emit(&program.Opaque{Mentions: syntax.Words(r.source.Text)})
+}
+
+func (r *run) unread(s *syntax.Unread) {
+	header := r.header()
+	for _, name := range s.Assigns {
+		r.spoil(r.lookup(name), header.Notes[0])
+	}
+	r.steps = append(r.steps, &program.Opaque{Header: header, Mentions: r.withSynonyms(s.Mentions), WritesUnknown: s.WritesUnknown})
+	r.written = append(r.written, s.Mentions...)
+}
+
+func (r *run) withSynonyms(names []string) []string {
+	for _, name := range names {
+		if target, ok := r.library.synonyms[name]; ok {
+			names = append(slices.Clip(names), target.Name)
+		}
+	}
+	return names
+}
+
+// abandon stands for a refused statement with all that it may have written and set.
+func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
+	opaque := &program.Opaque{}
+	mention := func(table program.TableName) {
+		opaque.Mentions = append(opaque.Mentions, lex.Spell(table.Name))
+		opaque.WritesUnknown = opaque.WritesUnknown || lex.HasPlaceholder(table.Name)
+	}
+	syntax.Each([]syntax.Statement{statement}, func(inner syntax.Statement) {
+		switch s := inner.(type) {
+		case *syntax.Write:
+			table, _ := program.Written(s.Step)
+			mention(table)
+		case *syntax.CreateTable:
+			mention(s.Table.Name)
+		case *syntax.InsertAll, *syntax.Unread:
+			opaque.Mentions = append(opaque.Mentions, syntax.Words(s.Origin().Text)...)
+		case *syntax.Call, *syntax.Execute, *syntax.Include, *syntax.Goto, *syntax.Exit:
+			opaque.WritesUnknown = true
+		}
+		for _, target := range assignedBy(inner) {
+			r.spoilTarget(target, why)
+		}
+	})
+	opaque.Mentions = r.withSynonyms(opaque.Mentions)
+	r.addNotes(why)
+	r.emit(opaque)
+	r.written = append(r.written, opaque.Mentions...)
+}
+
+func assignedBy(statement syntax.Statement) []program.Expr {
+	switch s := statement.(type) {
+	case *syntax.Assign:
+		return []program.Expr{s.Target}
+	case *syntax.SelectInto:
+		return s.Into.Targets
+	case *syntax.Fetch:
+		return s.Into.Targets
+	case *syntax.Execute:
+		return s.Into.Targets
+	case *syntax.Write:
+		return s.Into.Targets
+	case *syntax.Call:
+		return s.Call.Args
+	}
+	return nil
+}
+
+func (r *run) spoilTarget(target program.Expr, why finding.Finding) {
+	if named, ok := target.(*query.NamedArg); ok {
+		target = named.Value
+	}
+	r.try(func() { r.spoil(r.target(target), why) })
+}
+
+// rollback on some condition is how PL/SQL gives up. Elsewhere it undoes what the load is taken to do.
+func (r *run) rollback() {
+	switch undone := r.written[min(r.committed, len(r.written)):]; {
+	case r.handling != "" || len(undone) == 0:
+		r.harmless("a rollback")
+	case r.region.parent != nil:
+		r.emit(&program.Abort{})
+	default:
+		r.note(finding.ErrorHandling, "ROLLBACK undoes the writes before it; they were read as if it were not there")
+		r.emit(&program.Opaque{Mentions: slices.Clone(undone)})
+		r.committed = len(r.written)
+	}
+}

@@ -1,0 +1,233 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/oracle/query"
+	"scd2hive/internal/program"
+)
+
+// otherObject passes a statement about an object that holds no rows of a load.
+func otherObject(in *lex.Reader) Statement {
+	for in.AcceptAny("unique", "bitmap", "public", "shared", "bigfile", "smallfile", "temporary", "undo") {
+		continue
+	}
+	kind := in.Peek()
+	if !kind.IsAny("index", "sequence", "user", "role", "tablespace", "directory", "database", "type", "materialized", "view",
+		"synonym", "procedure", "function", "package", "trigger", "session", "system", "profile", "context", "dimension",
+		"cluster", "library", "pluggable") {
+		in.Unexpected()
+	}
+	skipRest(in)
+	return &Harmless{Reason: "it concerns no table's rows (" + strings.ToUpper(kind.Text) + ")"}
+}
+
+func (p *parser) truncate(in *lex.Reader) Statement {
+	in.Expect("table")
+	name := tableName(in)
+	p.written(name)
+	for in.AcceptAny("drop", "reuse", "all", "storage", "preserve", "purge", "materialized", "view", "log") {
+		continue
+	}
+	return &Write{Step: &program.Truncate{Table: name}}
+}
+
+func (p *parser) drop(in *lex.Reader) Statement {
+	if !in.Accept("table") {
+		return otherObject(in)
+	}
+	in.Accept("if", "exists")
+	name := tableName(in)
+	p.script.Dropped[name.Name] = int(in.Tokens[0].Line)
+	for in.AcceptAny("cascade", "constraints", "constraint", "purge") {
+		continue
+	}
+	return &Write{Step: &program.Truncate{Table: name, Defines: true}}
+}
+
+func (p *parser) create(in *lex.Reader) Statement {
+	for in.AcceptAny("or", "replace", "no", "force", "noforce", "editionable", "noneditionable", "editioning", "public") {
+		continue
+	}
+	temporary := in.Accept("global", "temporary") || in.Accept("private", "temporary")
+	switch {
+	case in.Accept("table"):
+		return p.createTable(in, temporary)
+	case in.Accept("view"):
+		return createView(in)
+	case in.Accept("synonym"):
+		name := tableName(in)
+		in.Expect("for")
+		return &CreateSynonym{Name: name, For: tableName(in)}
+	}
+	return otherObject(in)
+}
+
+func createView(in *lex.Reader) Statement {
+	view := program.View{Name: tableName(in)}
+	if in.Sees("(") {
+		view.Columns = columnList(in)
+	}
+	in.Until("as")
+	in.Expect("as")
+	view.Query = query.Select(in.Rest())
+	return &CreateView{View: view}
+}
+
+func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
+	in.Accept("if", "not", "exists")
+	create := &CreateTable{Table: program.Table{Name: tableName(in), Temporary: temporary}}
+	table := &create.Table
+	p.script.Created[table.Name.Name] = int(in.Tokens[0].Line)
+	if in.Sees("(") {
+		table.Columns, table.PrimaryKey = elements(table.Name, in.Group())
+	}
+	storage := lex.NewReader(in.Until("as"))
+	for in.Ahead(-1).Is("store") && in.Accept("as") {
+		in.Until("as")
+	}
+	skipRest(storage)
+	if in.Accept("as") {
+		create.Query = query.Select(in.Rest())
+		p.written(table.Name)
+	} else if len(table.Columns) == 0 {
+		in.Expect("(")
+	}
+	return create
+}
+
+// elements reads a list of columns and constraints.
+func elements(table program.TableName, tokens []lex.Token) (columns []program.ColumnDef, key []string) {
+	for _, element := range lex.Split(tokens) {
+		in := lex.NewReader(element)
+		if !startsConstraint(in) {
+			column, isKey := columnDefinition(table, in)
+			if columns = append(columns, column); isKey {
+				key = []string{column.Name}
+			}
+		} else if in.Until("primary"); in.Accept("primary", "key") && in.Sees("(") {
+			key = columnList(in)
+		}
+	}
+	return columns, key
+}
+
+func startsConstraint(in *lex.Reader) bool {
+	return in.Peek().IsAny("constraint", "unique", "check") || in.Sees("primary", "key") || in.Sees("foreign", "key") ||
+		in.Sees("supplemental", "log") || in.Sees("period", "for")
+}
+
+var columnClauses = []string{"not", "constraint", "primary", "unique", "check", "references", "enable", "disable", "encrypt"}
+
+func columnDefinition(table program.TableName, in *lex.Reader) (column program.ColumnDef, isKey bool) {
+	column.Name = in.Name()
+	if in.Peek().IsName() && !in.Peek().IsAny(columnClauses...) && !in.Sees("generated") {
+		column.Type = query.Type(in)
+	}
+	for !in.Done() {
+		switch {
+		case in.Accept("not", "null"):
+			column.NotNull = true
+		case in.Accept("primary", "key"):
+			column.NotNull, isKey = true, true
+		case in.Accept("default"):
+			columnDefault(in, &column)
+		case in.Sees("generated"), in.Sees("as"):
+			generated(table, in, &column)
+		case in.Sees("("):
+			in.Group()
+		case in.Peek().Kind == lex.Invalid, query.IsBuiltinType(in.Peek()) && !in.Ahead(-1).IsAny("references", "constraint"):
+			in.Unexpected() // A comma is missing, and a column would be lost.
+		default:
+			in.At++
+		}
+	}
+	return column, isKey
+}
+
+func columnDefault(in *lex.Reader, column *program.ColumnDef) {
+	if in.Accept("on", "null") {
+		column.Applies = program.WhenNull
+	}
+	tokens := in.Until(columnClauses...)
+	if last := len(tokens) - 1; last > 0 && tokens[last].Is("null") {
+		tokens = tokens[:last]
+	}
+	column.Default = query.Expr(tokens)
+}
+
+func generated(table program.TableName, in *lex.Reader, column *program.ColumnDef) {
+	column.Applies = program.Always
+	if in.Accept("generated") && in.Accept("by", "default") {
+		if column.Applies = program.WhenOmitted; in.Accept("on", "null") {
+			column.Applies = program.WhenNull
+		}
+	}
+	in.Accept("always")
+	if in.Expect("as"); in.Accept("identity") {
+		column.Default, column.NotNull = &program.NextValue{Sequence: table.Name + "_" + column.Name + "_identity"}, true
+		return
+	}
+	column.Default = &program.Refused{Finding: note(finding.Unsupported, int(in.Peek().Line), "the virtual column "+column.Name+" is not supported")}
+}
+
+func (p *parser) alter(in *lex.Reader) Statement {
+	if in.Accept("session", "set", "nls_date_format", "=") && in.Peek().Kind == lex.String {
+		format := &SetDateFormat{Mask: in.Next().Text}
+		skipRest(in)
+		return format
+	}
+	if !in.Accept("table") {
+		return otherObject(in)
+	}
+	alter := &AlterTable{Name: tableName(in)}
+	for alterClause(in, alter) {
+		continue
+	}
+	if at := slices.IndexFunc(in.Tokens[in.At:], movesRows); at >= 0 && (in.Ahead(at+1).IsAny("partition", "subpartition", "partitions", "to")) {
+		lex.Fail(lex.Unsupported, in.Peek(), "ALTER TABLE that renames a table, or empties or exchanges a partition, is not supported")
+	}
+	skipRest(in)
+	return alter
+}
+
+func movesRows(token lex.Token) bool { return token.IsAny("truncate", "drop", "exchange", "rename") }
+
+func alterClause(in *lex.Reader, alter *AlterTable) bool {
+	if in.Ahead(1).IsAny("partition", "subpartition", "default", "lob") {
+		return false
+	}
+	list := func() []lex.Token {
+		if in.Accept("column"); in.Sees("(") {
+			return in.Group()
+		}
+		return in.Until("add", "modify")
+	}
+	switch adds := in.Sees("add"); {
+	case in.AcceptAny("add", "modify"):
+		columns, key := elements(alter.Name, list())
+		if key != nil {
+			alter.PrimaryKey = key
+		}
+		if adds {
+			alter.Add = append(alter.Add, columns...)
+		} else {
+			alter.Modify = append(alter.Modify, columns...)
+		}
+	case in.Accept("drop", "column"):
+		alter.Drop = append(alter.Drop, in.Name())
+	case in.Sees("drop", "("):
+		in.At++
+		alter.Drop = append(alter.Drop, columnList(in)...)
+	case in.Accept("rename", "column"):
+		alter.Rename[0] = in.Name()
+		in.Expect("to")
+		alter.Rename[1] = in.Name()
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,365 @@
+package syntax
+
+import (
+	"slices"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/oracle/query"
+	"scd2hive/internal/program"
+)
+
+var harmlessVerbs = map[string]string{
+	"grant": "a privilege", "revoke": "a privilege", "audit": "auditing", "noaudit": "auditing", "comment": "a comment",
+	"analyze": "statistics", "explain": "a query plan", "lock": "a lock", "savepoint": "a savepoint",
+	"purge": "the recycle bin", "set": "a setting of the transaction",
+}
+
+func (p *parser) sql(tokens []lex.Token) Statement { return p.attempt(tokens, p.sqlStatement) }
+
+func (p *parser) sqlStatement(in *lex.Reader) Statement {
+	if in.Peek().IsAny("select", "with", "(") {
+		return selectStatement(in)
+	}
+	switch verb := in.Next(); verb.Text {
+	case "insert":
+		return p.insert(in)
+	case "update":
+		return p.update(in)
+	case "delete":
+		return p.delete(in)
+	case "merge":
+		return p.merge(in)
+	case "truncate":
+		return p.truncate(in)
+	case "create":
+		return p.create(in)
+	case "alter":
+		return p.alter(in)
+	case "drop":
+		return p.drop(in)
+	case "call":
+		return callStatement(in)
+	case "commit":
+		skipRest(in)
+		return &Commit{}
+	case "rollback":
+		skipRest(in)
+		return &Rollback{}
+	default:
+		if harmlessVerbs[verb.Text] == "" {
+			lex.Fail(lex.Unsupported, verb, "a statement that starts with %s is not supported", verb.Describe())
+		}
+		if verb.Is("explain") {
+			in.Rest()
+		}
+		skipRest(in)
+		return &Harmless{Reason: harmlessVerbs[verb.Text]}
+	}
+}
+
+// skipRest passes clauses that do not matter, unless a write has run into them.
+func skipRest(in *lex.Reader) {
+	for ; !in.Done(); in.At++ {
+		if in.Sees("insert", "into") || in.Sees("merge", "into") || in.Sees("truncate", "table") ||
+			in.Sees("update") && (in.Ahead(2).Is("set") || in.Ahead(3).Is("set")) ||
+			in.Sees("delete", "from") || in.Peek().Kind == lex.Invalid && in.Peek().Stop-in.Peek().Start > 4 {
+			in.Unexpected()
+		}
+	}
+}
+
+func selectStatement(in *lex.Reader) Statement {
+	head := in.Until("into", "bulk")
+	if in.Done() {
+		query.Select(head)
+		return &Harmless{Reason: "a query whose rows are only shown"}
+	}
+	targets := into(in, "from")
+	return &SelectInto{Into: targets, Query: query.Select(slices.Concat(head, in.Rest()))}
+}
+
+func into(in *lex.Reader, stops ...string) Into {
+	bulk := in.Accept("bulk", "collect")
+	in.Expect("into")
+	return Into{Bulk: bulk, Targets: query.List(in.Until(stops...))}
+}
+
+func tableName(in *lex.Reader) program.TableName { return query.TableName(query.Remote(in)) }
+
+// target reads the table that a statement writes, and its alias.
+func (p *parser) target(in *lex.Reader) (program.TableName, string) {
+	name := tableName(in)
+	if in.Peek().IsAny("partition", "subpartition") && in.Ahead(1).IsAny("(", "for") {
+		lex.Fail(lex.Unsupported, in.Peek(), "writing a named partition is not supported")
+	}
+	p.written(name)
+	return name, alias(in)
+}
+
+func alias(in *lex.Reader) string {
+	if in.Accept("as") || in.Peek().IsName() && !in.Peek().IsAny("using", "returning", "return") && !in.Sees("log", "errors") {
+		return in.Name()
+	}
+	return ""
+}
+
+func (p *parser) written(table program.TableName, columns ...string) {
+	known := p.script.Written[table.Name]
+	if known == nil {
+		known = map[string]bool{}
+		p.script.Written[table.Name] = known
+	}
+	for _, column := range columns {
+		known[column] = true
+	}
+}
+
+func columnName(in *lex.Reader) string {
+	path := in.Path()
+	return path[len(path)-1]
+}
+
+func columnList(in *lex.Reader) []string {
+	in.Expect("(")
+	columns := []string{columnName(in)}
+	for in.Accept(",") {
+		columns = append(columns, columnName(in))
+	}
+	in.Expect(")")
+	return columns
+}
+
+// clause returns the tokens up to a stop, or to the clauses that can end any write.
+func clause(in *lex.Reader, stops ...string) []lex.Token {
+	start := in.At
+	stops = append(stops, "returning", "return", "log")
+	for in.Until(stops...); in.Sees("log") && !in.Ahead(1).Is("errors"); in.Until(stops...) {
+		in.At++
+	}
+	if in.At == start {
+		in.Unexpected()
+	}
+	return in.Tokens[start:in.At]
+}
+
+func finish(in *lex.Reader, write *Write) Statement {
+	if in.AcceptAny("returning", "return") {
+		write.Returning = query.List(in.Until("into", "bulk"))
+		write.Into = into(in, "log")
+	}
+	if at := in.Peek(); in.Accept("log", "errors") {
+		in.Rest()
+		write.Notes = append(write.Notes, note(finding.ErrorHandling, int(at.Line),
+			"LOG ERRORS sets rows aside that break a constraint; Hive has no constraints, so it will load them"))
+	}
+	return write
+}
+
+func (p *parser) insertInto(in *lex.Reader) *program.Insert {
+	in.Expect("into")
+	insert := &program.Insert{}
+	insert.Table, _ = p.target(in)
+	if in.Sees("(") && !in.Ahead(1).IsAny("select", "with", "(") {
+		insert.Columns = columnList(in)
+	}
+	p.written(insert.Table, insert.Columns...)
+	return insert
+}
+
+// Default is the keyword DEFAULT as a value.
+type Default struct{ program.Expr }
+
+func value(tokens []lex.Token) program.Expr {
+	if len(tokens) == 1 && tokens[0].Is("default") {
+		return &Default{}
+	}
+	return query.Expr(tokens)
+}
+
+func values(in *lex.Reader) *program.Select {
+	row := &program.Select{}
+	for _, tokens := range lex.Split(in.Group()) {
+		row.Items = append(row.Items, program.Item{Value: value(tokens)})
+	}
+	if len(row.Items) == 0 {
+		lex.Fail(lex.Malformed, in.Ahead(-1), "VALUES is empty")
+	}
+	return row
+}
+
+func (p *parser) insert(in *lex.Reader) Statement {
+	if in.Peek().IsAny("all", "first", "when") {
+		return p.insertAll(in)
+	}
+	insert := p.insertInto(in)
+	write := &Write{Step: insert}
+	switch {
+	case !in.Accept("values"):
+		insert.Query = query.Select(clause(in))
+	case in.Sees("("):
+		for insert.Query = values(in); in.Accept(","); {
+			insert.Query = &program.SetOp{Kind: program.UnionAll, Left: insert.Query, Right: values(in)}
+		}
+	default:
+		write.Record = query.Expr(clause(in))
+	}
+	return finish(in, write)
+}
+
+func (p *parser) insertAll(in *lex.Reader) Statement {
+	all := &InsertAll{First: !in.Accept("all") && in.Accept("first")}
+	inserts := func() (list []*program.Insert) {
+		for len(list) == 0 || in.Sees("into") {
+			insert := p.insertInto(in)
+			if in.Accept("values") {
+				insert.Query = values(in)
+			}
+			list = append(list, insert)
+		}
+		return list
+	}
+	if !in.Sees("when") {
+		all.Arms = []InsertArm{{Inserts: inserts()}}
+	}
+	for in.Accept("when") {
+		condition := query.Expr(in.Until("then"))
+		in.Expect("then")
+		all.Arms = append(all.Arms, InsertArm{Cond: condition, Inserts: inserts()})
+	}
+	if in.Accept("else") {
+		all.Else = inserts()
+	}
+	all.Query = query.Select(in.Rest())
+	return all
+}
+
+func (p *parser) update(in *lex.Reader) Statement {
+	if in.Sees("(") {
+		return p.updateOfView(in)
+	}
+	update := &program.Update{}
+	write := &Write{Step: update}
+	update.Table, update.Alias = p.target(in)
+	if in.Accept("set", "row", "=") {
+		write.Record = query.Expr(clause(in, "where"))
+	} else {
+		update.Set = p.assignments(in, update.Table)
+	}
+	update.Where = rowFilter(in, write)
+	return finish(in, write)
+}
+
+func rowFilter(in *lex.Reader, write *Write) program.Expr {
+	if in.Accept("where", "current", "of") {
+		write.CurrentOf = in.Path()
+		return nil
+	}
+	return where(in)
+}
+
+func where(in *lex.Reader) program.Expr {
+	if !in.Accept("where") {
+		return nil
+	}
+	return query.Expr(clause(in, "when", "delete"))
+}
+
+// TupleItem is one column of the subquery in SET (a, b) = (SELECT ...).
+type TupleItem struct {
+	program.Expr
+	Query     program.Query
+	Index, Of int
+}
+
+func (p *parser) assignments(in *lex.Reader, table program.TableName) []program.Assignment {
+	in.Expect("set")
+	var set []program.Assignment
+	for more := true; more; more = in.Accept(",") {
+		var columns []string
+		if in.Sees("(") {
+			columns = columnList(in)
+		} else {
+			columns = []string{columnName(in)}
+		}
+		p.written(table, columns...)
+		in.Expect("=")
+		tokens := clause(in, ",", "where", "when", "delete")
+		if len(columns) == 1 {
+			set = append(set, program.Assignment{Column: columns[0], Value: value(tokens)})
+			continue
+		}
+		row := query.Select(tokens)
+		for i, column := range columns {
+			set = append(set, program.Assignment{Column: column, Value: &TupleItem{Query: row, Index: i, Of: len(columns)}})
+		}
+	}
+	return set
+}
+
+func (p *parser) delete(in *lex.Reader) Statement {
+	if in.Accept("from"); in.Sees("(") {
+		lex.Fail(lex.Unsupported, in.Peek(), "DELETE from an inline view is not supported; delete from the table, with EXISTS")
+	}
+	step := &program.Delete{}
+	write := &Write{Step: step}
+	step.Table, step.Alias = p.target(in)
+	step.Where = rowFilter(in, write)
+	return finish(in, write)
+}
+
+func (p *parser) merge(in *lex.Reader) Statement {
+	merge := &program.Merge{}
+	var restriction program.Expr
+	if in.Expect("into"); in.Sees("(") {
+		restriction = p.mergeIntoView(in, merge)
+	} else {
+		merge.Table, merge.Alias = p.target(in)
+	}
+	in.Expect("using")
+	merge.Using = query.From(clause(in, "on"))
+	in.Expect("on")
+	merge.On = program.AllOf(query.Expr(clause(in, "when")), restriction)
+	for merge.Set == nil && merge.Insert == nil || in.Sees("when") {
+		if merge.Set == nil && in.Accept("when", "matched") {
+			p.whenMatched(in, merge)
+		} else {
+			p.whenNotMatched(in, merge)
+		}
+	}
+	return finish(in, &Write{Step: merge})
+}
+
+func (p *parser) whenMatched(in *lex.Reader, merge *program.Merge) {
+	in.Expect("then", "update")
+	merge.Set = p.assignments(in, merge.Table)
+	if merge.UpdateWhere = where(in); in.Accept("delete") {
+		if merge.DeleteWhere = where(in); merge.DeleteWhere == nil {
+			in.Expect("where")
+		}
+	}
+}
+
+func (p *parser) whenNotMatched(in *lex.Reader, merge *program.Merge) {
+	if merge.Insert != nil {
+		in.Unexpected()
+	}
+	in.Expect("when", "not", "matched", "then", "insert")
+	var columns []string
+	if in.Sees("(") {
+		columns = columnList(in)
+	}
+	p.written(merge.Table, columns...)
+	in.Expect("values")
+	items := values(in).Items
+	if columns == nil {
+		columns = make([]string, len(items))
+	}
+	if len(columns) != len(items) {
+		lex.Fail(lex.Malformed, in.Ahead(-1), "INSERT names %d columns but gives %d values", len(columns), len(items))
+	}
+	for i, item := range items {
+		merge.Insert = append(merge.Insert, program.Assignment{Column: columns[i], Value: item.Value})
+	}
+	merge.InsertWhere = where(in)
+}

@@ -1,0 +1,212 @@
+package syntax
+
+import (
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
+)
+
+// parser holds what the statements of one text share.
+type parser struct {
+	lexer  *lex.Lexer
+	script *Script
+	// token is the next one that no statement has taken.
+	token lex.Token
+	// buffer holds the tokens of the statement being read.
+	buffer []lex.Token
+	depth  int
+	// hasSecrets says that some statement may have to be cut short.
+	hasSecrets bool
+}
+
+func newParser(text string, options lex.Options) *parser {
+	p := &parser{lexer: lex.New(text, options), script: &Script{
+		Written: map[string]map[string]bool{}, Examples: map[string]string{}, Computed: map[string]bool{},
+		Created: map[string]int{}, Dropped: map[string]int{},
+	}}
+	_, lower := p.lexer.Source(0, int32(len(text)))
+	p.hasSecrets = secretAt(lower) >= 0
+	return p
+}
+
+// Parse reads a script. It never fails: what it cannot read becomes an Unread statement.
+func Parse(text string, options lex.Options) *Script {
+	p := newParser(text, options)
+	for p.advance(); p.token.Kind != lex.End; {
+		switch {
+		case p.token.Kind == lex.Separator || p.token.Is(";"):
+			p.advance()
+		case p.command():
+		case p.startsUnit():
+			p.add(p.unit(p.collectUnit()))
+		case p.startsSQL():
+			p.add(p.terminatedSQL())
+		default:
+			p.add(p.prose())
+		}
+	}
+	return p.script
+}
+
+func (p *parser) add(statement Statement) {
+	p.script.Statements = append(p.script.Statements, statement)
+}
+
+func (p *parser) advance() { p.token = p.lexer.Next() }
+
+func (p *parser) take() {
+	p.buffer = append(p.buffer, p.token)
+	p.advance()
+}
+
+// peek returns the token after the next one.
+func (p *parser) peek() lex.Token {
+	ahead := *p.lexer
+	return ahead.Next()
+}
+
+func (p *parser) startsSQL() bool {
+	if p.token.Is("(") {
+		return p.peek().IsAny("select", "with")
+	}
+	return p.token.IsAny("insert", "update", "delete", "merge", "select", "with", "create", "alter", "drop", "truncate",
+		"commit", "rollback", "savepoint", "grant", "revoke", "comment", "analyze", "lock", "call", "rename", "purge",
+		"flashback", "explain", "audit", "noaudit")
+}
+
+func (p *parser) startsUnit() bool {
+	if p.token.IsAny("begin", "declare", "<<") {
+		return true
+	}
+	if !p.token.IsAny("create", "procedure", "function", "package", "trigger") {
+		return false
+	}
+	ahead, word := *p.lexer, p.token
+	for word.IsAny("create", "or", "replace", "editionable", "noneditionable", "and", "compile", "resolve") {
+		word = ahead.Next()
+	}
+	return word.IsAny("procedure", "function", "package", "trigger", "java") || word.Is("type") && ahead.Next().Is("body")
+}
+
+// collectUnit takes the tokens of a PL/SQL unit, whether or not a slash follows it.
+func (p *parser) collectUnit() []lex.Token {
+	p.buffer = p.buffer[:0]
+	var blocks nesting
+	for p.token.Kind != lex.End && p.token.Kind != lex.Separator {
+		if len(p.buffer) > 0 && p.token.StartsLine && p.token.Is("create") {
+			break
+		}
+		closed := blocks.closedBy(p.token)
+		if p.take(); closed {
+			break
+		}
+	}
+	return p.buffer
+}
+
+// nesting follows the blocks of a PL/SQL unit without parsing it.
+type nesting struct {
+	// awaitsBegin has an entry for each open block: true while its declarations last.
+	awaitsBegin []bool
+	inHeading   bool
+	// endless is set where only a separator shows the end.
+	endless  bool
+	previous lex.Token
+}
+
+// closedBy takes the next token, and reports whether it is the unit's last.
+func (n *nesting) closedBy(token lex.Token) bool {
+	previous, last := n.previous, len(n.awaitsBegin)-1
+	if n.previous = token; token.Is(";") {
+		n.inHeading = false
+		return last < 0 && !n.endless
+	}
+	if token.Kind != lex.Word || previous.Is(".") {
+		return false
+	}
+	switch word := token.Text; {
+	case word == "procedure", word == "function", word == "package":
+		n.inHeading = true
+	case word == "trigger" && previous.Is("compound"), word == "body" && previous.Is("type"), word == "java" && last < 0:
+		n.endless = true
+	case word == "declare", n.inHeading && (word == "is" || word == "as"):
+		n.awaitsBegin, n.inHeading = append(n.awaitsBegin, true), false
+	case word == "begin" && last >= 0 && n.awaitsBegin[last]:
+		n.awaitsBegin[last] = false
+	case word == "begin", word == "case" && !previous.Is("end"), (word == "if" || word == "loop") && previous.Is("end"):
+		n.awaitsBegin = append(n.awaitsBegin, false)
+	case word == "end" && last >= 0:
+		n.awaitsBegin = n.awaitsBegin[:last]
+	}
+	return false
+}
+
+// terminatedSQL reads a SQL statement up to its terminator, or to where the next statement plainly begins.
+func (p *parser) terminatedSQL() Statement {
+	p.buffer = p.buffer[:0]
+	shape := sqlShape{first: p.token}
+	for p.token.Kind != lex.End && p.token.Kind != lex.Separator && !p.token.Is(";") {
+		if len(p.buffer) > 0 && p.token.StartsLine && p.token.Kind == lex.Word && p.interrupts(&shape) {
+			statement := p.sql(p.buffer)
+			source := statement.Origin()
+			source.Notes = append(source.Notes, note(finding.MissingTerminator, source.Line,
+				"the statement has no semicolon, and was read as ending where the next one begins"))
+			return statement
+		}
+		shape.add(p.token)
+		p.take()
+	}
+	return p.sql(p.buffer)
+}
+
+// sqlShape is what must be known of a statement so far to tell whether a word can continue it.
+type sqlShape struct {
+	first, last lex.Token
+	depth       int
+	// hasRows says that the statement has had its SELECT, VALUES or SET.
+	hasRows bool
+}
+
+func (s *sqlShape) add(token lex.Token) {
+	switch s.last = token; {
+	case token.Is("("):
+		s.depth++
+	case token.Is(")"):
+		s.depth--
+	case s.depth == 0 && token.IsAny("select", "values", "set"):
+		s.hasRows = true
+	}
+}
+
+func (p *parser) interrupts(s *sqlShape) bool {
+	if s.last.IsAny(",", ".", "grant", "revoke", "audit", "for", "then", "on") {
+		return false
+	}
+	switch word := p.token.Text; word {
+	case "create", "alter", "grant":
+		return !s.last.Is("with")
+	case "insert", "merge":
+		return p.peek().IsAny("into", "all", "first")
+	case "update":
+		return !s.first.Is("alter")
+	case "delete":
+		return !p.peek().IsAny("where", "rows")
+	case "drop", "truncate":
+		return !s.first.Is("alter") && !s.first.Is("truncate") || p.peek().Is("table")
+	case "commit", "rollback", "begin", "declare", "exec", "execute", "prompt", "exit", "spool":
+		return s.depth == 0 && s.last.Kind != lex.Symbol && !s.last.IsAny("select", "where", "and", "or", "by", "set") ||
+			s.depth == 0 && s.last.Is(")")
+	case "select":
+		return s.depth == 0 && s.endsBeforeSelect()
+	}
+	return false
+}
+
+func (s *sqlShape) endsBeforeSelect() bool {
+	if s.last.IsAny("union", "all", "minus", "intersect", "except", "as") {
+		return false
+	}
+	if s.first.Is("create") {
+		return s.hasRows
+	}
+	return s.hasRows && !s.last.Is(")") || !s.first.IsAny("insert", "with")
+}
