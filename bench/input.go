@@ -86,7 +86,8 @@ func writeScripts(dir string, loads int, withPLSQL bool) (int, error) {
 	var stencils []stencil
 	for _, folder := range folders {
 		scripts, _ := filepath.Glob(folder + "/*.sql")
-		s, err := newStencil(scripts...)
+		packages, _ := filepath.Glob(folder + "/*.p*")
+		s, err := newStencil(append(scripts, packages...)...)
 		if err != nil {
 			return 0, err
 		}
