@@ -116,9 +116,6 @@ var aggregates = map[string]string{"max": "max", "min": "min", "sum": "sum", "me
 func (n node) aggregate() outlet {
 	link, in := n.only()
 	properties := n.stage.Properties
-	if slices.ContainsFunc(properties.All("key"), ignoresCase) {
-		return n.refuse("groups that ignore letter case are not translated")
-	}
 	keys, totals := n.columnsNamed(in, properties.Values("key")), n.totals(in)
 	if n.stage.Type == graph.ServerAggregator {
 		keys, totals = n.serverTotals(in)
@@ -130,10 +127,14 @@ func (n node) aggregate() outlet {
 	}
 	grouped := in.with(fields)
 	query, alias := grouped.query(), n.aliases.claim(identifier(link.Name))
-	for _, key := range keys {
+	for i, key := range keys {
 		// A constant key, the usual way to total all rows, makes no groups.
-		if _, constant := key.value.(*program.Literal); !constant {
-			query.GroupBy = append(query.GroupBy, key.value)
+		if _, constant := key.value.(*program.Literal); constant {
+			continue
+		}
+		ignoreCase := slices.ContainsFunc(properties.All("key"), func(p graph.Property) bool { return strings.EqualFold(p.Value, key.name) && ignoresCase(p) })
+		if query.GroupBy = append(query.GroupBy, folded(key.value, ignoreCase)); ignoreCase {
+			query.Items[i].Value = &program.Call{Name: "min", Args: []program.Expr{key.value}}
 		}
 	}
 	query.Distinct = len(totals) == 0 && len(query.GroupBy) == 0
@@ -181,7 +182,7 @@ func (n node) totals(in *flow) []total {
 func (n node) serverTotals(in *flow) (keys []field, totals []total) {
 	for _, link := range n.stage.Outputs {
 		for _, column := range link.Columns {
-			function, operand, isTotal := strings.Cut(strings.ToLower(strings.Join(strings.Fields(column.Derivation), "")), "(")
+			function, operand, isTotal := strings.Cut(derivationKey(column), "(")
 			if !isTotal {
 				keys = append(keys, n.columnsNamed(in, []string{unqualified(function)})...)
 				continue

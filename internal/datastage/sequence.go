@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
-	"scd2hive/internal/datastage/transformer"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
@@ -55,9 +54,6 @@ type plan struct {
 	// reached holds the jobs and sequences that some run has taken in; open those that are being read.
 	reached, open map[*graph.Job]bool
 	length        int
-	// computed holds the hivevar that stands for each value that only the sequence can work out.
-	computed map[string]string
-	hivevars nameSet
 }
 
 func (p *plan) run() *program.Run {
@@ -88,7 +84,7 @@ func (l *linker) plan(jobs []*graph.Job) []*plan {
 	} {
 		for _, job := range jobs {
 			if !reached[job] && starts(job) {
-				p := &plan{linker: l, root: job, reached: reached, open: map[*graph.Job]bool{}, computed: map[string]string{}, hivevars: nameSet{}}
+				p := &plan{linker: l, root: job, reached: reached, open: map[*graph.Job]bool{}}
 				p.include(job, nil, nil)
 				plans = append(plans, p)
 			}
@@ -103,13 +99,17 @@ func (p *plan) include(job *graph.Job, passed map[string]argument, notes []findi
 		p.calls = append(p.calls, p.linker.call(job, passed, notes))
 		return
 	}
+	s := &sequence{
+		plan: p, job: job, parameters: &parameters{linker: p.linker, job: job, passed: passed},
+		variables: map[string]argument{}, computed: map[string]string{}, hivevars: nameSet{},
+	}
 	for _, parameter := range job.Parameters {
-		if _, ok := passed[parameter.Name]; !ok {
-			p.hivevars[hivevar(parameter.Name)] = true
+		a, _ := s.parameters.find(parameter.Name)
+		if param, ok := a.value.(*program.Param); ok {
+			s.hivevars[param.Name] = true
 		}
 	}
 	p.open[job] = true
-	s := &sequence{plan: p, job: job, parameters: &parameters{linker: p.linker, job: job, passed: passed}, variables: map[string]argument{}}
 	s.walk(notes)
 	delete(p.open, job)
 }
@@ -123,6 +123,9 @@ type sequence struct {
 	parameters *parameters
 	// variables are those of User Variables activities, as activity.name in lower case.
 	variables map[string]argument
+	// computed holds the hivevar that stands for each value that only the sequence can work out.
+	computed map[string]string
+	hivevars nameSet
 }
 
 func (s *sequence) place(stage *graph.Stage) finding.Place {
@@ -170,77 +173,8 @@ func (s *sequence) runJob(activity *graph.Activity, header program.Header, notes
 	case s.open[job]:
 		s.add(refusal(header.Place, finding.Unsupported, "sequence "+job.Name+" runs itself"))
 	default:
-		s.include(job, s.arguments(job, activity, header.Place), notes)
-	}
-}
-
-func (s *sequence) arguments(callee *graph.Job, activity *graph.Activity, place finding.Place) map[string]argument {
-	passed := map[string]argument{}
-	for _, a := range activity.Arguments {
-		parameter, ok := (&parameters{linker: s.linker, job: callee}).declared(a.Name)
-		if !ok || !passes(a, parameter) {
-			continue
-		}
-		value := s.evaluate(a.Value)
-		if value.value == nil {
-			value = s.standIn(parameter, a.Value, place)
-		}
-		passed[parameter.Name] = value
-	}
-	return passed
-}
-
-// evaluate has no value for an expression that needs a routine, or the result of an activity.
-func (s *sequence) evaluate(text string) argument {
-	var result, last argument
-	parsed, err := transformer.Value(strings.Trim(strings.TrimSpace(text), "#"), transformer.Scope{Resolve: func(name string) program.Expr {
-		last = s.resolve(name)
-		result.notes = append(result.notes, last.notes...)
-		return last.value
-	}})
-	if err != nil || exceeds(parsed.Expr, MaxValueSize) || program.Contains(parsed.Expr, needsServer) {
-		return argument{}
-	}
-	if result.value = parsed.Expr; result.value == last.value {
-		result.usual = last.usual
-	}
-	result.notes = finding.Sorted(result.notes)
-	return result
-}
-
-func (s *sequence) resolve(name string) argument {
-	if variable, ok := s.variables[strings.ToLower(name)]; ok {
-		return variable
-	}
-	if a, ok := s.parameters.find(name); ok {
-		return a
-	}
-	return argument{value: s.parameters.macro(name)}
-}
-
-func needsServer(e program.Expr) bool {
-	switch e := e.(type) {
-	case *program.Call:
-		return transformer.TypeOf(e).Kind == program.UnknownType || e.Name == "oconv" || e.Name == "fmt"
-	case *program.NextValue:
-		return true
-	}
-	return false
-}
-
-// standIn makes a hivevar of a computed value. Equal expressions share one, and different ones never do.
-func (s *sequence) standIn(parameter graph.Parameter, expression string, place finding.Place) argument {
-	if value, known := s.linker.options.Values[hivevar(parameter.Name)]; known {
-		return argument{value: program.Text(value)}
-	}
-	key := strings.Join(strings.Fields(expression), " ")
-	if s.computed[key] == "" {
-		s.computed[key] = s.hivevars.claim(hivevar(parameter.Name))
-	}
-	message := fmt.Sprintf("the sequence works out parameter %s; pass it as the hivevar %s", parameter.Name, s.computed[key])
-	return argument{
-		value: &program.Param{Name: s.computed[key], Type: parameterType(parameter)},
-		notes: []finding.Finding{finding.ComputedParameter.At(place, message)},
+		passed, doubts := s.arguments(job, activity, header.Place)
+		s.include(job, passed, slices.Concat(notes, doubts))
 	}
 }
 

@@ -42,7 +42,7 @@ func meaningOf(stage *graph.Stage) meaning {
 		return meaning{0, many, func(n node) outlet { return n.container }}
 	}
 	return meaning{1, 1, map[graph.StageType]func(node) outlet{
-		graph.Copy: node.copy, graph.Peek: node.copy, graph.InterProcess: node.copy, graph.ColumnGenerator: node.copy,
+		graph.Copy: node.copy, graph.Peek: node.copy, graph.InterProcess: node.copy, graph.ColumnGenerator: node.columnGenerator,
 		graph.Filter: node.filter, graph.Switch: node.switchCases, graph.Modify: node.modify, graph.Sort: node.sort,
 		graph.RemoveDuplicates: node.removeDuplicates, graph.Aggregator: node.aggregate, graph.ServerAggregator: node.aggregate,
 		graph.Checksum: node.checksum, graph.KeyGenerator: node.keyGenerator, graph.OldKeyGenerator: node.keyGenerator,
@@ -107,9 +107,13 @@ func (s scope) add(link string, fields []field) {
 
 func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
+func derivationKey(column graph.Column) string {
+	return strings.ToLower(strings.Join(strings.Fields(column.Derivation), ""))
+}
+
 // find reads the derivation of a column outside a Transformer.
 func (s scope) find(column graph.Column) (field, bool) {
-	derivation := strings.ToLower(strings.Join(strings.Fields(column.Derivation), ""))
+	derivation := derivationKey(column)
 	keys := []string{derivation, unqualified(derivation)}
 	if marker, operand, isMarker := strings.Cut(derivation, "("); isMarker {
 		keys = []string{marker + "(" + unqualified(operand), marker + "()", strings.ToLower(column.Name)}
@@ -281,6 +285,22 @@ func (n node) rowGenerator() outlet {
 			f.notes = nil
 		}
 		return f
+	}
+}
+
+// columnGenerator is understood where it adds constants, which the export reader spells as derivations.
+func (n node) columnGenerator() outlet {
+	input, in := n.only()
+	s := scopeOf(input.Name, in)
+	return func(link *graph.Link) *flow {
+		out := n.project(in, link, s)
+		for i, column := range link.Columns {
+			parsed, err := transformer.Value(column.Derivation, transformer.Scope{Resolve: func(string) program.Expr { return nil }})
+			if err == nil && neverNull(parsed.Expr) {
+				out.fields[i] = n.assigned(column, parsed.Expr)
+			}
+		}
+		return out
 	}
 }
 

@@ -45,10 +45,20 @@ func buildColumns(r *record) []graph.Column {
 	for i, item := range items {
 		columns[i] = graph.Column{
 			Name: item.get("Name"), Type: dataType(item, "Scale"), Nullable: item.flag("Nullable"), Key: item.flag("KeyPosition"),
-			Derivation: item.get("Derivation"), KeyExpression: item.get("KeyExpression"), SCDPurpose: item.number("SCDPurpose"),
+			Derivation: derivation(item), KeyExpression: item.get("KeyExpression"), SCDPurpose: item.number("SCDPurpose"),
 		}
 	}
 	return columns
+}
+
+// derivation spells a generated column that cycles through one value as that value.
+func derivation(column *record) string {
+	text := column.get("Derivation")
+	value, cycles := strings.CutPrefix(column.get("APTFieldProp"), "cycle={value=")
+	if value, closed := strings.CutSuffix(value, "}"); cycles && closed && strings.HasPrefix(text, "Generate(") && !strings.Contains(value, "value=") {
+		return value
+	}
+	return text
 }
 
 func dataType(r *record, scaleField string) graph.DataType {

@@ -27,7 +27,7 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	Properties MetaBag Value StageVars LoopCondition LoopVars Expression InitialValue ColScale
 	Jobname Routinename SequencerType ParameterValues Variables DisplayValue Description ConditionType TriggerExpression
 	Partner LinkType LookupFail ConditionNotMet Condition Constraint Reject ErrorPin RowLimit
-	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression SCDPurpose
+	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression SCDPurpose APTFieldProp
 	FileName Directory ClearFile DeleteFile Append FilterCommand
 	DSN UserName Password TableName TableNames SqlPrimary SqlInsert SqlUpdate SqlDelete`)
 
