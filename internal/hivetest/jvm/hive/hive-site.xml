@@ -30,6 +30,7 @@
   <!-- Small buffers, short waits, and no second try at a task that a guard has failed. -->
   <property><name>tez.runtime.io.sort.mb</name><value>8</value></property>
   <property><name>tez.runtime.unordered.output.buffer.size-mb</name><value>4</value></property>
+  <property><name>tez.runtime.shuffle.fetch.buffer.percent</name><value>0.05</value></property>
   <property><name>tez.am.task.max.failed.attempts</name><value>1</value></property>
   <property><name>tez.task.am.heartbeat.interval-ms.max</name><value>5</value></property>
   <property><name>tez.task.get-task.sleep.interval-ms.max</name><value>5</value></property>
