@@ -41,7 +41,7 @@ func isOneOf(column Expr, actions ...action) Expr {
 }
 
 // isLive holds for a source row that is there and does not mark a deletion.
-func (w *writer) isLive() Expr { return and(inSource, notTrue(w.Deletes.Marked)) }
+func (w *writer) isLive() Expr { return and(isNotNull(inSource), notTrue(w.Deletes.Marked)) }
 
 // decideAction reads the joined rows.
 func (w *writer) decideAction() Expr {
@@ -86,11 +86,11 @@ func (w *writer) isGone() Expr {
 	case GoneIfUnlisted:
 		absent = and(isNull(inSource), isNull(inKeyList))
 	case GoneIfListed:
-		absent = and(isNull(inSource), inKeyList)
+		absent = and(isNull(inSource), isNotNull(inKeyList))
 	}
 	var marked Expr
 	if !w.Deletes.Marked.IsZero() {
-		marked = and(inSource, w.Deletes.Marked)
+		marked = and(isNotNull(inSource), w.Deletes.Marked)
 	}
 	gone := or(absent, marked)
 	if !w.deletes() || gone.IsZero() {

@@ -87,7 +87,7 @@ func (w *writer) faults() []branch {
 	}
 	if end, next := w.onOneScale(Old(w.Validity.To), nextStart); !end.IsZero() {
 		add(string(EndsBeforeStart), w.isReversed())
-		endless := and(or(w.isOpenEnded(), isNull(Old(w.Validity.To))), Format("%s is not null", nextStart))
+		endless := and(or(w.isOpenEnded(), isNull(Old(w.Validity.To))), isNotNull(nextStart))
 		add("overlap", or(endless, w.overlaps(end, next)))
 		if gap := w.leavesGap(end, next); !gap.IsZero() {
 			add(gapFinding, gap)

@@ -131,7 +131,7 @@ func (w *warehouse) mustRun(file string, vars hivetest.Vars) {
 	}
 }
 
-// mustStop requires that a script prints the guard's verdict, and fails in the next statement.
+// mustStop requires that a script fails, with the guard's verdict as the last that it printed.
 func (w *warehouse) mustStop(file string, vars hivetest.Vars, guard hql.Guard, details ...string) {
 	w.t.Helper()
 	results, err := w.Run(w.scripts.Text(file), vars)
@@ -139,7 +139,8 @@ func (w *warehouse) mustStop(file string, vars hivetest.Vars, guard hql.Guard, d
 	if !errors.As(err, &refusal) {
 		w.t.Fatalf("%s did not stop for %s: it printed %q", file, guard, results.Printed())
 	}
-	last := results[len(results)-1:].Printed()
+	results = slices.DeleteFunc(results, func(r hivetest.Result) bool { return len(r.Rows) == 0 })
+	last := results[max(0, len(results)-1):].Printed()
 	for _, want := range append(details, "STOP "+string(guard)+": ") {
 		if !strings.Contains(last, want) {
 			w.t.Fatalf("%s printed %q, without %q, and failed: %v", file, last, want, err)

@@ -40,12 +40,13 @@ func (w *writer) sizeItems() []item {
 
 // guardColumnOrder protects INSERT OVERWRITE, which goes by position. So does UNION ALL, which takes its names from the
 // first branch: a row of distinct values put under a table's real columns shows where each name is. It needs no data,
-// and does not compile if the number of columns is wrong.
+// and does not compile if the number of columns is wrong. The planner of Hive 3.1 fails on the probe, and <=> keeps
+// that planner out.
 func (w *writer) guardColumnOrder(c *checkpoint, tables ...Table) {
 	markers := w.positionMarkers()
 	tests := make([]Expr, len(markers))
 	for i, marker := range markers {
-		tests[i] = compare(Old(w.Columns[i].Name), "=", Text(marker))
+		tests[i] = compare(Old(w.Columns[i].Name), "<=>", Text(marker))
 	}
 	probes := mapped(tables, func(table Table) string {
 		return unionAll("select "+w.t+".* "+w.from(table)+" where false", selectAll(markers))

@@ -103,7 +103,7 @@ func (w *writer) numberedCTE() cte {
 			}
 		}
 		if len(branches) == len(w.insertions()) && !slices.ContainsFunc(branches, func(b branch) bool { return !b.then.equal(branches[0].then) }) {
-			branches = []branch{{Format("%s is not null", insertedAs), branches[0].then}}
+			branches = []branch{{isNotNull(insertedAs), branches[0].then}}
 		}
 		return item{choose(branches, Old(c.Name)).on(w.t), Identifier(c.Name)}
 	})

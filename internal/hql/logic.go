@@ -48,6 +48,8 @@ func differ(left, right Expr) Expr { return Format("not (%s)", compare(left, "<=
 
 func isNull(e Expr) Expr { return Format("%s is null", operand(e)) }
 
+func isNotNull(e Expr) Expr { return Format("%s is not null", operand(e)) }
+
 func countIf(condition Expr) Expr {
 	if condition.IsZero() {
 		return Text("count(*)")

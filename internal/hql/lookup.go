@@ -215,7 +215,7 @@ func (w *writer) mainCTE() cte {
 		}
 	}
 	for i, o := range w.Overwrites {
-		items = append(items, item{joined(and(w.isLive(), inTable, w.overwriteTest(o))), overwriteMark(i).name()})
+		items = append(items, item{joined(and(w.isLive(), isNotNull(inTable), w.overwriteTest(o))), overwriteMark(i).name()})
 	}
 	items = append(items, item{joined(w.decideAction()), actionOf.name()})
 	items = slices.Insert(items, 0, item{value: commaList(inRelation("n", w.newColumns()), "")}, item{value: commaList(kept, "")})

@@ -54,7 +54,7 @@ func (w *writer) overwritesPast(index int) Expr {
 		stayed := and(actionIs(keepRow), or(Format("not %s", isRerun), overwriteMark(index)))
 		return and(or(actionIs(insertKey), stayed), w.overwriteTest(o))
 	}
-	return and(inSource, w.overwriteTest(o))
+	return and(isNotNull(inSource), w.overwriteTest(o))
 }
 
 // testsClosedRows reports whether a closed row is overwritten whatever the test says of the current one.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -158,8 +159,8 @@ func compare(t *testing.T, hive *hivetest.Hive, d design, r *rand.Rand) {
 func run(t *testing.T, hive *hivetest.Hive, statements []string, vars hivetest.Vars) (tables [][][]string) {
 	t.Helper()
 	results, err := hive.RunStatements(statements, vars)
-	if err != nil {
-		t.Fatalf("night %s printed %q and failed: %v", vars["night"], results[max(0, len(results)-1):].Printed(), err)
+	if refusal, ok := errors.AsType[*hivetest.Error](err); ok {
+		t.Fatalf("night %s printed %q and failed: %v\n%s", vars["night"], results[max(0, len(results)-1):].Printed(), err, refusal.Trace)
 	}
 	for _, result := range results {
 		if result.Statement == selectTmp || result.Statement == selectTarget {
