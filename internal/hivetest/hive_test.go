@@ -41,8 +41,8 @@ drop table t;`, Vars{"k": "7"})
 		if got := results.Printed(); got != "sum\t12\n" {
 			t.Errorf("printed %q", got)
 		}
-		if results[3].Counters.RowsScanned != 3 {
-			t.Errorf("counters = %+v, want 3 rows scanned", results[3].Counters)
+		if results[3].Counters.RowsScanned != 3 || results.CPU() == 0 {
+			t.Errorf("counters = %+v and CPU = %v, want 3 rows scanned and some time", results[3].Counters, results.CPU())
 		}
 		if err := os.RemoveAll(hive.TableDir("t")); err != nil {
 			t.Fatal(err)

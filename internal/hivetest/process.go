@@ -98,6 +98,10 @@ func (p *process) readResult() (Result, error) {
 			result.Columns = fields
 		case "row":
 			result.Rows = append(result.Rows, fields)
+		case "cpu":
+			if result.CPU, err = time.ParseDuration(fields[0]); err != nil {
+				return result, err
+			}
 		case "counter":
 			value, err := strconv.ParseInt(fields[2], 10, 64)
 			if err != nil {

@@ -19,6 +19,8 @@ type Result struct {
 	Rows      [][]string
 	Counters  Counters
 	Elapsed   time.Duration
+	// CPU is the time that all the JVM's threads ran for, which other load on the machine disturbs less.
+	CPU time.Duration
 }
 
 // Counters measure the work of a statement. They are zero where it ran no job, or failed.
@@ -56,6 +58,15 @@ func (results Results) Counters() Counters {
 	for _, result := range results {
 		sum.RowsScanned += result.Counters.RowsScanned
 		sum.BytesShuffled += result.Counters.BytesShuffled
+	}
+	return sum
+}
+
+// CPU returns the sum over all the statements.
+func (results Results) CPU() time.Duration {
+	var sum time.Duration
+	for _, result := range results {
+		sum += result.CPU
 	}
 	return sum
 }

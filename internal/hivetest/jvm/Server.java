@@ -1,6 +1,8 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.*;
+import java.lang.management.ManagementFactory;
 import java.nio.file.*;
 import java.util.*;
 import java.util.stream.Stream;
@@ -50,7 +52,9 @@ abstract class Server {
       if (words[0].equals("dir")) {
         send("row", dir.toString());
       } else {
+        long before = cpuNanoseconds();
         handle(words[0], fields);
+        send("cpu", cpuNanoseconds() - before + "ns");
       }
       send("ok");
     } catch (Throwable e) {
@@ -59,6 +63,10 @@ abstract class Server {
       send("error", e.getMessage() == null ? e.toString() : e.getMessage(), trace.toString());
     }
     replies.flush();
+  }
+
+  private static long cpuNanoseconds() {
+    return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
   }
 
   final void send(String word, Object... fields) {
