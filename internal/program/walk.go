@@ -172,11 +172,13 @@ func (v *Visitor) assignments(list []Assignment) {
 	}
 }
 
-// Rewriter copies whole trees from the leaves up, subqueries included. Either function may be nil.
+// Rewriter copies whole trees from the leaves up, subqueries included. Any function may be nil.
 type Rewriter struct {
 	// OnExpr gets each expression after its operands have been rewritten.
 	OnExpr func(Expr) Expr
 	OnScan func(*Scan) Relation
+	// OnDerived gets each derived relation after its query has been rewritten.
+	OnDerived func(*Derived) Relation
 	done   map[Query]Query
 }
 
@@ -230,7 +232,11 @@ func (r *Rewriter) Relation(relation Relation) Relation {
 			return r.OnScan(rel)
 		}
 	case *Derived:
-		return &Derived{Query: r.Query(rel.Query), Alias: rel.Alias}
+		derived := &Derived{Query: r.Query(rel.Query), Alias: rel.Alias}
+		if r.OnDerived != nil {
+			return r.OnDerived(derived)
+		}
+		return derived
 	case *Join:
 		join := *rel
 		join.Left, join.Right, join.On = r.Relation(rel.Left), r.Relation(rel.Right), r.Expr(rel.On)
@@ -300,4 +306,26 @@ func mapOrders(orders []Order, change func(Expr) Expr) []Order {
 		result = append(result, order)
 	}
 	return result
+}
+
+// Members returns the scans and derived relations of a FROM clause, from left to right.
+func Members(relation Relation) []Relation {
+	if join, ok := relation.(*Join); ok {
+		return append(Members(join.Left), Members(join.Right)...)
+	}
+	if relation == nil {
+		return nil
+	}
+	return []Relation{relation}
+}
+
+// Alias returns the alias of a scan or a derived relation.
+func Alias(relation Relation) string {
+	switch r := relation.(type) {
+	case *Scan:
+		return r.Alias
+	case *Derived:
+		return r.Alias
+	}
+	return ""
 }

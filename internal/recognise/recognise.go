@@ -2,9 +2,13 @@
 package recognise
 
 import (
+	"slices"
+
 	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/night"
+	"scd2hive/internal/recognise/survey"
 )
 
 // Kind is what the input does to a table.
@@ -37,30 +41,61 @@ type Load struct {
 	// Chosen names the runs that Steps come from, and Alternatives the other sets of runs that do the same load.
 	Chosen       []string
 	Alternatives [][]string
+
+	// borrowed says that a table which another run fills was inlined, and proven that a trace found no history.
+	borrowed, proven bool
+}
+
+func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Blocks }
+
+// defects counts the findings that a better reading of the job might not have.
+func (l *Load) defects() (n int) {
+	for _, f := range l.Findings {
+		if f.Code == finding.CloseInsertDisagree || f.Code == finding.NeverReopens || f.Code == finding.NoOpenRowGuard || f.Code == finding.NoEffect {
+			n++
+		}
+	}
+	return n
+}
+
+func (l *Load) sound() bool { return l.Kind == SCD2 && !l.blocked() && l.defects() == 0 }
+
+func (l *Load) better(other *Load) bool {
+	rank := func(l *Load) int {
+		switch {
+		case l.Kind == SCD2 && !l.blocked():
+			return l.defects()
+		case l.proven:
+			return 1000
+		case l.Kind == SCD2 && l.Mapping != nil:
+			return 2000
+		}
+		return 3000 - int(l.Kind)
+	}
+	return rank(l) < rank(other)
 }
 
 // Recogniser answers for one bound project. It is safe for concurrent use.
-type Recogniser struct{ targets []program.TableName }
+type Recogniser struct{ index *night.Index }
 
 // New indexes a bound project.
-func New(project *program.Project) *Recogniser {
-	r := &Recogniser{}
-	seen := map[program.TableName]bool{}
-	for _, run := range project.Runs {
-		program.EachStep(run.Steps, func(step program.Step) {
-			if table, ok := program.Written(step); ok && !seen[table] {
-				seen[table] = true
-				r.targets = append(r.targets, table)
-			}
-		})
-	}
-	return r
+func New(project *program.Project) *Recogniser { return &Recogniser{night.NewIndex(project)} }
+
+// Targets returns the tables that the project writes, apart from temporary ones.
+func (r *Recogniser) Targets() []program.TableName {
+	return slices.DeleteFunc(slices.Clone(r.index.Targets()), func(table program.TableName) bool { return r.index.Table(table).Temporary })
 }
 
-// Targets returns the tables that the project writes.
-func (r *Recogniser) Targets() []program.TableName { return r.targets }
-
 // Load recognises the load of one table. prefer, if it is one of the load's Alternatives, is chosen.
-func (r *Recogniser) Load(target program.TableName, _ []string) *Load {
-	return &Load{Target: target}
+func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
+	load := newChooser(r, target, prefer).choose()
+	load.Findings = finding.Sorted(load.Findings)
+	return load
+}
+
+// keepsHistory reports whether a table looks like a history table, which is then a load of its own.
+func (r *Recogniser) keepsHistory(table program.TableName) bool {
+	cut := r.index.Cut(night.Request{Target: table, Runs: r.index.Writers(table)[:1]})
+	m := modeller{survey.Take(cut.Steps, table, cut.WorkTables), r.index.Table(table)}
+	return len(m.Inserts) > 0 && slices.ContainsFunc(m.ends(), func(to string) bool { return m.deliberate(m.model(to, "")) })
 }

@@ -1,0 +1,127 @@
+package finding
+
+// Defects of the legacy job.
+var (
+	NeverReopens = declare("closes-never-reopens", NeedsReview,
+		"The job closes a row and inserts no new version for it, so the key drops out of the current rows. The HQL does what the job meant, and opens a version.",
+		"Expect the HQL to differ from the legacy table for such keys, and check whether the history you import already lacks current rows.")
+	NoOpenRowGuard = declare("no-open-row-guard", NeedsReview,
+		"The job compares with, or closes, a key's earlier versions as well as its current row. That rewrites closed history, or makes versions for rows that did not change. The HQL looks only at the current row.",
+		"Run check.hql on the history you import: its end dates may have been overwritten.")
+	CloseInsertDisagree = declare("close-insert-disagree", NeedsReview,
+		"The statements that close and insert do not pick the same rows, so the job can leave a key with two current rows or none. The HQL closes and inserts together.",
+		"Check that the tracked columns and the source filter are the ones that were meant.")
+	AndForOr = declare("and-for-or", NeedsReview,
+		"The job opens a version only when several columns change at once, which is almost always AND written for OR. The HQL opens one when any of them changes.",
+		"Confirm the tracked columns. The first run opens a version for every change that the job has missed.")
+	NullBlindCompare = declare("null-blind-compare", Warns,
+		"The comparison is not true when one side is NULL, so a change to or from NULL opens no version. The HQL keeps this, so that old and new agree in a parallel run.",
+		"Make the comparison NULL-safe in the decisions once the load is signed off.")
+	VersionGap = declare("version-gap", Warns,
+		"A closed version does not end where the next one starts, so a query for a moment in between finds no row, or two. The HQL keeps the job's dates.",
+		"Choose another convention in the decisions if nothing relies on these dates.")
+	StaysDeleted = declare("stays-deleted", Warns,
+		"A deleted key that comes back does not always get a living version again. The HQL keeps this.",
+		"Track the deleted mark in the decisions to revive such keys.")
+	ClosedRowChanged = declare("closed-row-changed", NeedsReview,
+		"The job writes the new value of a tracked column into the row that it closes, which erases the old value from history. The HQL leaves the closed row's value alone.",
+		"Expect closed rows to differ from the legacy table in these columns.")
+	NewKeySkipped = declare("new-key-skipped", NeedsReview,
+		"The job finds new keys by comparing their values with NULL, so a new key whose tracked values are all NULL is never loaded. The HQL loads it.",
+		"Accept this if such keys should be loaded, or cannot occur.")
+)
+
+// What the recogniser assumed or left out.
+var (
+	KeyAssumedGenerated = declare("key-assumed-generated", NeedsReview,
+		"A surrogate key is filled by something that is not in the input, such as a trigger or a function. The HQL continues from the table's highest value.",
+		"Check that the missing code only hands out the next number.")
+	DefaultAssumed = declare("default-assumed", NeedsReview,
+		"The job tests a column for a value that its inserts never give it, so the value is taken to be the column's default.",
+		"Pass the table's DDL with --schema.")
+	ColumnsAssumed = declare("columns-assumed", NeedsReview,
+		"The input has no definition of the target, so its columns, their order and their types come from the statements. A column that the job never names is missing from ddl.hql.",
+		"Pass the table's DDL with --schema, or compare ddl.hql with the real table.")
+	HashNotReproduced = declare("hash-not-reproduced", NeedsReview,
+		"The job compares a stored hash that Hive may not compute to the same value. If it does not, the first run would close every row. Where the hashed columns are known and stored, the HQL compares them instead.",
+		"Check the tracked columns. If the hash comes from a view, add the view to the input, or land its output in Hive unchanged.")
+	BecomesHivevar = declare("becomes-hivevar", NeedsReview,
+		"The job works out one value for the whole run in a way that the template cannot repeat, so the HQL takes it as a hivevar.",
+		"Have the scheduler pass the value.")
+	ConditionAssumed = declare("condition-assumed", NeedsReview,
+		"The load stands under a condition on whole tables, such as a count of staged rows. The HQL takes the branch that keeps history, every night.",
+		"Put the condition into the scheduler if it matters.")
+	JobStops = declare("job-stops", NeedsReview,
+		"The job ends with an error for some rows or tables. The HQL does not make this check; a lookup that finds nothing gives NULL.",
+		"Add the check before the load if it is still wanted.")
+	ParameterCheck = declare("parameter-check", Warns,
+		"The job checks its parameters and stops if they are wrong. The HQL makes only its own checks of hivevars.",
+		"Add the check to the scheduler if it is still wanted.")
+	NoEffect = declare("no-effect", NeedsReview,
+		"A write on the target changes no row of a sound history table, and is left out.",
+		"Check that it is a clean-up which the HQL does not need.")
+	RerunStep = declare("rerun-step", Informs,
+		"A write on the target only acts when the job runs twice for one date. It is left out, since the HQL replaces that date's versions in place.",
+		"Nothing to do.")
+	StartFromSource = declare("start-from-source", NeedsReview,
+		"A version's start is taken from the source, while the old version's end is not. A change that does not move that date replaces the current row in place.",
+		"Check that the source's date moves with every change, or choose another valid-from column.")
+	ListedAndLoaded = declare("listed-and-loaded", NeedsReview,
+		"Deleted keys come from a list of their own. If a key is in that list and in the source on the same night, the job deletes it, while the HQL keeps it.",
+		"Check that the two cannot overlap.")
+	OrderAssumed = declare("order-assumed", NeedsReview,
+		"The load spans procedures or jobs that nothing in the input runs in order. They are taken in the order of their data flow.",
+		"Add the calling script or sequence to the input, or check the order against your scheduler.")
+	OtherWriters = declare("other-writers", NeedsReview,
+		"Other jobs write the same table, and are not part of this load: another version of it, a different load, or a repair.",
+		"Check which of them run in production. The decisions can choose another set of jobs.")
+	SetUpLeftOut = declare("set-up-left-out", Informs,
+		"Statements that create the table, or repeat the load, are not part of the nightly HQL.",
+		"Nothing to do.")
+	OneOffLeftOut = declare("one-off-left-out", NeedsReview,
+		"A write on the target looks like an initial load, seed rows or a reset after a test, and is left out of the nightly HQL.",
+		"Check that it does not run every night.")
+	OutsideSource = declare("outside-source", NeedsReview,
+		"The input empties a table and never refills it, or fills it only with literals. It is taken to be filled from outside.",
+		"Land the table in Hive before each run.")
+	WorkTableAssumed = declare("work-table-assumed", NeedsReview,
+		"A table collects changes for the load, but nothing in the input empties it. It is taken to start each night empty.",
+		"Check that something empties it.")
+	RunsBefore = declare("runs-before", NeedsReview,
+		"The same job writes a table that the load then reads, and that step is not part of the HQL.",
+		"Migrate that step too, and schedule it before this load.")
+	FedByOtherJob = declare("fed-by-other-job", Informs,
+		"Another job of the input writes a table that the load reads.",
+		"Schedule this load after that table is loaded in Hive.")
+	StateNotKept = declare("state-not-kept", NeedsReview,
+		"The job reads a table and writes it afterwards, as with a watermark. The HQL reads it, but does not maintain it.",
+		"Migrate that write too, and schedule it after this load.")
+	MayBeTouched = declare("may-be-touched", NeedsReview,
+		"A statement that could not be read names a table that the load uses.",
+		"Check what the statement does.")
+)
+
+// Why a load is manual.
+var (
+	UnfitPredicate = declare("unfit-predicate", Blocks,
+		"A condition decides which rows are closed or inserted, and is neither the key, the test for a current row, a comparison of a column, nor a filter on the source.",
+		"Assign the roles by hand on screen, or finish load.hql.draft.")
+	UnfitWrite = declare("unfit-write", Blocks,
+		"The job changes or deletes rows of the target in a way that the template has no slot for.",
+		"Move that write out of the job, assign the roles by hand on screen, or finish load.hql.draft.")
+	NoKey = declare("no-key", Blocks,
+		"No set of columns was found by which every statement matches source rows with the target's rows.",
+		"Choose the key on screen.")
+	HalfLoad = declare("half-a-load", Blocks,
+		"The input holds only a part of the load, such as the job that applies a delta without the job that finds it.",
+		"Add the missing job or procedure to the input.")
+	SeveralSources = declare("several-sources", Blocks,
+		"The statements of the load read different sources, so one source query cannot stand for them all.",
+		"Have the job read one staging table or view, or assign the roles by hand.")
+	DependentIterations = declare("dependent-iterations", Blocks,
+		"One pass of a loop uses what the pass before it left in a variable, so the result depends on the order of the rows.",
+		"Express the dependency with an analytic function in the cursor's query.")
+	DerivedHistory = declare("derived-history", Blocks,
+		"The job works out whole histories in a query, with LEAD or by rebuilding the table, instead of closing and inserting versions. It needs no template.",
+		"Port the query itself to an INSERT OVERWRITE.")
+)

@@ -1,0 +1,245 @@
+package recognise
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
+	"scd2hive/internal/recognise/derive"
+	"scd2hive/internal/recognise/night"
+	"scd2hive/internal/recognise/survey"
+	"scd2hive/internal/recognise/trace"
+)
+
+// Bounds on the search for a model that the trace bears out.
+const (
+	maxCandidates  = 3
+	maxRefinements = 6
+	maxKeyColumns  = 32
+)
+
+// attempt recognises one night.
+type attempt struct {
+	*Recogniser
+	modeller
+	night   *night.Night
+	inlined night.Inlined
+}
+
+func (r *Recogniser) attempt(request night.Request) *Load {
+	cut := r.index.Cut(request)
+	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, request.Target)}
+	a.modeller = modeller{survey.Take(a.inlined.Steps, request.Target, a.inlined.Followed), r.index.Table(request.Target)}
+	load := a.recognise()
+	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
+	program.EachStep(cut.Steps, func(step program.Step) {
+		if job := (finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}); !slices.Contains(load.Jobs, job) {
+			load.Jobs = append(load.Jobs, job)
+		}
+	})
+	if load.Kind == SCD2 {
+		a.checkEmptied(load)
+	}
+	if load.Kind != SCD2 {
+		load.Mapping, load.Findings = nil, nil
+		return load
+	}
+	load.Findings = slices.Concat(load.Findings, cut.Findings, a.aboutTables())
+	return load
+}
+
+func (a *attempt) recognise() *Load {
+	ends, flags := a.ends(), a.flags()
+	if len(ends)+len(flags) == 0 || a.night.Rebuilds {
+		return a.withoutBookkeeping()
+	}
+	var best *Load
+	for _, to := range append(ends[:min(len(ends), maxCandidates)], "") {
+		for _, flag := range append(slices.Clone(flags[:min(len(flags), maxCandidates)]), "") {
+			if to+flag == "" {
+				continue
+			}
+			load := a.withModel(a.model(to, flag))
+			if best == nil || load.better(best) && best.Kind == SCD2 && load.Kind == SCD2 || best.Kind != SCD2 && load.sound() {
+				best = load
+			}
+			if best.sound() {
+				return best
+			}
+		}
+	}
+	return best
+}
+
+// withModel tries each candidate key.
+func (a *attempt) withModel(model trace.Model) *Load {
+	candidates := slices.DeleteFunc(a.keys(model), func(keys []string) bool { return len(keys) > maxKeyColumns })
+	if len(candidates) == 0 || len(a.Inserts) == 0 {
+		return a.withoutKey(model)
+	}
+	var best *Load
+	for _, keys := range candidates[:min(len(candidates), maxCandidates)] {
+		model.Keys = keys
+		load := a.trace(model)
+		if best == nil || load.better(best) {
+			best = load
+		}
+		if best.sound() || best.Kind != SCD2 && best.proven {
+			break
+		}
+	}
+	return best
+}
+
+func (a *attempt) trace(model trace.Model) *Load {
+	var result derive.Result
+	for range maxRefinements {
+		tests := a.tests(model.From)
+		result = derive.Derive(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table), derive.Context{
+			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model),
+			FromIsSure: hinted(model.From, startHints) || tests.Ordered || tests.WithItself,
+		})
+		if result.Refined == nil {
+			break
+		}
+		model = *result.Refined
+	}
+	load := &Load{Kind: SCD2, Mapping: result.Mapping, Findings: result.Findings}
+	if result.Refined != nil {
+		load.Findings = append(load.Findings, a.at(finding.UnfitWrite, "no reading of the end date and the flag fits every statement"))
+	}
+	if result.NoHistory || load.blocked() && !a.deliberate(model) {
+		load = a.overwriting()
+		load.proven = result.NoHistory
+		return load
+	}
+	for _, column := range a.table.Columns {
+		if value := model.Defaulted[column.Name]; value != nil && (column.Name == model.To || column.Name == model.Flag) {
+			load.Findings = append(load.Findings, a.at(finding.DefaultAssumed, column.Name+" is taken to default to "+program.Format(value)))
+		}
+	}
+	return load
+}
+
+func (a *attempt) at(code finding.Code, message string) finding.Finding {
+	return trace.At(code, append(slices.Concat(a.Updates, a.Inserts), nil)[0], message)
+}
+
+func (a *attempt) manual(code finding.Code, message string) *Load {
+	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}}
+}
+
+func (a *attempt) overwriting() *Load {
+	switch {
+	case len(a.Updates) == 0:
+		return &Load{Kind: Plain, Reason: "rows are only inserted or deleted"}
+	case len(a.Inserts) == 0:
+		return &Load{Kind: Other, Reason: "rows are only updated"}
+	}
+	return &Load{Kind: Upsert, Reason: "a changed row is overwritten, and no version of it is kept"}
+}
+
+// withoutKey explains a job that closes rows, but not by anything that the source has.
+func (a *attempt) withoutKey(model trace.Model) *Load {
+	sentinel := model.To != "" && !isNull(model.OpenEnd)
+	switch {
+	case !a.deliberate(model) || len(a.Inserts) == 0 && !sentinel && (model.To == "" || model.Flag == ""):
+		return a.overwriting()
+	case len(a.Inserts) == 0:
+		return a.manual(finding.HalfLoad, "rows of "+a.table.Name.String()+" are closed here, but nothing in the input inserts any")
+	}
+	if missing := a.missingDelta(); missing != "" {
+		return a.manual(finding.HalfLoad, missing)
+	}
+	return a.manual(finding.NoKey, "rows are closed and inserted, but never matched with a source table")
+}
+
+// missingDelta names the table from which the job takes the target's own row identifiers, if it does.
+func (a *attempt) missingDelta() string {
+	for _, column := range a.table.Columns {
+		for _, tie := range a.Tied(column.Name) {
+			table := tie.Input.Tables()[0]
+			message := "the changes come from " + table.String()
+			var writers []string
+			for _, run := range a.index.Writers(table) {
+				writers = append(writers, run.Name)
+			}
+			if len(writers) == 0 {
+				return message + ", and the job that writes it is not in the input"
+			}
+			return message + ", which " + strings.Join(writers, ", ") + " writes without comparing it with the target"
+		}
+	}
+	return ""
+}
+
+// withoutBookkeeping tells a table with no history from one whose history is kept in a way that has no template.
+func (a *attempt) withoutBookkeeping() *Load {
+	opensRows := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return a.Inserted[c.Name].Constant(constant.IsEndless) != nil })
+	emptiedFeed := a.night.Emptied != nil && a.index.Feeds(a.table.Name)
+	switch {
+	case emptiedFeed:
+	case a.night.Rebuilds && opensRows:
+		return a.manual(finding.DerivedHistory, "the job rebuilds "+a.table.Name.String()+" from its own rows")
+	case a.leads():
+		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
+	case opensRows && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
+		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
+	case a.appliesDelta():
+		return a.manual(finding.HalfLoad, a.missingDelta())
+	}
+	return a.overwriting()
+}
+
+// leads reports whether the night takes the next value of a date within a partition, to store it.
+func (a *attempt) leads() (found bool) {
+	visitor := &program.Visitor{OnExpr: func(e program.Expr) {
+		if call, ok := e.(*program.Call); ok && call.Name == "lead" && call.Over != nil && len(call.Over.PartitionBy) > 0 && len(call.Over.OrderBy) > 0 {
+			found = found || len(call.Args) > 0 && strings.Contains(program.Format(call.Args[0]), program.Format(call.Over.OrderBy[0].Value))
+		}
+	}}
+	program.EachStep(a.night.Steps, visitor.Step)
+	return found && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, endHints) })
+}
+
+// appliesDelta reports whether the job matches versions by their start and sets their end, both from outside.
+func (a *attempt) appliesDelta() bool {
+	matchesStart := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, startHints) && len(a.Tied(c.Name)) > 0 })
+	return matchesStart && len(a.Inserts) > 0 && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return hinted(c.Name, endHints) && moves(a.Updated[c.Name])
+	})
+}
+
+// checkEmptied deals with a table that is emptied or created before it is loaded.
+func (a *attempt) checkEmptied(load *Load) {
+	step := a.night.Emptied
+	truncate, _ := step.(*program.Truncate)
+	switch {
+	case step == nil:
+	case load.blocked() && a.index.Feeds(load.Target):
+		load.Kind, load.Reason = Plain, "it is emptied and filled again"
+	case truncate != nil && truncate.Defines:
+		load.Findings = append(load.Findings, trace.At(finding.SetUpLeftOut, step.Head(), "the table is created here"))
+	default:
+		load.Findings = append(load.Findings, trace.At(finding.UnfitWrite, step.Head(), "the job empties the table before it loads it, so no history survives"))
+	}
+}
+
+func (a *attempt) aboutTables() (findings []finding.Finding) {
+	if a.table.Inferred {
+		findings = append(findings, a.at(finding.ColumnsAssumed, a.table.Name.String()+" has no definition in the input"))
+	}
+	if len(a.night.Runs) > 1 {
+		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.night.Runs, ", ")))
+	}
+	for _, feeder := range a.night.Feeders {
+		code := finding.FedByOtherJob
+		if feeder.SameRun && !a.keepsHistory(feeder.Table) {
+			code = finding.RunsBefore
+		}
+		findings = append(findings, trace.At(code, feeder.Step.Head(), feeder.Table.String()+" must be loaded first"))
+	}
+	return findings
+}

@@ -1,0 +1,109 @@
+package night
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// withoutRepeats drops the copies of a load that is pasted, or called, several times in a row.
+func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
+	for size := 1; 2*size <= len(steps); size++ {
+		first, second := steps[len(steps)-2*size:len(steps)-size], steps[len(steps)-size:]
+		if sameWrite(first[size-1], second[size-1]) && Print(first) == Print(second) {
+			c.note(finding.SetUpLeftOut, second[size-1], "the load is repeated here; it is translated once")
+			return c.withoutRepeats(steps[:len(steps)-size])
+		}
+	}
+	return steps
+}
+
+func sameWrite(a, b program.Step) bool {
+	aTable, _ := program.Written(a)
+	bTable, _ := program.Written(b)
+	return aTable == bTable && AddsRows(a) == AddsRows(b) && ChangesRows(a) == ChangesRows(b)
+}
+
+// Print is the same for two lists of steps that differ only in layout and in the names of their variables.
+func Print(steps []program.Step) string {
+	p := &printer{numbers: map[string]string{}}
+	p.steps(steps)
+	return p.text.String()
+}
+
+type printer struct {
+	text    strings.Builder
+	numbers map[string]string
+}
+
+func (p *printer) number(name string) string {
+	if _, ok := p.numbers[name]; !ok {
+		p.numbers[name] = strconv.Itoa(len(p.numbers))
+	}
+	return p.numbers[name]
+}
+
+func (p *printer) write(parts ...string) {
+	for _, part := range parts {
+		p.text.WriteString(part)
+		p.text.WriteByte(0)
+	}
+}
+
+func (p *printer) steps(steps []program.Step) {
+	rename := &program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
+		switch e := e.(type) {
+		case *program.Variable:
+			return &program.Variable{Name: p.number(e.Name)}
+		case *program.Column:
+			return &program.Column{Table: p.number(e.Table), Name: e.Name}
+		}
+		return e
+	}}
+	for _, step := range steps {
+		table, _ := program.Written(step)
+		p.write("(", table.String())
+		p.step(rename.Step(step))
+		p.write(")")
+	}
+}
+
+func (p *printer) step(step program.Step) {
+	switch step := step.(type) {
+	case *program.Insert:
+		p.write(append(slices.Clone(step.Columns), program.FormatQuery(step.Query))...)
+	case *program.Update:
+		p.assignments(step.Set, step.Where)
+	case *program.Delete:
+		p.write("delete", program.Format(step.Where))
+	case *program.Merge:
+		p.write(program.FormatQuery(&program.Select{From: step.Using, Where: step.On, Having: step.DeleteWhere}))
+		p.assignments(step.Set, step.UpdateWhere)
+		p.assignments(step.Insert, step.InsertWhere)
+	case *program.ForEach:
+		p.write(program.FormatQuery(step.Query))
+		p.steps(step.Body)
+	case *program.If:
+		p.write(program.Format(step.Cond))
+		p.steps(step.Then)
+		p.write("else")
+		p.steps(step.Else)
+	case *program.Assign:
+		p.write(p.number(step.Variable), program.Format(step.Value))
+	case *program.Fetch:
+		for _, variable := range step.Into {
+			p.write(p.number(variable))
+		}
+		p.write(program.FormatQuery(step.Query))
+	}
+}
+
+func (p *printer) assignments(set []program.Assignment, where program.Expr) {
+	for _, assignment := range set {
+		p.write(assignment.Column, program.Format(assignment.Value))
+	}
+	p.write("where", program.Format(where))
+}

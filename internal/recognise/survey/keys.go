@@ -1,0 +1,110 @@
+package survey
+
+import (
+	"slices"
+
+	"scd2hive/internal/program"
+)
+
+// match notes the columns that a condition requires to be equal.
+func (s *surveyor) match(in *scope, condition program.Expr) {
+	var left, right []*Flow
+	for _, conjunct := range program.Conjuncts(condition) {
+		s.flow(conjunct, in)
+		if x, y := equality(conjunct); x != nil {
+			left, right = append(left, s.flow(x, in)), append(right, s.flow(y, in))
+		}
+	}
+	s.equate(left, right)
+}
+
+// equality returns the sides of a test for equality, in any of its NULL-safe spellings.
+func equality(e program.Expr) (x, y program.Expr) {
+	operation, ok := e.(*program.Operation)
+	if !ok {
+		return nil, nil
+	}
+	switch operation.Op {
+	case program.Equal, program.Same:
+		if decode, ok := operation.Args[0].(*program.Call); ok && decode.Name == "decode" && len(decode.Args) == 4 {
+			if program.Format(decode.Args[2]) == program.Format(operation.Args[1]) {
+				return decode.Args[0], decode.Args[1]
+			}
+		}
+		return operation.Args[0], operation.Args[1]
+	case program.Or:
+		if len(operation.Args) == 2 {
+			for i, arg := range operation.Args {
+				if x, y := equality(arg); x != nil && program.Contains(operation.Args[1-i], testsNull) {
+					return x, y
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+func testsNull(e program.Expr) bool {
+	operation, ok := e.(*program.Operation)
+	return ok && operation.Op == program.IsNull
+}
+
+func (s *surveyor) equate(left, right []*Flow) {
+	var columns []string
+	for i := range min(len(left), len(right)) {
+		s.noteComparison(program.Equal, []*Flow{left[i], right[i]})
+		for _, pair := range [][2]*Flow{{left[i], right[i]}, {right[i], left[i]}} {
+			own, other := pair[0], pair[1]
+			if len(own.Reads) == 1 && (len(other.Inputs) > 0 || slices.Equal(own.Reads, other.Reads)) {
+				columns = union(columns, own.Reads[0])
+				s.ties[own.Reads[0]] = union(s.ties[own.Reads[0]], other.Inputs...)
+			}
+			if len(own.Inputs) == 1 && len(other.Inputs) == 1 && own.Inputs[0].Column == other.Inputs[0].Column {
+				s.selfJoins = append(s.selfJoins, [2]InputColumn{own.Inputs[0], other.Inputs[0]})
+			}
+		}
+	}
+	if len(columns) > 0 {
+		s.Matches = append(s.Matches, columns)
+	}
+}
+
+// Keyed returns the inputs that have at most one row for each key, and among them the source, whose rows are
+// inserted. Every other input is looked up. source is the zero Input if no key comes from any.
+func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
+	keyed = map[Input]bool{}
+	// A key may be made of columns from several joined tables. The first stands for the row.
+	joined := map[string]bool{}
+	var keyColumns []string
+	for _, flows := range s.insertFlows {
+		var first Input
+		for _, key := range keys {
+			for _, in := range either(flows[key]).Inputs {
+				if first == (Input{}) {
+					first = in.Input
+				}
+				if source == (Input{}) {
+					source = in.Input
+				}
+				isSource := s.Print(in.Input) == s.Print(source)
+				joined[s.Print(in.Input)] = !isSource && in.Input != first
+				keyed[in.Input] = isSource || in.Input == first
+				keyColumns = append(keyColumns, in.Column)
+			}
+		}
+	}
+	for _, key := range keys {
+		for _, in := range s.ties[key] {
+			keyed[in.Input] = !joined[s.Print(in.Input)]
+		}
+	}
+	for _, pair := range s.selfJoins {
+		if keyed[pair[0].Input] && slices.Contains(keyColumns, pair[0].Column) && s.Print(pair[0].Input) == s.Print(pair[1].Input) {
+			keyed[pair[1].Input] = true
+		}
+	}
+	return keyed, source
+}
+
+// Tied returns the input columns that a target column is equated with.
+func (s *Survey) Tied(column string) []InputColumn { return s.ties[column] }

@@ -1,0 +1,179 @@
+package trace
+
+import (
+	"slices"
+
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/logic"
+	"scd2hive/internal/recognise/term"
+)
+
+type sortKey struct {
+	value                  *term.Term
+	descending, nullsFirst bool
+}
+
+func (m *machine) sortKeys(orders []program.Order, t tuple) []sortKey {
+	keys := make([]sortKey, len(orders))
+	for i, order := range orders {
+		keys[i] = sortKey{m.value(order.Value, t), order.Descending, order.NullsFirst}
+	}
+	return keys
+}
+
+// precedes says when one row sorts before another. Where they are level, it is tie.
+func (m *machine) precedes(x, y []sortKey, tie bool) logic.Formula {
+	if len(x) == 0 || len(y) == 0 {
+		return logic.Of(tie)
+	}
+	op, key, other := program.Less, x[0].value, y[0].value
+	if x[0].descending {
+		op = program.Greater
+	}
+	byNull := m.Without(m.IsNull(other), m.IsNull(key))
+	if x[0].nullsFirst {
+		byNull = m.Without(m.IsNull(key), m.IsNull(other))
+	}
+	level := m.Truth(m.Apply(program.Same, key, other)).True
+	if level != logic.False {
+		level = m.And(level, m.precedes(x[1:], y[1:], tie))
+	}
+	return m.Or(m.Truth(m.Apply(op, key, other)).True, byNull, level)
+}
+
+// first keeps each tuple where it is the first in its order.
+func (m *machine) first(tuples []tuple) []tuple {
+	kept := slices.Clone(tuples)
+	for i, t := range tuples {
+		for k, other := range tuples {
+			if k != i && m.Overlap(t.when, other.when) {
+				kept[i].when = m.Without(kept[i].when, m.And(other.when, m.precedes(other.sort, t.sort, k < i)))
+			}
+		}
+	}
+	return kept
+}
+
+// alike returns the tuples, each limited to when it has the same values as t.
+func (m *machine) alike(tuples []tuple, t tuple, by []program.Expr) []tuple {
+	own := m.values(by, t)
+	peers := slices.Clone(tuples)
+	for i, other := range peers {
+		peers[i].when = logic.False
+		if m.Overlap(t.when, other.when) {
+			peers[i].when = m.And(other.when, m.same(own, m.values(by, other)))
+		}
+	}
+	return peers
+}
+
+// grouped folds tuples into groups if the block aggregates, and gives each tuple its peers.
+func (m *machine) grouped(q *program.Select, tuples []tuple, outer tuple) []tuple {
+	switch {
+	case !q.Aggregates():
+		peers := slices.Clone(tuples)
+		for i := range tuples {
+			tuples[i].peers = peers
+		}
+		return tuples
+	case len(q.GroupBy) == 0:
+		all := m.blank(outer, q.From, logic.True)
+		all.peers = tuples
+		return []tuple{m.filter(all, q.Having)}
+	}
+	var groups []tuple
+	for i, t := range tuples {
+		t.peers = m.alike(tuples, t, q.GroupBy)
+		// Only a group with no aggregate is sure to mean the same for a source that repeats a key.
+		t.distinct = t.distinct || !m.survey.Of(q).Folds
+		for _, earlier := range t.peers[:i] {
+			t.when = m.Without(t.when, earlier.when)
+		}
+		if t = m.filter(t, q.Having); t.when != logic.False {
+			groups = append(groups, t)
+		}
+	}
+	return groups
+}
+
+// count returns how many of the formulas hold.
+func (m *machine) count(start int, formulas []logic.Formula) *term.Term {
+	exactly := []logic.Formula{logic.True}
+	for _, f := range formulas {
+		if f == logic.False {
+			continue
+		}
+		exactly = append(exactly, logic.False)
+		for n := len(exactly) - 1; n > 0; n-- {
+			exactly[n] = m.If(f, exactly[n-1], exactly[n])
+		}
+		exactly[0] = m.Without(exactly[0], f)
+	}
+	cases := make([]term.Case, len(exactly))
+	for n, when := range exactly {
+		cases[n] = term.Case{When: when, Value: m.Int(start + n)}
+	}
+	return m.Choose(m.Null, cases...)
+}
+
+func (m *machine) aggregate(call *program.Call, peers []tuple) *term.Term {
+	var rows []tuple
+	for _, peer := range peers {
+		if peer.when == logic.False {
+			continue
+		}
+		peer.sort = nil
+		if len(call.Args) > 0 {
+			value := m.value(call.Args[0], peer)
+			peer.sort = append(m.sortKeys(keepOrder(call), peer), sortKey{value: value, descending: call.Name == "max"})
+			if call.Keep == program.KeepAll {
+				peer.when = m.Without(peer.when, m.IsNull(value))
+			}
+		}
+		rows = append(rows, peer)
+	}
+	switch {
+	case call.Name == "count" && !call.Distinct && call.Keep == program.KeepAll:
+		present := make([]logic.Formula, len(rows))
+		for i, row := range rows {
+			present[i] = row.when
+		}
+		return m.count(0, present)
+	case (call.Name == "max" || call.Name == "min") && len(call.Args) == 1:
+		var cases []term.Case
+		for _, row := range m.first(rows) {
+			cases = append(cases, term.Case{When: row.when, Value: row.sort[len(row.sort)-1].value})
+		}
+		return m.Choose(m.Null, cases...)
+	}
+	return m.Unknown(call.Name + " over rows that depend on the target")
+}
+
+func keepOrder(call *program.Call) []program.Order {
+	orders := slices.Clone(call.Within)
+	for i := range orders {
+		if call.Keep == program.KeepLast {
+			orders[i].Descending, orders[i].NullsFirst = !orders[i].Descending, !orders[i].NullsFirst
+		}
+	}
+	return orders
+}
+
+func (m *machine) window(call *program.Call, t tuple) *term.Term {
+	peers := m.alike(t.peers, t, call.Over.PartitionBy)
+	switch {
+	case call.Name == "row_number" || call.Name == "rank" || call.Name == "dense_rank":
+		own := m.sortKeys(call.Over.OrderBy, t)
+		position := slices.IndexFunc(t.peers, func(peer tuple) bool { return peer.in == t.in })
+		var ahead []logic.Formula
+		for k, peer := range peers {
+			if k != position && peer.when != logic.False {
+				ahead = append(ahead, m.And(peer.when, m.precedes(m.sortKeys(call.Over.OrderBy, peer), own, call.Name == "row_number" && k < position)))
+			}
+		}
+		return m.count(1, ahead)
+	case len(call.Over.OrderBy) == 0 && call.Over.Frame == nil:
+		return m.aggregate(call, peers)
+	}
+	return m.Unknown(call.Name + " over rows that depend on the target")
+}
