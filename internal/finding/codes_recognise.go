@@ -26,6 +26,12 @@ var (
 	ClosedRowChanged = declare("closed-row-changed", NeedsReview,
 		"The job writes the new value of a tracked column into the row that it closes, which erases the old value from history. The HQL leaves the closed row's value alone.",
 		"Expect closed rows to differ from the legacy table in these columns.")
+	ReadsEmptyTable = declare("reads-empty-table", NeedsReview,
+		"A statement fills a work table and reads that same table, which has just been emptied. Usually the target was meant.",
+		"Correct the table's name in the job, and translate it again.")
+	EmptiedTooEarly = declare("emptied-too-early", NeedsReview,
+		"The job finds the changes, and empties their table before it applies them, so it changes nothing. The HQL applies them.",
+		"Check that this script is the one that runs in production.")
 	NewKeySkipped = declare("new-key-skipped", NeedsReview,
 		"The job finds new keys by comparing their values with NULL, so a new key whose tracked values are all NULL is never loaded. The HQL loads it.",
 		"Accept this if such keys should be loaded, or cannot occur.")

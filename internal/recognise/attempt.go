@@ -187,6 +187,8 @@ func (a *attempt) withoutBookkeeping() *Load {
 		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
 	case opensRows && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
 		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
+	case a.appliesDelta() && opensRows:
+		return a.manual(finding.HalfLoad, "versions are matched by their start, but the changes are never found by reading "+a.table.Name.String())
 	case a.appliesDelta():
 		return a.manual(finding.HalfLoad, a.missingDelta())
 	}

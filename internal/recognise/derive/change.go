@@ -11,6 +11,22 @@ import (
 	"scd2hive/internal/recognise/trace"
 )
 
+// checkKeepsHistory tells an upsert by its behaviour, before any oddity of it can be taken for a fault.
+func (d *deriver) checkKeepsHistory() {
+	s := d.when(sourceRow | currentRow)
+	for _, atom := range d.Atoms(s.inserted()) {
+		if atom.Kind == term.Exists && atom.Strange() {
+			s.fixed[atom.Var] = false
+		}
+	}
+	if s.inserted() != logic.False {
+		return
+	}
+	// No key ever gets a second row. Only a changed row that is closed as it stands is a sign of history.
+	closed := s.ends(d.Current)
+	d.NoHistory = s.overwritesAttributes(logic.True) && (!d.compares(closed) || s.overwritesAttributes(closed))
+}
+
 // findChange looks at a source row that meets its current row.
 func (d *deriver) findChange() {
 	s := d.matched(0)
@@ -104,12 +120,8 @@ func (d *deriver) withoutChange(s situation, inserted logic.Formula) {
 }
 
 func (d *deriver) withoutReopening(s situation, closed logic.Formula) {
-	if s.overwritesAttributes(d.filter) && (!d.compares(closed) || s.overwritesAttributes(closed)) || !d.Deliberate {
-		d.NoHistory = true
-		return
-	}
-	if !d.compares(closed) && closed != d.filter {
-		// The source says which rows to end: they are deletions, and nothing else ever changes.
+	// Where the source says which rows to end, they are deletions, and nothing else ever changes.
+	if !d.Deliberate || !d.compares(closed) && closed != d.filter {
 		d.NoHistory = true
 		return
 	}
@@ -198,7 +210,9 @@ func (d *deriver) checkClosedRows() {
 		}
 		inserted, several := beside.inserts()
 		_, severalAlone := alone.inserts()
-		readsClosed := func(write trace.Write) bool { return write.Row == d.Closed.Row || alone.given(write.When) != beside.given(write.When) }
+		readsClosed := func(write trace.Write) bool {
+			return write.Row == d.Closed.Row || alone.given(write.When) != beside.given(write.When)
+		}
 		switch {
 		case beside.ends(d.Closed) != logic.False:
 			d.note(finding.NoOpenRowGuard, beside.writer(logic.True, func(w trace.Write) bool { return w.Row == d.Closed.Row }), message+"closed versions get a new end")

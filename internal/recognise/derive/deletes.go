@@ -89,7 +89,7 @@ func (d *deriver) deletedByAbsence(absent situation, byAbsence, byMark logic.For
 		return
 	}
 	// Rows that the source has and does not load may count as gone, or as still there.
-	lost := d.Exists(byMark, func(v logic.Var) bool { return d.Atom(v).Reads()&term.Source == 0 })
+	lost := d.Exists(byMark, reading(d, term.Current))
 	unloaded := d.when(sourceRow|currentRow, d.listed)
 	unloaded.usual = false
 	switch {

@@ -75,7 +75,7 @@ func Derive(t *trace.Trace, context Context) Result {
 		d.tested[column] = true
 	}
 	for _, pass := range []func(){
-		d.checkSource, d.assumeRequired, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
+		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
 		d.findDeletes, d.findComparisons, d.findOverwrites, d.checkClosedRows, d.checkOtherStates, d.checkReturn,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {
@@ -95,7 +95,9 @@ func Derive(t *trace.Trace, context Context) Result {
 
 func (d *deriver) blocked() bool { return finding.Gravest(d.Result.Findings) == finding.Blocks }
 
-func (d *deriver) stopped() bool { return d.blocked() || d.NoHistory || d.Refined != nil || d.Exhausted }
+func (d *deriver) stopped() bool {
+	return d.blocked() || d.NoHistory || d.Refined != nil || d.Exhausted
+}
 
 // note adds a finding. With no step it points at the first write on the target.
 func (d *deriver) note(code finding.Code, step *program.Header, message string, columns ...string) {

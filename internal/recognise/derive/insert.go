@@ -53,7 +53,9 @@ func (d *deriver) checkOpens(row values, s situation, when logic.Formula) {
 }
 
 func (d *deriver) mendOpen(row values, column string, open *term.Term, s situation, when logic.Formula) {
-	step := s.writer(when, func(write trace.Write) bool { return slices.Contains(d.own, write.Row) && slices.Contains(write.Columns, column) })
+	step := s.writer(when, func(write trace.Write) bool {
+		return slices.Contains(d.own, write.Row) && slices.Contains(write.Columns, column)
+	})
 	if step == nil && d.of(row, column).Constant() == nil {
 		d.note(finding.UnfitWrite, s.writer(when, d.isInsert), "an inserted row is not always open: "+column+" is "+d.of(row, column).String(), column)
 		return

@@ -141,7 +141,9 @@ func (s *Space) Implies(f, g Formula) bool { return s.Without(f, g) == False }
 func (s *Space) Overlap(f, g Formula) bool { return s.And(f, g) != False }
 
 // SameWithin reports whether f and g agree wherever care holds.
-func (s *Space) SameWithin(care, f, g Formula) bool { return f == g || s.And(care, f) == s.And(care, g) }
+func (s *Space) SameWithin(care, f, g Formula) bool {
+	return f == g || s.And(care, f) == s.And(care, g)
+}
 
 // rebuild copies f from the leaves up, letting visit choose each node's replacement.
 func (s *Space) rebuild(f Formula, visit func(n node, recur func(Formula) Formula) Formula) Formula {

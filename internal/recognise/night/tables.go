@@ -33,23 +33,32 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
-	case own.emptied && (own.computed() || c.isWork(table) || c.readsItself(table, reader)):
+	case own.emptied && !own.computed() && c.readsItself(table, reader):
+		c.note(finding.ReadsEmptyTable, reader.step, table.String()+" is read just after it was emptied, so nothing in it can match")
+		c.work(table, own.writes)
+	case own.emptied && (own.computed() || c.isWork(table)):
 		c.work(table, own.writes)
 	case own.computed() && c.collectsChanges(table, own.writes):
 		if !slices.ContainsFunc(later, func(n *node) bool { return Empties(n.step) }) {
 			c.note(finding.WorkTableAssumed, own.writes[0].step, table.String()+" is never emptied; it is taken to hold only tonight's rows")
 		}
 		c.work(table, own.writes)
+	case own.emptied && len(own.writes) > 0 && c.discardsChanges(table, earlier[:len(earlier)-len(own.writes)]):
+		c.note(finding.EmptiedTooEarly, own.writes[0].step, table.String()+" is emptied between its filling and its use")
+		c.work(table, fillingOf(earlier[:len(earlier)-len(own.writes)]).writes)
 	case own.computed() || !c.borrow(table, reader):
 		c.leaveOutside(table, own, later)
 	}
 }
 
-func (c *cutter) isWork(table program.TableName) bool { return slices.Contains(c.night.WorkTables, table) }
+func (c *cutter) isWork(table program.TableName) bool {
+	return slices.Contains(c.night.WorkTables, table)
+}
 
 func (c *cutter) readsItself(table program.TableName, reader *node) bool {
 	written, _ := program.Written(reader.step)
-	return written == table
+	_, inserts := reader.step.(*program.Insert)
+	return written == table && inserts
 }
 
 func (c *cutter) work(table program.TableName, writes []*node) {
@@ -62,6 +71,17 @@ func (c *cutter) work(table program.TableName, writes []*node) {
 	for _, write := range writes {
 		c.mark(write)
 	}
+}
+
+// discardsChanges reports whether rows that were compared with the target are emptied away before anything used them.
+func (c *cutter) discardsChanges(table program.TableName, writes []*node) bool {
+	if !slices.ContainsFunc(fillingOf(writes).writes, c.dependsOnTarget) {
+		return false
+	}
+	last := writes[len(writes)-1]
+	_, since := split(last.run.writes[c.Target], last.position)
+	_, emptyings := split(last.run.writes[table], last.position)
+	return len(since) > 0 && since[0].position > emptyings[0].position
 }
 
 // collectsChanges reports whether writes only gather rows that were compared with the target.

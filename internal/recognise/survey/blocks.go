@@ -228,8 +228,10 @@ func Print(query program.Query) string {
 			}
 			return e
 		},
-		OnScan:    func(s *program.Scan) program.Relation { return &program.Scan{Table: s.Table, Alias: number(s.Alias)} },
-		OnDerived: func(d *program.Derived) program.Relation { return &program.Derived{Query: d.Query, Alias: number(d.Alias)} },
+		OnScan: func(s *program.Scan) program.Relation { return &program.Scan{Table: s.Table, Alias: number(s.Alias)} },
+		OnDerived: func(d *program.Derived) program.Relation {
+			return &program.Derived{Query: d.Query, Alias: number(d.Alias)}
+		},
 	}
 	return program.FormatQuery(rename.Query(query))
 }

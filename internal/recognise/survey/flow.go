@@ -98,6 +98,14 @@ func computed(flows ...*Flow) *Flow {
 	return &all
 }
 
+// chosen is the flow of a conditional. A choice that the source alone makes is a value of the source.
+func chosen(by *Flow, results []*Flow) *Flow {
+	if result := either(results...); len(by.Inputs) == 0 || len(by.Reads)+len(result.Reads)+len(result.Inputs) > 0 || result.Has(Computed) {
+		return result
+	}
+	return either(append(results, &Flow{Inputs: by.Inputs, Traits: Computed})...)
+}
+
 func (s *surveyor) flows(list []program.Expr, in *scope) []*Flow {
 	flows := make([]*Flow, len(list))
 	for i, e := range list {
@@ -133,12 +141,11 @@ func (s *surveyor) flow(e program.Expr, in *scope) *Flow {
 	case *program.Subquery:
 		return s.subquery(e, in)
 	case *program.Case:
-		results := []*Flow{s.flow(e.Else, in)}
+		results, conditions := []*Flow{s.flow(e.Else, in)}, []*Flow{}
 		for _, when := range e.Whens {
-			s.flow(when.Cond, in)
-			results = append(results, s.flow(when.Then, in))
+			conditions, results = append(conditions, s.flow(when.Cond, in)), append(results, s.flow(when.Then, in))
 		}
-		return either(results...)
+		return chosen(either(conditions...), results)
 	}
 	return s.applied(e, s.flows(program.Operands(e), in))
 }
@@ -189,7 +196,7 @@ func (s *surveyor) call(call *program.Call, args []*Flow) *Flow {
 		for i := 2; i < len(args); i += 2 {
 			results = append(results, args[i])
 		}
-		return either(results...)
+		return chosen(either(args[0], args[1]), results)
 	case name == "nvl2" && len(args) == 3:
 		s.noteComparison(program.IsNull, args[:1])
 		return either(args[1:]...)

@@ -114,7 +114,9 @@ func (atom *Atom) Reads() Reads {
 }
 
 // Strange reports whether the atom is about a row of another key.
-func (atom *Atom) Strange() bool { return atom.X.Stranger != 0 || atom.Y != nil && atom.Y.Stranger != 0 }
+func (atom *Atom) Strange() bool {
+	return atom.X.Stranger != 0 || atom.Y != nil && atom.Y.Stranger != 0
+}
 
 // Test returns the condition that the atom stands for.
 func (a *Algebra) Test(atom *Atom) *Term {

@@ -78,7 +78,9 @@ func (m Moment) OnClock() bool {
 }
 
 // Akin reports whether two moments come from the same place.
-func (m Moment) Akin(other Moment) bool { return m.Origin == other.Origin || m.OnClock() && other.OnClock() }
+func (m Moment) Akin(other Moment) bool {
+	return m.Origin == other.Origin || m.OnClock() && other.OnClock()
+}
 
 // IsHash reports whether t calls a function that digests its operands.
 func IsHash(t *Term) bool {

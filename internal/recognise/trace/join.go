@@ -171,7 +171,9 @@ func (j *joiner) placeLookup(tuples []tuple, next member) []tuple {
 				return false
 			}
 			// A comparison with the target is a test for a change, not part of the lookup.
-			if slices.ContainsFunc(tuples, func(t tuple) bool { return j.value(e, j.trial(t, alias)).Reads&term.Target != 0 && !j.settlesPure(e, t, alias) }) {
+			if slices.ContainsFunc(tuples, func(t tuple) bool {
+				return j.value(e, j.trial(t, alias)).Reads&term.Target != 0 && !j.settlesPure(e, t, alias)
+			}) {
 				return false
 			}
 			conditions = append(conditions, e)

@@ -161,7 +161,8 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	}
 	target := m.tables[model.Table.Name]
 	m.Index = target.index
-	m.Current, m.Closed = m.oldRow(mapping.Old, term.Current, 0), m.oldRow("past", term.Closed, 0)
+	m.Current = m.oldRow(mapping.Old, term.Current, 0)
+	m.Closed = m.oldRow("past", term.Closed, 0)
 	target.rows = []*Row{m.Closed.Row, m.Current.Row}
 	for i := range model.Keys {
 		target.rows = append(target.rows, m.oldRow(mapping.Old, term.Current, 2*i+2).Row)
