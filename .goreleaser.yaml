@@ -27,3 +27,6 @@ checksum:
 
 changelog:
   disable: true
+
+release:
+  disable: true
