@@ -65,12 +65,13 @@ type Load struct {
 
 // Job is one script, procedure or DataStage job.
 type Job struct {
-	Name     string    `json:"name"`
-	File     string    `json:"file"`
-	Kind     string    `json:"kind"`
-	Findings []Finding `json:"findings"`
-	Reason   string    `json:"reason"`
-	Loads    []string  `json:"loads"`
+	Name     string     `json:"name"`
+	File     string     `json:"file"`
+	Kind     string     `json:"kind"`
+	Findings []Finding  `json:"findings"`
+	Reason   string     `json:"reason"`
+	Loads    []string   `json:"loads"`
+	Harmless []Omission `json:"harmless"`
 }
 
 // Place is where something stands in the input.
@@ -194,7 +195,7 @@ func newLoad(load *translate.Load, after []string) Load {
 func newJob(job translate.Job) Job {
 	return Job{
 		Name: job.Name, File: job.File, Kind: job.Kind.String(), Findings: convert(job.Findings, newFinding),
-		Reason: job.Reason, Loads: list(job.Loads),
+		Reason: job.Reason, Loads: list(job.Loads), Harmless: convert(job.Harmless, newOmission),
 	}
 }
 

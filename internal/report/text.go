@@ -30,7 +30,7 @@ func (p *page) block(indent, text string) {
 }
 
 // maxColumnWidth keeps one long cell from pushing all others aside.
-const maxColumnWidth = 40
+const maxColumnWidth = 60
 
 // table aligns cells by their width on screen.
 func (p *page) table(indent string, rows [][]string) {
@@ -62,13 +62,18 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 	}
 	p.section("Jobs that are part of no load", others)
-	p.section("Not translated", convert(r.project.Omissions, func(o translate.Omission) []string {
-		return []string{o.Place.String(), o.Reason}
-	}))
+	p.section("Not translated", convert(r.project.Omissions, placeAndReason))
+	var harmless [][]string
+	for _, job := range r.project.Jobs {
+		harmless = append(harmless, convert(job.Harmless, placeAndReason)...)
+	}
+	p.section("Left out as harmless", harmless)
 	p.line("%s", r.totals())
 	_, err := io.WriteString(w, p.String())
 	return err
 }
+
+func placeAndReason(o translate.Omission) []string { return []string{o.Place.String(), o.Reason} }
 
 func (p *page) section(title string, rows [][]string) {
 	if len(rows) > 0 {

@@ -117,7 +117,7 @@ func (e *evaluation) usable() bool { return !e.GaveUp || e.decided.ByHand }
 
 // isMended reports whether the decisions have removed what a finding warns of.
 func (e *evaluation) isMended(f finding.Finding) bool {
-	if f.Code != "null-blind-compare" || e.Mapping == e.Suggested {
+	if f.Code != finding.NullBlindCompare || e.Mapping == e.Suggested {
 		return false
 	}
 	for _, comparison := range e.Mapping.Comparisons {

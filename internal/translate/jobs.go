@@ -38,10 +38,12 @@ type Job struct {
 	Loads []string
 	// Findings are about the job as a whole, and about its statements that could not be read.
 	Findings []finding.Finding
+	// Harmless are its steps that change no table that matters, such as commits and logging.
+	Harmless []Omission
 	Diagram  *program.Diagram
 }
 
-// Omission is a step that no load includes, and that is not harmless.
+// Omission is a step that no load includes.
 type Omission struct {
 	Place finding.Place
 	// Table is the table that the step writes, if that is known.
@@ -129,28 +131,31 @@ var jobKinds = map[recognise.Kind]JobKind{recognise.Plain: PlainJob, recognise.U
 
 func (a *accountant) addStep(step program.Step) {
 	head := step.Head()
-	job := a.jobs[jobOf(head.Place)]
-	if job == nil {
-		job = &Job{}
-	}
-	omission, kind := Omission{Place: head.Place}, OtherJob
-	if table, writes := program.Written(step); writes {
-		omission.Table = table.String()
-		kind, omission.Reason = a.explain(table)
-	} else if _, opaque := step.(*program.Opaque); opaque {
-		job.Findings = append(job.Findings, head.Notes...)
+	job := cmp.Or(a.jobs[jobOf(head.Place)], &Job{})
+	omission, list := Omission{Place: head.Place}, &a.omissions
+	switch step := step.(type) {
+	case *program.Harmless:
+		omission.Reason, list = step.Reason, &job.Harmless
+	case *program.Opaque:
 		omission.Reason = "it could not be read"
 		if len(head.Notes) > 0 {
 			omission.Reason = head.Notes[0].Message
 		}
-	} else {
-		return
+		job.Findings = append(job.Findings, head.Notes...)
+		job.raise(OtherJob, omission.Reason)
+	default:
+		table, writes := program.Written(step)
+		if !writes {
+			return
+		}
+		kind, reason := a.explain(table)
+		omission.Table, omission.Reason = table.String(), reason
+		job.raise(kind, reason)
 	}
-	job.raise(kind, omission.Reason)
 	if !a.settled[keyOf(step)] {
 		a.settled[keyOf(step)] = true
 		omission.Excerpt = excerpt(head.Text)
-		a.omissions = append(a.omissions, omission)
+		*list = append(*list, omission)
 	}
 }
 

@@ -55,7 +55,7 @@ type Project struct {
 	Loads []*Load
 	// Jobs are in order of file and name.
 	Jobs []Job
-	// Omissions are the steps that belong to no load.
+	// Omissions are the steps that belong to no load and are not harmless.
 	Omissions []Omission
 	// PassedOver lists the files inside folders that are not jobs.
 	PassedOver []string

@@ -71,7 +71,9 @@ const jobsView = (route) => [
       {
         title: "Why", text: (job) => `${job.reason} ${job.loads.join(" ")}`,
         cell: (job) => [job.loads.length ? ["part of ", loadLinks(job.loads)] : job.reason,
-          job.findings.length > 0 && el("details", {}, el("summary", {}, `Findings: ${job.findings.length}`), job.findings.map(findingCard))],
+          job.findings.length > 0 && el("details", {}, el("summary", {}, `Findings: ${job.findings.length}`), job.findings.map(findingCard)),
+          job.harmless.length > 0 && el("details", {}, el("summary", {}, `Harmless steps: ${job.harmless.length}`),
+            job.harmless.map((step) => el("div", {}, step.reason, " ", muted(placeOf(step)))))],
       },
     ],
   }, route),
@@ -79,7 +81,7 @@ const jobsView = (route) => [
 
 const omissionsView = (route) => [
   intro("Not translated", "Steps that are part of no load: other kinds of write, set-up, and what could not be read. ",
-    "Commits, logging and statistics are not listed. What is missing from a load is among that load's findings."),
+    "Harmless steps, such as commits and logging, are listed with their jobs. What is missing from a load is among that load's findings."),
   dataTable({
     rows: index.omissions, noun: "steps",
     columns: [
