@@ -1,0 +1,128 @@
+package replay_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"scd2hive/internal/mapping"
+	"scd2hive/internal/program"
+	"scd2hive/internal/replay"
+	"scd2hive/internal/replay/jobtest"
+	"scd2hive/internal/translate"
+)
+
+var (
+	jobCount  = flag.Int("jobs", 330, "how many generated jobs to translate")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated job")
+	keepIn    = flag.String("keep", "", "a folder in which to keep the generated jobs that are misjudged")
+)
+
+func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
+	var plain, plainReady, twistedReady, replayed int
+	for seed := *firstSeed; seed < *firstSeed+uint64(*jobCount); seed++ {
+		job := jobtest.Generate(seed)
+		name := fmt.Sprintf("seed %d (%s, %s)", seed, job.Idiom, job.Twist)
+		load := translateJob(t, job)
+		ready := load != nil && load.Status == translate.Ready
+		switch {
+		case ready && mistakeIn(load.Mapping, job) != "":
+			t.Errorf("%s is ready, but %s", name, mistakeIn(load.Mapping, job))
+			keep(t, seed, job)
+		case job.Twist == jobtest.Plain && !ready:
+			t.Logf("%s is not ready: %s", name, holdUp(load))
+			keep(t, seed, job)
+		case job.Twist == jobtest.Plain:
+			plainReady++
+		case ready:
+			twistedReady++
+		}
+		if job.Twist == jobtest.Plain {
+			plain++
+		}
+		if ready && load.Replay.Verdict == replay.Agrees {
+			replayed++
+		} else if ready {
+			t.Errorf("%s was not replayed: %s", name, load.Replay.Reason)
+			keep(t, seed, job)
+		}
+	}
+	t.Logf("ready: %d of %d plain jobs, %d of %d twisted ones; replay agrees on %d", plainReady, plain, twistedReady, *jobCount-plain, replayed)
+	if plainReady*100 < plain*95 {
+		t.Errorf("only %d of %d plain jobs are ready", plainReady, plain)
+	}
+}
+
+func translateJob(t *testing.T, job jobtest.Job) *translate.Load {
+	t.Helper()
+	loads := open(t, write(t, t.TempDir(), job.File, string(job.Content))).Loads
+	if at := slices.IndexFunc(loads, func(load *translate.Load) bool { return load.Target.Name == job.Target }); at >= 0 {
+		return loads[at]
+	}
+	return nil
+}
+
+func write(tb testing.TB, dir, name, content string) string {
+	tb.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+func open(tb testing.TB, path string) *translate.Project {
+	tb.Helper()
+	project, err := translate.Open(tb.Context(), translate.Options{Paths: []string{path}, Decisions: filepath.Join(path, "none")}, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return project
+}
+
+func keep(t *testing.T, seed uint64, job jobtest.Job) {
+	t.Helper()
+	if *keepIn != "" {
+		write(t, *keepIn, fmt.Sprintf("seed-%d%s", seed, filepath.Ext(job.File)), string(job.Content))
+	}
+}
+
+func holdUp(load *translate.Load) string {
+	if load == nil {
+		return "no load was recognised"
+	}
+	return string(load.Findings[0].Code) + ": " + load.Findings[0].Message
+}
+
+// mistakeIn holds a mapping against what the generator meant, without the help of replay.
+func mistakeIn(m *mapping.Mapping, job jobtest.Job) string {
+	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
+	flagColumn := ""
+	if m.Flag != nil {
+		flagColumn = m.Flag.Column
+	}
+	got := fmt.Sprint(sorted(m.Named(mapping.BusinessKey)), sorted(m.Named(mapping.Tracked)),
+		[]string{m.SurrogateKey, m.Validity.From, m.Validity.To, flagColumn}, m.Validity.Ending, m.Deletes.Policy)
+	want := fmt.Sprint(sorted(job.Keys), sorted(job.Tracked), []string{job.SurrogateKey, job.From, job.To, job.Flag}, job.Ending, job.Deletes)
+	switch {
+	case got != want:
+		return fmt.Sprintf("its mapping is %s and not %s", got, want)
+	case job.Twist == jobtest.ExtraUpdate || job.Twist == jobtest.ExtraDelete:
+		return "no slot can hold its extra write"
+	case job.Twist != jobtest.Plain && !strings.Contains(conditionsOf(m), jobtest.Marker):
+		return "its extra predicate is gone"
+	}
+	return ""
+}
+
+func conditionsOf(m *mapping.Mapping) string {
+	conditions := []program.Expr{m.Current, m.ChangeOnlyIf}
+	for _, comparison := range m.Comparisons {
+		conditions = append(conditions, comparison.Test)
+	}
+	return program.FormatQuery(m.Source) + program.Format(program.AllOf(conditions...))
+}

@@ -1,0 +1,155 @@
+package jobtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"scd2hive/internal/mapping"
+)
+
+func list(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ", ")
+}
+
+// spell fills a format in for each column, with its name in the target as %[1]s and that in the source as %[2]s.
+func spell(columns []column, format, separator string) string {
+	return strings.Join(each(columns, func(c column) string { return fmt.Sprintf("%.0[1]s%.0[2]s"+format, c.name, c.source) }), separator)
+}
+
+// script wraps an idiom's statements in definitions, noise and the extra writes.
+func script(statements func(*load) string) func(*load) (string, []byte) {
+	return func(l *load) (string, []byte) {
+		body := statements(l)
+		if l.start != startsInSource && l.Twist != FilteredSource && l.random.IntN(3) == 0 {
+			l.Deletes = mapping.CloseRow
+			body += l.closeAbsent()
+		}
+		text := l.definitions() + body + l.extraWrite() + only(l.Twist == ExtraUpdate || l.Twist == ExtraDelete, ";\n") + "commit;\n"
+		if l.chance() {
+			text = strings.NewReplacer("select", "SELECT", "where", "WHERE", l.Target, strings.ToUpper(l.Target), "\n", "\r\n").Replace(text)
+		}
+		return l.Target + ".sql", []byte(text)
+	}
+}
+
+func (l *load) extraWrite() string {
+	switch l.Twist {
+	case ExtraUpdate:
+		return fmt.Sprintf("update %s set %s = null where %[2]s = '%s'", l.Target, l.carried[0].name, Marker)
+	case ExtraDelete:
+		return fmt.Sprintf("delete from %s where %s = '%s'", l.Target, l.carried[0].name, Marker)
+	}
+	return ""
+}
+
+func (l *load) definitions() string {
+	types := [...]string{text: "varchar2(20)", number: "number(9)", date: "date"}
+	typed := func(name func(column) string) string {
+		return list(each(l.attributes(), func(c column) string { return name(c) + " " + types[c.kind] })...)
+	}
+	target, source := typed(func(c column) string { return c.name }), typed(func(c column) string { return c.source })
+	flag := only(l.Flag != "", l.Flag+map[bool]string{true: " number(1)", false: " char(1)"}[l.live == "1"])
+	dates := list(l.From+" date", l.To+" date")
+	return fmt.Sprintf("create table %s (%s);\ncreate table %s (%s);\ncreate table %s (%s);\ncreate sequence %s;\n",
+		l.Target, list(only(l.SurrogateKey != "", l.SurrogateKey+" number(18)"), target, dates, flag),
+		l.source, list(source, l.changedAt+" date"),
+		l.work, list(target, dates, flag, l.changedAt+" date"), l.sequence)
+}
+
+// rows is the source as a relation.
+func (l *load) rows() string {
+	if l.Twist == FilteredSource {
+		return fmt.Sprintf("(select * from %s where %s <> '%s')", l.source, l.carried[0].source, Marker)
+	}
+	return l.source
+}
+
+// twisted is a further conjunct over a row that has the target's names, if the load has the twist.
+func (l *load) twisted(twist Twist, alias string) string {
+	return only(l.Twist == twist, fmt.Sprintf(" and %s.%s <> '%s'", alias, l.carried[0].name, Marker))
+}
+
+// twistedSource is twisted for a row that has the source's names.
+func (l *load) twistedSource(twist Twist, alias string) string {
+	return only(l.Twist == twist, fmt.Sprintf(" and %s.%s <> '%s'", alias, l.carried[0].source, Marker))
+}
+
+func (l *load) openEndSQL() string {
+	if l.openEnd == "" {
+		return "null"
+	}
+	year, _, _ := strings.Cut(l.openEnd, "-")
+	return pick(l, "date '"+l.openEnd+"'", "to_date('"+l.openEnd+"', 'YYYY-MM-DD')", "to_date('31.12."+year+"', 'dd.mm.yyyy')")
+}
+
+func (l *load) current(alias string) string {
+	switch {
+	case l.byFlag:
+		return alias + "." + l.Flag + " = " + l.live
+	case l.openEnd == "":
+		return alias + "." + l.To + " is null"
+	}
+	return alias + "." + l.To + " = " + l.openEndSQL()
+}
+
+func (l *load) startSQL(alias string) string {
+	return [...]string{startsNow: "sysdate", startsToday: "trunc(sysdate)", startsInSource: alias + "." + l.changedAt}[l.start]
+}
+
+func (l *load) endSQL(alias string) string {
+	switch l.Ending {
+	case mapping.DayBefore:
+		return l.startSQL(alias) + pick(l, " - 1", " - interval '1' day")
+	case mapping.SecondBefore:
+		return l.startSQL(alias) + pick(l, " - 1/86400", " - interval '1' second", " - 1/24/60/60")
+	}
+	return l.startSQL(alias)
+}
+
+func (l *load) closing(end string) string {
+	return list(l.To+" = "+end, only(l.Flag != "", l.Flag+" = "+l.dead))
+}
+
+// matching joins a row of the target to one of the source.
+func (l *load) matching(target, source string) string {
+	return spell(l.keys, pick(l, target+".%[1]s = "+source+".%[2]s", source+".%[2]s = "+target+".%[1]s"), " and ")
+}
+
+// differing compares the tracked columns, which old and fresh spell.
+func (l *load) differing(old, fresh string) string {
+	stand := [...]string{text: "'~'", number: "-1", date: "date '1900-01-01'"}
+	tests := each(l.tracked, func(c column) string {
+		format := [...]string{
+			"%[1]s <> %[2]s",
+			"decode(%[1]s, %[2]s, 0, 1) = 1",
+			"nvl(%[1]s, " + stand[c.kind] + ") != nvl(%[2]s, " + stand[c.kind] + ")",
+			"%[1]s <> %[2]s or (%[1]s is null and %[2]s is not null) or (%[1]s is not null and %[2]s is null)",
+		}[l.comparison]
+		return fmt.Sprintf(format, spell([]column{c}, old, ""), spell([]column{c}, fresh, ""))
+	})
+	return "(" + strings.Join(tests, " or ") + ")"
+}
+
+func (l *load) differs() string { return l.differing("h.%[1]s", "s.%[2]s") }
+
+func (l *load) targetColumns() string {
+	return list(l.SurrogateKey, list(names(l.attributes())...), l.From, l.To, l.Flag)
+}
+
+// into is the head of an insert, which may leave the columns to the definition.
+func (l *load) into() string {
+	return "insert into " + l.Target + only(l.random.IntN(4) > 0, " ("+l.targetColumns()+")")
+}
+
+// opening is the values of a new row, whose attributes format spells.
+func (l *load) opening(format, alias string) string {
+	return list(l.nextValue(), spell(l.attributes(), format, ", "), l.startSQL(alias), l.openEndSQL(), l.live)
+}
+
+func (l *load) nextValue() string { return only(l.SurrogateKey != "", l.sequence+".nextval") }
+
+func (l *load) closeAbsent() string {
+	return fmt.Sprintf("update %s h set %s where %s and not exists (select 1 from %s s where %s);\n",
+		l.Target, l.closing(l.endSQL("")), l.current("h"), l.source, l.matching("h", "s"))
+}
