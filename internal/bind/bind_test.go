@@ -134,6 +134,8 @@ func TestDefectiveNames(t *testing.T) {
 		{"stray alias with two", defined + `insert into copy select z.id, 1 from berth b, arrival a;`, "", finding.UnresolvedName},
 		{"table name for its alias", defined + `update berth b set depth = 1 where berth.id = 2;`, "berth set depth = 1 where b.id = 2", finding.MendedName},
 		{"slip of the hand", defined + `update berth set keepre = 'x' where id = 1;`, "berth set keeper = 'x' where berth.id = 1", finding.MendedName},
+		{"a subquery forgot a column", defined + `insert into copy select id, q.depth from (select id from arrival) q;`,
+			"copy[a b] select q.id, q.depth from (select arrival.id, arrival.depth from arrival) q", finding.MendedName},
 		{"missing column", defined + `update berth set depth = 1 where colour = 2;`, "", finding.UnresolvedName},
 		{"a numbered column is no slip", `create table t (phone1 number); update t set phone2 = 1;`, "", finding.UnresolvedName},
 		{"ambiguous column", defined + `insert into copy select depth, 1 from berth b, arrival a;`, "", finding.MendedName},
@@ -141,8 +143,15 @@ func TestDefectiveNames(t *testing.T) {
 		{"uneven union", defined + `insert into copy select id, depth from berth union all select id from arrival;`, "", finding.ColumnCount},
 		{"view in terms of itself", `create view v as select * from w; create view w as select * from v; insert into t (a) select a from v;`, "", finding.Unsupported},
 		{"write through a filter", defined + `create view v as select * from berth where id > 0; update v set depth = 1;`, "", finding.Unsupported},
-		{"two definitions", `create table t (a number); create table t (a number, b number); update t set a = 1;`, "", finding.ConflictingDefinitions},
 	})
+}
+
+func TestConflictingDefinitionsAreNoted(t *testing.T) {
+	project := bind.Project(oracle.Link(oracle.Parse("old.sql", "create table t (a number);"),
+		oracle.Parse("new.sql", "create table t (a number, b number); update t set b = 1;")))
+	if codes := codesOf(lastWrite(t, project)); !slices.Equal(codes, []finding.Code{finding.ConflictingDefinitions}) {
+		t.Errorf("codes are %v", codes)
+	}
 }
 
 func TestWriteThroughViewReachesItsTables(t *testing.T) {
@@ -173,8 +182,8 @@ func TestNamesWithoutDefinitions(t *testing.T) {
 		{"positional follows another insert", `insert into h (k, a) select k, a from s; insert into h select p, q from r;`,
 			"h[k a] select r.p, r.q from r", finding.GuessedLayout},
 		{"positional from clues", `update h set ends = sysdate, live = 'N' where live = 'Y' and exists (select 1 from s where s.code = h.k);
-			insert into h select s.code, s.size_m, sysdate, date '9999-12-31', 'Y' from s;`,
-			"h[k size_m column_3 ends live] select s.code, s.size_m, sysdate as column_3, date '9999-12-31' as column_4, 'Y' as column_5 from s", finding.GuessedLayout},
+			insert into h select s.code, s.size_m, sysdate - 1, date '9999-12-31', 'Y' from s;`,
+			"h[k size_m column_3 ends live] select s.code, s.size_m, sysdate - 1 as column_3, date '9999-12-31' as column_4, 'Y' as column_5 from s", finding.GuessedLayout},
 	})
 }
 

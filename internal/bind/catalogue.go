@@ -75,13 +75,17 @@ func (c *catalogue) table(spelling program.TableName) *table {
 	return t
 }
 
-// define takes in a definition. Real DDL replaces what came before; partial definitions add up.
+// define takes in a definition. Partial ones add up. Real DDL replaces them, and any DDL that has no more columns.
 func (t *table) define(definition *program.Table) {
 	if definition.Inferred && !t.definition.Inferred {
 		return
 	}
+	if !t.definition.Inferred {
+		if t.redefined = t.redefined || !slices.Equal(t.names(), columnNames(definition)); len(definition.Columns) < len(t.columns) {
+			return
+		}
+	}
 	if !definition.Inferred {
-		t.redefined = t.redefined || !t.definition.Inferred && !slices.Equal(t.names(), columnNames(definition))
 		t.columns, t.byName = nil, map[string]*column{}
 	}
 	if len(t.columns) == 0 {

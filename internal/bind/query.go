@@ -14,6 +14,8 @@ type result struct {
 	query  program.Query
 	fields []field
 	index  map[string]int
+	// from are the relations of a single block.
+	from []*relation
 	// stars are the undefined relations behind the query's stars, and demand the columns that its readers want of them.
 	stars  []*relation
 	demand *demand
@@ -101,7 +103,7 @@ func (b *binder) selectBlock(q *program.Select, outer *scope, want shape) {
 	if len(bound.Items) == 0 {
 		bound.Items = []program.Item{{Name: "present", Value: program.Int(1)}}
 	}
-	b.block.query = bound
+	b.block.query, b.block.from = bound, s.relations
 }
 
 // publish names the items, and makes them the block's fields. A name that is given keeps its first holder.
