@@ -84,7 +84,7 @@ type binder struct {
 	tables    *catalogue
 	types     typer
 	variables map[string]program.Type
-	// origins leads from a bound column to the table column whose type is still being learned.
+	// origins leads from a bound column to its table column, if that is a time or its type is still being learned.
 	origins map[*program.Column]*column
 	shared  map[program.Query][]*result
 	// inlining holds the views that are being inlined, outermost first.
@@ -124,10 +124,16 @@ func (b *binder) postpones(until phase) bool {
 type note struct {
 	code    finding.Code
 	message string
+	// column is what the message is about, if it is one of several that may be told together.
+	column string
 }
 
 func (b *binder) note(code finding.Code, format string, args ...any) {
-	b.block.add(note{code, fmt.Sprintf(format, args...)})
+	b.block.add(note{code: code, message: fmt.Sprintf(format, args...)})
+}
+
+func (b *binder) noteGuess(column string, chosen *relation) {
+	b.block.add(note{code: finding.GuessedColumn, column: column, message: fmt.Sprintf("of several tables that might, %s was taken to have ", chosen)})
 }
 
 func (r *result) add(n note) {
@@ -137,7 +143,7 @@ func (r *result) add(n note) {
 }
 
 // maxNotes bounds the guesses that are listed for one step.
-const maxNotes = 20
+const maxNotes = 100
 
 func (b *binder) refuse(code finding.Code, format string, args ...any) program.Expr {
 	return &program.Refused{Finding: code.At(b.step.Place, fmt.Sprintf(format, args...))}

@@ -245,6 +245,23 @@ func TestLoopRecordsAndVariablesHaveTypes(t *testing.T) {
 	}
 }
 
+func TestReadingATimeAsADayDropsTheTime(t *testing.T) {
+	project := oracle.Read("job.sql", defined)
+	seen := &program.Column{Name: "seen", Type: program.Type{Kind: program.DayType}}
+	query := &program.Select{Items: []program.Item{{Value: seen}}, From: &program.Scan{Table: program.TableName{Name: "arrival"}}}
+	project.Runs = []*program.Run{{Steps: []program.Step{&program.Insert{Table: program.TableName{Name: "t"}, Columns: []string{"a"}, Query: query}}}}
+	if got, want := spell(lastWrite(t, bind.Project(project))), "t[a] select cast(arrival.seen as day) as seen from arrival"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestGuessesOfOneKindShareANote(t *testing.T) {
+	notes := lastWrite(t, bound(`insert into t (x, y) select p, q from a, b;`)).Head().Notes
+	if len(notes) != 1 || !strings.HasSuffix(notes[0].Message, "a was taken to have p, q") {
+		t.Errorf("the notes are %v", notes)
+	}
+}
+
 // Unfolded, this query would have 2^60 blocks.
 func TestSharedQueriesStayShared(t *testing.T) {
 	column := func(table string) program.Expr { return &program.Column{Table: table, Name: "a"} }

@@ -27,6 +27,7 @@ type table struct {
 	created bool
 	// redefined says that the input has definitions with different columns.
 	redefined bool
+	written   bool
 	revision  revision
 }
 
@@ -53,6 +54,13 @@ func newCatalogue(project *program.Project) *catalogue {
 		if t := c.tables[c.name(view.Name)]; t == nil || t.definition.Inferred {
 			c.views[c.name(view.Name)] = view
 		}
+	}
+	for _, run := range project.Runs {
+		program.EachStep(run.Steps, func(step program.Step) {
+			if name, writes := program.Written(step); writes && c.tables[c.name(name)] != nil {
+				c.tables[c.name(name)].written = true
+			}
+		})
 	}
 	return c
 }

@@ -37,6 +37,8 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 		}
 	}
 	if !w.creates && !t.created {
+		// This note says all that the star's does.
+		b.block.notes = slices.DeleteFunc(b.block.notes, func(n note) bool { return n.code == finding.GuessedLayout && len(rows.stars) > 0 })
 		b.note(finding.GuessedLayout, "%s is not defined; the values were taken to fill %s", t.definition.Name, listOrNone(columns))
 	}
 	return columns

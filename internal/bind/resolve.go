@@ -26,7 +26,12 @@ func (b *binder) column(c *program.Column, s *scope) program.Expr {
 	bound := b.resolve(c, s)
 	if read, ok := bound.(*program.Column); ok && c.Type.Kind != program.UnknownType {
 		// The reader knows better: a DataStage link declares the type as which it reads a column.
-		b.learn(b.origins[read], c.Type, compared)
+		origin := b.origins[read]
+		if origin != nil && origin.strength == declared && !origin.table.written && c.Type.Kind == program.DayType && read.Type.Kind != program.DayType {
+			// A link that reads a time as a date drops the time of day.
+			return &program.Cast{Dialect: program.DataStage, Value: read, To: c.Type}
+		}
+		b.learn(origin, c.Type, compared)
 		read.Type = c.Type
 	}
 	return bound
@@ -163,7 +168,7 @@ func (b *binder) among(possible []*relation, home *scope, name string, s *scope,
 	home.escapes++
 	r := b.likeliest(possible, name, s.against)
 	if len(possible) > 1 {
-		b.note(finding.GuessedColumn, "%s could belong to %d tables; it was read from %s", name, len(possible), r)
+		b.noteGuess(name, r)
 	}
 	return b.read(r, name, doubtful)
 }

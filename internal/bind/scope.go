@@ -100,7 +100,7 @@ func (b *binder) field(r *relation, name string, guessed bool) field {
 func (b *binder) read(r *relation, name string, guessed bool) *program.Column {
 	f := b.field(r, name, guessed)
 	bound := &program.Column{Table: r.alias, Name: name, Type: f.typ}
-	if f.origin != nil && f.origin.strength != declared {
+	if f.origin != nil && (f.origin.strength != declared || f.typ.IsTemporal()) {
 		b.origins[bound] = f.origin
 	}
 	return bound

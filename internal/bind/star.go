@@ -117,7 +117,7 @@ func (b *binder) fill(others []program.Item, gap int, want shape) []program.Item
 			continue
 		}
 		if !sure {
-			b.note(finding.GuessedColumn, "%s could belong to %d tables; it was read from %s", name, len(stars), r)
+			b.noteGuess(name, r)
 		}
 		items = append(items, program.Item{Name: name, Value: b.read(r, name, true)})
 	}

@@ -55,8 +55,14 @@ func (b *binder) checkTarget(t *table, view *program.View) {
 func (b *binder) header() program.Header {
 	header := *b.step
 	header.Notes = slices.Clip(header.Notes)
+	told := map[string]int{}
 	for _, n := range b.block.notes {
-		header.Notes = append(header.Notes, n.code.At(header.Place, n.message))
+		if at, ok := told[n.message]; ok {
+			header.Notes[at].Message += ", " + n.column
+			continue
+		}
+		told[n.message] = len(header.Notes)
+		header.Notes = append(header.Notes, n.code.At(header.Place, n.message+n.column))
 	}
 	return header
 }

@@ -3,6 +3,8 @@ package interp
 import (
 	"errors"
 
+	"github.com/cockroachdb/apd/v3"
+
 	"scd2hive/internal/bind"
 	"scd2hive/internal/program"
 	"scd2hive/internal/replay/builtin"
@@ -197,6 +199,10 @@ func cast(v value.Value, e *program.Cast) (value.Value, error) {
 	if e.Dialect == program.Oracle && e.To.IsText() && v.IsText() && e.To.Precision > 0 {
 		runes := []rune(v.Text())
 		v = value.Text(string(runes[:min(len(runes), e.To.Precision)]))
+	}
+	if e.Dialect == program.DataStage && e.To.Kind == program.NumberType && e.To.Precision > 0 {
+		// DataStage drops the digits that do not fit, where Oracle rounds.
+		return value.Round(v, e.To.Scale, apd.RoundDown)
 	}
 	return v.As(e.To)
 }
