@@ -80,7 +80,7 @@ func (n node) scripts() (before, after []program.Step) {
 	for _, access := range accessesOf(n.stage) {
 		read := func(scripts []string) (steps []program.Step) {
 			for _, sql := range scripts {
-				steps = append(steps, n.statements(sql, nil, nil)...)
+				steps = append(steps, n.statements(n.embed(sql, nil, nil))...)
 			}
 			annotate(steps, n.caveats(access))
 			return steps

@@ -48,9 +48,8 @@ func likelyValue(name string, a argument) string {
 	return "#" + hivevar(unqualified(name)) + "#"
 }
 
-// statements reads a script. Its steps stand at the stage, since lines within a property mean nothing in the file.
-func (n node) statements(sql string, link *graph.Link, bind func(string) program.Expr) []program.Step {
-	e := n.embed(sql, link, bind)
+// statements reads a script.
+func (n node) statements(e *embedded) []program.Step {
 	steps, tables := e.Steps(e.text)
 	for _, table := range tables {
 		n.usages = append(n.usages, usage{Table: *table, role: defined})
