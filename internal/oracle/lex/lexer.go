@@ -94,7 +94,7 @@ func (l *Lexer) Next() Token {
 	if closed {
 		token.Kind, token.Text = l.scan(token.StartsLine)
 	} else {
-		token.Kind, token.Text = Invalid, "a comment that is never closed"
+		token.Kind, token.Text = Invalid, endless+"a comment"
 		l.advance(len(l.source))
 	}
 	token.Stop, l.lastLine = int32(l.offset), l.line
@@ -299,7 +299,7 @@ func (l *Lexer) delimitedText() (Kind, string) {
 	text, _, closed := strings.Cut(l.source[start+size:], closer)
 	if !closed {
 		l.advance(len(l.source))
-		return Invalid, "a text literal that is never closed"
+		return Invalid, endless + "a text literal"
 	}
 	l.advance(start + size + len(text) + len(closer))
 	return l.literal(text)

@@ -25,6 +25,9 @@ const (
 	Invalid
 )
 
+// endless starts the text of an Invalid token that takes up the rest of the source.
+const endless = "the end of the file within "
+
 // Token is one lexical unit.
 type Token struct {
 	Text string
@@ -53,6 +56,9 @@ func (t Token) IsAny(texts ...string) bool {
 
 // IsName reports whether the token can name something.
 func (t Token) IsName() bool { return t.Kind == Quoted || t.Kind == Word && !isReserved(t.Text) }
+
+// IsEndless reports whether the token is a comment or a literal that runs to the end of the source.
+func (t Token) IsEndless() bool { return t.Kind == Invalid && strings.HasPrefix(t.Text, endless) }
 
 // Describe names the token in a message. A literal is not quoted, since it may be a secret.
 func (t Token) Describe() string {
@@ -107,4 +113,11 @@ func Pieces(text string) []Piece {
 }
 
 // Spell makes a token's text fit to show.
-func Spell(text string) string { return strings.ReplaceAll(text, mark, "#") }
+// It drops the number with which a placeholder's name may end, behind a colon.
+func Spell(text string) string {
+	parts := strings.Split(text, mark)
+	for i := 1; i < len(parts); i += 2 {
+		parts[i], _, _ = strings.Cut(parts[i], ":")
+	}
+	return strings.Join(parts, "#")
+}

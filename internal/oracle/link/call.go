@@ -75,12 +75,10 @@ func (r *run) callStatement(call *program.Call) {
 	if candidates, ok := found.(overloads); ok {
 		if callee, args := r.choice(candidates, call, false); callee != nil {
 			arguments := r.arguments(callee, args, nil)
+			// Notes on the call are for all of its steps, and not only for the first.
 			notes := r.header().Notes
-			steps := r.collect(func() { r.invoke(callee, arguments) })
-			for _, note := range notes {
-				annotate(steps, note)
-			}
-			r.steps = append(r.steps, steps...)
+			r.invoke(callee, arguments)
+			r.addNotes(notes...)
 			return
 		}
 	}
@@ -148,7 +146,8 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 		r.frame.result = r.instance(callee.syntax.Name, unsizedShape(r.shapeOf(callee.syntax.Returns)))
 	}
 	f := r.frame
-	body := r.collect(func() { r.block(callee.syntax.Body, !callee.syntax.IsFunction) })
+	endsRun := !callee.syntax.IsFunction && (f.caller == nil || writes(callee.syntax.Body))
+	body := r.collect(func() { r.block(callee.syntax.Body, endsRun) })
 	r.steps = append(r.steps, r.settle(body, &f.exit)...)
 	r.context = caller
 	for i, arg := range arguments {
@@ -157,6 +156,17 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 		}
 	}
 	return f.result
+}
+
+func writes(block *syntax.Block) bool {
+	found := false
+	syntax.Each(block.Body, func(statement syntax.Statement) {
+		switch statement.(type) {
+		case *syntax.Write, *syntax.InsertAll, *syntax.Call:
+			found = true
+		}
+	})
+	return found
 }
 
 // unsized is the type of a parameter, which takes its size from the argument.

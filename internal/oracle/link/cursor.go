@@ -42,7 +42,7 @@ type dependencies struct {
 	written  int
 }
 
-func (r *run) dependenciesOf(e program.Expr) dependencies {
+func (r *run) dependenciesOf(values ...program.Expr) dependencies {
 	d := dependencies{written: len(r.written), tables: map[string]bool{}, versions: map[*variable]int{}}
 	visitor := program.Visitor{
 		OnScan: func(scan *program.Scan) { d.tables[scan.Table.Name] = true },
@@ -53,7 +53,9 @@ func (r *run) dependenciesOf(e program.Expr) dependencies {
 			}
 		},
 	}
-	visitor.Expr(e)
+	for _, value := range values {
+		visitor.Expr(value)
+	}
 	return d
 }
 
@@ -208,7 +210,11 @@ func (r *run) fetch(fetch *syntax.Fetch) {
 
 func givesOneRow(q program.Query) bool {
 	block, ok := q.(*program.Select)
-	return ok && block.Having == nil && block.GroupBy == nil && (block.Aggregates() || block.From == nil && block.Where == nil)
+	return ok && block.Having == nil && block.GroupBy == nil && (block.Aggregates() || isRowOfValues(block))
+}
+
+func isRowOfValues(block *program.Select) bool {
+	return block.From == nil && block.Where == nil && !block.Aggregates()
 }
 
 func (r *run) selectInto(q program.Query, into syntax.Into) {
@@ -240,7 +246,7 @@ func (r *run) fetchInto(q program.Query, targets []program.Expr, found *variable
 		r.touch(v)
 		fetch.Into = append(fetch.Into, v.name)
 	}
-	if block, ok := q.(*program.Select); ok && len(targets) == 1 && len(block.Items) == 1 && block.From == nil && givesOneRow(q) && found == nil {
+	if block, ok := q.(*program.Select); ok && len(targets) == 1 && len(block.Items) == 1 && isRowOfValues(block) && found == nil {
 		r.assign(r.variables[fetch.Into[0]], block.Items[0].Value)
 		return
 	}
@@ -273,9 +279,7 @@ func (r *run) soleRecord(targets []program.Expr, wide bool) *record {
 // fetchRecord fetches every field if the query's columns are known, and else those that the code goes on to use.
 func (r *run) fetchRecord(fetch *program.Fetch, rec *record) {
 	if names := r.columns(fetch.Query); names != nil {
-		if rec.columns == nil {
-			rec.columns = columnsNamed(names)
-		}
+		r.adopt(rec, columnsNamed(names))
 		for _, column := range rec.columns {
 			v := r.field(rec, column.Name)
 			r.touch(v)

@@ -192,18 +192,17 @@ func (r *run) execute(execute *syntax.Execute) {
 	}
 	statements := syntax.Parse(text, lex.Options{Marked: true}).Statements
 	if len(statements) != 1 {
-		r.refuseDynamic()
+		r.refuse(finding.DynamicSQL, "the text that is executed is not one statement")
 	}
 	if r.dynamicTable(statements[0]) {
 		return
 	}
 	if unread, ok := statements[0].(*syntax.Unread); ok && lex.HasPlaceholder(text) && unread.Notes[0].Code != finding.Unsupported {
 		unread.Notes = []finding.Finding{r.finding(finding.DynamicSQL, "the statement is built from values that are known only when the job runs")}
-		unread.WritesUnknown = len(unread.Mentions) != 1 || lex.HasPlaceholder(unread.Mentions[0]) || lex.HasPlaceholder(text[:1])
+		unread.WritesUnknown = len(unread.Mentions) != 1 || lex.HasPlaceholder(text[:1])
 	}
 	_, isBlock := statements[0].(*syntax.Block)
 	r.enterDynamic(execute.Using, isBlock, text)
-	statements[0].Origin().Notes = append(statements[0].Origin().Notes, r.header().Notes...)
 	r.statement(statements[0])
 }
 

@@ -131,8 +131,11 @@ func (r *run) member(e *env, name string) symbol {
 		if declaration := u.declarations[name]; declaration != nil {
 			e.set(name, nil) // A declaration does not see itself.
 			r.inPackage(e, u, func() { r.declare(declaration) })
-			if v, ok := e.symbols[name].(*variable); ok && v.version == 0 && v.constant == nil {
-				v.awaited = true
+			switch declared := e.symbols[name].(type) {
+			case *variable:
+				declared.serial, declared.initial, declared.shared = global, declared.version, e.units[0].assigned[name]
+			case *record:
+				declared.serial = global
 			}
 			return e.symbols[name]
 		}
@@ -169,6 +172,7 @@ func (r *run) declareVariable(d *syntax.Variable) {
 			r.assignTo(declared, d.Value)
 		case scalar && r.region.loops > 0:
 			r.assign(v, program.Null())
+			v.set = false
 		}
 	})
 	if why != nil {

@@ -14,6 +14,7 @@ import (
 func (r *run) value(e program.Expr) program.Expr {
 	// A function within CASE, AND or OR may not be called at all.
 	r.hoisting = !program.Contains(e, func(inner program.Expr) bool {
+		r.grow(1)
 		_, isCase := inner.(*program.Case)
 		operation, _ := inner.(*program.Operation)
 		return isCase || operation != nil && operation.Op <= program.Or
@@ -24,19 +25,19 @@ func (r *run) value(e program.Expr) program.Expr {
 
 // filter resolves a condition of SQL, where a placeholder would stand for text that we do not have.
 func (r *run) filter(e program.Expr, s *scope) program.Expr {
-	program.Contains(e, func(inner program.Expr) bool {
-		operands := []program.Expr{e}
-		if operation, ok := inner.(*program.Operation); ok && operation.Op <= program.Not {
-			operands = operation.Args
-		}
-		for _, operand := range operands {
-			if name, ok := operand.(*query.Name); ok && lex.HasPlaceholder(name.Path[0]) {
-				r.refuse(finding.DynamicSQL, "the condition %s is known only when the job runs", lex.Spell(name.Path[0]))
-			}
-		}
-		return false
-	})
+	r.checkCondition(e)
 	return r.expr(e, s)
+}
+
+func (r *run) checkCondition(e program.Expr) {
+	if operation, ok := e.(*program.Operation); ok && operation.Op <= program.Not {
+		for _, arg := range operation.Args {
+			r.checkCondition(arg)
+		}
+	}
+	if name, ok := e.(*query.Name); ok && lex.HasPlaceholder(name.Path[0]) {
+		r.refuse(finding.DynamicSQL, "the condition %s is known only when the job runs", lex.Spell(name.Path[0]))
+	}
 }
 
 // expr copies an expression with its names resolved. The scope is nil outside SQL.
@@ -111,7 +112,7 @@ func (r *run) operation(e *program.Operation, s *scope) program.Expr {
 func (r *run) shadowed(name string, other []string, value program.Expr, s *scope) program.Expr {
 	_, isVariable := r.lookup(name).(*variable)
 	found, _ := r.resolve(other)
-	if !isVariable || len(s.relations) == 0 {
+	if !isVariable || !r.maySee(s, name) {
 		return value
 	}
 	if len(other) == 1 || s.find(other[len(other)-2]) != nil || found != nil {
@@ -209,8 +210,8 @@ func (r *run) bind(bind *query.Bind, s *scope) program.Expr {
 		return r.hostColumn(bind.Name)
 	case bind.Field != "":
 		return r.param(bind.Name+"."+bind.Field, program.Type{})
-	case r.binds[bind.Name] != nil && r.binds[bind.Name].version > 0:
-		return r.read(r.binds[bind.Name])
+	case r.outsiders[":"+bind.Name] != nil && r.outsiders[":"+bind.Name].set:
+		return r.read(r.outsiders[":"+bind.Name])
 	}
 	return r.param(bind.Name, program.Type{})
 }
@@ -222,7 +223,7 @@ func (r *run) bindTarget(bind *query.Bind) symbol {
 	if r.using != nil {
 		r.refuse(finding.DynamicSQL, "dynamic SQL sets a bind variable")
 	}
-	return r.outsider(bind.Name)
+	return r.outsider(":" + bind.Name)
 }
 
 func (r *run) hostColumn(name string) program.Expr {

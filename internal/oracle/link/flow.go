@@ -82,7 +82,16 @@ func (r *run) choose(condition program.Expr, then, otherwise func()) {
 	}
 	step := &program.If{Header: r.header(), Cond: condition}
 	step.Then, step.Else = r.branch(false, then), r.branch(false, otherwise)
+	if both := slices.Concat(step.Then, step.Else); !slices.ContainsFunc(both, matters) {
+		r.steps = append(r.steps, both...)
+		return
+	}
 	r.steps = append(r.steps, step)
+}
+
+func matters(step program.Step) bool {
+	_, harmless := step.(*program.Harmless)
+	return !harmless
 }
 
 // settle removes the jumps to a target that stands just after the steps.

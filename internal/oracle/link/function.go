@@ -14,7 +14,7 @@ func (r *run) function(candidates overloads, call *program.Call, s *scope) progr
 	if callee == nil {
 		return r.refused(finding.Unsupported, "the arguments fit no function %s in the input", call.Name)
 	}
-	hoists, firstOwn, waiting := r.hoisting && s == nil, len(r.variables), r.notes
+	hoists, firstOwn, waiting := r.hoisting && s == nil, r.serials, r.notes
 	var result symbol
 	var steps []program.Step
 	unqualified := false
@@ -28,7 +28,7 @@ func (r *run) function(candidates overloads, call *program.Call, s *scope) progr
 		if r.reserved = append(s.aliases(), r.reserved...); !hoists {
 			r.handlers = nil
 		}
-		firstOwn, waiting, r.notes = len(r.variables), r.notes, nil
+		firstOwn, waiting, r.notes = r.serials, r.notes, nil
 		steps = r.collect(func() { result = r.invoke(callee, arguments) })
 	})
 	r.notes = waiting
@@ -104,9 +104,7 @@ func (f *folding) rewriter() *program.Rewriter {
 	return &program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
 		if read, ok := e.(*program.Variable); ok && f.owns(read.Name) {
 			e = f.value(read.Name)
-			// Sharing keeps this copy small, but whoever walks the result pays for each use.
-			weigh := program.Visitor{OnExpr: func(program.Expr) { f.run.grow(1) }}
-			weigh.Expr(e)
+			f.run.weigh(e)
 		}
 		return withoutFlag(e)
 	}}

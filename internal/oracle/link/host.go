@@ -61,7 +61,7 @@ func (r *run) withoutVariables(e program.Expr) program.Expr {
 	if len(r.prologue) == 0 {
 		return e
 	}
-	f := &folding{run: r, values: map[string]program.Expr{}}
+	f := &folding{run: r, firstOwn: global, values: map[string]program.Expr{}}
 	why := r.try(func() {
 		if !f.steps(r.prologue) {
 			r.refuse(finding.Unsupported, "the SQL uses a package that does work when it is first used")

@@ -17,13 +17,16 @@ import (
 // File is one parsed script.
 type File struct {
 	path, name string
+	size       int
 	script     *syntax.Script
 }
+
+func (f *File) allowance() *int { return new(MaxGrowth + nodesPerByte*f.size) }
 
 // Parse parses a file's text.
 func Parse(filePath, text string) *File {
 	base := baseName(filePath)
-	return &File{path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), script: syntax.Parse(text, lex.Options{})}
+	return &File{path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), size: len(text), script: syntax.Parse(text, lex.Options{})}
 }
 
 func baseName(filePath string) string { return path.Base(strings.ReplaceAll(filePath, `\`, "/")) }
@@ -59,6 +62,8 @@ type unit struct {
 	syntax       *syntax.Package
 	declarations map[string]syntax.Statement
 	routines     map[string][]*routine
+	// assigned holds the names that its routines assign to.
+	assigned map[string]bool
 }
 
 type routine struct {
@@ -127,11 +132,12 @@ func (l *Library) addRoutine(to map[string][]*routine, r *routine) {
 }
 
 func (l *Library) addPackage(file *File, p *syntax.Package) {
-	u := &unit{file: file, syntax: p, declarations: map[string]syntax.Statement{}, routines: map[string][]*routine{}}
+	u := &unit{file: file, syntax: p, declarations: map[string]syntax.Statement{}, routines: map[string][]*routine{}, assigned: map[string]bool{}}
 	for _, declaration := range p.Block.Declarations {
 		switch d := declaration.(type) {
 		case *syntax.Routine:
 			l.addRoutine(u.routines, &routine{file: file, syntax: d, job: p.Name + "." + d.Name, inPackage: p.Name})
+			u.noteAssignments(d.Body)
 		case *syntax.Variable:
 			u.declarations[d.Name] = d
 		case *syntax.Type:
@@ -143,6 +149,19 @@ func (l *Library) addPackage(file *File, p *syntax.Package) {
 		}
 	}
 	l.packages[p.Name] = append(l.packages[p.Name], u)
+}
+
+func (u *unit) noteAssignments(body *syntax.Block) {
+	if body == nil {
+		return
+	}
+	syntax.Each([]syntax.Statement{body}, func(statement syntax.Statement) {
+		if _, isCall := statement.(*syntax.Call); !isCall {
+			for _, target := range assignedBy(statement) {
+				u.assigned[itemName(program.Item{Value: target})] = true
+			}
+		}
+	})
 }
 
 // nearest keeps the candidates whose files are closest to the given one: a folder of jobs may hold several

@@ -123,7 +123,7 @@ func (r *run) fetchLoop(s *syntax.Loop, l *loop, fetch *syntax.Fetch) {
 	if test < 0 || c.rows.fetched || r.region.loops > c.rows.region.loops {
 		r.refuse(finding.RowByRowOnly, "the loop does not take each row of %s once and then stop", c.name)
 	}
-	if !onlyReports(s.Body[1:test]) {
+	if slices.ContainsFunc(s.Body[1:test], func(statement syntax.Statement) bool { return runsPastEnd(statement, fetch.Cursor) }) {
 		r.note(finding.AssumedCode, "the loop tests %%NOTFOUND too late, so it handles its last row twice; the HQL handles it once")
 	}
 	rec := r.soleRecord(fetch.Into.Targets, len(c.rows.columns) != 1)
@@ -142,6 +142,14 @@ func (r *run) fetchLoop(s *syntax.Loop, l *loop, fetch *syntax.Fetch) {
 		}
 	})
 	done()
+}
+
+// runsPastEnd reports whether a statement does anything after a fetch that has found no row.
+func runsPastEnd(statement syntax.Statement, cursor []string) bool {
+	if guard, ok := statement.(*syntax.If); ok && tests(guard.Cond, cursor, "found") {
+		return !onlyReports(guard.Else)
+	}
+	return !onlyReports([]syntax.Statement{statement})
 }
 
 // exitsAtEnd reports whether a statement leaves its loop once the cursor has no more rows.

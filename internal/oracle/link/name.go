@@ -50,8 +50,15 @@ func (r *run) nameWithPlaceholder(path []string, s *scope) program.Expr {
 		}
 		return r.placeholder(pieces[0].Text)
 	}
-	if last := path[len(path)-1]; len(path) > 2 || len(path) == 2 && r.library.routines[last] != nil {
+	if len(path) > 2 {
 		path = path[1:] // A schema, which does not tell columns or sequences apart.
+	}
+	if pieces := lex.Pieces(path[0]); len(path) == 2 && len(pieces) == 1 && pieces[0].Placeholder && path[1] != "nextval" {
+		// Unless it names a table in view, the parameter is the schema of a function.
+		text, _ := r.placeholderText(pieces[0].Text)
+		if _, isHole := r.holes[pieces[0].Text]; !isHole && s.find(strings.ToLower(text[strings.LastIndexByte(text, '.')+1:])) == nil {
+			return r.call(&program.Call{Name: path[1]}, s)
+		}
 	}
 	filled := make([]string, len(path))
 	for i, name := range path {
@@ -64,7 +71,7 @@ func (r *run) bareName(name string, s *scope) program.Expr {
 	if value := clock(name); value != nil {
 		return value
 	}
-	if found := r.lookup(name); found != nil && !r.sees(s, name) {
+	if found := r.lookup(name); found != nil && !r.sees(s, name) && !r.onlyColumnFits(found, s) {
 		return r.symbolValue(found, nil, []string{name}, s)
 	}
 	switch {
@@ -88,16 +95,38 @@ func (r *run) bareName(name string, s *scope) program.Expr {
 	return &program.Column{Name: name}
 }
 
+// onlyColumnFits reports whether a name must be a column of an undefined table, as in SELECT city INTO city:
+// the variable of that name has no value yet, and is not named as variables are.
+func (r *run) onlyColumnFits(found symbol, s *scope) bool {
+	switch found := found.(type) {
+	case *variable:
+		return !found.set && found.constant == nil && found.serial != global && !hasVariablePrefix(found.written) && r.maySee(s, found.written)
+	case overloads:
+		return s != nil && !slices.ContainsFunc(found, func(c *routine) bool {
+			_, fits := matchArguments(c.syntax.Params, nil)
+			return fits && c.syntax.IsFunction
+		})
+	case *index:
+		return false
+	}
+	return s != nil
+}
+
+func hasVariablePrefix(name string) bool {
+	prefix, _, prefixed := strings.Cut(name, "_")
+	return prefixed && slices.Contains([]string{"v", "l", "p", "g", "c", "k", "o", "lv", "gv", "gc", "ln", "ld", "prev", "old"}, prefix)
+}
+
 // isOutsideVariable reports whether an undeclared name belongs to a package specification that the input lacks.
 func (r *run) isOutsideVariable(name string, s *scope) bool {
-	if s == nil || r.binds[name] != nil && !r.sees(s, name) {
+	if s == nil || r.outsiders[name] != nil && !r.sees(s, name) {
 		return true
 	}
 	if r.frame == nil || r.frame.routine == nil || !r.lacksSpecification(r.frame.routine.inPackage) || r.sees(s, name) {
 		return false
 	}
-	prefix, _, prefixed := strings.Cut(name, "_")
-	return s.isEmpty() || prefixed && slices.Contains([]string{"g", "gc", "gv", "c", "k", "v"}, prefix)
+	prefix, _, _ := strings.Cut(name, "_")
+	return s.isEmpty() || hasVariablePrefix(name) && (prefix[0] == 'g' || prefix == "c" || prefix == "k" || prefix == "v")
 }
 
 func (r *run) lacksSpecification(name string) bool {
@@ -105,7 +134,7 @@ func (r *run) lacksSpecification(name string) bool {
 }
 
 func (r *run) outsideValue(name string) program.Expr {
-	if v := r.binds[name]; v != nil && v.version > 0 {
+	if v := r.outsiders[name]; v != nil && v.version > 0 {
 		return r.read(v)
 	}
 	r.note(finding.AssumedCode, "%s is not declared in the input; it became a parameter", name)
@@ -118,7 +147,7 @@ func (r *run) outsideName(path []string, s *scope) program.Expr {
 	switch {
 	case isOraclePackage(qualifier):
 		return &program.Call{Name: qualifier + "." + path[len(path)-1]}
-	case s == nil || r.binds[name] != nil || looksLikePackage(qualifier):
+	case s == nil || r.outsiders[name] != nil || looksLikePackage(qualifier):
 		return r.outsideValue(name)
 	}
 	return &program.Column{Table: qualifier, Name: path[len(path)-1]}
@@ -176,12 +205,33 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 		}
 		return r.readField(r.element(found, call.Args), found.column)
 	}
+	if next := r.wrappedSequence(path, call.Args); next != nil {
+		return next
+	}
 	resolved := program.MapOperands(call, func(operand program.Expr) program.Expr { return r.expr(operand, s) }).(*program.Call)
 	resolved.Name = strings.Join(path, ".")
 	if r.dateFormat != "" && resolved.Name == "to_date" && len(resolved.Args) == 1 {
 		resolved.Args = append(resolved.Args, program.Text(r.dateFormat))
 	}
 	return resolved
+}
+
+// wrappedSequence reads a function that is not in the input as NEXTVAL, if its name and argument say that it is.
+func (r *run) wrappedSequence(path []string, args []program.Expr) program.Expr {
+	function := path[len(path)-1]
+	if len(args) > 1 || !hasWord(function, "seq", "sequence", "nextval") || hasWord(function, "curr", "currval", "current") {
+		return nil
+	}
+	sequence := function
+	if len(args) == 1 {
+		name, ok := args[0].(*program.Literal)
+		if !ok || name.Kind != program.TextLiteral || lex.HasPlaceholder(name.Text) {
+			return nil
+		}
+		sequence = strings.ToLower(name.Text[strings.LastIndexByte(name.Text, '.')+1:])
+	}
+	r.note(finding.AssumedCode, "the function %s is not in the input; it was taken to give the next value of a sequence", strings.Join(path, "."))
+	return &program.NextValue{Sequence: sequence}
 }
 
 // callPath cuts a routine's name at its dots, leaving out a schema that is Oracle's own or a placeholder.

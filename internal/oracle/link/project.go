@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -65,9 +66,11 @@ func (i inlined) covers(root root) bool {
 func (l *Library) roots() ([]root, inlined) {
 	var roots []root
 	called := newInlined()
+	allowances := map[*File]*int{}
 	start := func(file *File, name string, form program.JobForm, of *routine, body func(*run)) root {
 		r := l.newRun(file, name)
-		r.inlined = called
+		allowances[file] = cmp.Or(allowances[file], r.allowance)
+		r.inlined, r.allowance = called, allowances[file]
 		return root{run: r, of: of, result: &program.Run{Name: name, File: file.path, Form: form, Steps: r.complete(func() { body(r) })}}
 	}
 	for _, file := range l.files {
@@ -164,6 +167,9 @@ func (r *run) include(include *syntax.Include) {
 	file := candidates[0]
 	if slices.Contains(r.including, file) {
 		r.refuse(finding.LimitExceeded, "the script %s runs itself", include.Path)
+	}
+	if !r.inlined.files[file] {
+		*r.allowance += nodesPerByte * file.size
 	}
 	r.inlined.files[file] = true
 	r.file, r.job, r.pinned = file, file.name, nil

@@ -97,9 +97,17 @@ func (r *run) offers(node program.Relation, name string) bool {
 	return false
 }
 
+// maySee reports whether a relation in view has the column, or has columns that are not known.
+func (r *run) maySee(s *scope, name string) bool {
+	return s != nil && (slices.ContainsFunc(s.relations, func(rel relation) bool { return r.mayOffer(rel.node, name) }) || r.maySee(s.outer, name))
+}
+
 func (r *run) mayOffer(node program.Relation, name string) bool {
-	_, known := r.relationColumns(node, "")
-	return !known || r.offers(node, name)
+	if scan, ok := node.(*program.Scan); ok && r.definition(scan.Table) == nil {
+		return true
+	}
+	derived, ok := node.(*program.Derived)
+	return ok && query.HasStar(program.Items(derived.Query)) || r.offers(node, name)
 }
 
 func firstBlock(q program.Query) *program.Select {
@@ -181,7 +189,9 @@ func (r *run) query(q program.Query, outer *scope) program.Query {
 
 func itemName(item program.Item) string {
 	if name, ok := item.Value.(*query.Name); ok && item.Name == "" && !lex.HasPlaceholder(name.Path[len(name.Path)-1]) {
-		return name.Path[len(name.Path)-1]
+		if last := name.Path[len(name.Path)-1]; clock(last) == nil && last != "nextval" && last != "rownum" && last != "user" {
+			return last
+		}
 	}
 	return item.Name
 }
@@ -195,7 +205,7 @@ func (r *run) queryBlock(q *program.Select, outer *scope) *program.Select {
 	for i, item := range q.Items {
 		block.Items[i] = r.item(item, s)
 	}
-	if hasOuterMark(q.Where) {
+	if r.hasOuterMark(q.Where) {
 		r.outerJoins(block, q.Where, s)
 	} else {
 		block.Where = r.filter(q.Where, s)
@@ -276,7 +286,7 @@ func (r *run) columnOf(q program.Query, index, of int) program.Expr {
 		r.refuse(finding.ColumnCount, "a query of %d columns is assigned to %d", len(names), of)
 	}
 	block, ok := q.(*program.Select)
-	if ok && block.From == nil && block.Where == nil && !block.Aggregates() {
+	if ok && isRowOfValues(block) {
 		return block.Items[index].Value
 	}
 	if ok && block.OrderBy == nil {

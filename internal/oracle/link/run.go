@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// MaxGrowth is how many nodes one statement of a script, or one procedure, may come to once all is inlined.
+	// MaxGrowth is how many nodes inlining may add to the runs of one file.
 	MaxGrowth = 2_000_000
+	// nodesPerByte is what a file may come to on top of that, and leastAllowance what a statement always may.
+	nodesPerByte, leastAllowance = 10, 5000
 	// MaxCallDepth is how deep calls and dynamic SQL may nest.
 	MaxCallDepth = 64
 	// maxStatementDepth bounds the nesting of statements, which each ELSIF and each call adds to.
@@ -40,9 +42,10 @@ type run struct {
 
 	region    *region
 	variables map[string]*variable
+	serials   int
 	taken     map[string]int
 	packages  map[*unit]*env
-	binds     map[string]*variable
+	outsiders map[string]*variable
 	hivevars  map[string]string
 	holes     map[string]hole
 	// paramTexts holds the literal that a script passes for a parameter, for use within names.
@@ -56,7 +59,8 @@ type run struct {
 	fetched bool
 	// unnamed is a TRUNCATE of a table whose name is not known, until an insert suggests one.
 	unnamed *deferred
-	growth  int
+	// allowance is what is left of the growth that the run's file may come to.
+	allowance *int
 }
 
 // context is the part of a run's state that follows the nesting of the code. It is saved and restored by value.
@@ -101,9 +105,10 @@ type region struct {
 
 func (l *Library) newRun(file *File, job string) *run {
 	return &run{
-		context: context{file: file, job: job, source: &syntax.Source{}, env: &env{}},
-		library: l, inlined: newInlined(), region: &region{},
-		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, binds: map[string]*variable{},
+		allowance: file.allowance(),
+		context:   context{file: file, job: job, source: &syntax.Source{}, env: &env{}},
+		library:   l, inlined: newInlined(), region: &region{},
+		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, outsiders: map[string]*variable{},
 		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{},
 	}
 }
@@ -204,7 +209,7 @@ func (r *run) refuse(code finding.Code, format string, args ...any) {
 func (r *run) try(body func()) (why *finding.Finding) {
 	saved := r.context
 	if r.depth++; saved.depth == 0 {
-		r.growth = 0
+		*r.allowance = max(*r.allowance, leastAllowance)
 	}
 	defer func() {
 		r.context = saved
@@ -224,10 +229,16 @@ func (r *run) try(body func()) (why *finding.Finding) {
 }
 
 func (r *run) grow(nodes int) {
-	if r.growth += nodes; r.growth > MaxGrowth {
+	if *r.allowance -= nodes; *r.allowance < 0 {
 		panic(refusal{whole: true, finding: r.finding(finding.LimitExceeded,
-			"inlining calls, WITH clauses and variables makes more than %d nodes", MaxGrowth)})
+			"inlining calls, WITH clauses and variables adds more than %d nodes", MaxGrowth)})
 	}
+}
+
+// weigh counts an expression as growth. Sharing keeps a tree small, but whoever walks it pays for each use.
+func (r *run) weigh(e program.Expr) {
+	visitor := program.Visitor{OnExpr: func(program.Expr) { r.grow(1) }}
+	visitor.Expr(e)
 }
 
 // header returns a header for the current statement, which takes over the waiting notes.

@@ -2,9 +2,9 @@ package link
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
-	"scd2hive/internal/oracle/lex"
 	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/oracle/syntax"
 	"scd2hive/internal/program"
@@ -20,6 +20,12 @@ func (r *run) statement(statement syntax.Statement) {
 	if why := r.try(func() { r.dispatch(statement) }); why != nil {
 		r.steps = r.steps[:emitted]
 		r.abandon(statement, *why)
+	}
+	if len(r.notes) > 0 && len(r.steps) == emitted {
+		r.harmless("it changes no rows")
+	}
+	for _, note := range r.notes {
+		annotate(r.steps[emitted:], note)
 	}
 	r.source, r.notes = outer, waiting
 }
@@ -104,8 +110,14 @@ func (r *run) unread(s *syntax.Unread) {
 	for _, name := range s.Assigns {
 		r.spoil(r.lookup(name), header.Notes[0])
 	}
-	r.steps = append(r.steps, &program.Opaque{Header: header, Mentions: r.withSynonyms(s.Mentions), WritesUnknown: s.WritesUnknown})
-	r.written = append(r.written, s.Mentions...)
+	opaque := &program.Opaque{Header: header, WritesUnknown: s.WritesUnknown}
+	for _, name := range r.withSynonyms(s.Mentions) {
+		name, _, _ = strings.Cut(name, "@")
+		if r.try(func() { opaque.Mentions = append(opaque.Mentions, r.identifier(name)) }) != nil && len(s.Mentions) == 1 {
+			opaque.WritesUnknown = true
+		}
+	}
+	r.steps, r.written = append(r.steps, opaque), append(r.written, opaque.Mentions...)
 }
 
 func (r *run) withSynonyms(names []string) []string {
@@ -119,10 +131,15 @@ func (r *run) withSynonyms(names []string) []string {
 
 // abandon stands for a refused statement with all that it may have written and set.
 func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
+	if assign, ok := statement.(*syntax.Assign); ok && why.Code != finding.LimitExceeded {
+		r.spoilTarget(assign.Target, why)
+		return
+	}
 	opaque := &program.Opaque{}
 	mention := func(table program.TableName) {
-		opaque.Mentions = append(opaque.Mentions, lex.Spell(table.Name))
-		opaque.WritesUnknown = opaque.WritesUnknown || lex.HasPlaceholder(table.Name)
+		if r.try(func() { opaque.Mentions = append(opaque.Mentions, r.tableName(table).Name) }) != nil {
+			opaque.WritesUnknown = true
+		}
 	}
 	syntax.Each([]syntax.Statement{statement}, func(inner syntax.Statement) {
 		switch s := inner.(type) {

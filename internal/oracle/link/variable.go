@@ -1,8 +1,6 @@
 package link
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"scd2hive/internal/finding"
@@ -17,10 +15,13 @@ type variable struct {
 	typ           program.Type
 	// constant, if set, stands wherever the variable is read.
 	constant program.Expr
-	// serial is the order of creation, and version counts the assignments.
+	// serial is the order of creation, or global. Version version counts the assignments.
 	serial, version int
-	// awaited marks a package variable with no first value: if the run reads it before setting it, something else sets it.
-	awaited bool
+	// shared is set for a package variable that routines assign: a run that has not done so may rely on another.
+	shared bool
+	// initial is the version that its declaration leaves, and set says that the code has given it a value.
+	initial int
+	set     bool
 	// text is what the variable holds, with holes, while the region of its assignment is open.
 	text   string
 	textIn *region
@@ -28,19 +29,29 @@ type variable struct {
 	readIn *region
 }
 
+// global is the serial of a variable that outlives every call.
+const global = -1
+
 func (r *run) newVariable(name string, typ program.Type) *variable {
-	v := &variable{name: r.unique(name), written: name, typ: typ, serial: len(r.variables)}
+	v := &variable{name: r.unique(name), written: name, typ: typ, serial: r.nextSerial()}
 	r.variables[v.name] = v
 	return v
+}
+
+func (r *run) nextSerial() int {
+	r.serials++
+	return r.serials - 1
 }
 
 func (r *run) read(v *variable) program.Expr {
 	switch {
 	case v.constant != nil:
 		return v.constant
-	case v.awaited && v.version == 0:
+	case v.serial == global && v.version == 0:
 		r.note(finding.AssumedCode, "the package variable %s is read before anything sets it; it became a parameter", v.written)
 		return r.param(v.written, v.typ)
+	case v.shared && v.version == v.initial:
+		r.note(finding.AssumedCode, "the package variable %s was taken to hold its first value, although a routine of the package sets it", v.written)
 	}
 	return &program.Variable{Name: v.name, Type: v.typ}
 }
@@ -53,7 +64,7 @@ func (r *run) touch(v *variable) {
 	if v.readIn != nil && !v.readIn.closed {
 		v.readIn.stale = true
 	}
-	v.version, v.textIn, v.readIn = v.version+1, nil, nil
+	v.version, v.set, v.textIn, v.readIn = v.version+1, true, nil, nil
 }
 
 func (r *run) assign(v *variable, value program.Expr) {
@@ -136,115 +147,6 @@ func evidentType(value program.Expr) program.Type {
 	return program.Type{}
 }
 
-// record is a PL/SQL record. Its fields become variables as they are used, since they are often not declared anywhere
-// in the input.
-type record struct {
-	name    string
-	columns []program.ColumnDef
-	table   string
-	fields  map[string]*variable
-	order   []string
-	// fillers stand for the statements that have set the whole record. Each is told of every new field.
-	fillers []func(field string, v *variable)
-	// copied says that it has been given the fields of a row or of another record.
-	copied bool
-	// row is set for a loop's record, whose fields are columns until the body sets one.
-	row *row
-}
-
-// row is the current row of a ForEach.
-type row struct {
-	alias string
-	// columns, if set, gives the column for each of the record's fields.
-	columns []string
-	start   *deferred
-}
-
-func (r *run) newRecord(name string, of *shape) *record {
-	rec := &record{name: name, columns: of.columns, table: of.table, fields: map[string]*variable{}}
-	if r.region.loops > 0 || slices.ContainsFunc(of.columns, func(c program.ColumnDef) bool { return c.Default != nil }) {
-		r.fill(rec, func(field string) program.Expr {
-			if i := columnIndex(of.columns, field); i >= 0 && of.columns[i].Default != nil {
-				return of.columns[i].Default
-			}
-			return program.Null()
-		})
-	}
-	return rec
-}
-
-func (rec *record) column(field string) program.Expr {
-	if i := columnIndex(rec.columns, field); i >= 0 && i < len(rec.row.columns) {
-		field = rec.row.columns[i]
-	}
-	return &program.Column{Table: rec.row.alias, Name: field}
-}
-
-func (r *run) readField(rec *record, field string) program.Expr {
-	switch {
-	case rec.columns != nil && columnIndex(rec.columns, field) < 0:
-		return r.refused(finding.UnresolvedName, "the record %s has no field %s", rec.name, field)
-	case rec.row != nil && rec.fields[field] == nil:
-		return rec.column(field)
-	}
-	return r.read(r.field(rec, field))
-}
-
-func (r *run) field(rec *record, field string) *variable {
-	if v := rec.fields[field]; v != nil {
-		return v
-	}
-	v := r.newVariable(rec.name+"_"+field, columnType(rec.columns, field))
-	rec.fields[field], rec.order = v, append(rec.order, field)
-	if rec.row != nil {
-		start := rec.row.start
-		start.steps = append(start.steps, &program.Assign{Header: start.Header, Variable: v.name, Value: rec.column(field)})
-	}
-	for _, fill := range rec.fillers {
-		r.grow(1)
-		fill(field, v)
-	}
-	return v
-}
-
-// addFiller tells a filler of the fields so far, and keeps it for those to come.
-func (r *run) addFiller(rec *record, fill func(field string, v *variable)) {
-	if rec.row != nil {
-		r.refuse(finding.Unsupported, "setting the whole of the loop's record %s is not supported", rec.name)
-	}
-	for _, field := range rec.order {
-		r.touch(rec.fields[field])
-		fill(field, rec.fields[field])
-	}
-	rec.fillers = append(rec.fillers, fill)
-}
-
-// fill sets every field of a record, here.
-func (r *run) fill(rec *record, valueOf func(field string) program.Expr) {
-	at := r.hold()
-	r.addFiller(rec, func(field string, v *variable) {
-		value := valueOf(field)
-		at.steps = append(at.steps, &program.Assign{Header: at.Header, Variable: v.name, Value: value})
-	})
-}
-
-// copyRecord assigns by position if both records' fields are known, and else by name.
-func (r *run) copyRecord(to, from *record) {
-	if from.row != nil {
-		now := *from
-		now.fields, from = maps.Clone(from.fields), &now
-	}
-	if to.copied = true; to.columns == nil {
-		to.columns = from.columns
-	}
-	r.fill(to, func(field string) program.Expr {
-		if i := columnIndex(to.columns, field); i >= 0 && len(to.columns) == len(from.columns) {
-			field = from.columns[i].Name
-		}
-		return r.readField(from, field)
-	})
-}
-
 // spoil makes every later use of a symbol a refusal, until it is set again.
 func (r *run) spoil(s symbol, why finding.Finding) {
 	switch s := s.(type) {
@@ -297,10 +199,11 @@ func isCollection(s symbol) bool {
 
 // outsider returns the variable for a host variable, or for one of a package that is not in the input, which the run sets.
 func (r *run) outsider(name string) *variable {
-	if r.binds[name] == nil {
-		r.binds[name] = r.newVariable(hivevar(name), program.Type{})
+	if r.outsiders[name] == nil {
+		r.outsiders[name] = r.newVariable(hivevar(strings.TrimPrefix(name, ":")), program.Type{})
+		r.outsiders[name].serial = global
 	}
-	return r.binds[name]
+	return r.outsiders[name]
 }
 
 func (r *run) assignStatement(s *syntax.Assign) {

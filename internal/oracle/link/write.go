@@ -131,12 +131,18 @@ func (r *run) insertStatement(w *syntax.Write, step *program.Insert) {
 	} else {
 		insert = r.insert(step, &scope{})
 	}
-	notes := r.notes
-	late := r.returningInserted(w, insert)
+	notes, returned := r.notes, make([]program.Expr, len(w.Into.Targets))
+	for i := range min(len(returned), len(w.Returning)) {
+		returned[i] = r.inserted(insert, itemName(program.Item{Value: w.Returning[i]}))
+	}
 	r.notes = notes
 	r.write(insert)
-	for _, target := range late {
-		r.spoil(target, r.finding(finding.Unsupported, "RETURNING gives a value that the insert does not state"))
+	for i, target := range w.Into.Targets {
+		if v, scalar := r.target(target).(*variable); scalar && returned[i] != nil {
+			r.assign(v, returned[i])
+		} else {
+			r.spoilTarget(target, r.finding(finding.Unsupported, "RETURNING gives a value that the insert does not state"))
+		}
 	}
 }
 
@@ -166,36 +172,27 @@ func (r *run) recordAssignments(e program.Expr, table program.TableName) []progr
 	return set
 }
 
-// returningInserted works out the returned values ahead of the insert, which then uses the variables.
-// It returns the targets for which it cannot.
-func (r *run) returningInserted(w *syntax.Write, insert *program.Insert) (late []symbol) {
-	row, _ := insert.Query.(*program.Select)
-	for i, target := range w.Into.Targets {
-		found := r.target(target)
-		v, scalar := found.(*variable)
-		if !scalar || row == nil || row.From != nil || i >= len(w.Returning) || len(insert.Columns) != len(row.Items) {
-			late = append(late, found)
-			continue
+// inserted works out a column's value ahead of a one-row insert, which then uses it. It returns nil if it cannot.
+func (r *run) inserted(insert *program.Insert, column string) program.Expr {
+	row, ok := insert.Query.(*program.Select)
+	var def program.ColumnDef
+	if table := r.definition(insert.Table); table != nil {
+		if def, _ = table.Column(column); insert.Columns == nil {
+			insert.Columns = columnNames(table.Columns)
 		}
-		column := itemName(program.Item{Value: w.Returning[i]})
-		if definition := r.definition(insert.Table); definition != nil {
-			if def, _ := definition.Column(column); def.Default != nil && !slices.Contains(insert.Columns, column) && def.Applies != program.Always {
-				insert.Columns, row.Items = append(insert.Columns, column), append(row.Items, program.Item{Value: def.Default})
-			} else if def.Default != nil && def.Applies != program.WhenOmitted {
-				column = ""
-			}
-		}
-		at := slices.Index(insert.Columns, column)
-		if at < 0 {
-			late = append(late, found)
-			continue
-		}
-		held := r.newVariable("inserted_"+column, v.typ)
-		r.assign(held, row.Items[at].Value)
-		row.Items[at].Value = r.read(held)
-		defer func() { r.assign(v, r.read(held)) }()
 	}
-	return late
+	if !ok || row.From != nil || len(insert.Columns) != len(row.Items) || def.Applies == program.Always {
+		return nil
+	}
+	if !slices.Contains(insert.Columns, column) && def.Default != nil {
+		insert.Columns, row.Items = append(insert.Columns, column), append(row.Items, program.Item{Value: def.Default})
+	} else if !slices.Contains(insert.Columns, column) || def.Applies == program.WhenNull {
+		return nil
+	}
+	item, held := &row.Items[slices.Index(insert.Columns, column)], r.newVariable("inserted_"+column, def.Type)
+	r.assign(held, item.Value)
+	item.Value = r.read(held)
+	return item.Value
 }
 
 // returning fetches what an UPDATE or DELETE is about to return.
@@ -215,100 +212,21 @@ func (r *run) returning(w *syntax.Write, rows *program.Select, set []program.Ass
 		rows.Items = append(rows.Items, program.Item{Value: after.Expr(r.expr(value, s))})
 	}
 	notes := r.notes
+	reads := r.dependenciesOf(append(values(set), rows.Where)...)
 	if w.Into.Bulk {
 		r.bulkCollect(r.capture("returned", rows), w.Into)
 	} else {
 		r.fetchInto(rows, w.Into.Targets, r.newVariable("found", flagType))
 	}
-	r.notes = notes
-}
-
-// insertAll is a loop over the query's rows, so that no insert sees the rows of another.
-func (r *run) insertAll(all *syntax.InsertAll) {
-	rows := r.query(all.Query, nil)
-	alias := r.freeAlias("src", nil)
-	s := &scope{relations: []relation{{written: alias, alias: alias, node: &program.Derived{Query: rows, Alias: alias}}}, qualifies: true}
-	if block, ok := all.Query.(*program.Select); ok && isOneRow(block) && all.Arms[0].Cond == nil && all.Arms[0].Inserts[0].Query != nil {
-		for _, step := range all.Arms[0].Inserts {
-			r.write(r.insert(step, &scope{}))
-		}
-		return
-	}
-	each := &program.ForEach{Header: r.header(), Alias: alias, Query: rows}
-	r.reserved = append(slices.Clip(r.reserved), alias)
-	each.Body = r.branch(true, func() { r.insertArms(all, all.Arms, nil, s) })
-	r.shareSequences(each)
-	r.steps = append(r.steps, each)
-}
-
-func isOneRow(block *program.Select) bool {
-	scan, ok := block.From.(*program.Scan)
-	return ok && isDual(scan) && block.Where == nil && len(block.Items) == 1 && block.Items[0].Name == ""
-}
-
-func (r *run) insertArms(all *syntax.InsertAll, arms []syntax.InsertArm, earlier []program.Expr, s *scope) {
-	inserts := func(list []*program.Insert) func() {
-		return func() {
-			for _, step := range list {
-				r.write(r.insertOfRow(step, s))
-			}
-		}
-	}
-	for i, arm := range arms {
-		condition := r.expr(arm.Cond, s)
-		switch {
-		case condition == nil:
-			inserts(arm.Inserts)()
-			return
-		case all.First:
-			r.choose(condition, inserts(arm.Inserts), func() { r.insertArms(all, arms[i+1:], nil, s) })
-			return
-		}
-		r.choose(condition, inserts(arm.Inserts), func() {})
-		earlier = append(earlier, condition)
-	}
-	if earlier == nil {
-		inserts(all.Else)()
-	} else if all.Else != nil {
-		r.choose(program.Apply(program.NotTrue, program.AnyOf(earlier...)), inserts(all.Else), func() {})
+	if r.notes = notes; r.changed(reads) {
+		r.refuse(finding.Unsupported, "RETURNING sets a variable that the statement also reads")
 	}
 }
 
-func (r *run) insertOfRow(step *program.Insert, s *scope) *program.Insert {
-	if step.Query != nil {
-		return r.insert(step, s)
+func values(set []program.Assignment) []program.Expr {
+	var list []program.Expr
+	for _, assignment := range set {
+		list = append(list, assignment.Value)
 	}
-	source := s.relations[0]
-	names := r.columns(source.node.(*program.Derived).Query)
-	if names == nil {
-		r.refuse(finding.Unsupported, "INSERT ALL without VALUES needs a select list with no *, or the source's definition")
-	}
-	row := &program.Select{}
-	for _, name := range names {
-		row.Items = append(row.Items, program.Item{Name: name, Value: source.column(name)})
-	}
-	return &program.Insert{Table: r.tableName(step.Table), Columns: step.Columns, Query: row}
-}
-
-// shareSequences draws from each sequence once for each row, as a multi-table insert does.
-func (r *run) shareSequences(each *program.ForEach) {
-	drawn := map[string]*variable{}
-	var draws []program.Step
-	share := program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
-		next, ok := e.(*program.NextValue)
-		if !ok {
-			return e
-		}
-		if drawn[next.Sequence] == nil {
-			drawn[next.Sequence] = r.newVariable(next.Sequence+"_value", program.Type{Kind: program.NumberType})
-			draws = append(draws, &program.Assign{Header: each.Header, Variable: drawn[next.Sequence].name, Value: next})
-		}
-		return r.read(drawn[next.Sequence])
-	}}
-	program.EachStep(each.Body, func(step program.Step) {
-		if insert, ok := step.(*program.Insert); ok {
-			insert.Query = share.Query(insert.Query)
-		}
-	})
-	each.Body = append(draws, each.Body...)
+	return list
 }

@@ -206,6 +206,10 @@ func (s *session) membership(n *ast.PatternInExpr) program.Expr {
 	if n.Sel != nil {
 		return &program.Subquery{Kind: program.InSubquery, Operands: operands, Query: s.query(n.Sel)}
 	}
+	// To Oracle, IN ((SELECT ...)) is still a subquery of many rows, and not a list of one scalar.
+	if subquery, ok := n.List[0].(*ast.SubqueryExpr); ok && len(n.List) == 1 {
+		return &program.Subquery{Kind: program.InSubquery, Operands: operands, Query: s.query(subquery)}
+	}
 	if len(operands) == 1 {
 		return program.Apply(program.In, append(operands, s.exprs(n.List)...)...)
 	}

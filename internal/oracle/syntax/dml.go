@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
@@ -63,10 +64,15 @@ func skipRest(in *lex.Reader) {
 	for ; !in.Done(); in.At++ {
 		if in.Sees("insert", "into") || in.Sees("merge", "into") || in.Sees("truncate", "table") ||
 			in.Sees("update") && (in.Ahead(2).Is("set") || in.Ahead(3).Is("set")) ||
-			in.Sees("delete", "from") || in.Peek().Kind == lex.Invalid && in.Peek().Stop-in.Peek().Start > 4 {
+			in.Sees("delete", "from") || in.Peek().IsEndless() || in.Peek().Kind == lex.String && hidesWrite(in.Peek().Text) {
 			in.Unexpected()
 		}
 	}
+}
+
+// hidesWrite reports whether a stray apostrophe may have turned lines of SQL into a literal.
+func hidesWrite(literal string) bool {
+	return strings.Contains(literal, ";\n")
 }
 
 func selectStatement(in *lex.Reader) Statement {
@@ -163,7 +169,9 @@ func (p *parser) insertInto(in *lex.Reader) *program.Insert {
 	if in.Sees("(") && !in.Ahead(1).IsAny("select", "with", "(") {
 		insert.Columns = columnList(in)
 	}
-	p.written(insert.Table, insert.Columns...)
+	if p.written(insert.Table, insert.Columns...); len(insert.Columns) > len(p.script.Listed[insert.Table.Name]) {
+		p.script.Listed[insert.Table.Name] = insert.Columns
+	}
 	return insert
 }
 

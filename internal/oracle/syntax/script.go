@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
 )
@@ -21,7 +23,7 @@ type parser struct {
 func newParser(text string, options lex.Options) *parser {
 	p := &parser{lexer: lex.New(text, options), script: &Script{
 		Written: map[string]map[string]bool{}, Examples: map[string]string{}, Computed: map[string]bool{},
-		Created: map[string]int{}, Dropped: map[string]int{},
+		Listed: map[string][]string{}, Created: map[string]int{}, Dropped: map[string]int{},
 	}}
 	_, lower := p.lexer.Source(0, int32(len(text)))
 	p.hasSecrets = secretAt(lower) >= 0
@@ -30,11 +32,16 @@ func newParser(text string, options lex.Options) *parser {
 
 // Parse reads a script. It never fails: what it cannot read becomes an Unread statement.
 func Parse(text string, options lex.Options) *Script {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	p := newParser(text, options)
 	for p.advance(); p.token.Kind != lex.End; {
 		switch {
 		case p.token.Kind == lex.Separator || p.token.Is(";"):
 			p.advance()
+		case p.token.IsEndless():
+			p.add(p.endless())
 		case p.command():
 		case p.startsUnit():
 			p.add(p.unit(p.collectUnit()))
@@ -125,7 +132,7 @@ func (n *nesting) closedBy(token lex.Token) bool {
 	}
 	switch word := token.Text; {
 	case word == "procedure", word == "function", word == "package":
-		n.inHeading = true
+		n.inHeading = n.inHeading || last < 0 || previous.IsAny(";", "is", "as")
 	case word == "trigger" && previous.Is("compound"), word == "body" && previous.Is("type"), word == "java" && last < 0:
 		n.endless = true
 	case word == "declare", n.inHeading && (word == "is" || word == "as"):
@@ -146,11 +153,7 @@ func (p *parser) terminatedSQL() Statement {
 	shape := sqlShape{first: p.token}
 	for p.token.Kind != lex.End && p.token.Kind != lex.Separator && !p.token.Is(";") {
 		if len(p.buffer) > 0 && p.token.StartsLine && p.token.Kind == lex.Word && p.interrupts(&shape) {
-			statement := p.sql(p.buffer)
-			source := statement.Origin()
-			source.Notes = append(source.Notes, note(finding.MissingTerminator, source.Line,
-				"the statement has no semicolon, and was read as ending where the next one begins"))
-			return statement
+			return p.unterminatedSQL()
 		}
 		shape.add(p.token)
 		p.take()
@@ -158,15 +161,29 @@ func (p *parser) terminatedSQL() Statement {
 	return p.sql(p.buffer)
 }
 
+func (p *parser) unterminatedSQL() Statement {
+	statement := p.sql(p.buffer)
+	source := statement.Origin()
+	if unread, ok := statement.(*Unread); !ok {
+		source.Notes = append(source.Notes, note(finding.MissingTerminator, source.Line,
+			"the statement has no semicolon, and was read as ending where the next one begins"))
+	} else if source.Notes[0].Code == finding.UnparsedStatement && soleTarget(p.buffer) == "" {
+		unread.Notes, unread.WritesUnknown = []finding.Finding{skipped(source.Line)}, false
+	}
+	return statement
+}
+
 // sqlShape is what must be known of a statement so far to tell whether a word can continue it.
 type sqlShape struct {
 	first, last lex.Token
 	depth       int
 	// hasRows says that the statement has had its SELECT, VALUES or SET.
-	hasRows bool
+	hasRows    bool
+	multiTable bool
 }
 
 func (s *sqlShape) add(token lex.Token) {
+	s.multiTable = s.multiTable || s.last.Is("insert") && token.IsAny("all", "first", "when")
 	switch s.last = token; {
 	case token.Is("("):
 		s.depth++
@@ -178,7 +195,7 @@ func (s *sqlShape) add(token lex.Token) {
 }
 
 func (p *parser) interrupts(s *sqlShape) bool {
-	if s.last.IsAny(",", ".", "grant", "revoke", "audit", "for", "then", "on") {
+	if s.last.IsAny(",", "grant", "revoke", "audit", "for", "then", "on") {
 		return false
 	}
 	switch word := p.token.Text; word {
@@ -192,9 +209,9 @@ func (p *parser) interrupts(s *sqlShape) bool {
 		return !p.peek().IsAny("where", "rows")
 	case "drop", "truncate":
 		return !s.first.Is("alter") && !s.first.Is("truncate") || p.peek().Is("table")
-	case "commit", "rollback", "begin", "declare", "exec", "execute", "prompt", "exit", "spool":
-		return s.depth == 0 && s.last.Kind != lex.Symbol && !s.last.IsAny("select", "where", "and", "or", "by", "set") ||
-			s.depth == 0 && s.last.Is(")")
+	case "commit", "rollback", "begin", "declare", "exec", "execute", "call", "prompt", "exit", "spool":
+		// These are not reserved, so they start a statement only where no operand is due.
+		return s.depth == 0 && (s.last.IsAny(")", "..") || s.last.Kind != lex.Symbol && (s.last.Kind != lex.Word || s.last.IsName() || s.last.Is("null")))
 	case "select":
 		return s.depth == 0 && s.endsBeforeSelect()
 	}
@@ -208,5 +225,5 @@ func (s *sqlShape) endsBeforeSelect() bool {
 	if s.first.Is("create") {
 		return s.hasRows
 	}
-	return s.hasRows && !s.last.Is(")") || !s.first.IsAny("insert", "with")
+	return s.hasRows && !s.multiTable || !s.first.IsAny("insert", "with")
 }

@@ -37,12 +37,12 @@ func (p *parser) command() bool {
 	case first.IsAny("@", "start"):
 		p.include(source, line[first.Stop-first.Start:])
 	case first.Is("host"):
-		source.Text = words[0]
+		source.Text = "HOST"
 		source.Notes = append(source.Notes, note(finding.StatementSkipped, source.Line, "an operating-system command is not translated"))
 		p.add(&Unread{Source: source})
 	default:
-		if first.IsAny("connect", "conn", "password") {
-			source.Text = strings.ToUpper(first.Text)
+		if !first.IsAny("set", "spool", "whenever", "exit") {
+			source.Text = strings.ToUpper(first.Text) // The others may hold a password.
 		}
 		p.obey(first, line, words)
 		p.add(&Harmless{Source: source, Reason: "a SQL*Plus command"})
@@ -153,8 +153,7 @@ func (p *parser) execute() {
 
 // prose takes lines that start no statement. It may be a mistyped statement, so what it names is kept in view.
 func (p *parser) prose() Statement {
-	first := p.token
-	unread := &Unread{Source: Source{Line: int(first.Line)}}
+	unread := &Unread{Source: Source{Line: int(p.token.Line)}}
 	var text strings.Builder
 	terminated := false
 	for {
@@ -172,21 +171,28 @@ func (p *parser) prose() Statement {
 		}
 	}
 	unread.Text = excerpt(strings.TrimSpace(text.String()))
-	unread.Mentions = Words(unread.Text)
-	switch {
-	case first.Kind == lex.Invalid && strings.HasPrefix(unread.Text, "/*"):
-		unread.WritesUnknown = true
-		unread.Notes = append(unread.Notes, note(finding.TextSkipped, unread.Line, "a comment is never closed; the lines after it were read as SQL"))
-	case terminated:
-		unread.Notes = append(unread.Notes, note(finding.UnparsedStatement, unread.Line, "no statement starts with "+first.Describe()))
-	default:
-		unread.Notes = append(unread.Notes, note(finding.TextSkipped, unread.Line, "text that is neither SQL nor a comment was skipped"))
+	unread.Mentions = Words(text.String())
+	if unread.Notes = []finding.Finding{skipped(unread.Line)}; terminated {
+		unread.Notes[0] = note(finding.UnparsedStatement, unread.Line, "the text ends like a statement, but starts like none")
 	}
 	return unread
 }
 
+func skipped(line int) finding.Finding {
+	return note(finding.TextSkipped, line, "text that is neither SQL nor a comment was skipped")
+}
+
+// endless takes the rest of the file, which an unclosed comment or literal has swallowed.
+func (p *parser) endless() Statement {
+	text, _ := p.lexer.Source(p.token.Start, p.token.Stop)
+	unread := &Unread{Source: p.source([]lex.Token{p.token}), Mentions: Words(text)}
+	unread.Notes = []finding.Finding{note(finding.UnparsedStatement, unread.Line, "did not expect "+p.token.Text)}
+	p.advance()
+	return unread
+}
+
 func (p *parser) continuesProse() bool {
-	if p.token.Kind == lex.End || p.token.Kind == lex.Separator {
+	if p.token.Kind == lex.End || p.token.Kind == lex.Separator || p.token.IsEndless() {
 		return false
 	}
 	return p.token.Is("set") && !p.peek().IsAny("define", "scan") || !p.startsCommand() && !p.startsUnit() && !p.startsSQL()

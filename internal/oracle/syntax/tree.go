@@ -13,6 +13,8 @@ type Script struct {
 	Statements []Statement
 	// Written holds each table that a statement writes, by bare name, with the columns that the statements name.
 	Written map[string]map[string]bool
+	// Listed holds the longest list of columns that an insert gives for each table.
+	Listed map[string][]string
 	// Created and Dropped hold the line of the last CREATE TABLE and DROP TABLE of each bare name.
 	Created, Dropped map[string]int
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.

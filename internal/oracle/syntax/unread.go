@@ -17,23 +17,30 @@ func note(code finding.Code, line int, message string) finding.Finding {
 
 // secretAt returns where the first word ends that a credential may follow, or -1.
 func secretAt(lower string) int {
-	first := -1
-	for _, word := range [...]string{"identified", "password", "passwd", "pwd", "secret", "sqlplus", "sqlldr", "userid", "jdbc:", "connect ", "conn "} {
-		for from := 0; ; {
-			at := strings.Index(lower[from:], word)
-			if at < 0 {
-				break
-			}
-			if from += at + len(word); word == "connect " && strings.HasPrefix(lower[from:], "by") {
-				continue
-			}
-			if first < 0 || from < first {
-				first = from
-			}
-			break
+	first := loginAt(lower)
+	for _, word := range [...]string{"identified", "password", "passwd", "pwd", "sqlplus", "sqlldr", "impdp", "expdp", "userid=", "jdbc:", "密码"} {
+		if at := strings.Index(lower, word); at >= 0 && (first < 0 || at+len(word) < first) {
+			first = at + len(word)
 		}
 	}
 	return first
+}
+
+// loginAt returns where the password starts in user/password@database or in CONNECT user/password, or -1.
+func loginAt(lower string) int {
+	for from := 0; ; {
+		slash := strings.IndexByte(lower[from:], '/')
+		if slash < 0 {
+			return -1
+		}
+		before := lower[from : from+slash]
+		from += slash + 1
+		user := strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })
+		end := strings.IndexAny(lower[from:], "@/ \t\n")
+		if end > 0 && lower[from+end] == '@' || strings.HasSuffix(user, "connect ") || strings.HasSuffix(user, "conn ") {
+			return from
+		}
+	}
 }
 
 // excerpt makes text fit to show: it stops where a credential may begin.
