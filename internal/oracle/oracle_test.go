@@ -101,7 +101,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"operators":   "delete from h where a" + strings.Repeat(" + 1", 6000) + " = 1;",
 		"tokens":      "delete from h where a in (1" + strings.Repeat(", 1", 110_000) + ");",
 		"blocks":      nested("begin ", "delete from h; ", "end; "),
-		"routines":    "create " + nested("procedure p is ", "", "begin delete from h; end; "),
+		"routines":    "create " + nested("procedure p is ", "", "begin p; end; "),
 		"elsif":       "begin if :a = 0 then null; " + repeatf(3000, "elsif :a = %d then delete from h where a = %d; ") + "end if; end;",
 		"with":        "insert into h with q0 as (select a from s)" + repeatf(40, ", q%[2]d as (select a from q%[1]d x, q%[1]d y)") + " select a from q40;",
 		"between":     "delete from h where " + strings.Repeat("case when ", 60) + "a" + strings.Repeat(" between 1 and 2 then 1 end", 60) + " = 1;",

@@ -16,6 +16,8 @@ var harmlessVerbs = map[string]string{
 	"purge": "the recycle bin", "set": "a setting of the transaction",
 }
 
+var writeVerbs = []string{"insert", "update", "delete", "merge", "truncate"}
+
 func (p *parser) sql(tokens []lex.Token) Statement { return p.attempt(tokens, p.sqlStatement) }
 
 func (p *parser) sqlStatement(in *lex.Reader) Statement {
@@ -72,7 +74,12 @@ func skipRest(in *lex.Reader) {
 
 // hidesWrite reports whether a stray apostrophe may have turned lines of SQL into a literal.
 func hidesWrite(literal string) bool {
-	return strings.Contains(literal, ";\n")
+	for _, line := range strings.Split(literal, "\n")[1:] {
+		if words := strings.Fields(strings.ToLower(line)); len(words) > 0 && slices.Contains(writeVerbs, words[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 func selectStatement(in *lex.Reader) Statement {

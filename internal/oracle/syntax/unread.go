@@ -137,7 +137,7 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 		why.Code, unread.Mentions = finding.UnparsedDefinition, []string{target}
 	case target != "" && writes <= 1:
 		unread.Mentions = []string{target}
-	case writes == 0 && !creates && !tokens[0].IsAny("alter", "drop", "rename", "flashback"):
+	case writes == 0 && !creates && harmlessVerbs[tokens[0].Text] == "" && !tokens[0].IsAny("alter", "drop", "rename", "flashback"):
 		unread.WritesUnknown = true
 	}
 	unread.Notes = []finding.Finding{why}
@@ -150,7 +150,7 @@ func countWrites(tokens []lex.Token) int {
 	for i, token := range tokens {
 		continues := i > 0 && (tokens[i-1].IsAny("then", "for", "on") && !tokens[0].IsAny("begin", "declare") ||
 			i+1 < len(tokens) && tokens[i+1].Is("where"))
-		if token.IsAny("insert", "update", "delete", "merge", "truncate") && !continues {
+		if token.IsAny(writeVerbs...) && !continues {
 			count++
 		}
 	}
@@ -196,7 +196,7 @@ func assigned(tokens []lex.Token) []string {
 func (p *parser) expr(tokens []lex.Token) program.Expr {
 	var e program.Expr
 	if err := lex.Catch(func() { e = query.Expr(tokens) }); err != nil {
-		return &program.Refused{Finding: p.failureIn(tokens, err)}
+		return &program.Refused{Finding: failure(err, 0)}
 	}
 	return e
 }
