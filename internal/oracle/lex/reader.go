@@ -128,17 +128,24 @@ func (r *Reader) ExpectEnd() {
 // Unexpected fails at the next token.
 func (r *Reader) Unexpected() { Fail(Malformed, r.Peek(), "did not expect %s", r.Peek().Describe()) }
 
-// Name reads one name.
+// Name reads one name that holds no placeholder.
 func (r *Reader) Name() string {
+	if HasPlaceholder(r.Peek().Text) && r.Peek().IsName() {
+		Fail(Unsupported, r.Peek(), "the name %s is known only when the job runs", r.Peek().Describe())
+	}
+	return r.anyName()
+}
+
+func (r *Reader) anyName() string {
 	if !r.Peek().IsName() {
 		Fail(Malformed, r.Peek(), "expected a name but found %s", r.Peek().Describe())
 	}
 	return r.Next().Text
 }
 
-// Path reads names joined by dots.
+// Path reads names joined by dots. They may hold placeholders.
 func (r *Reader) Path() []string {
-	path := []string{r.Name()}
+	path := []string{r.anyName()}
 	for r.Sees(".") && (r.Ahead(1).Kind == Word || r.Ahead(1).Kind == Quoted) {
 		path = append(path, r.Ahead(1).Text)
 		r.At += 2

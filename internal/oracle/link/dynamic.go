@@ -232,7 +232,7 @@ func (r *run) dynamicTable(statement syntax.Statement) bool {
 }
 
 func (r *run) unknownTable(table program.TableName) {
-	r.note(finding.DynamicTable, "the statement changes the table %s, whose name is known only when the job runs", lex.Spell(table.Name))
+	r.note(finding.DynamicTable, "the statement changes the table %s, whose name is known only when the job runs", table.Name)
 	r.emit(&program.Opaque{WritesUnknown: true})
 }
 

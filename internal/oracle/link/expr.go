@@ -36,7 +36,7 @@ func (r *run) checkCondition(e program.Expr) {
 		}
 	}
 	if name, ok := e.(*query.Name); ok && lex.HasPlaceholder(name.Path[0]) {
-		r.refuse(finding.DynamicSQL, "the condition %s is known only when the job runs", lex.Spell(name.Path[0]))
+		r.refuse(finding.DynamicSQL, "the condition %s is known only when the job runs", name.Path[0])
 	}
 }
 

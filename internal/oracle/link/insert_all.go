@@ -72,7 +72,7 @@ func (r *run) insertOfRow(step *program.Insert, s *scope) *program.Insert {
 	for _, name := range names {
 		row.Items = append(row.Items, program.Item{Name: name, Value: source.column(name)})
 	}
-	return &program.Insert{Table: r.tableName(step.Table), Columns: step.Columns, Query: row}
+	return &program.Insert{Table: r.tableName(step.Table), Columns: r.identifiers(step.Columns), Query: row}
 }
 
 // shareSequences draws from each sequence once for each row, as a multi-table insert does.

@@ -123,8 +123,11 @@ func (l *Library) addViews(project *program.Project, jobs *jobList) {
 	for _, v := range l.allViews {
 		r := l.newRun(v.file, v.file.name)
 		r.source = v.syntax.Origin()
-		view := &program.View{Columns: v.syntax.View.Columns, Place: r.place()}
-		refusal := r.try(func() { view.Name, view.Query = r.tableName(v.syntax.View.Name), r.query(v.syntax.View.Query, nil) })
+		view := &program.View{Place: r.place()}
+		refusal := r.try(func() {
+			written := v.syntax.View
+			view.Name, view.Columns, view.Query = r.tableName(written.Name), r.identifiers(written.Columns), r.query(written.Query, nil)
+		})
 		job := jobs.cover(l, view.Place)
 		if job.Findings = append(job.Findings, r.notes...); refusal != nil {
 			job.Findings = append(job.Findings, r.finding(finding.StatementSkipped, "the view was not read: %s", refusal.Message))

@@ -242,7 +242,7 @@ func (r *run) relation(node program.Relation, s *scope) program.Relation {
 	r.grow(1)
 	switch n := node.(type) {
 	case *program.Join:
-		join := &program.Join{Kind: n.Kind, Left: r.relation(n.Left, s), Right: r.relation(n.Right, s), Using: n.Using}
+		join := &program.Join{Kind: n.Kind, Left: r.relation(n.Left, s), Right: r.relation(n.Right, s), Using: r.identifiers(n.Using)}
 		join.On = r.filter(n.On, s)
 		return join
 	case *program.Derived:

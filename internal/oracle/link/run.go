@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
 	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/oracle/syntax"
 	"scd2hive/internal/program"
@@ -175,7 +176,7 @@ func shortened(text string) string {
 }
 
 func (r *run) finding(code finding.Code, format string, args ...any) finding.Finding {
-	return r.placed(code.At(finding.Place{}, fmt.Sprintf(format, args...)))
+	return r.placed(code.At(finding.Place{}, lex.Spell(fmt.Sprintf(format, args...))))
 }
 
 func (r *run) note(code finding.Code, format string, args ...any) {
@@ -257,6 +258,7 @@ func (r *run) harmless(reason string) { r.emit(&program.Harmless{Reason: reason}
 
 // unique returns a name for a variable or a scratch table that the run has not used.
 func (r *run) unique(name string) string {
+	name = lex.Spell(name)
 	for r.taken[name]++; r.taken[name] > 1; r.taken[name]++ {
 		name += "_" + strconv.Itoa(r.taken[name])
 	}

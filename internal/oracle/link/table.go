@@ -58,8 +58,16 @@ func (r *run) identifier(name string) string {
 	return filled.String()
 }
 
+func (r *run) identifiers(names []string) []string {
+	var filled []string
+	for _, name := range names {
+		filled = append(filled, r.identifier(name))
+	}
+	return filled
+}
+
 func (r *run) refuseName(name string) {
-	r.refuse(finding.DynamicSQL, "the name %s is known only when the job runs", lex.Spell(name))
+	r.refuse(finding.DynamicSQL, "the name %s is known only when the job runs", name)
 }
 
 // definition returns a table's complete definition, or nil.
@@ -79,14 +87,13 @@ func (r *run) definition(name program.TableName) *program.Table {
 func (r *run) table(create *syntax.CreateTable) *program.Table {
 	table := create.Table
 	table.Name, table.Place, table.Inferred = r.tableName(table.Name), r.place(), create.Query != nil
-	table.Columns = r.columnDefs(table.Columns)
+	table.Columns, table.PrimaryKey = r.columnDefs(table.Columns), r.identifiers(table.PrimaryKey)
 	return &table
 }
 
 func (r *run) columnDefs(columns []program.ColumnDef) []program.ColumnDef {
 	columns = slices.Clone(columns)
 	for i := range columns {
-		columns[i].Name = r.identifier(columns[i].Name)
 		if columns[i].Default = r.expr(columns[i].Default, nil); program.IsNullLiteral(columns[i].Default) {
 			columns[i].Default = nil
 		}
@@ -107,7 +114,7 @@ func (r *run) alterTable(alter *syntax.AlterTable) {
 			table.Columns[i].Name = alter.Rename[1]
 		}
 		if alter.PrimaryKey != nil {
-			table.PrimaryKey = alter.PrimaryKey
+			table.PrimaryKey = r.identifiers(alter.PrimaryKey)
 		}
 	}
 }

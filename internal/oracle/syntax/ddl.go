@@ -168,7 +168,7 @@ func generated(table program.TableName, in *lex.Reader, column *program.ColumnDe
 	}
 	in.Accept("always")
 	if in.Expect("as"); in.Accept("identity") {
-		column.Default, column.NotNull = &program.NextValue{Sequence: table.Name + "_" + column.Name + "_identity"}, true
+		column.Default, column.NotNull = &program.NextValue{Sequence: lex.Spell(table.Name) + "_" + column.Name + "_identity"}, true
 		return
 	}
 	column.Default = &program.Refused{Finding: note(finding.Unsupported, int(in.Peek().Line), "the virtual column "+column.Name+" is not supported")}

@@ -72,7 +72,7 @@ func (p *parser) routine(in *lex.Reader) *Routine {
 	start := in.At
 	routine := &Routine{IsFunction: in.Next().Is("function")}
 	name := tableName(in)
-	routine.Schema, routine.Name = name.Schema, name.Name
+	routine.Schema, routine.Name = name.Schema, lex.Spell(name.Name)
 	routine.Params = p.parameters(in)
 	if in.Accept("return") {
 		routine.Returns = typeRef(in)
@@ -127,7 +127,7 @@ func typeRef(in *lex.Reader) TypeRef {
 }
 
 func (p *parser) packageUnit(in *lex.Reader) Statement {
-	unit := &Package{IsBody: in.Accept("body"), Name: tableName(in).Name}
+	unit := &Package{IsBody: in.Accept("body"), Name: lex.Spell(tableName(in).Name)}
 	in.Until("is", "as")
 	unit.Source = p.source(in.Tokens[:in.At])
 	in.Next()
@@ -197,7 +197,7 @@ func (p *parser) typeDeclaration(in *lex.Reader) *Type {
 }
 
 func (p *parser) trigger(in *lex.Reader) Statement {
-	trigger := &Trigger{Name: tableName(in).Name, Before: in.Sees("before"), New: "new", Old: "old"}
+	trigger := &Trigger{Name: lex.Spell(tableName(in).Name), Before: in.Sees("before"), New: "new", Old: "old"}
 	for _, event := range in.Until("on") {
 		trigger.OnInsert = trigger.OnInsert || event.Is("insert")
 		trigger.OnUpdate = trigger.OnUpdate || event.Is("update")
