@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"sync"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
@@ -30,12 +31,20 @@ func newParser(text string, options lex.Options) *parser {
 	return p
 }
 
+// buffers spares each file the growing of a token buffer. No statement keeps its tokens.
+var buffers = sync.Pool{New: func() any { return new([]lex.Token) }}
+
 // Parse reads a script. It never fails: what it cannot read becomes an Unread statement.
 func Parse(text string, options lex.Options) *Script {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	p := newParser(text, options)
+	p, buffer := newParser(text, options), buffers.Get().(*[]lex.Token)
+	p.buffer = *buffer
+	defer func() {
+		*buffer = p.buffer
+		buffers.Put(buffer)
+	}()
 	for p.advance(); p.token.Kind != lex.End; {
 		switch {
 		case p.token.Kind == lex.Separator || p.token.Is(";"):
