@@ -22,6 +22,8 @@ type Options struct {
 	// Functions maps a function's name, in lower case, to a Hive function or to an expression in which {1}, {2} and so
 	// on stand for the arguments. It wins over the built-in translation.
 	Functions map[string]string
+	// SourceColumns are columns of the source to keep although no slot reads them.
+	SourceColumns []string
 }
 
 // DefaultTable keeps a table's schema and name.
