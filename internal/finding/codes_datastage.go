@@ -15,7 +15,8 @@ var (
 		"A stage variable is read before it is assigned, so it carries a value from one row to the next and depends on their order.",
 		"Express it with an analytic function in the source query, or finish load.hql.draft by hand.")
 	ArbitraryRow = declare("arbitrary-row", Warns,
-		"A stage keeps one row of each key, but no sort says which. The HQL keeps the first in the order of the other columns.",
+		"A stage, ROWNUM or FETCH FIRST keeps some of several rows, but no sort says which, so Hive may keep others. "+
+			"For a stage, the HQL keeps the first in the order of the other columns.",
 		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
 	AssumedTruncate = declare("assumed-truncate", NeedsReview,
 		"Before it writes a work table, the job calls a routine that is not in the input and passes it the table's name. "+

@@ -42,9 +42,6 @@ var (
 	LostDigits = declare("lost-digits", NeedsReview,
 		"Hive keeps fewer decimal places of a quotient or product than the legacy job does, and here they would show.",
 		"Round the value in the job, or accept the finding if the last digits do not matter.")
-	ArbitraryRow = declare("arbitrary-row", Warns,
-		"The job keeps the first of several rows without saying in which order, so Hive may keep another one.",
-		"Nothing, if the rows are alike. Otherwise add an order to the job.")
 	UnverifiedFunction = declare("unverified-function", NeedsReview,
 		"The vendor's documentation leaves the function's exact result open. The message says what was assumed.",
 		"Compare a few values with those that the legacy job wrote.")
