@@ -89,7 +89,7 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		"version: 1\nparameters:\n  $Set.A: 1":           `c.yaml:3: "$set.a" is not the name of a hivevar`,
 		"version: 1\nparameters:\n a: 1\n A: 2":          `c.yaml:4: "A" is already set on line 3`,
 		"version: 1\nhive_settings: {a: 'b;c'}":          `c.yaml:2: the value of the setting a holds`,
-		"version: 1\ndefaults:\n\tlayout: cte":           `c.yaml:3: found character that cannot start any token`,
+		"version: 1\ndefaults:\n\tlayout: cte":           `c.yaml:3: found character that cannot start any token; indent with spaces`,
 		"version: 1\n---\nversion: 1":                    `c.yaml:2: the file holds a second document`,
 		"version: 1\ndefaults: {guards: {a: 1}}":         `c.yaml:2: a key of guards cannot be "a"`,
 		"version: 1\ndefaults:\n  max_close_share: 50":   `c.yaml:3: max_close_share: a share is above 0 and at most 1`,

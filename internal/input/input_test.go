@@ -125,6 +125,12 @@ func TestTextIsDecoded(t *testing.T) {
 	}
 }
 
+func TestEveryLineEndBecomesLF(t *testing.T) {
+	if text, err := decode([]byte("a\r\nb\rc\n"), nil); text != "a\nb\nc\n" {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
+
 func TestAScriptPastTheLimitIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "dump.sql")
 	check(t, os.WriteFile(path, nil, 0o666))

@@ -38,7 +38,7 @@ const (
 // Content is what a file holds.
 type Content struct {
 	Kind Kind
-	// Text is a script's.
+	// Text is a script's, with LF line ends.
 	Text string
 	// Objects are an export's, as far as it could be read.
 	Objects []graph.Object
@@ -156,6 +156,9 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(cmp.Or(enc, encoding.Nop).NewDecoder()), raw)
 	if err != nil {
 		return "", err
+	}
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	refuse := func(offset int, message string) error {
 		return &refusal{finding.Unreadable, 1 + bytes.Count(text[:offset], []byte("\n")), message}

@@ -41,6 +41,7 @@ type columnDetail struct {
 	Role     string `json:"role"`
 	Value    string `json:"value"`
 	Evidence string `json:"evidence"`
+	Place    string `json:"place"`
 }
 
 type stageDetail struct {
@@ -100,7 +101,7 @@ func newDetail(load *translate.Load, summary Load) detail {
 	if m := load.Mapping; m != nil {
 		d.Columns = convert(m.Columns, func(column mapping.Column) columnDetail {
 			value := program.Format(mapping.Value(m.NewVersion, column.Name))
-			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, evidence(column)}
+			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, column.Place.String()}
 		})
 		if len(d.Diagrams) == 0 {
 			d.Diagrams = []translate.Diagram{{Diagram: flow(load)}}

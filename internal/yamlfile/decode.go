@@ -53,7 +53,7 @@ func parse(text []byte) (*yaml.Node, *Mistake) {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, &Mistake{Line: 1, Cause: "the file is empty; it must at least state its version"}
 	} else if err != nil {
-		return nil, fromLibrary(err)
+		return nil, withHint(fromLibrary(err), text)
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
 		return nil, &Mistake{Line: second.Line, Cause: "the file holds a second document after ---"}
@@ -70,6 +70,17 @@ func fromLibrary(err error) *Mistake {
 		return &Mistake{Line: 1, Cause: message}
 	}
 	return &Mistake{Line: line, Cause: cause}
+}
+
+// withHint names the characters that upset YAML and cannot be seen in an editor.
+func withHint(mistake *Mistake, text []byte) *Mistake {
+	switch {
+	case bytes.Contains(text, []byte("\n\t")):
+		mistake.Cause += "; indent with spaces, not tabs"
+	case bytes.ContainsAny(text, "\u00a0\u3000"):
+		mistake.Cause += "; the file holds a no-break or full-width space, which is not a space to YAML"
+	}
+	return mistake
 }
 
 // checkVersion comes before all else, so that a newer file is not blamed for its new keys.

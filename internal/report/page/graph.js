@@ -66,7 +66,7 @@ function drawLink({ link, path }) {
 }
 
 function drawStage({ stage, x, y }) {
-  const lines = [["stage", stage.Name, box.characters - 1], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
+  const lines = [["stage", stage.Name, box.characters - 2], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
     .filter(([, text]) => text);
   return svg("g", {}, svg("title", {}, lines.map(([, text]) => text).join("\n")),
     svg("rect", { x, y: y - box.height / 2, width: box.width, height: box.height, rx: 7 }),

@@ -45,7 +45,8 @@ async function loadView({ params }) {
   const load = index.loads[position];
   const detail = await detailOf(position);
   const columns = detail.columns.map((column) =>
-    [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("code", {}, column.value), column.evidence]);
+    [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("code", {}, column.value),
+      [column.evidence, el("div", { class: "place" }, column.place)]]);
   return [
     el("h1", {}, load.id, " ", badge(load.status), " ", load.confirmed && badge("confirmed")),
     el("dl", {}, detail.facts.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]),

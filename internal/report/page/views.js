@@ -18,7 +18,10 @@ const loadsView = (route) => [
     ],
     columns: [
       statusColumn, loadColumn,
-      { title: "Jobs", class: "name", text: (load) => load.jobs.join(", ") },
+      {
+        title: "Jobs", class: "name", text: (load) => load.jobs.join(", "),
+        cell: ({ jobs }) => el("span", { title: jobs.join("\n") }, clip(jobs.at(-1) ?? "", 28), jobs.length > 1 && muted(` +${jobs.length - 1}`)),
+      },
       { title: "Keys", class: "name", text: (load) => load.keys.join(", ") },
       { title: "Tracked", class: "number", text: (load) => load.tracked, rank: (load) => load.tracked },
       { title: "Replay", text: (load) => load.replay, cell: (load) => badge(load.replay) },
