@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/syntax"
@@ -158,14 +159,16 @@ func variablesSetBy(step program.Step) []string {
 
 func recordsError(step program.Step) bool {
 	found := false
-	visitor := program.Visitor{OnExpr: func(e program.Expr) {
-		call, ok := e.(*program.Call)
-		found = found || ok && (call.Name == "sqlerrm" || call.Name == "sqlcode" || call.Name == "dbms_utility.format_error_stack")
-	}}
+	visitor := program.Visitor{OnExpr: func(e program.Expr) { found = found || isErrorText(e) }}
 	if _, inserts := step.(*program.Insert); inserts {
 		visitor.Step(step)
 	}
 	return found
+}
+
+func isErrorText(e program.Expr) bool {
+	call, ok := e.(*program.Call)
+	return ok && (call.Name == "sqlerrm" || call.Name == "sqlcode" || strings.HasPrefix(call.Name, "dbms_utility.format_"))
 }
 
 // doubt marks the steps whose failure a handler makes good.

@@ -161,6 +161,9 @@ func (r *run) placeholder(name string) program.Expr {
 			return value
 		}
 	}
+	if strings.EqualFold(name, "plsql_unit") {
+		return program.Text(strings.ToUpper(r.job))
+	}
 	if r.file.script.Computed[strings.ToLower(name)] {
 		r.note(finding.AssumedCode, "a query sets &%s through NEW_VALUE; it became a parameter, whose value you must pass", name)
 	}
@@ -264,7 +267,8 @@ func opposite(found program.Expr) program.Expr {
 	if test, ok := found.(*program.Operation); ok {
 		return program.Apply(program.Equal, test.Args...)
 	}
-	return program.Apply(program.Not, found)
+	value, _ := truth(found)
+	return program.Bool(!value)
 }
 
 // truth works out a condition that is made of constants. NULL is not decided.

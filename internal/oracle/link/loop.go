@@ -49,6 +49,7 @@ func (r *run) loop(s *syntax.Loop) {
 }
 
 func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
+	s = withFetchOutsideBlock(s)
 	fetch, _ := firstOf(s.Body).(*syntax.Fetch)
 	always, _ := truth(r.expr(s.While, nil))
 	switch {
@@ -72,6 +73,21 @@ func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
 	default:
 		r.fetchLoop(s, l, fetch)
 	}
+}
+
+// withFetchOutsideBlock moves a fetch and its test out of a block that is a loop's whole body, and only adds handlers.
+func withFetchOutsideBlock(s *syntax.Loop) *syntax.Loop {
+	block, ok := firstOf(s.Body).(*syntax.Block)
+	if !ok || s.Index != "" || len(block.Declarations) > 0 || len(block.Body) < 2 {
+		return s
+	}
+	if fetch, ok := block.Body[0].(*syntax.Fetch); !ok || !exitsAtEnd(block.Body[1], fetch.Cursor) {
+		return s
+	}
+	moved, rest := *s, *block
+	rest.Body = block.Body[2:]
+	moved.Body = slices.Concat(block.Body[:2], []syntax.Statement{&rest}, s.Body[1:])
+	return &moved
 }
 
 func firstOf(statements []syntax.Statement) syntax.Statement {

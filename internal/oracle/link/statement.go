@@ -54,6 +54,8 @@ func (r *run) dispatch(statement syntax.Statement) {
 	case *syntax.SetDateFormat:
 		r.dateFormat = s.Mask
 		r.harmless("a setting of the session")
+	case *syntax.DisableTrigger:
+		r.disable(s)
 	case *syntax.Include:
 		r.include(s)
 	case *syntax.AlterTable, *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger:

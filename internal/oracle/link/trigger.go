@@ -69,8 +69,7 @@ func (l *Library) analyse(t *trigger) {
 			t.table = r.tableName(t.syntax.Table)
 			after, before := r.newRecord(newRow, &shape{}), r.newRecord(oldRow, &shape{})
 			steps := r.collect(func() { r.triggerBody(t, event, after, before) })
-			tables, _, _ := effects(steps)
-			t.writes = t.writes || len(tables) > 0
+			t.writes = t.writes || hasEffects(steps)
 			set, folded := r.assignedByTrigger(steps, after, before)
 			explained = folded && (len(set) == 0 || t.syntax.Before && t.syntax.EachRow && r.applyTrigger(t, event, set))
 		})
@@ -178,6 +177,18 @@ func (r *run) fireTriggers(step program.Step, table program.TableName) {
 			r.note(finding.TriggerEffect, "writing %s fires the trigger %s, whose work was not translated", table, t.syntax.Name)
 		}
 	}
+}
+
+// disable stands for switching a trigger off, which the defaults and stamps made of it know nothing of.
+func (r *run) disable(s *syntax.DisableTrigger) {
+	at := slices.IndexFunc(r.library.allTriggers, func(t *trigger) bool { return t.syntax.Name == s.Name || t.table.Name == s.Table })
+	if at < 0 {
+		r.harmless("it disables a trigger that is not in the input")
+		return
+	}
+	t := r.library.allTriggers[at]
+	r.note(finding.TriggerEffect, "the job disables the trigger %s; it was read as if it always fired", t.syntax.Name)
+	r.emit(&program.Opaque{Mentions: []string{t.table.Name}})
 }
 
 func stamped(set, stamps []program.Assignment) []program.Assignment {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/lex"
 	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/oracle/syntax"
 	"scd2hive/internal/program"
@@ -33,14 +34,15 @@ func isLogTable(name string) bool {
 // namesLogging reports whether a procedure's name speaks of logging, and of no other work.
 func namesLogging(name string) bool {
 	return hasWord(name, "log", "logs", "logger", "logging", "writelog", "errlog", "etllog", "addlog", "putlog", "logerror", "logmsg",
-		"trace", "debug", "print", "msg", "message", "mail", "email", "notify") &&
-		!hasWord(name, "load", "merge", "truncate", "trunc", "delete", "purge", "apply", "process", "refresh", "exec", "execute", "and", "scd", "close")
+		"trace", "debug", "print", "msg", "message", "mail", "email", "notify", "err", "error", "audit") &&
+		!hasWord(name, "load", "merge", "truncate", "trunc", "delete", "purge", "apply", "process", "refresh", "exec", "execute", "and", "scd", "close", "raise")
 }
 
 // unseen stands for a call of a procedure whose body the input lacks.
 func (r *run) unseen(name string, args []program.Expr) {
 	var mentions []string
 	var settable []program.Expr
+	reportsError := false
 	for _, arg := range args {
 		if named, ok := arg.(*query.NamedArg); ok {
 			arg = named.Value
@@ -48,19 +50,28 @@ func (r *run) unseen(name string, args []program.Expr) {
 		if _, isName := arg.(*query.Name); isName {
 			settable = append(settable, arg)
 		}
-		r.try(func() { mentions = append(mentions, r.wordsIn(r.expr(arg, nil))...) })
+		r.try(func() {
+			value := r.expr(arg, nil)
+			mentions, reportsError = append(mentions, r.wordsIn(value)...), reportsError || program.Contains(value, isErrorText)
+		})
 	}
 	r.notes = nil
 	slices.Sort(mentions)
 	mentions = slices.Compact(mentions)
-	if namesLogging(name) && !slices.Contains(mentions, "truncate") {
+	switch owner, _, _ := strings.Cut(name, "."); {
+	case namesLogging(name) || r.handling != "" && reportsError:
 		r.note(finding.AssumedLogging, "%s is not in the input, and was taken to only log", name)
 		r.emit(&program.Opaque{})
 		r.doubtArguments(name, settable, true)
 		return
+	case owner == "dbms_sql":
+		r.note(finding.DynamicSQL, "statements that DBMS_SQL runs are not read; use EXECUTE IMMEDIATE, or plain SQL")
+	case owner == "dbms_mview":
+		r.note(finding.UnseenCode, "the job refreshes a materialized view; its table in Hive must be as fresh")
+	default:
+		r.note(finding.UnseenCode, "the procedure %s is not in the input", name)
 	}
-	r.note(finding.UnseenCode, "the procedure %s is not in the input", name)
-	r.emit(&program.Opaque{Mentions: mentions, WritesUnknown: true})
+	r.emit(&program.Opaque{Mentions: mentions, WritesUnknown: !strings.HasPrefix(name, "dbms_mview.")})
 	r.written = append(r.written, mentions...)
 	r.doubtArguments(name, settable, false)
 }
@@ -68,13 +79,17 @@ func (r *run) unseen(name string, args []program.Expr) {
 func (r *run) wordsIn(value program.Expr) []string {
 	var words []string
 	program.Contains(value, func(e program.Expr) bool {
-		if _, known := e.(*program.Param); known {
-			words = append(words, syntax.Words(r.paramTexts[e.(*program.Param).Name])...)
-		}
-		switch e.(type) {
+		var text string
+		switch e := e.(type) {
+		case *program.Param:
+			text = r.paramTexts[e.Name]
 		case *program.Literal, *program.Variable:
-			text, _ := r.knownText(e)
-			words = append(words, syntax.Words(text)...)
+			text, _ = r.knownText(e)
+		}
+		for _, piece := range lex.Pieces(text) {
+			if !piece.Placeholder {
+				words = append(words, syntax.Words(piece.Text)...)
+			}
 		}
 		return false
 	})

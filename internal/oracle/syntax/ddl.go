@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"slices"
-	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
@@ -15,14 +14,13 @@ func otherObject(in *lex.Reader) Statement {
 	for in.AcceptAny("unique", "bitmap", "public", "shared", "bigfile", "smallfile", "temporary", "undo") {
 		continue
 	}
-	kind := in.Peek()
-	if !kind.IsAny("index", "sequence", "user", "role", "tablespace", "directory", "database", "type", "materialized", "view",
+	if !in.Peek().IsAny("index", "sequence", "user", "role", "tablespace", "directory", "database", "type", "materialized", "view",
 		"synonym", "procedure", "function", "package", "trigger", "session", "system", "profile", "context", "dimension",
 		"cluster", "library", "pluggable") {
 		in.Unexpected()
 	}
 	skipRest(in)
-	return &Harmless{Reason: "it concerns no table's rows (" + strings.ToUpper(kind.Text) + ")"}
+	return &Harmless{Reason: "it changes no table's rows"}
 }
 
 func (p *parser) truncate(in *lex.Reader) Statement {
@@ -180,10 +178,19 @@ func (p *parser) alter(in *lex.Reader) Statement {
 		skipRest(in)
 		return format
 	}
+	if in.Sees("trigger") && in.Tokens[len(in.Tokens)-1].Is("disable") {
+		in.At++
+		disable := &DisableTrigger{Name: tableName(in).Name}
+		in.Expect("disable")
+		return disable
+	}
 	if !in.Accept("table") {
 		return otherObject(in)
 	}
 	alter := &AlterTable{Name: tableName(in)}
+	if in.Accept("disable", "all", "triggers") {
+		return &DisableTrigger{Table: alter.Name.Name}
+	}
 	for alterClause(in, alter) {
 		continue
 	}

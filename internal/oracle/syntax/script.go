@@ -17,6 +17,7 @@ type parser struct {
 	// buffer holds the tokens of the statement being read.
 	buffer []lex.Token
 	depth  int
+	exited bool
 	// hasSecrets says that some statement may have to be cut short.
 	hasSecrets bool
 }
@@ -64,6 +65,13 @@ func Parse(text string, options lex.Options) *Script {
 }
 
 func (p *parser) add(statement Statement) {
+	source := statement.Origin()
+	switch statement.(type) {
+	case *Write, *InsertAll, *Block, *Call:
+		if p.exited {
+			source.Notes = append(source.Notes, note(finding.AssumedCode, source.Line, "the statement follows an EXIT; it was read as if it ran"))
+		}
+	}
 	p.script.Statements = append(p.script.Statements, statement)
 }
 

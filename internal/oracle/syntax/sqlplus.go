@@ -44,6 +44,8 @@ func (p *parser) command() bool {
 		if !first.IsAny("set", "spool", "whenever", "exit") {
 			source.Text = strings.ToUpper(first.Text) // The others may hold a password.
 		}
+		// In a shell script, each here-document is a session of its own.
+		p.exited = first.IsAny("exit", "quit") || p.exited && !first.Is("eof")
 		p.obey(first, line, words)
 		p.add(&Harmless{Source: source, Reason: "a SQL*Plus command"})
 	}

@@ -104,6 +104,12 @@ type SetDateFormat struct {
 	Mask string
 }
 
+// DisableTrigger switches off the named trigger, or all those of a table.
+type DisableTrigger struct {
+	Source
+	Name, Table string
+}
+
 // Include runs another script.
 type Include struct {
 	Source
