@@ -96,9 +96,10 @@ func (e *evaluation) applyDecisions() {
 	e.decided.ByHand = e.decided.ByHand && e.GaveUp && e.Suggested != nil && e.Suggested.Source != nil
 	if e.usable() {
 		var problems []decisions.Problem
-		e.Mapping, problems = decisions.Apply(e.Suggested, e.decided.Choices)
+		e.Mapping, problems = decisions.Apply(e.suggestedWith(e.Options.KeepLatestBy, e.decided.History.StartColumn), e.decided.Choices)
 		e.Problems = append(e.Problems, problems...)
 		e.ofJob = slices.DeleteFunc(e.ofJob, e.isMended)
+		e.checkKeepLatestBy()
 	}
 	if e.decided.ByHand {
 		e.add(finding.MappedByHand, e.file.Place("by_hand"), "the load is built from roles that were assigned by hand")
@@ -109,6 +110,22 @@ func (e *evaluation) applyDecisions() {
 			f.Columns = []string{problem.Column}
 		}
 		e.ofResult = append(e.ofResult, f)
+	}
+}
+
+// checkKeepLatestBy lets a configured column apply only to the loads whose source has it.
+func (e *evaluation) checkKeepLatestBy() {
+	name := e.Options.KeepLatestBy
+	if name == "" {
+		return
+	}
+	switch columns := e.SourceColumns(); {
+	case slices.Contains(columns, name):
+	case e.file.KeepLatestBy == "":
+		e.Options.KeepLatestBy = ""
+	default:
+		message := fmt.Sprintf("the source has no column %s; %s", name, suggest.Instead(name, columns))
+		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"keep_latest_by"}, Message: message})
 	}
 }
 

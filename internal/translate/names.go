@@ -133,8 +133,12 @@ func (l *Load) hiveTables() []hql.Table { return writtenTables(l.HiveTable, l.Op
 func (l *Load) lowering() lower.Options {
 	s := l.origin.shared
 	c := s.names.configUnder(l.file.Choices)
+	var kept []string
+	if l.Options.KeepLatestBy != "" {
+		kept = []string{l.Options.KeepLatestBy}
+	}
 	return lower.Options{
-		Params: c.Parameters, Types: c.Types, Functions: c.Functions,
+		SourceColumns: kept, Params: c.Parameters, Types: c.Types, Functions: c.Functions,
 		Table: func(name program.TableName) hql.Table {
 			if name == l.Target {
 				return l.HiveTable

@@ -48,10 +48,10 @@ type set map[string]bool
 
 func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
-// isBlockedOver reports whether a finding that blocks the load names the function.
+// isBlockedOver reports whether the load lacks a translation of the function.
 func (l *Load) isBlockedOver(function string) bool {
 	return slices.ContainsFunc(l.Findings, func(f Finding) bool {
-		return f.Code == finding.Unsupported && strings.Contains(strings.ToLower(f.Message), function)
+		return f.Code == finding.UnknownFunction && slices.Contains(strings.Fields(f.Message), function)
 	})
 }
 
