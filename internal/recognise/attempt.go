@@ -69,6 +69,10 @@ func (a *attempt) recognise() *Load {
 				return best
 			}
 		}
+		// Another end is only tried if this one led nowhere, and a sentinel is never given up for a mere stamp.
+		if best.Kind == SCD2 && (!best.blocked() || to != "" && !isNull(a.openEnd(to))) {
+			break
+		}
 	}
 	return best
 }

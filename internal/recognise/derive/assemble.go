@@ -149,7 +149,7 @@ func (s *slotter) source(filter logic.Formula) *program.Select {
 	where := s.condition(filter)
 	// The job's own filters on values that the trace took to be present.
 	for _, atom := range s.required {
-		absent := s.when(sourceRow, s.listed, logic.Values{atom.Var: true})
+		absent := s.when(sourceRow, s.granted, logic.Values{atom.Var: true})
 		alone := s.GivenBy(absent.inserted(), func(v logic.Var) (bool, bool) { return false, s.Atom(v).Strange() })
 		if alone == logic.False && atom.Reads()&term.Source != 0 {
 			where = program.AllOf(program.Apply(program.Not, program.Apply(program.IsNull, s.inSource(atom.X))), where)
@@ -157,7 +157,7 @@ func (s *slotter) source(filter logic.Formula) *program.Select {
 	}
 	query := s.Select(s.Source, s.items, where)
 	query.Distinct = slices.ContainsFunc(s.own, func(row *trace.Row) bool {
-		return row.Distinct && s.when(sourceRow, s.listed).given(row.When) != logic.False
+		return row.Distinct && s.when(sourceRow, s.granted).given(row.When) != logic.False
 	})
 	return query
 }
@@ -213,7 +213,7 @@ func (d *deriver) guess() *mapping.Mapping {
 }
 
 func (d *deriver) likelyValue(i int) *term.Term {
-	s := d.when(sourceRow, d.listed)
+	s := d.when(sourceRow, d.granted)
 	for _, row := range d.own {
 		for _, c := range s.cases(row.Values[i], s.given(row.When)) {
 			value := d.canonical(i, c.Value)

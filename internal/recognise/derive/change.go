@@ -29,6 +29,7 @@ func (d *deriver) checkKeepsHistory() {
 
 // findChange looks at a source row that meets its current row.
 func (d *deriver) findChange() {
+	d.findWitnesses()
 	s := d.matched(0)
 	d.widenFilter(s)
 	closed := d.And(d.filter, s.ends(d.Current))
@@ -60,6 +61,24 @@ func (d *deriver) findChange() {
 	d.checkModel()
 }
 
+// findWitnesses looks for columns whose being NULL the job takes to mean that the key has no row. A stored NULL
+// then gets a second open row, which is only harmless for a value that is never NULL.
+func (d *deriver) findWitnesses() {
+	s := d.matched(0)
+	unclosed := d.Without(d.And(d.filter, s.inserted()), s.ends(d.Current))
+	for _, atom := range d.Atoms(unclosed) {
+		column := atom.X.Column()
+		if atom.Kind != term.Null || atom.X.Reads&term.Current == 0 || column == "" || !d.Implies(d.And(d.filter, d.Var(atom.Var)), d.Or(unclosed, s.ends(d.Current))) ||
+			d.Implies(d.Given(unclosed, logic.Values{atom.Var: true}), d.Given(unclosed, logic.Values{atom.Var: false})) {
+			continue
+		}
+		d.granted[atom.Var] = false
+		if value := d.of(d.newKey, column); d.Overlap(d.IsNull(value), d.filter) && hashIn(d.expanded(value)) == nil && !d.isUnseenHash(column) {
+			d.note(finding.CloseInsertDisagree, atom.Step, "a current row whose "+column+" is NULL is taken for no row, so its key gets a second one", column)
+		}
+	}
+}
+
 func (d *deriver) compares(f logic.Formula) bool {
 	return slices.ContainsFunc(d.Atoms(f), func(atom *term.Atom) bool { return atom.Reads()&term.Current != 0 && atom.Reads()&term.Source != 0 })
 }
@@ -79,7 +98,7 @@ func (d *deriver) widenFilter(s situation) {
 	wider := d.Exists(d.filter, func(v logic.Var) bool { return compared[d.Atom(v).X] })
 	if wider != d.filter && d.Implies(outside, wider) {
 		d.filter = wider
-		d.note(finding.NewKeySkipped, d.when(sourceRow, d.listed).writer(logic.True, d.isInsert), "a new key whose compared values are all NULL is not inserted")
+		d.note(finding.NewKeySkipped, d.when(sourceRow, d.granted).writer(logic.True, d.isInsert), "a new key whose compared values are all NULL is not inserted")
 	}
 }
 

@@ -52,13 +52,13 @@ func (d *deriver) findList() {
 			d.deletion.absence, d.deletion.inList = mapping.GoneIfUnlisted, d.Not(listed)
 		}
 		d.deletion.inList = d.Given(d.deletion.inList, logic.Values{list.Exists: true})
-		d.listed = d.Example(d.Not(listed), func(logic.Var) bool { return false })
+		d.granted = d.Example(d.Not(listed), func(logic.Var) bool { return false })
 	}
 }
 
 // findDeletes looks at a current row whose key has no source row, or one that is not loaded.
 func (d *deriver) findDeletes() {
-	absent, unloaded := d.when(currentRow), d.when(sourceRow|currentRow, d.listed)
+	absent, unloaded := d.when(currentRow), d.when(sourceRow|currentRow, d.granted)
 	unloaded.usual = false
 	skipped := d.Not(d.filter)
 	byAbsence, byMark := absent.ends(d.Current), d.And(skipped, unloaded.ends(d.Current))
@@ -78,7 +78,7 @@ func (d *deriver) findDeletes() {
 	}
 	if !d.stopped() {
 		d.checkUntouched(d.when(currentRow|closedRow), logic.True)
-		d.checkUntouched(d.when(sourceRow|currentRow|closedRow, d.listed), skipped)
+		d.checkUntouched(d.when(sourceRow|currentRow|closedRow, d.granted), skipped)
 	}
 }
 
@@ -90,7 +90,7 @@ func (d *deriver) deletedByAbsence(absent situation, byAbsence, byMark logic.For
 	}
 	// Rows that the source has and does not load may count as gone, or as still there.
 	lost := d.Exists(byMark, reading(d, term.Current))
-	unloaded := d.when(sourceRow|currentRow, d.listed)
+	unloaded := d.when(sourceRow|currentRow, d.granted)
 	unloaded.usual = false
 	switch {
 	case byMark != d.And(lost, x.onlyIf) || x.list != nil && lost != logic.False:
@@ -192,8 +192,8 @@ func (d *deriver) checkOtherStates() {
 		if slices.Contains(d.marks, d.name(i)) {
 			other = d.holding(i, d.deletion.tombstone[i])
 		}
-		s := d.when(sourceRow|currentRow, d.listed, d.living, other)
-		free := d.when(sourceRow|currentRow, d.listed, d.living)
+		s := d.when(sourceRow|currentRow, d.granted, d.living, other)
+		free := d.when(sourceRow|currentRow, d.granted, d.living)
 		maps.DeleteFunc(free.fixed, func(v logic.Var, _ bool) bool { _, freed := other[v]; return freed })
 		switch {
 		case slices.Contains(d.marks, d.name(i)):

@@ -48,8 +48,9 @@ type deriver struct {
 	tested map[string]bool
 	// required are the source's values that are taken not to be NULL: the key and the dates.
 	required []*term.Atom
-	// listed fixes the key list so that our key is not deleted, and living the current row's constant columns.
-	listed, living logic.Values
+	// granted fixes what is taken for granted of a key that the source has, such as not being listed as deleted.
+	// living fixes the current row's constant columns.
+	granted, living logic.Values
 
 	// filter says which source rows are loaded, and changed when a matched one opens a version.
 	filter, changed logic.Formula
@@ -69,7 +70,7 @@ type deriver struct {
 
 // Derive reads the mapping off a trace.
 func Derive(t *trace.Trace, context Context) Result {
-	d := &deriver{Trace: t, Context: context, tested: map[string]bool{}, hashes: map[string][]string{}, living: logic.Values{}}
+	d := &deriver{Trace: t, Context: context, tested: map[string]bool{}, hashes: map[string][]string{}, living: logic.Values{}, granted: logic.Values{}}
 	d.Result.Findings = slices.Clone(t.Findings)
 	for column := range t.Tested {
 		d.tested[column] = true

@@ -43,8 +43,8 @@ func hashIn(e program.Expr) (hash *program.Call) {
 	return hash
 }
 
-// NamedLikeHash reports whether a column's name suggests a digest. Such a hint never makes a load ready.
-func NamedLikeHash(name string) bool {
+// namedLikeHash reports whether a column's name suggests a digest. Such a hint never makes a load ready.
+func namedLikeHash(name string) bool {
 	return slices.ContainsFunc([]string{"hash", "md5", "checksum", "chksum", "crc", "digest"}, func(hint string) bool { return strings.Contains(name, hint) })
 }
 
@@ -88,7 +88,9 @@ func (d *deriver) behindHashes(test *term.Term, step *program.Header) (hashed []
 	value := d.of(d.newKey, column)
 	hash := hashIn(d.expanded(value))
 	if hash == nil {
-		d.noteUnseenHash(column, value, step)
+		if d.isUnseenHash(column) {
+			d.note(finding.HashNotReproduced, step, column+" comes from "+strings.Join(d.unseenSources(), ", ")+", whose definition is not in the input", column)
+		}
 		return nil, nil
 	}
 	inputs := columnsIn(hash)
@@ -126,18 +128,17 @@ func (d *deriver) asStored(t *term.Term) *term.Term {
 	return t
 }
 
-func (d *deriver) noteUnseenHash(column string, value *term.Term, step *program.Header) {
-	source, ok := d.expanded(value.Core()).(*program.Column)
-	if !ok || !NamedLikeHash(column) && !NamedLikeHash(source.Name) {
-		return
-	}
-	var unseen []string
+// isUnseenHash reports whether a column seems to get a digest that some unseen view computes.
+func (d *deriver) isUnseenHash(column string) bool {
+	source, ok := d.expanded(d.of(d.newKey, column).Core()).(*program.Column)
+	return ok && (namedLikeHash(column) || namedLikeHash(source.Name)) && len(d.unseenSources()) > 0
+}
+
+func (d *deriver) unseenSources() (names []string) {
 	(&program.Visitor{OnScan: func(scan *program.Scan) {
-		if table := d.Tables(scan.Table); table.Inferred && table.Stands == "" && !slices.Contains(unseen, scan.Table.String()) {
-			unseen = append(unseen, scan.Table.String())
+		if table := d.Tables(scan.Table); table.Inferred && table.Stands == "" && !slices.Contains(names, scan.Table.String()) {
+			names = append(names, scan.Table.String())
 		}
 	}}).Relation(d.Source.Relation)
-	if len(unseen) > 0 {
-		d.note(finding.HashNotReproduced, step, column+" comes from "+strings.Join(unseen, ", ")+", whose definition is not in the input", column)
-	}
+	return names
 }

@@ -17,7 +17,7 @@ type keyPair struct {
 
 // findNewKey looks at a key that the target has never had.
 func (d *deriver) findNewKey() {
-	s := d.when(sourceRow, d.listed)
+	s := d.when(sourceRow, d.granted)
 	some, several := s.inserts()
 	if some == logic.False {
 		d.note(finding.HalfLoad, nil, "nothing here inserts a key that is new")
@@ -139,13 +139,13 @@ func (d *deriver) checkReturn() {
 	if !d.deletion.closes() {
 		return
 	}
-	s := d.when(sourceRow|closedRow, d.listed)
+	s := d.when(sourceRow|closedRow, d.granted)
 	inserted := s.inserted()
 	if !d.SameWithin(d.filter, inserted, logic.True) {
 		if d.change.none() {
 			d.NoHistory = true
 		}
-		d.note(finding.NeverReopens, d.when(sourceRow, d.listed).writer(d.filter, d.isInsert), "a key that was deleted and comes back does not always get a new row")
+		d.note(finding.NeverReopens, d.when(sourceRow, d.granted).writer(d.filter, d.isInsert), "a key that was deleted and comes back does not always get a new row")
 		return
 	}
 	for i, value := range s.insertedValues(d.filter) {

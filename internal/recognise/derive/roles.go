@@ -108,7 +108,7 @@ func (d *deriver) stages() map[mapping.Stage][]*program.Header {
 	stages := map[mapping.Stage][]*program.Header{
 		mapping.SourceStage:        slices.Concat(d.Absorbed, d.Readers[:min(1, len(d.Readers))]),
 		mapping.UpdateStage:        matched.writers(d.changed, d.isClose),
-		mapping.InsertKeyStage:     d.when(sourceRow, d.listed).writers(logic.True, d.isInsert),
+		mapping.InsertKeyStage:     d.when(sourceRow, d.granted).writers(logic.True, d.isInsert),
 		mapping.InsertVersionStage: matched.writers(d.changed, d.isInsert),
 		mapping.DeleteStage:        d.deletion.steps,
 	}

@@ -42,7 +42,7 @@ func (d *deriver) when(present rows, more ...logic.Values) situation {
 
 // matched is the situation in which a source row meets a living current row.
 func (d *deriver) matched(also rows) situation {
-	return d.when(sourceRow|currentRow|also, d.listed, d.living)
+	return d.when(sourceRow|currentRow|also, d.granted, d.living)
 }
 
 func (s situation) given(f logic.Formula) logic.Formula {
