@@ -73,7 +73,7 @@ func (d *deriver) findWitnesses() {
 			continue
 		}
 		d.granted[atom.Var] = false
-		if value := d.of(d.newKey, column); d.Overlap(d.IsNull(value), d.filter) && hashIn(d.expanded(value)) == nil && !d.isUnseenHash(column) {
+		if value := d.of(d.newKey, column); d.Overlap(d.IsNull(value), d.filter) && hashIn(d.expanded(value)) == nil && !slices.Contains(d.unseenHashes, column) {
 			d.note(finding.CloseInsertDisagree, atom.Step, "a current row whose "+column+" is NULL is taken for no row, so its key gets a second one", column)
 		}
 	}

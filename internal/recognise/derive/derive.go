@@ -63,9 +63,11 @@ type deriver struct {
 	overwrites         []overwrite
 	deletion           deletion
 	// scope holds the tests by which the job keeps to its own rows of a shared table.
-	scope  []*term.Term
-	marks  []string
-	hashes map[string][]string
+	scope []*term.Term
+	marks []string
+	// hashes gives the columns behind each stored hash; for unseenHashes they are not known.
+	hashes       map[string][]string
+	unseenHashes []string
 }
 
 // Derive reads the mapping off a trace.

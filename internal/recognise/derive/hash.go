@@ -6,6 +6,7 @@ import (
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/logic"
 	"scd2hive/internal/recognise/term"
 )
 
@@ -88,9 +89,6 @@ func (d *deriver) behindHashes(test *term.Term, step *program.Header) (hashed []
 	value := d.of(d.newKey, column)
 	hash := hashIn(d.expanded(value))
 	if hash == nil {
-		if d.isUnseenHash(column) {
-			d.note(finding.HashNotReproduced, step, column+" comes from "+strings.Join(d.unseenSources(), ", ")+", whose definition is not in the input", column)
-		}
 		return nil, nil
 	}
 	inputs := columnsIn(hash)
@@ -128,10 +126,30 @@ func (d *deriver) asStored(t *term.Term) *term.Term {
 	return t
 }
 
-// isUnseenHash reports whether a column seems to get a digest that some unseen view computes.
-func (d *deriver) isUnseenHash(column string) bool {
-	source, ok := d.expanded(d.of(d.newKey, column).Core()).(*program.Column)
-	return ok && (namedLikeHash(column) || namedLikeHash(source.Name)) && len(d.unseenSources()) > 0
+// findUnseenHashes returns the compared values that seem to be digests from a view which the input lacks.
+func (d *deriver) findUnseenHashes() (hashes []*term.Term) {
+	for _, atom := range d.Atoms(d.updated()) {
+		if atom.Kind != term.Equal || atom.Strange() || atom.X.Reads&term.Source == 0 || atom.Y.Core().Reads&term.Current == 0 {
+			continue
+		}
+		column := atom.Y.Core().Column()
+		source, ok := d.expanded(atom.X.Core()).(*program.Column)
+		if ok && (namedLikeHash(column) || namedLikeHash(source.Name)) && len(d.unseenSources()) > 0 {
+			hashes, d.unseenHashes = append(hashes, atom.X.Core()), append(d.unseenHashes, column)
+			d.note(finding.HashNotReproduced, atom.Step, column+" comes from "+strings.Join(d.unseenSources(), ", ")+", whose definition is not in the input", column)
+		}
+	}
+	return hashes
+}
+
+// updated says when any step updates the current row.
+func (d *deriver) updated() (when logic.Formula) {
+	for _, write := range d.Writes {
+		if write.Row == d.Current.Row {
+			when = d.Or(when, write.When)
+		}
+	}
+	return when
 }
 
 func (d *deriver) unseenSources() (names []string) {

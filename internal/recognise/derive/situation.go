@@ -224,9 +224,9 @@ func (d *deriver) checkSource() {
 	}
 }
 
-// assumeRequired takes the key and the dates not to be NULL. The template matches NULL keys, and stops at a NULL date.
+// assumeRequired takes the key, the dates and hashes not to be NULL. The template matches NULL keys, and stops at a NULL date.
 func (d *deriver) assumeRequired() {
-	var terms []*term.Term
+	terms := d.findUnseenHashes()
 	for _, match := range d.KeyMatches {
 		terms = append(terms, match.Source, match.Source.Core())
 	}
