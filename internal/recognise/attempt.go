@@ -151,6 +151,9 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 	switch {
 	case !a.deliberate(model) || len(a.Inserts) == 0 && !sentinel && (model.To == "" || model.Flag == ""):
 		return a.overwriting()
+	case len(a.Matches) == 0 && !sentinel && len(a.Inserts) > 0 && a.Inserts[0].Place.Line < a.Updates[0].Place.Line:
+		// Rows that are inserted and then marked are a queue.
+		return a.overwriting()
 	case len(a.Inserts) == 0:
 		return a.manual(finding.HalfLoad, "rows of "+a.table.Name.String()+" are closed here, but nothing in the input inserts any")
 	}

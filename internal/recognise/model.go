@@ -72,6 +72,8 @@ func (m modeller) openEnd(column string) *program.Literal {
 	switch {
 	case !moves(m.Updated[column]):
 		return nil
+	case inserted == nil && m.tests(column).ForNull:
+		return program.Null()
 	case inserted == nil:
 		return cmp.Or((&survey.Flow{Constants: m.tests(column).Constants}).Constant(constant.IsEndless), program.Null())
 	}

@@ -43,7 +43,7 @@ func (d *deriver) findList() {
 			return
 		}
 		listed := d.Exists(gone, func(v logic.Var) bool { return d.Atom(v).Reads()&term.KeyList == 0 })
-		if listed == logic.True {
+		if listed == logic.True || slices.ContainsFunc(d.Atoms(gone), func(atom *term.Atom) bool { return atom.Reads()&term.KeyList != 0 && atom.Reads()&term.Current != 0 }) {
 			d.note(finding.SeveralSources, list.Step, "the job closes rows by comparing them with a second table")
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
 	"scd2hive/internal/recognise/constant"
 	"scd2hive/internal/recognise/logic"
 	"scd2hive/internal/recognise/term"
@@ -37,7 +38,7 @@ func (d *deriver) findNewKey() {
 // checkOpens makes sure that an inserted row ends the night open.
 func (d *deriver) checkOpens(row values, s situation, when logic.Formula) {
 	if flag := d.of(row, d.Flag); flag != nil && !constant.Same(flag.Constant(), d.FlagOn) {
-		if constant.Same(flag.Constant(), d.FlagOff) && d.changed == logic.False && !d.Swapped {
+		if constant.Same(flag.Constant(), d.FlagOff) && d.changed == logic.False && !d.Swapped && d.laterSetter(d.Flag, s, when) == nil {
 			d.refine(func(m *trace.Model) { m.FlagOn, m.FlagOff, m.Swapped = m.FlagOff, m.FlagOn, true })
 			return
 		}
@@ -52,11 +53,18 @@ func (d *deriver) checkOpens(row values, s situation, when logic.Formula) {
 	}
 }
 
-func (d *deriver) mendOpen(row values, column string, open *term.Term, s situation, when logic.Formula) {
-	step := s.writer(when, func(write trace.Write) bool {
+// laterSetter returns the step that sets a column of a row which was inserted tonight.
+func (d *deriver) laterSetter(column string, s situation, when logic.Formula) *program.Header {
+	return s.writer(when, func(write trace.Write) bool {
 		return slices.Contains(d.own, write.Row) && slices.Contains(write.Columns, column)
 	})
+}
+
+func (d *deriver) mendOpen(row values, column string, open *term.Term, s situation, when logic.Formula) {
+	step := d.laterSetter(column, s, when)
 	if step == nil && d.of(row, column).Constant() == nil {
+		// With no second row for any key, the column is the business's own.
+		d.NoHistory = d.matched(0).inserted() == logic.False
 		d.note(finding.UnfitWrite, s.writer(when, d.isInsert), "an inserted row is not always open: "+column+" is "+d.of(row, column).String(), column)
 		return
 	}

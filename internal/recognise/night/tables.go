@@ -186,7 +186,7 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, later []*nod
 	switch {
 	case c.isWork(table) && len(later) > 0:
 		c.note(finding.Unsupported, later[0].step, name+" is read both before and after the job refills it")
-	case own.computed() || slices.ContainsFunc(own.writes, func(n *node) bool { return !n.literal }):
+	case own.computed() || slices.ContainsFunc(own.writes, func(n *node) bool { return !n.literal || !own.emptied && !AddsRows(n.step) }):
 		c.night.Feeders = append(c.night.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
 	case len(own.writes) > 0:
 		c.note(finding.OutsideSource, own.writes[0].step, name+" is emptied or given literal rows here; it is taken to be filled from outside")

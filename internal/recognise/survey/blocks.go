@@ -2,7 +2,6 @@ package survey
 
 import (
 	"slices"
-	"strconv"
 
 	"scd2hive/internal/program"
 )
@@ -199,41 +198,6 @@ func preserved(relation program.Relation, alias string) *program.Derived {
 		}
 	}
 	return nil
-}
-
-// Print is the same for two inputs that give the same rows, whatever their aliases.
-func (b *Blocks) Print(input Input) string {
-	if input.Scan != nil {
-		return input.Scan.Table.Schema + "." + input.Scan.Table.Name
-	}
-	if _, ok := b.prints[input]; !ok {
-		b.prints[input] = Print(input.Query)
-	}
-	return b.prints[input]
-}
-
-// Print spells a query with its aliases numbered.
-func Print(query program.Query) string {
-	numbers := map[string]string{}
-	number := func(alias string) string {
-		if _, ok := numbers[alias]; !ok {
-			numbers[alias] = strconv.Itoa(len(numbers))
-		}
-		return numbers[alias]
-	}
-	rename := program.Rewriter{
-		OnExpr: func(e program.Expr) program.Expr {
-			if column, ok := e.(*program.Column); ok {
-				return &program.Column{Table: number(column.Table), Name: column.Name}
-			}
-			return e
-		},
-		OnScan: func(s *program.Scan) program.Relation { return &program.Scan{Table: s.Table, Alias: number(s.Alias)} },
-		OnDerived: func(d *program.Derived) program.Relation {
-			return &program.Derived{Query: d.Query, Alias: number(d.Alias)}
-		},
-	}
-	return program.FormatQuery(rename.Query(query))
 }
 
 // Tables returns the tables that an input reads.

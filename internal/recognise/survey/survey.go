@@ -305,7 +305,7 @@ func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
 			continue
 		}
 		tests := s.tests(arg.Reads[0])
-		tests.ForNull = tests.ForNull || op == program.IsNull
+		tests.ForNull = tests.ForNull || op == program.IsNull || len(arg.Constants) > 0
 		tests.Ordered = tests.Ordered || op >= program.Less && op <= program.GreaterOrEqual
 		for _, other := range args {
 			if other != arg && len(other.Reads) == 0 {

@@ -76,6 +76,10 @@ func (a *Algebra) arms(t *Term) []Case {
 		test = func(search *Term) logic.Formula { return a.Truth(a.Apply(program.Same, t.Args[0], search)).True }
 	case t.Function() == "nvl2" && len(args) == 3:
 		test = func(value *Term) logic.Formula { return a.Not(a.IsNull(value)) }
+	case isCoalesce(t.Function()) && len(args) == 2 && args[0].Reads&Source != 0 && args[1].Reads&Settled != 0:
+		// The key of a full join.
+		args = []*Term{args[0], args[0], args[1]}
+		test = func(value *Term) logic.Formula { return a.Not(a.IsNull(value)) }
 	default:
 		return nil
 	}

@@ -217,7 +217,7 @@ func (m *machine) whole(subquery *program.Subquery, t tuple) *term.Term {
 	}
 	query := m.substituted(subquery.Query, take)
 	if leaf.Reads&(term.Choice|term.Unknown|term.Generated|term.Target) != 0 {
-		return m.Unknown("a subquery that depends on the target's rows")
+		return m.Unknown("a subquery that is not matched with the target by its key")
 	}
 	kept := &program.Subquery{Kind: subquery.Kind, Query: query}
 	for _, operand := range subquery.Operands {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -19,21 +20,7 @@ type Input struct {
 	// Step is the first that read it.
 	Step  *program.Header
 	reads term.Reads
-	// print is the query with the variables that it had when it was first read.
-	print string
 }
-
-// lookup is a relation from outside that is joined to an input's row.
-type lookup struct {
-	key      string
-	relation program.Relation
-	on       program.Expr
-	first    bool
-	// matched is a column that is NULL exactly when nothing matched.
-	matched *program.Column
-}
-
-const matchMarker = "matched_row"
 
 // aliasesInSubqueries returns the aliases that an alias of ours must avoid, since it may be put inside a subquery.
 func aliasesInSubqueries(steps []program.Step) map[string]bool {
@@ -127,28 +114,22 @@ func (m *machine) fixed(relation program.Relation, alias string, t tuple) progra
 	})}
 }
 
-func printOf(relation program.Relation) string {
-	if derived, ok := relation.(*program.Derived); ok {
-		return survey.Print(derived.Query)
-	}
-	return survey.Print(&program.Select{From: relation})
-}
-
 // inputRows adds to a tuple each row that an input may have: ours, and the strangers'.
 func (m *machine) inputRows(t tuple, alias string, from survey.Input) []tuple {
-	input := m.input(from, alias, t)
+	input, names := m.input(from, t)
 	own := program.Alias(input.Relation)
 	var tuples []tuple
 	for stranger := 0; stranger < 2*len(m.Keys); stranger += 1 + stranger%2 {
 		row := t
 		row.when = m.And(t.when, m.Var(m.Row(own, input.reads, stranger)))
 		row.in = &scope{alias: alias, outer: t.in, columns: func(column *program.Column) *term.Term {
-			if from.Query != nil {
-				if value := survey.RowlessColumn(from.Query, column.Name); value != nil {
-					return m.value(value, tuple{})
-				}
+			if from.Query == nil {
+				return m.outsideColumn(own, column, input.reads, stranger)
 			}
-			return m.outsideColumn(own, column, input.reads, stranger)
+			if value := survey.RowlessColumn(from.Query, column.Name); value != nil {
+				return m.value(value, tuple{})
+			}
+			return m.outsideColumn(own, &program.Column{Name: cmp.Or(names[column.Name], column.Name), Type: column.Type}, input.reads, stranger)
 		}}
 		tuples = append(tuples, row)
 	}
@@ -159,124 +140,80 @@ func (m *machine) outsideColumn(alias string, column *program.Column, reads term
 	return m.Leaf(alias+"."+column.Name, term.Term{Expr: &program.Column{Table: alias, Name: column.Name, Type: column.Type}, Reads: reads, Stranger: stranger})
 }
 
-func (m *machine) input(from survey.Input, alias string, t tuple) *Input {
+// input returns the input that from is a reading of, and what it calls from's columns if it calls them otherwise.
+func (m *machine) input(from survey.Input, t tuple) (input *Input, names map[string]string) {
 	var relation program.Relation = &program.Derived{Query: from.Query}
 	if from.Scan != nil {
 		relation = from.Scan
 	}
 	input, ok := m.inputs[m.survey.Print(from)]
-	if !ok {
-		isSource := m.source != (survey.Input{}) && m.survey.Print(from) == m.survey.Print(m.source)
-		input = &Input{Step: m.Step, reads: term.KeyList}
-		if isSource {
-			m.Source, input.reads, alias = input, term.Source, m.freshAlias("src", "ods")
+	switch {
+	case !ok && m.source != (survey.Input{}) && m.survey.Print(from) == m.survey.Print(m.source):
+		input = m.newInput(relation, m.freshAlias("src", "ods"), term.Source, t)
+		m.Source = input
+	case !ok:
+		input = m.newInput(relation, m.freshAlias("lst"), term.KeyList, t)
+		m.Lists = append(m.Lists, input)
+	case from.Query != nil:
+		again := m.fixed(relation, "", t).(*program.Derived).Query
+		if survey.PrintRows(again) != survey.PrintRows(input.Relation.(*program.Derived).Query) {
+			m.refuse(finding.SeveralSources, "the source is read twice, with different values of its variables")
 		} else {
-			m.Lists, alias = append(m.Lists, input), m.freshAlias("lst")
+			names = input.adopt(again)
 		}
-		input.Relation = m.fixed(relation, alias, t)
-		input.Exists, input.print = m.Row(alias, input.reads, 0), printOf(input.Relation)
-		m.inputs[m.survey.Print(from)] = input
-	} else if from.Query != nil && input.Step != m.Step && printOf(m.fixed(relation, "", t)) != input.print {
-		m.refuse(finding.SeveralSources, "the source is read twice, with different values of its variables")
 	}
+	m.inputs[m.survey.Print(from)] = input
 	if input == m.Source && !slices.Contains(m.Readers, m.Step) {
 		m.Readers = append(m.Readers, m.Step)
 	}
-	return input
+	return input, names
 }
 
-// lookUp joins an outside relation to a tuple, and says when a row matched.
-func (m *machine) lookUp(t tuple, join member, conditions []program.Expr) (joined tuple, matched logic.Formula) {
-	alias := program.Alias(join.relation)
-	if alias == "" {
-		m.refuse(finding.Unsupported, "an outer join to a group of joined tables in parentheses")
-		return m.blank(t, join.relation, t.when), logic.False
-	}
-	on := m.lookupCondition(t, alias, conditions)
-	switch {
-	case on == m.No:
-		return m.blank(t, join.relation, t.when), logic.False
-	case !on.Pure():
-		unknown := m.Unknown("a lookup by " + program.Format(program.AllOf(conditions...)) + ", which depends on the target's rows")
-		t.in = &scope{alias: alias, outer: t.in, columns: func(*program.Column) *term.Term { return unknown }}
-		return t, m.Truth(unknown).True
-	}
-	found := m.lookup(join, m.Own(on), t)
-	reads := term.Source
-	if on.Reads&term.Rows == term.KeyList {
-		reads = term.KeyList
-	}
-	column := func(column *program.Column) *term.Term {
-		return m.outsideColumn(program.Alias(found.relation), column, reads, on.Stranger)
-	}
-	t.in = &scope{alias: alias, outer: t.in, columns: column}
-	return t, m.Not(m.IsNull(column(found.matched)))
+func (m *machine) newInput(relation program.Relation, alias string, reads term.Reads, t tuple) *Input {
+	return &Input{Relation: m.fixed(relation, alias, t), Exists: m.Row(alias, reads, 0), Step: m.Step, reads: reads}
 }
 
-// self stands for the looked-up row while its condition is built, so that equal lookups get equal conditions.
-const self = "\x00self"
-
-func (m *machine) trial(t tuple, alias string) tuple {
-	t.in = &scope{alias: alias, outer: t.in, columns: func(column *program.Column) *term.Term {
-		return m.outsideColumn(self, column, term.Query, 0)
-	}}
-	return t
-}
-
-func (m *machine) lookupCondition(t tuple, alias string, conditions []program.Expr) *term.Term {
-	t = m.trial(t, alias)
-	parts := []*term.Term{}
-	for _, condition := range conditions {
-		part := m.value(condition, t)
-		if part.Is(program.Equal) {
-			sides := []*term.Term{m.settle(part.Args[0], t.when), m.settle(part.Args[1], t.when)}
-			if sides[1].Any(isSelf) {
-				slices.Reverse(sides)
+// adopt gives the input the columns of another query with the same rows, and returns its name for each.
+func (input *Input) adopt(other program.Query) map[string]string {
+	derived := input.Relation.(*program.Derived)
+	own, theirs := survey.Branches(derived.Query), survey.Branches(other)
+	if own == nil {
+		return nil
+	}
+	ownAliases, theirAliases := make([]survey.Aliases, len(own)), make([]survey.Aliases, len(own))
+	for i := range own {
+		ownAliases[i], _ = survey.AliasesOf(own[i])
+		theirAliases[i], _ = survey.AliasesOf(theirs[i])
+		branch := *own[i]
+		own[i] = &branch
+	}
+	printAt := func(branches []*program.Select, aliases []survey.Aliases, position int) (text string) {
+		for i, branch := range branches {
+			text += aliases[i].Print(branch.Items[position].Value) + ";"
+		}
+		return text
+	}
+	byPrint, names := map[string]string{}, map[string]string{}
+	for position, item := range slices.Backward(own[0].Items) {
+		byPrint[printAt(own, ownAliases, position)] = item.Name
+	}
+	for position, item := range theirs[0].Items {
+		name, known := byPrint[printAt(theirs, theirAliases, position)]
+		if !known {
+			for name = item.Name; slices.ContainsFunc(own[0].Items, func(taken program.Item) bool { return taken.Name == name }); {
+				name += "_"
 			}
-			part = m.Apply(program.Equal, sides...)
-		}
-		switch m.Truth(part).True {
-		case logic.False:
-			return m.No
-		case logic.True:
-		default:
-			parts = append(parts, part)
-		}
-	}
-	if len(parts) == 0 {
-		return m.Yes
-	}
-	slices.SortFunc(parts, func(x, y *term.Term) int { return term.ByAge(m.Own(x), m.Own(y)) })
-	return m.Apply(program.And, parts...)
-}
-
-func isSelf(t *term.Term) bool {
-	column, ok := t.Expr.(*program.Column)
-	return ok && column.Table == self
-}
-
-func (m *machine) lookup(join member, on *term.Term, t tuple) *lookup {
-	key := printOf(m.fixed(join.relation, "", t)) + strconv.FormatBool(join.first) + on.String()
-	if i := slices.IndexFunc(m.lookups, func(l *lookup) bool { return l.key == key }); i >= 0 {
-		return m.lookups[i]
-	}
-	alias := m.freshAlias(program.Alias(join.relation), "lkp")
-	found := &lookup{key: key, relation: m.fixed(join.relation, alias, t), first: join.first}
-	found.matched = &program.Column{Table: alias, Name: matchMarker, Type: program.Type{Kind: program.NumberType}}
-	for _, part := range slices.Backward(on.Conjuncts()) {
-		if part.Is(program.Equal) && isSelf(part.Args[0]) {
-			column := part.Args[0].Expr.(*program.Column)
-			found.matched = &program.Column{Table: alias, Name: column.Name, Type: column.Type}
-		}
-	}
-	if on != m.Yes {
-		found.on = (&program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
-			if column, ok := e.(*program.Column); ok && column.Table == self {
-				return &program.Column{Table: alias, Name: column.Name, Type: column.Type}
+			for i, branch := range own {
+				value := theirAliases[i].Translate(theirs[i].Items[position].Value, ownAliases[i])
+				branch.Items = append(slices.Clip(branch.Items), program.Item{Name: name, Value: value})
 			}
-			return e
-		}}).Expr(on.Expr)
+		}
+		names[item.Name] = name
 	}
-	m.lookups = append(m.lookups, found)
-	return found
+	var query program.Query = own[0]
+	for _, branch := range own[1:] {
+		query = &program.SetOp{Kind: program.UnionAll, Left: query, Right: branch}
+	}
+	input.Relation = &program.Derived{Query: query, Alias: derived.Alias}
+	return names
 }

@@ -121,15 +121,20 @@ func (m *machine) branchOn(step *program.If, t tuple) {
 	if taken, ok := m.usualBranch(step, cond); ok {
 		cond = logic.Of(taken)
 	}
+	m.either(cond, step.Then, step.Else, t.in)
+}
+
+// either runs two lists of steps, one where cond holds and one where it does not, and joins their variables.
+func (m *machine) either(cond logic.Formula, thenSteps, elseSteps []program.Step, in *scope) {
 	path, before := m.path, m.variables
 	run := func(steps []program.Step, when logic.Formula) map[string]*term.Term {
 		m.path, m.variables = m.And(path, when), maps.Clone(before)
-		m.steps(steps, t.in)
+		m.steps(steps, in)
 		return m.variables
 	}
-	then, otherwise := run(step.Then, cond), run(step.Else, m.Not(cond))
+	then, otherwise := run(thenSteps, cond), run(elseSteps, m.Not(cond))
 	m.path, m.variables = path, before
-	for _, variable := range assigned([]program.Step{step}) {
+	for _, variable := range assigned(slices.Concat(thenSteps, elseSteps)) {
 		yes, no := orElse(then[variable], m.Null), orElse(otherwise[variable], m.Null)
 		if m.variables[variable] = yes; yes != no {
 			value := m.Choose(no, term.Case{When: cond, Value: yes})
@@ -194,6 +199,13 @@ const Carried = "a value that one pass of the loop leaves for the next"
 func (m *machine) loop(step *program.ForEach, t tuple) {
 	rows := &table{index: itemIndex(step.Query), rows: m.branch(step.Query, t)}
 	path, before, changed := m.path, maps.Clone(m.variables), assigned(step.Body)
+	if block := m.survey.Of(step.Query); m.loops > 0 && block.Followed && !block.Outside {
+		// All the rows of one key are in hand, so the passes can be followed one by one.
+		for _, row := range rows.rows {
+			m.either(row.When, step.Body, nil, m.with(t, step.Alias, rows, row).in)
+		}
+		return
+	}
 	m.loops++
 	for _, row := range rows.rows {
 		m.serial++
