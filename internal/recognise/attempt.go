@@ -102,7 +102,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 	for range maxRefinements {
 		tests := a.tests(model.From)
 		result = derive.Derive(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table), derive.Context{
-			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model),
+			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model), AlsoOpen: a.alsoOpen(model),
 			FromIsSure: hinted(model.From, startHints) || tests.Ordered || tests.WithItself,
 		})
 		if result.Refined == nil {

@@ -80,6 +80,20 @@ func (m modeller) openEnd(column string) *program.Literal {
 	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull))
 }
 
+// alsoOpen returns a second spelling of the open end that the job tests for, as imported history may hold it.
+func (m modeller) alsoOpen(model trace.Model) *program.Literal {
+	switch tests := m.tests(model.To); {
+	case model.To == "":
+		return nil
+	case !isNull(model.OpenEnd) && tests.ForNull:
+		return program.Null()
+	default:
+		return (&survey.Flow{Constants: tests.Constants}).Constant(func(end *program.Literal) bool {
+			return constant.IsEndless(end) && !constant.Same(end, model.OpenEnd) && !tests.Ordered
+		})
+	}
+}
+
 func (m modeller) ends() []string {
 	return m.ranked(func(column program.ColumnDef) int {
 		open, tests := m.openEnd(column.Name), m.tests(column.Name)

@@ -36,8 +36,8 @@ var shorthand = strings.NewReplacer(
 
 const usualLoad = "$CLOSE and exists (select 1 from src s where s.k = h.k and $DIFFERS);\n$INSERT from src s where $MISSING;"
 
-// Each file of a testdata archive is a job. Its first line says what must be recognised, as summary spells it, and
-// a second comment line may name another target than dim. Replay judges every mapping that mends nothing.
+// Each file of a testdata archive is a job that writes dim, or a table hist of its own. Its first line says what must
+// be recognised, as summary spells it. Replay judges every mapping that mends nothing.
 func TestJobs(t *testing.T) {
 	archives, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(archives) == 0 {
@@ -131,7 +131,11 @@ func roles(m *mapping.Mapping) (parts []string) {
 	for _, o := range m.Overwrites {
 		add("in", o.Scope != mapping.CurrentRow, [...]string{"", "all versions", "each version"}[o.Scope])
 	}
-	add(m.Deletes.Policy.String(), m.Deletes.Policy != mapping.Ignore, [...]string{"marked", "absent", "unlisted", "listed"}[m.Deletes.Absence])
+	how := []string{[...]string{"", "absent", "unlisted", "listed"}[m.Deletes.Absence]}
+	if m.Deletes.Marked != nil {
+		how = append(how, "marked")
+	}
+	add(m.Deletes.Policy.String(), m.Deletes.Policy != mapping.Ignore, strings.TrimSpace(strings.Join(how, " ")))
 	add("rewinds", m.Rewind != nil)
 	add("distinct", m.Source.Distinct)
 	add("where", m.Source.Where != nil, program.Format(m.Source.Where))

@@ -64,14 +64,21 @@ func (d *deriver) current() *term.Term {
 	if d.Flag != "" && (d.tested[d.Flag] || d.To == "") {
 		tests = append(tests, d.Apply(program.Equal, d.old(d.Flag), d.Literal(d.FlagOn)))
 	}
-	switch {
-	case d.To == "" || !d.tested[d.To] && len(tests) > 0:
-	case d.OpenEnd.Kind == program.NullLiteral:
-		tests = append(tests, d.Apply(program.IsNull, d.old(d.To)))
-	default:
-		tests = append(tests, d.Apply(program.Equal, d.old(d.To), d.of(d.newKey, d.To)))
+	if d.To != "" && (d.tested[d.To] || len(tests) == 0) {
+		open := []*term.Term{d.isOpen(d.of(d.newKey, d.To))}
+		if d.AlsoOpen != nil {
+			open = append(open, d.isOpen(d.Literal(d.AlsoOpen)))
+		}
+		tests = append(tests, d.Apply(program.Or, open...))
 	}
 	return d.Apply(program.And, append(tests, d.scope...)...)
+}
+
+func (d *deriver) isOpen(end *term.Term) *term.Term {
+	if end == d.Null {
+		return d.Apply(program.IsNull, d.old(d.To))
+	}
+	return d.Apply(program.Equal, d.old(d.To), end)
 }
 
 func (s *slotter) fillChange(m *mapping.Mapping) {
@@ -100,6 +107,8 @@ func (s *slotter) deletes() mapping.Deletes {
 	allowed := term.Current
 	if x.absence == mapping.Stays {
 		allowed = bothRows
+	}
+	if x.marked != logic.False {
 		deletes.Marked = s.slot(s.Spell(s.Simplify(x.marked, s.Or(s.filter, x.marked))), term.Source, "the test for a deletion")
 	}
 	if x.onlyIf != logic.True {

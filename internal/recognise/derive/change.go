@@ -2,6 +2,7 @@ package derive
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
@@ -61,22 +62,36 @@ func (d *deriver) findChange() {
 	d.checkModel()
 }
 
-// findWitnesses looks for columns whose being NULL the job takes to mean that the key has no row. A stored NULL
-// then gets a second open row, which is only harmless for a value that is never NULL.
+// findWitnesses looks for the tests by which the job tells that a lookup missed: a column that is NULL, blank or
+// zero. A row that really holds such a value gets a second open row, so this is only sound where none can.
 func (d *deriver) findWitnesses() {
-	s := d.matched(0)
-	unclosed := d.Without(d.And(d.filter, s.inserted()), s.ends(d.Current))
-	for _, atom := range d.Atoms(unclosed) {
-		column := atom.X.Column()
-		if atom.Kind != term.Null || atom.X.Reads&term.Current == 0 || column == "" || !d.Implies(d.And(d.filter, d.Var(atom.Var)), d.Or(unclosed, s.ends(d.Current))) ||
-			d.Implies(d.Given(unclosed, logic.Values{atom.Var: true}), d.Given(unclosed, logic.Values{atom.Var: false})) {
+	unclosed := func() logic.Formula {
+		return d.Without(d.And(d.filter, d.matched(0).inserted()), d.matched(0).ends(d.Current))
+	}
+	for _, atom := range d.Atoms(unclosed()) {
+		leaves := d.Test(atom).Leaves(^term.Reads(0))
+		if len(leaves) != 1 || leaves[0].Reads&term.Current == 0 || atom.Y != nil && !isBlank(atom.Y.Constant()) {
+			continue
+		}
+		holds, fails := d.Given(unclosed(), logic.Values{atom.Var: true}), d.Given(unclosed(), logic.Values{atom.Var: false})
+		if holds == fails || !d.Implies(fails, holds) || d.compares(d.Without(holds, d.matched(0).ends(d.Current))) && d.compares(fails) {
 			continue
 		}
 		d.granted[atom.Var] = false
-		if value := d.of(d.newKey, column); d.Overlap(d.IsNull(value), d.filter) && hashIn(d.expanded(value)) == nil && !slices.Contains(d.unseenHashes, column) {
-			d.note(finding.CloseInsertDisagree, atom.Step, "a current row whose "+column+" is NULL is taken for no row, so its key gets a second one", column)
+		column := leaves[0].Column()
+		value := d.of(d.newKey, column)
+		possible := atom.Kind != term.Null || d.Overlap(d.IsNull(value), d.filter)
+		if slices.Contains(d.Keys, column) {
+			possible = atom.Y != nil && atom.X == leaves[0] && atom.Y.Constant().Kind == program.NumberLiteral
+		}
+		if possible && hashIn(d.expanded(value)) == nil && !slices.Contains(d.unseenHashes, column) {
+			d.note(finding.CloseInsertDisagree, atom.Step, "a current row in which "+d.Test(atom).String()+" is taken for no row, so its key gets a second one", column)
 		}
 	}
+}
+
+func isBlank(literal *program.Literal) bool {
+	return literal != nil && (strings.TrimSpace(literal.Text) == "" || literal.Text == "0")
 }
 
 func (d *deriver) compares(f logic.Formula) bool {

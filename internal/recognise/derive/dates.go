@@ -78,10 +78,10 @@ func (d *deriver) checkNewer() {
 	s.usual = false
 	closed, inserted := d.And(d.filter, s.ends(d.Current)), d.And(d.filter, s.inserted())
 	for _, atom := range d.Atoms(closed) {
-		if atom.Kind != term.Less || !d.isLater(atom) {
+		if !d.isLater(atom) {
 			continue
 		}
-		for _, op := range []program.Op{program.Greater, program.GreaterOrEqual} {
+		for _, op := range []program.Op{program.Greater, program.GreaterOrEqual, program.NotEqual} {
 			if newer := d.Apply(op, atom.X, atom.Y); d.Implies(d.Or(closed, inserted), s.given(d.Truth(newer).True)) {
 				d.change.onlyIf = append(d.change.onlyIf, newer)
 				return

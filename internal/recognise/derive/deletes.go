@@ -101,11 +101,11 @@ func (d *deriver) deletedByAbsence(absent situation, byAbsence, byMark logic.For
 		if overlap := d.when(sourceRow | currentRow); d.Overlap(d.And(d.filter, gone), d.Without(overlap.ends(d.Current), d.matched(0).ends(d.Current))) {
 			d.note(finding.ListedAndLoaded, x.list.Step, "a key that is both in the source and in the list of deleted keys is kept")
 		}
-	case x.list != nil:
-	case lost == d.Not(d.filter):
-		x.absence = mapping.Gone
-	default:
-		x.absence, x.list, x.inList = mapping.GoneIfUnlisted, d.Source, d.Not(lost)
+	case x.list == nil:
+		x.absence, x.marked = mapping.Gone, d.And(lost, d.marking())
+		if kept := d.Without(d.Not(lost), d.filter); kept != logic.False {
+			x.absence, x.list, x.inList = mapping.GoneIfUnlisted, d.Source, d.Or(d.Not(lost), x.marked)
+		}
 	}
 }
 

@@ -32,6 +32,8 @@ type Context struct {
 	Absorbed []*program.Header
 	// Deliberate says that the end or the flag is plainly bookkeeping: it has a sentinel, or the job tests it.
 	Deliberate bool
+	// AlsoOpen is another value of the end that the job takes for open, if any.
+	AlsoOpen *program.Literal
 	// FromIsSure says that more than its value speaks for the model's From.
 	FromIsSure bool
 }
@@ -79,7 +81,7 @@ func Derive(t *trace.Trace, context Context) Result {
 	}
 	for _, pass := range []func(){
 		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
-		d.findDeletes, d.findComparisons, d.findOverwrites, d.checkClosedRows, d.checkOtherStates, d.checkReturn,
+		d.findDeletes, d.findComparisons, d.findOverwrites, d.checkClosedRows, d.checkOtherStates, d.checkReturn, d.checkTwins,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {
 		if d.stopped() {

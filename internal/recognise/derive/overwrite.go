@@ -89,7 +89,7 @@ func (d *deriver) addOverwrite(s situation, i int, inPlace, closed logic.Formula
 		when = d.Simplify(inPlace, staying)
 	}
 	value := d.Merge(s.changedValues(d.Current, i, inPlace))
-	if !value.Pure() && value.Reads&term.Source == 0 && value.Reads&term.Current == 0 || d.testsOnlyOldRow(when) {
+	if value.Reads&term.Source == 0 && slices.Contains(value.Leaves(term.Current), d.Current.Before[i]) || d.testsOnlyOldRow(when) {
 		d.note(finding.UnfitWrite, steps[0], "the job changes "+name+" whatever the source holds", name)
 		return false
 	}

@@ -51,10 +51,8 @@ func (s situation) given(f logic.Formula) logic.Formula {
 			return value, true
 		}
 		atom := s.Atom(v)
-		if s.usual && s.isLater(atom) {
-			return false, true
-		}
-		return false, s.isRequired(atom) || s.usual && s.testsDummy(atom)
+		isTwin := atom.Kind == term.Exists && atom.X.Stranger == trace.Twin
+		return false, isTwin || s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
 	})
 }
 
@@ -73,21 +71,14 @@ func (d *deriver) isLater(atom *term.Atom) bool {
 	})
 }
 
-// testsDummy reports whether the atom asks if a key is zero, negative or blank. Jobs ask that to spot a lookup that
-// missed or the row for "unknown", and neither is a key that the source has.
+// testsDummy reports whether the atom asks if a generated key is below 1. Jobs ask that to spot a lookup that missed,
+// or the row for "unknown", and neither belongs to a key that the source has.
 func (d *deriver) testsDummy(atom *term.Atom) bool {
-	leaves := atom.X.Leaves(term.Rows)
-	if len(leaves) != 1 || leaves[0].Reads&term.Target == 0 {
+	if atom.Y == nil || atom.X.Reads&term.Target == 0 || !d.isGenerated(atom.X.Core().Column()) {
 		return false
-	}
-	if column := leaves[0].Column(); !slices.Contains(d.Keys, column) && !d.isGenerated(column) {
-		return false
-	}
-	if atom.Y == nil || atom.Y.Constant() == nil {
-		return atom.Kind == term.Null
 	}
 	n, whole := constant.Whole(atom.Y.Constant())
-	return whole && (n <= 0 || n == 1 && atom.Kind == term.Less) || strings.TrimSpace(atom.Y.Constant().Text) == ""
+	return whole && (n <= 0 || n == 1 && atom.Kind == term.Less)
 }
 
 func (d *deriver) isGenerated(column string) bool {

@@ -187,6 +187,13 @@ func (s *Space) GivenBy(f Formula, value func(Var) (value, fixed bool)) Formula 
 	})
 }
 
+// Compose puts a formula in the place of each variable.
+func (s *Space) Compose(f Formula, with func(Var) Formula) Formula {
+	return s.rebuild(f, func(n node, recur func(Formula) Formula) Formula {
+		return s.If(with(n.top), recur(n.high), recur(n.low))
+	})
+}
+
 // Exists is true where some values of the chosen variables make f true.
 func (s *Space) Exists(f Formula, chosen func(Var) bool) Formula {
 	return s.rebuild(f, func(n node, recur func(Formula) Formula) Formula {

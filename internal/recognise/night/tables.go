@@ -37,6 +37,9 @@ func (c *cutter) need(table program.TableName, reader *node) {
 		c.note(finding.ReadsEmptyTable, reader.step, table.String()+" is read just after it was emptied, so nothing in it can match")
 		c.work(table, own.writes)
 	case own.emptied && (own.computed() || c.isWork(table)):
+		if len(own.writes) > 0 && Empties(own.writes[0].step) && !own.writes[0].dominates(reader) && !c.Table(table).Temporary {
+			c.note(finding.WorkTableAssumed, own.writes[0].step, table.String()+" is only emptied on a condition; it is taken to hold only tonight's rows")
+		}
 		c.work(table, own.writes)
 	case own.computed() && c.collectsChanges(table, own.writes):
 		if !slices.ContainsFunc(later, func(n *node) bool { return Empties(n.step) }) {
@@ -47,7 +50,7 @@ func (c *cutter) need(table program.TableName, reader *node) {
 		c.note(finding.EmptiedTooEarly, own.writes[0].step, table.String()+" is emptied between its filling and its use")
 		c.work(table, fillingOf(earlier[:len(earlier)-len(own.writes)]).writes)
 	case own.computed() || !c.borrow(table, reader):
-		c.leaveOutside(table, own, later)
+		c.leaveOutside(table, own, reader, later)
 	}
 }
 
@@ -177,7 +180,7 @@ func (c *cutter) putBefore(run, reader *Run) {
 	}
 }
 
-func (c *cutter) leaveOutside(table program.TableName, own filling, later []*node) {
+func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node, later []*node) {
 	if c.outside[table] {
 		return
 	}
@@ -190,6 +193,8 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, later []*nod
 		c.night.Feeders = append(c.night.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
 	case len(own.writes) > 0:
 		c.note(finding.OutsideSource, own.writes[0].step, name+" is emptied or given literal rows here; it is taken to be filled from outside")
+	case own.emptied:
+		c.note(finding.OutsideSource, reader.step, name+" is a temporary table that nothing in the input fills; it is taken to be filled from outside")
 	default:
 		if i := slices.IndexFunc(c.writers[table], func(run *Run) bool { return !slices.Contains(c.order, run) }); i >= 0 {
 			c.night.Feeders = append(c.night.Feeders, Feeder{table, c.writers[table][i].writes[table][0].step, false})

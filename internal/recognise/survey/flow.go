@@ -76,7 +76,7 @@ func union[T comparable](list []T, more ...T) []T {
 
 // either is the flow of a value that is one of several.
 func either(flows ...*Flow) *Flow {
-	flows = slices.DeleteFunc(flows, func(f *Flow) bool { return f == nil || f == noFlow })
+	flows = slices.DeleteFunc(slices.Clone(flows), func(f *Flow) bool { return f == nil || f == noFlow })
 	if len(flows) == 1 {
 		return flows[0]
 	}
@@ -164,7 +164,7 @@ func (s *surveyor) applied(e program.Expr, args []*Flow) *Flow {
 		if e.Op == program.EmptyAsNull {
 			return args[0]
 		}
-		if e.Op >= program.IsNull && e.Op <= program.In {
+		if e.Op >= program.IsNull && e.Op <= program.Like {
 			s.noteComparison(e.Op, args)
 		}
 	}

@@ -59,9 +59,6 @@ func (s *surveyor) equate(left, right []*Flow) {
 				columns = union(columns, own.Reads[0])
 				s.ties[own.Reads[0]] = union(s.ties[own.Reads[0]], other.Inputs...)
 			}
-			if len(own.Inputs) == 1 && len(other.Inputs) == 1 && own.Inputs[0].Column == other.Inputs[0].Column {
-				s.selfJoins = append(s.selfJoins, [2]InputColumn{own.Inputs[0], other.Inputs[0]})
-			}
 		}
 	}
 	if len(columns) > 0 {
@@ -75,7 +72,6 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 	keyed = map[Input]bool{}
 	// A key may be made of columns from several joined tables. The first stands for the row.
 	joined := map[string]bool{}
-	var keyColumns []string
 	for _, flows := range s.insertFlows {
 		var first Input
 		for _, key := range keys {
@@ -89,18 +85,12 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 				isSource := s.Print(in.Input) == s.Print(source)
 				joined[s.Print(in.Input)] = !isSource && in.Input != first
 				keyed[in.Input] = isSource || in.Input == first
-				keyColumns = append(keyColumns, in.Column)
 			}
 		}
 	}
 	for _, key := range keys {
 		for _, in := range s.ties[key] {
 			keyed[in.Input] = !joined[s.Print(in.Input)]
-		}
-	}
-	for _, pair := range s.selfJoins {
-		if keyed[pair[0].Input] && slices.Contains(keyColumns, pair[0].Column) && s.Print(pair[0].Input) == s.Print(pair[1].Input) {
-			keyed[pair[1].Input] = true
 		}
 	}
 	return keyed, source

@@ -19,11 +19,11 @@ type Survey struct {
 	Tested map[string]*Tests
 	// Matches are the sets of target columns that one join or lookup equates with something.
 	Matches [][]string
+	// Filters says that some condition looks at outside rows alone.
+	Filters bool
 
 	// ties are the input columns that each target column is equated with.
 	ties map[string][]InputColumn
-	// selfJoins pair two inputs on a column of the same name.
-	selfJoins [][2]InputColumn
 	// insertFlows are the flows of each insert, by column.
 	insertFlows []map[string]*Flow
 }
@@ -283,6 +283,7 @@ func (s *surveyor) subquery(subquery *program.Subquery, in *scope) *Flow {
 		s.equate(s.flows(subquery.Operands, in), flows)
 	}
 	block := s.Of(subquery.Query)
+	s.Filters = s.Filters || !block.Followed && subquery.Kind != program.ScalarSubquery
 	switch {
 	case subquery.Kind != program.ScalarSubquery || len(flows) == 0:
 		return computed()
@@ -300,6 +301,8 @@ func (s *surveyor) tests(column string) *Tests {
 }
 
 func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
+	all := either(args...)
+	s.Filters = s.Filters || len(all.Inputs) > 0 && len(all.Reads) == 0
 	for _, arg := range args {
 		if len(arg.Reads) != 1 {
 			continue

@@ -223,16 +223,24 @@ func (a *Algebra) Substitute(t, from, to *Term) *Term {
 }
 
 // Own returns what a stranger's term would be for our key.
-func (a *Algebra) Own(t *Term) *Term {
+func (a *Algebra) Own(t *Term) *Term { return a.For(t, 0) }
+
+// For returns what a term would be for a stranger's rows.
+func (a *Algebra) For(t *Term, stranger int) *Term {
 	return a.Replace(t, func(t *Term) *Term {
 		switch {
-		case t.Stranger == 0:
+		case t.Reads&Rows == 0 || stranger == 0 && t.Stranger == 0:
 			return t
 		case len(t.Args) == 0:
-			return a.Leaf(t.key, Term{Expr: t.Expr, Reads: t.Reads, Known: t.Known, NotNull: t.NotNull})
+			return a.Leaf(t.key, Term{Expr: t.Expr, Reads: t.Reads, Known: t.Known, NotNull: t.NotNull, Stranger: stranger})
 		}
 		return nil
 	})
+}
+
+// FormulaFor is For for a formula that asks only about values.
+func (a *Algebra) FormulaFor(f logic.Formula, stranger int) logic.Formula {
+	return a.Compose(f, func(v logic.Var) logic.Formula { return a.Truth(a.For(a.Test(a.atoms[v]), stranger)).True })
 }
 
 // Leaves returns the distinct leaves of t that read any of the given things.

@@ -119,7 +119,14 @@ func (m *machine) inputRows(t tuple, alias string, from survey.Input) []tuple {
 	input, names := m.input(from, t)
 	own := program.Alias(input.Relation)
 	var tuples []tuple
-	for stranger := 0; stranger < 2*len(m.Keys); stranger += 1 + stranger%2 {
+	strangers := []int{0}
+	for i := range m.Keys {
+		strangers = append(strangers, 2*i+1)
+	}
+	if m.survey.Filters {
+		strangers = append(strangers, Twin)
+	}
+	for _, stranger := range strangers {
 		row := t
 		row.when = m.And(t.when, m.Var(m.Row(own, input.reads, stranger)))
 		row.in = &scope{alias: alias, outer: t.in, columns: func(column *program.Column) *term.Term {
@@ -134,6 +141,11 @@ func (m *machine) inputRows(t tuple, alias string, from survey.Input) []tuple {
 		tuples = append(tuples, row)
 	}
 	return tuples
+}
+
+// TwinOf returns the variable that says whether an input has a second row for our key.
+func (t *Trace) TwinOf(input *Input) logic.Var {
+	return t.Row(program.Alias(input.Relation), input.reads, Twin)
 }
 
 func (m *machine) outsideColumn(alias string, column *program.Column, reads term.Reads, stranger int) *term.Term {

@@ -1,6 +1,7 @@
 // Package trace follows one key through a night's steps, with symbolic rows: the key's source row, its current
 // row and one closed row, each of which may or may not exist. Rows of other keys, the strangers, stand beside them,
-// so that a step which is not limited to one key shows up as a dependence on a stranger.
+// so that a step which is not limited to one key shows up as a dependence on a stranger. Where the job filters its
+// source, a second source row of our key, the twin, shows whether rows that the filter drops have any say.
 package trace
 
 import (
@@ -29,6 +30,9 @@ type Model struct {
 	// Defaulted are columns that inserts leave to a default which the input does not show.
 	Defaulted map[string]*program.Literal
 }
+
+// Twin is the stranger that has our key.
+const Twin = 255
 
 // Row is a symbolic row.
 type Row struct {
