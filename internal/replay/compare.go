@@ -20,10 +20,13 @@ type comparer struct {
 	values, generated []int
 }
 
-func newComparer(table *program.Table, mappings []*mapping.Mapping) *comparer {
+func newComparer(table *program.Table, mappings []*mapping.Mapping, ignored []string) *comparer {
 	c := &comparer{table: table}
 	rank := map[int]int{}
 	for i, def := range table.Columns {
+		if slices.Contains(ignored, def.Name) {
+			continue
+		}
 		var stamp, generated bool
 		for _, m := range mappings {
 			if column := m.Column(def.Name); column != nil {

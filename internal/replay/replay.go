@@ -110,6 +110,8 @@ type replay struct {
 	target *program.Table
 	legacy *legacy
 	ours   *template
+	// unseen are the generated columns whose generator is not in the steps.
+	unseen []string
 }
 
 func newReplay(in Input, mappings []*mapping.Mapping) *replay {
@@ -127,6 +129,8 @@ func newReplay(in Input, mappings []*mapping.Mapping) *replay {
 	}
 	r.job = scenario.Job{Steps: withoutClearing(in.Steps, m.Target, scratch), Scratch: scratch, Table: define, Mappings: mappings}
 	r.legacy, r.ours = newLegacy(r.job.Steps, m.Target, define), newTemplate(m, define)
+	r.unseen = unseenGenerators(m, in.Steps)
+	r.legacy.generate(m, r.unseen)
 	return r
 }
 
@@ -153,7 +157,7 @@ func targetOf(definition *program.Table, mappings []*mapping.Mapping) *program.T
 func (r *replay) fight(d *duel, mappings []*mapping.Mapping) (*Example, error) {
 	job := r.job
 	job.Mappings = mappings
-	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings)
+	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings, r.unseen)
 	stories, err := d.plan.Stories(scenario.Judge{Source: r.ours.trial, Legacy: r.legacy.trial})
 	if err != nil {
 		return nil, err

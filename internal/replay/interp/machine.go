@@ -30,7 +30,9 @@ type Row = []value.Value
 type Table struct {
 	Definition *program.Table
 	Rows       []Row
-	index      map[string]int
+	// Trigger, if set, may change each row that a step inserts, given those before it.
+	Trigger func(row Row, earlier []Row)
+	index   map[string]int
 }
 
 // Index returns the position of a column, or -1.

@@ -144,10 +144,17 @@ func (s *Scope) insert(step *program.Insert) func() {
 		found := rows()
 		after := slices.Grow(slices.Clip(t.Rows), len(found))
 		for _, source.Row = range found {
-			after = append(after, setter.Fresh())
+			after = t.added(after, setter.Fresh())
 		}
 		t.Rows, m.rowCount = after, len(found)
 	}
+}
+
+func (t *Table) added(rows []Row, row Row) []Row {
+	if t.Trigger != nil {
+		t.Trigger(row, rows)
+	}
+	return append(rows, row)
 }
 
 // rewrite replaces each row of a table that meets a condition by what change makes of it: nil removes it.
@@ -214,7 +221,7 @@ func (g *merge) run() {
 			}
 		}
 		if g.target.Row = nil; !matched && len(g.step.Insert) > 0 && g.insertWhere() {
-			after = append(after, g.insert.Fresh())
+			after = g.table.added(after, g.insert.Fresh())
 			touched++
 		}
 	})

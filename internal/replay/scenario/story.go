@@ -169,7 +169,7 @@ func (n *narrator) trait(t *trait) {
 	if t.openEnd || usual.kind == spread {
 		return
 	}
-	if usual.kind != moving && !t.validity && (t.perEntity() || t.tested) {
+	if usual.kind != moving && !t.validity && (!t.shared || t.tested) {
 		n.change(t, usual)
 	}
 	options := t.alternatives()
