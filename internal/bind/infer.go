@@ -237,8 +237,12 @@ func (b *binder) learnFromCall(call *program.Call) {
 		}
 	case "to_date", "to_timestamp", "to_number", "upper", "lower", "initcap", "trim", "ltrim", "rtrim", "substr", "replace":
 		b.suggest(first, text, hinted)
-	case "add_months", "last_day", "months_between":
+	case "add_months", "last_day", "next_day":
 		b.suggest(first, date, compared)
+	case "months_between", "extract":
+		for _, arg := range call.Args {
+			b.suggest(arg, date, compared)
+		}
 	case "sum", "avg", "abs", "mod":
 		b.suggest(first, number, counted)
 	case "to_char", "trunc":

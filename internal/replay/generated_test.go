@@ -77,7 +77,7 @@ func write(tb testing.TB, dir, name, content string) string {
 
 func open(tb testing.TB, path string) *translate.Project {
 	tb.Helper()
-	project, err := translate.Open(tb.Context(), translate.Options{Paths: []string{path}, Decisions: filepath.Join(path, "none")}, nil)
+	project, err := translate.Open(tb.Context(), translate.Options{Paths: []string{path}, Decisions: filepath.Join(filepath.Dir(path), "no-decisions")}, nil)
 	if err != nil {
 		tb.Fatal(err)
 	}

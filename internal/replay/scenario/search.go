@@ -115,46 +115,54 @@ func (s *search) useDigits(digits bool) {
 // climb changes one thing at a time, for as long as that brings the entity further.
 func (s *search) climb(e entity, run func(*Night) Trial) (entity, Trial) {
 	best := s.try(run, e)
-	for improved := true; improved; {
+	improved := true
+	consider := func(candidate entity) {
+		if s.trials >= maxTrials {
+			return
+		}
+		if trial := s.try(run, candidate); trial.progress() > best.progress() {
+			e, best, improved = candidate, trial, true
+		}
+	}
+	for improved {
 		improved = false
-		consider := func(candidate entity) {
-			if s.trials >= maxTrials {
-				return
-			}
-			if trial := s.try(run, candidate); trial.progress() > best.progress() {
-				e, best, improved = candidate, trial, true
-			}
-		}
-		for _, source := range s.sources {
-			if !best.succeeds() {
-				consider(e.toggled(source))
-			}
-		}
 		for _, t := range s.traits {
 			for _, option := range t.options(best.succeeds()) {
 				consider(e.with(t, option))
+			}
+		}
+		for _, candidate := range s.lastResorts(e) {
+			if !improved && !best.succeeds() {
+				consider(candidate)
 			}
 		}
 	}
 	return e, best
 }
 
-// options are the settings that the search may give a trait. Once rows get through, only the harmless ones are left.
+// lastResorts are the changes that make an entity less like a usual one: a table without it, or a NULL.
+func (s *search) lastResorts(e entity) []entity {
+	var candidates []entity
+	for _, source := range s.sources {
+		candidates = append(candidates, e.toggled(source))
+	}
+	for _, t := range s.traits {
+		if len(t.equals) > 1 && !t.shared {
+			candidates = append(candidates, e.with(t, setting{kind: spread}))
+		}
+		if t.tested && !t.key && !t.shared && !t.validity {
+			candidates = append(candidates, e.with(t, constantly(value.Null)))
+		}
+	}
+	return candidates
+}
+
+// options are the settings that the search may give a trait. Once rows get through, keys and dates stay as they are.
 func (t *trait) options(through bool) []setting {
 	if !t.tested && len(t.bounds) == 0 || through && (t.key || t.validity || t.openEnd || !t.tested) {
 		return nil
 	}
-	options := t.alternatives()
-	if through {
-		return options
-	}
-	if len(t.equals) > 1 && !t.shared {
-		options = append(options, setting{kind: spread})
-	}
-	if !t.key && !t.shared {
-		options = append(options, constantly(value.Null))
-	}
-	return options
+	return t.alternatives()
 }
 
 // thinned takes the entity out of tables until it gives one row. It stays in keep.
