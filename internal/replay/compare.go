@@ -30,7 +30,7 @@ func newComparer(table *program.Table, mappings []*mapping.Mapping, ignored []st
 		var stamp, generated bool
 		for _, m := range mappings {
 			if column := m.Column(def.Name); column != nil {
-				stamp = stamp || column.Role == mapping.Audit && !fedBySource(m, def.Name)
+				stamp = stamp || column.Role == mapping.Audit && onlyStamped(m, def.Name)
 				generated = generated || isGenerated(m, column)
 				rank[i] = max(rank[i], map[mapping.Role]int{mapping.BusinessKey: 2, mapping.ValidFrom: 1}[column.Role])
 			}
@@ -45,9 +45,12 @@ func newComparer(table *program.Table, mappings []*mapping.Mapping, ignored []st
 	return c
 }
 
-// fedBySource keeps a column of data from passing as an audit stamp.
-func fedBySource(m *mapping.Mapping, column string) bool {
-	return readsSource(mapping.Value(m.NewKey, column)) || readsSource(mapping.Value(m.NewVersion, column))
+// onlyStamped keeps a column that holds data, or a fixed date such as an open end, from passing as an audit stamp.
+func onlyStamped(m *mapping.Mapping, column string) bool {
+	return !slices.ContainsFunc([][]program.Assignment{m.NewKey, m.NewVersion, m.Close}, func(list []program.Assignment) bool {
+		literal, fixed := mapping.Value(list, column).(*program.Literal)
+		return readsSource(mapping.Value(list, column)) || fixed && (literal.Kind == program.DateLiteral || literal.Kind == program.TimestampLiteral)
+	})
 }
 
 func isGenerated(m *mapping.Mapping, column *mapping.Column) bool {

@@ -67,9 +67,9 @@ func (l *legacy) run(night *scenario.Night, before []interp.Row) outcome {
 
 func (l *legacy) trial(night *scenario.Night) scenario.Trial {
 	l.load(night, nil)
-	passed := l.machine.Probe(l.steps)
+	passed, wanted := l.machine.Probe(l.steps)
 	result := l.run(night, nil)
-	return scenario.Trial{Rows: len(result.rows), Passed: passed, Err: result.err}
+	return scenario.Trial{Rows: len(result.rows), Passed: passed, Wanted: wanted, Err: result.err}
 }
 
 // unseenGenerators returns the columns that the mapping numbers, though the steps do not: a trigger or a function

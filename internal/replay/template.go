@@ -125,7 +125,8 @@ func (t *template) run(night *scenario.Night, before []interp.Row) outcome {
 func (t *template) trial(night *scenario.Night) scenario.Trial {
 	t.load(night, nil)
 	t.outcome = outcome{}
-	trial := scenario.Trial{Passed: t.machine.Probe(func() { t.read() })}
+	var trial scenario.Trial
+	trial.Passed, trial.Wanted = t.machine.Probe(func() { t.read() })
 	trial.Err = t.machine.Run(func() {
 		arrivals, _ := t.read()
 		for _, a := range arrivals {

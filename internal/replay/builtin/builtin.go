@@ -10,7 +10,7 @@ import (
 	"scd2hive/internal/replay/value"
 )
 
-// Function computes a value. It must not keep its arguments' slice.
+// Function computes a value. It neither keeps nor changes its arguments' slice.
 type Function func(args []value.Value) (value.Value, error)
 
 // maxText bounds the text that padding and repetition may build.
@@ -61,6 +61,16 @@ type call struct {
 	args []value.Value
 	err  error
 	now  func() time.Time
+	// format is the text of the mask that was read last.
+	format string
+	mask   Mask
+}
+
+func (c *call) maskOf(format string, read func(string) Mask) Mask {
+	if format != c.format {
+		c.format, c.mask = format, read(format)
+	}
+	return c.mask
 }
 
 func (c *call) check(v value.Value, err error) value.Value {
@@ -99,7 +109,12 @@ func (c *call) size(i int) int { return min(max(c.int(i), 0), maxText) }
 
 func (c *call) number(i int) value.Value { return c.check(c.args[i].AsNumber()) }
 
-func (c *call) time(i int) time.Time { return c.check(c.args[i].AsTime()).Time() }
+func (c *call) time(i int) time.Time {
+	if c.args[i].Kind() == value.TimeKind {
+		return c.args[i].Time()
+	}
+	return c.check(c.args[i].AsTime()).Time()
+}
 
 func (c *call) at(kind value.Kind, t time.Time) value.Value { return c.check(value.Checked(kind, t)) }
 

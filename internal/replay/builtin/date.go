@@ -38,7 +38,7 @@ func toTime(kind value.Kind) func(*call) value.Value {
 		case len(c.args) == 1 || c.args[0].IsTemporal() || c.args[0].Kind() == value.OpaqueKind:
 			return value.At(kind, c.time(0))
 		}
-		t, err := OracleMask(c.text(1)).parse(c.text(0), c.now())
+		t, err := c.maskOf(c.text(1), OracleMask).parse(c.text(0), c.now())
 		return c.check(value.At(kind, t), err)
 	}
 }
@@ -48,7 +48,7 @@ func toChar(c *call) value.Value {
 	case len(c.args) == 1:
 		return value.Varchar(c.text(0))
 	case c.args[0].IsTemporal() || c.args[0].Kind() == value.OpaqueKind:
-		return c.formatted(OracleMask(c.text(1)))
+		return c.formatted(c.maskOf(c.text(1), OracleMask))
 	}
 	return formatNumber(c, c.number(0), c.text(1))
 }

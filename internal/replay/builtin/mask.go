@@ -94,6 +94,8 @@ func OracleMask(text string) Mask {
 			continue
 		case known:
 			next.compact, text = compact, text[len(next.text):]
+		case text[0] == 'X' || text[0] == 'x':
+			next.text, text = ".", text[1:]
 		case text[0] == '"':
 			next.text, text, _ = strings.Cut(text[1:], `"`)
 		case text[0] < unicode.MaxASCII && unicode.IsLetter(rune(text[0])):

@@ -178,17 +178,14 @@ func parsing(kind value.Kind, format string) func(*call) value.Value {
 		if !c.args[0].IsText() && c.args[0].Kind() != value.NumberKind {
 			return value.At(kind, c.time(0))
 		}
-		t, err := TransformerMask(c.textOr(1, format)).parse(c.text(0), c.now())
+		t, err := c.maskOf(c.textOr(1, format), TransformerMask).parse(c.text(0), c.now())
 		return c.check(value.At(kind, t), err)
 	}
 }
 
 func formatting(format string) func(*call) value.Value {
 	return func(c *call) value.Value {
-		if c.args[0].Kind() == value.TimeKind {
-			c.args[0] = value.At(value.TimestampKind, c.args[0].Time())
-		}
-		return c.formatted(TransformerMask(c.textOr(1, format)))
+		return c.formatted(c.maskOf(c.textOr(1, format), TransformerMask))
 	}
 }
 
@@ -197,9 +194,9 @@ func isValid(c *call) value.Value {
 	switch kind := strings.ToLower(c.text(0)); {
 	case !c.args[1].IsText(), strings.Contains(kind, "string"):
 	case kind == "date":
-		_, err = TransformerMask(c.textOr(2, dateFormat)).parse(c.text(1), c.now())
+		_, err = c.maskOf(c.textOr(2, dateFormat), TransformerMask).parse(c.text(1), c.now())
 	case strings.HasPrefix(kind, "timestamp"):
-		_, err = TransformerMask(c.textOr(2, timestampFormat)).parse(c.text(1), c.now())
+		_, err = c.maskOf(c.textOr(2, timestampFormat), TransformerMask).parse(c.text(1), c.now())
 	case strings.Contains(kind, "int"):
 		return value.Bool(c.text(1) != "" && strings.Trim(strings.TrimLeft(c.text(1), "+-"), "0123456789") == "")
 	case strings.HasPrefix(kind, "decimal"), strings.HasSuffix(kind, "float"):

@@ -48,29 +48,9 @@ func (s *Scope) shared(e program.Expr) Formula {
 	if s.formulas == nil {
 		s.formulas = map[program.Expr]Formula{}
 	}
-	formula := s.folded(e, s.compound(e))
+	formula := s.compound(e)
 	s.formulas[e] = formula
 	return formula
-}
-
-// folded remembers the result of a function of literals, such as the TO_DATE of an open end.
-func (s *Scope) folded(e program.Expr, formula Formula) Formula {
-	call, ok := e.(*program.Call)
-	if !ok || len(call.Args) == 0 || call.Over != nil || call.IsAggregate() {
-		return formula
-	}
-	for _, arg := range call.Args {
-		if _, literal := arg.(*program.Literal); !literal {
-			return formula
-		}
-	}
-	var result value.Value
-	return func() value.Value {
-		if result.IsNull() {
-			result = formula()
-		}
-		return result
-	}
 }
 
 func (s *Scope) formulaList(list []program.Expr) []Formula {
@@ -234,11 +214,18 @@ func (s *Scope) call(call *program.Call) Formula {
 		}
 	}
 	function, values := builtin.Lookup(call.Dialect, call.Name, m.clock), make(Row, len(args))
+	// Many calls, such as the TO_DATE of an open end, see the same arguments for every row.
+	var last value.Value
 	return func() value.Value {
+		same := !last.IsNull()
 		for i, arg := range args {
-			values[i] = arg()
+			v := arg()
+			same, values[i] = same && v == values[i], v
 		}
-		return m.check(function(values))
+		if !same {
+			last = m.check(function(values))
+		}
+		return last
 	}
 }
 

@@ -65,6 +65,7 @@ type Machine struct {
 
 	probing bool
 	probes  []bool
+	wanted map[program.Expr]value.Value
 }
 
 type sequence struct {
@@ -125,19 +126,18 @@ func (m *Machine) Run(body func()) error {
 }
 
 // Probe is a Run in which no condition cuts another short. It counts the conjuncts that held for some row, which tells
-// how close the rows came to passing every filter.
-func (m *Machine) Probe(body func()) int {
+// how close the rows came to passing every filter, and notes what each operand of an equality was last compared with.
+func (m *Machine) Probe(body func()) (passed int, wanted map[program.Expr]value.Value) {
 	clear(m.probes)
-	m.probing = true
+	m.probing, m.wanted = true, map[program.Expr]value.Value{}
 	_ = m.Run(body) // An error only ends the count early.
 	m.probing = false
-	passed := 0
 	for _, held := range m.probes {
 		if held {
 			passed++
 		}
 	}
-	return passed
+	return passed, m.wanted
 }
 
 func (m *Machine) fail(err error) {

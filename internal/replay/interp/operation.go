@@ -50,7 +50,13 @@ func (s *Scope) operation(e *program.Operation) Formula {
 	case program.Add, program.Subtract, program.Multiply, program.Divide:
 		return m.calculation(arithmetic[e.Op], args[0], args[1])
 	}
-	return func() value.Value { return m.compare(e.Op, args[0](), args[1]()) }
+	return func() value.Value {
+		a, b := args[0](), args[1]()
+		if m.probing && e.Op == program.Equal && !a.IsNull() && !b.IsNull() {
+			m.wanted[e.Args[0]], m.wanted[e.Args[1]] = b, a
+		}
+		return m.compare(e.Op, a, b)
+	}
 }
 
 func (s *Scope) conjunction(conjuncts []program.Expr) Formula {

@@ -18,7 +18,7 @@ type lineage struct {
 	principal, all []*cell
 	// closed are the expressions without cells that it may be.
 	closed []program.Expr
-	// shifted says that arithmetic, and converted that a change of type, lies between it and the principal cells.
+	// shifted says that a change of value, and converted that one of type, lies between it and the principal cells.
 	shifted, converted bool
 	// mask spells it, if it is a time as text.
 	mask builtin.Mask
@@ -73,6 +73,7 @@ func (a *analysis) expr(e program.Expr, s *scope) lineage {
 }
 
 func (a *analysis) compound(e program.Expr, s *scope) lineage {
+	e = asInequality(e)
 	result := a.derive(e, s)
 	switch e := e.(type) {
 	case *program.Operation:
@@ -103,6 +104,16 @@ func (a *analysis) compound(e program.Expr, s *scope) lineage {
 		}
 	}
 	return result
+}
+
+// asInequality spells a negated equality with <>, so that it is not taken for a join.
+func asInequality(e program.Expr) program.Expr {
+	if negation, ok := e.(*program.Operation); ok && (negation.Op == program.Not || negation.Op == program.NotTrue) {
+		if inner, ok := negation.Args[0].(*program.Operation); ok && (inner.Op == program.Equal || inner.Op == program.Same) {
+			return program.Apply(program.NotEqual, inner.Args...)
+		}
+	}
+	return e
 }
 
 // derive is the lineage of a function of operands. It has principal cells if just one operand has any cells.
@@ -160,7 +171,7 @@ func (a *analysis) operation(e *program.Operation, result lineage, s *scope) lin
 			result.principal = a.expr(e.Args[0], s).principal
 		}
 	case program.Concat, program.StrictConcat:
-		result.converted = true
+		result.shifted, result.converted = true, true
 	}
 	return result
 }
@@ -200,7 +211,7 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 		result.converted = true
 	case "upper", "lower", "trim", "ltrim", "rtrim", "trunc", "upcase", "downcase", "trimb", "trimf", "trimleadingtrailing":
 	default:
-		result.converted = true
+		result.shifted, result.converted = true, true
 	}
 	return result
 }
@@ -238,15 +249,27 @@ func (a *analysis) compare(op program.Op, x, y program.Expr, s *scope) {
 	left, right := a.expr(x, s), a.expr(y, s)
 	if op == program.Equal || op == program.Same || op == program.In {
 		a.equate(left, right)
+		left.follow(x, right)
+		right.follow(y, left)
 	}
 	a.test(op, left, right, bind.TypeOf(y).IsTemporal())
 	a.test(op, right, left, bind.TypeOf(x).IsTemporal())
 }
 
+// follow records that an operand which is just a cell is to equal a value that is computed from others.
+func (l lineage) follow(operand program.Expr, other lineage) {
+	if computed := other.shifted || len(other.principal) == 0; computed && len(other.all) > 0 && !l.shifted {
+		for _, c := range l.principal {
+			c.operands = append(slices.Clip(c.operands), operand)
+		}
+	}
+}
+
 // equate makes the cells on the two sides of an equality one trait. The target links them only through its key.
 func (a *analysis) equate(left, right lineage) {
 	links := func(c *cell) bool { return !c.target || c.key }
-	if left.shifted || right.shifted || slices.Equal(left.principal, right.principal) {
+	viaTarget := slices.ContainsFunc(slices.Concat(left.principal, right.principal), func(c *cell) bool { return c.target })
+	if left.shifted != right.shifted && !viaTarget || slices.Equal(left.principal, right.principal) {
 		return
 	}
 	for _, x := range left.principal {

@@ -68,18 +68,21 @@ type facts struct {
 	// equals and bounds are the constants that it is compared with, and patterns those of LIKE.
 	equals, bounds []value.Value
 	patterns       []string
+	// operands are where it is to equal a computed value, which only a run can tell.
+	operands []program.Expr
 	// offsets are the distances from midnight of the times that it is compared with.
 	offsets []time.Duration
 	// tested says that a condition compares it with something other than the target, and ranged that one orders it.
 	tested, ranged  bool
 	timely, numeric bool
-	// What it feeds: the business key, any other data, a start or an end, the open end, or a stamp of the run.
-	key, data, validity, openEnd, stamp bool
+	// What it feeds: the business key, any other data, a start or an end, the open end, a stamp of the run or a stored hash.
+	key, data, validity, openEnd, stamp, digest bool
 }
 
 func (f *facts) merge(other facts) {
 	f.equals, f.bounds = union(f.equals, other.equals), union(f.bounds, other.bounds)
 	f.patterns, f.offsets = union(f.patterns, other.patterns), union(f.offsets, other.offsets)
+	f.operands, f.digest = union(f.operands, other.operands), f.digest || other.digest
 	f.tested, f.ranged = f.tested || other.tested, f.ranged || other.ranged
 	f.timely, f.numeric = f.timely || other.timely, f.numeric || other.numeric
 	f.key, f.data, f.validity = f.key || other.key, f.data || other.data, f.validity || other.validity
@@ -185,6 +188,8 @@ func (a *analysis) markRoles(m *mapping.Mapping, assignments []program.Assignmen
 			for _, c := range fed.principal {
 				c.validity, c.timely = true, true
 			}
+		case column.Role == mapping.Hash && len(fed.all) == 1:
+			fed.mark(facts{data: true, digest: !fed.converted})
 		case column.Role == mapping.Audit:
 			fed.mark(facts{stamp: true})
 		case column.Role != mapping.Carried && column.Role != mapping.Generated:

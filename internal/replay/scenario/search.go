@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"scd2hive/internal/program"
 	"scd2hive/internal/replay/value"
 )
 
@@ -14,6 +15,8 @@ const maxTrials = 2000
 type Trial struct {
 	// Rows are those that would be inserted, and Passed the conjuncts that held for some row.
 	Rows, Passed int
+	// Wanted holds, for the operands of equalities, the value on the other side.
+	Wanted map[program.Expr]value.Value
 	// Contradictory says that the rows are of a kind that the template refuses.
 	Contradictory bool
 	Err           error
@@ -127,7 +130,7 @@ func (s *search) climb(e entity, run func(*Night) Trial) (entity, Trial) {
 	for improved {
 		improved = false
 		for _, t := range s.traits {
-			for _, option := range t.options(best.succeeds()) {
+			for _, option := range t.options(best) {
 				consider(e.with(t, option))
 			}
 		}
@@ -158,11 +161,27 @@ func (s *search) lastResorts(e entity) []entity {
 }
 
 // options are the settings that the search may give a trait. Once rows get through, keys and dates stay as they are.
-func (t *trait) options(through bool) []setting {
-	if !t.tested && len(t.bounds) == 0 || through && (t.key || t.validity || t.openEnd || !t.tested) {
+func (t *trait) options(trial Trial) []setting {
+	if trial.succeeds() && (t.key || t.validity || t.openEnd || !t.tested) || !t.tested && len(t.bounds) == 0 {
 		return nil
 	}
-	return t.alternatives()
+	options := t.alternatives()
+	for _, operand := range t.operands {
+		if v, ok := trial.Wanted[operand]; ok && t.holds(v) {
+			options = append(options, constantly(v))
+		}
+	}
+	return options
+}
+
+// demanding returns the entity changed to meet conditions that only the legacy job has, such as a lookup that the
+// mapping has lost, or nil if there are none to meet.
+func (s *search) demanding(e entity) *entity {
+	changed, _ := s.climb(e, s.judge.Legacy)
+	if slices.Equal(changed.settings, e.settings) && slices.Equal(changed.absent, e.absent) {
+		return nil
+	}
+	return &changed
 }
 
 // thinned takes the entity out of tables until it gives one row. It stays in keep.

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -33,9 +34,20 @@ const (
 	walkLength = 5
 )
 
+// Each column has its own stories, and each night costs by the column. Past manyTraits, a column that no condition
+// tests gets only the shortest ones; past maxTraits, there is no replay.
+const (
+	manyTraits = 50
+	maxTraits  = 1500
+)
+
 // Stories finds rows that the job loads, and returns the stories to be told with them.
 func (p *Plan) Stories(judge Judge) ([]Story, error) {
-	bases, err := (&search{Plan: p, judge: judge}).bases()
+	if len(p.traits) > maxTraits {
+		return nil, fmt.Errorf("the job reads more than %d columns", maxTraits)
+	}
+	s := &search{Plan: p, judge: judge}
+	bases, err := s.bases()
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +58,9 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 		n := newNarrator(p, base, bases[0])
 		n.lifeCycle()
 		n.tables()
+		n.demands(s.demanding(base))
 		for _, t := range p.traits {
-			if !told[t.index] && len(t.digestOf) == 0 && (t.shared || t.in(func(s *source) bool { return !base.absent[s.index] })) {
+			if !told[t.index] && len(t.digestOf) == 0 && (t.shared || t.in(func(table *source) bool { return !base.absent[table.index] })) {
 				told[t.index] = true
 				n.trait(t)
 			}
@@ -138,6 +151,14 @@ func (n *narrator) lifeCycle() {
 	}
 }
 
+func (n *narrator) demands(e *entity) {
+	if e != nil {
+		meets := &Beat{Title: "a key meets all the job's conditions", Scene: &Scene{world: *e, entities: []entity{*e}}}
+		n.tell(meets, meets)
+		n.tell(n.arrives, n.changes, meets)
+	}
+}
+
 // tables tells what happens when the key is missing from one table, or is in one more.
 func (n *narrator) tables() {
 	if len(n.sources) < 2 {
@@ -169,8 +190,16 @@ func (n *narrator) trait(t *trait) {
 	if t.openEnd || usual.kind == spread {
 		return
 	}
+	if len(n.traits) > manyTraits && !t.tested && !t.key && usual.kind == madeUp && len(t.equals)+len(t.bounds) == 0 && !t.shared {
+		n.tell(n.arrives, n.changes, n.varied(t.name()+" changes again", n.changed, t, next(next(usual))))
+		return
+	}
 	if usual.kind != moving && !t.validity && (!t.shared || t.tested) {
 		n.change(t, usual)
+	}
+	if t.digest {
+		// No row hashes to NULL, or to a constant of the job's.
+		return
 	}
 	options := t.alternatives()
 	if !t.notNull {
