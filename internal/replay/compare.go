@@ -20,13 +20,10 @@ type comparer struct {
 	values, generated []int
 }
 
-func newComparer(table *program.Table, mappings []*mapping.Mapping, ignored []string) *comparer {
+func newComparer(table *program.Table, mappings []*mapping.Mapping) *comparer {
 	c := &comparer{table: table}
 	rank := map[int]int{}
 	for i, def := range table.Columns {
-		if slices.Contains(ignored, def.Name) {
-			continue
-		}
 		var stamp, generated bool
 		for _, m := range mappings {
 			if column := m.Column(def.Name); column != nil {
@@ -91,19 +88,12 @@ func firstWith(rows []interp.Row, at, column int) int {
 	return slices.IndexFunc(rows, func(row interp.Row) bool { return value.Same(row[column], rows[at][column]) })
 }
 
-// filled returns the generated columns that the legacy job fills itself. It may leave others to the database.
-func (c *comparer) filled(legacy []interp.Row) []int {
-	return slices.DeleteFunc(slices.Clone(c.generated), func(i int) bool {
-		return slices.ContainsFunc(legacy, func(row interp.Row) bool { return row[i].IsNull() })
-	})
-}
-
 // difference returns the first cell in which two sorted tables differ, or nil.
 func (c *comparer) difference(legacy, ours []interp.Row) *Cell {
 	if !slices.EqualFunc(legacy, ours, func(a, b interp.Row) bool { return c.compareRows(a, b) == 0 }) {
 		return c.locate(legacy, ours)
 	}
-	for _, column := range c.filled(legacy) {
+	for _, column := range c.generated {
 		for i := range legacy {
 			if firstWith(legacy, i, column) != firstWith(ours, i, column) {
 				return &Cell{LegacyRow: i, OurRow: i, Column: c.table.Columns[column].Name}
@@ -146,12 +136,12 @@ func (c *comparer) unmatched(rows, others []interp.Row) []int {
 }
 
 // show spells the compared columns of sorted rows, in the table's order. Generated numbers appear as #1, #2 and so on.
-func (c *comparer) show(rows []interp.Row, generated []int) Rows {
-	columns := slices.Sorted(slices.Values(slices.Concat(c.values, generated)))
+func (c *comparer) show(rows []interp.Row) Rows {
+	columns := slices.Sorted(slices.Values(slices.Concat(c.values, c.generated)))
 	shown := show(c.table, columns, rows)
 	for at, column := range columns {
 		for i := range rows {
-			if slices.Contains(generated, column) {
+			if slices.Contains(c.generated, column) && !rows[i][column].IsNull() {
 				shown.Rows[i][at] = "#" + strconv.Itoa(firstWith(rows, i, column)+1)
 			}
 		}

@@ -128,13 +128,12 @@ func (d *duel) smallest(full *state, story scenario.Story) *state {
 }
 
 func (d *duel) example(last *state) *Example {
-	generated := d.comparer.filled(last.legacy)
-	e := &Example{Legacy: d.comparer.show(last.legacy, generated), Ours: d.comparer.show(last.ours, generated), Cell: *last.cell}
+	e := &Example{Legacy: d.comparer.show(last.legacy), Ours: d.comparer.show(last.ours), Cell: *last.cell}
 	var titles []string
 	for s := last; s.previous != nil && e.Before == nil; s = s.previous {
 		titles, e.Days = append(titles, s.beat.Title), append(e.Days, showNight(s.night))
 		if s.beat.Alteration != nil {
-			before := d.comparer.show(s.before, generated)
+			before := d.comparer.show(s.before)
 			e.Before = &before
 		}
 	}

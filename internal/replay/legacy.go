@@ -7,7 +7,6 @@ import (
 	"scd2hive/internal/program"
 	"scd2hive/internal/replay/interp"
 	"scd2hive/internal/replay/scenario"
-	"scd2hive/internal/replay/value"
 )
 
 // side is one of the two things that a replay compares.
@@ -54,8 +53,15 @@ type legacy struct {
 	steps func()
 }
 
-func newLegacy(steps []program.Step, target program.TableName, define func(program.TableName) *program.Table) *legacy {
-	d := newDatabase(target, define)
+func newLegacy(steps []program.Step, m *mapping.Mapping, define func(program.TableName) *program.Table) *legacy {
+	d := newDatabase(m.Target, define)
+	// The one assumption that the job's side shares with the mapping, which states it in a finding: a key that the job
+	// leaves NULL, or takes from a function that is not in the input, is the next number.
+	for _, assignment := range m.NewKey {
+		if next, ok := assignment.Value.(*program.NextValue); ok {
+			d.machine.Generate(d.target, assignment.Column, next.Sequence)
+		}
+	}
 	return &legacy{database: d, steps: d.machine.Scope().Steps(steps)}
 }
 
@@ -70,52 +76,6 @@ func (l *legacy) trial(night *scenario.Night) scenario.Trial {
 	passed, wanted := l.machine.Probe(l.steps)
 	result := l.run(night, nil)
 	return scenario.Trial{Rows: len(result.rows), Passed: passed, Wanted: wanted, Err: result.err}
-}
-
-// unseenGenerators returns the columns that the mapping numbers, though the steps do not: a trigger or a function
-// outside the input does it.
-func unseenGenerators(m *mapping.Mapping, steps []program.Step) []string {
-	sequences, countsRows := map[string]bool{}, false
-	visitor := program.Visitor{OnExpr: func(e program.Expr) {
-		switch e := e.(type) {
-		case *program.NextValue:
-			sequences[e.Sequence] = true
-		case *program.RowNumber:
-			countsRows = true
-		}
-	}}
-	program.EachStep(steps, visitor.Step)
-	var columns []string
-	for _, assignment := range m.NewKey {
-		if next, ok := assignment.Value.(*program.NextValue); ok && !sequences[next.Sequence] && !countsRows {
-			columns = append(columns, assignment.Column)
-		}
-	}
-	return columns
-}
-
-// generate stands in for the unseen generators, so that the job can find its rows by their numbers. It replaces NULL,
-// and a number that another key has or, unless versions share it, another row.
-func (l *legacy) generate(m *mapping.Mapping, columns []string) {
-	issued := 0
-	sameKey := func(a, b interp.Row) bool {
-		return !slices.ContainsFunc(m.Keys, func(key mapping.Key) bool {
-			i := l.target.Index(key.Column)
-			return i >= 0 && !value.Same(a[i], b[i])
-		})
-	}
-	l.target.Trigger = func(row interp.Row, earlier []interp.Row) {
-		for _, column := range columns {
-			i := l.target.Index(column)
-			_, perVersion := mapping.Value(m.NewVersion, column).(*program.NextValue)
-			if row[i].IsNull() || slices.ContainsFunc(earlier, func(other interp.Row) bool {
-				return other != nil && other[i] == row[i] && (perVersion || !sameKey(other, row))
-			}) {
-				issued++
-				row[i] = value.Int(issued)
-			}
-		}
-	}
 }
 
 // withoutClearing drops the steps that empty a table which the job then reads without filling it: something else

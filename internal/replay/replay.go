@@ -110,8 +110,6 @@ type replay struct {
 	target *program.Table
 	legacy *legacy
 	ours   *template
-	// unseen are the generated columns whose generator is not in the steps.
-	unseen []string
 }
 
 func newReplay(in Input, mappings []*mapping.Mapping) *replay {
@@ -128,9 +126,7 @@ func newReplay(in Input, mappings []*mapping.Mapping) *replay {
 		return slices.Contains(in.WorkTables, name) || definition != nil && definition.Temporary
 	}
 	r.job = scenario.Job{Steps: withoutClearing(in.Steps, m.Target, scratch), Scratch: scratch, Table: define, Mappings: mappings}
-	r.legacy, r.ours = newLegacy(r.job.Steps, m.Target, define), newTemplate(m, define)
-	r.unseen = unseenGenerators(m, in.Steps)
-	r.legacy.generate(m, r.unseen)
+	r.legacy, r.ours = newLegacy(r.job.Steps, m, define), newTemplate(m, define)
 	return r
 }
 
@@ -157,7 +153,7 @@ func targetOf(definition *program.Table, mappings []*mapping.Mapping) *program.T
 func (r *replay) fight(d *duel, mappings []*mapping.Mapping) (*Example, error) {
 	job := r.job
 	job.Mappings = mappings
-	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings, r.unseen)
+	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings)
 	stories, err := d.plan.Stories(scenario.Judge{Source: r.ours.trial, Legacy: r.legacy.trial})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -207,6 +208,9 @@ func (s *Scope) call(call *program.Call) Formula {
 	if call.Over != nil || call.IsAggregate() {
 		return s.overRows(call)
 	}
+	if slices.Contains(s.m.generators, call.Name) {
+		return s.m.next
+	}
 	m, args := s.m, s.formulaList(call.Args)
 	if call.Dialect == program.Oracle {
 		if formula := s.lazyCall(call, args); formula != nil {
@@ -233,8 +237,6 @@ func (s *Scope) call(call *program.Call) Formula {
 func (s *Scope) lazyCall(call *program.Call, args []Formula) Formula {
 	var formula Formula
 	switch {
-	case call.Name == "sys_guid":
-		return s.m.next
 	case call.Name == "nvl" || call.Name == "coalesce":
 		formula = firstNotNull(args)
 	case call.Name == "decode" && len(args) >= 3:

@@ -30,9 +30,9 @@ type Row = []value.Value
 type Table struct {
 	Definition *program.Table
 	Rows       []Row
-	// Trigger, if set, may change each row that a step inserts, given those before it.
-	Trigger func(row Row, earlier []Row)
-	index   map[string]int
+	index map[string]int
+	// numbered are the columns in which an insert replaces NULL by a new number.
+	numbered []int
 }
 
 // Index returns the position of a column, or -1.
@@ -54,6 +54,8 @@ type Machine struct {
 	variables map[string]*value.Value
 	sequences map[string]*sequence
 	queries   map[program.Query]rowSource
+	// generators are the functions that give a new value at each call.
+	generators []string
 
 	// serial hands out row ids and generated numbers.
 	serial int64
@@ -65,7 +67,7 @@ type Machine struct {
 
 	probing bool
 	probes  []bool
-	wanted map[program.Expr]value.Value
+	wanted  map[program.Expr]value.Value
 }
 
 type sequence struct {
@@ -78,6 +80,7 @@ func New(define func(program.TableName) *program.Table) *Machine {
 	return &Machine{
 		define: define, tables: map[program.TableName]*Table{}, params: map[string]*value.Value{},
 		variables: map[string]*value.Value{}, sequences: map[string]*sequence{}, queries: map[program.Query]rowSource{},
+		generators: []string{"sys_guid"},
 	}
 }
 
@@ -102,6 +105,15 @@ func (m *Machine) Empty() {
 	for _, t := range m.tables {
 		t.Rows = nil
 	}
+}
+
+// Generate stands in for a generator that the program does not show: an insert fills the column with a new number in
+// place of NULL, and calls of the function that are compiled from now on give one.
+func (m *Machine) Generate(t *Table, column, function string) {
+	if i := t.Index(column); i >= 0 {
+		t.numbered = append(t.numbered, i)
+	}
+	m.generators = append(m.generators, function)
 }
 
 // SetParam gives a parameter its value.

@@ -121,7 +121,13 @@ func (s *Setter) Changed(row Row) Row { return s.fill(slices.Clone(row)) }
 func (s *Setter) Fresh() Row {
 	row := make(Row, len(s.table.Definition.Columns)+1)
 	row[len(row)-1] = s.m.next()
-	return s.fill(row)
+	s.fill(row)
+	for _, i := range s.table.numbered {
+		if row[i].IsNull() {
+			row[i] = s.m.next()
+		}
+	}
+	return row
 }
 
 func (s *Setter) fill(row Row) Row {
@@ -144,17 +150,10 @@ func (s *Scope) insert(step *program.Insert) func() {
 		found := rows()
 		after := slices.Grow(slices.Clip(t.Rows), len(found))
 		for _, source.Row = range found {
-			after = t.added(after, setter.Fresh())
+			after = append(after, setter.Fresh())
 		}
 		t.Rows, m.rowCount = after, len(found)
 	}
-}
-
-func (t *Table) added(rows []Row, row Row) []Row {
-	if t.Trigger != nil {
-		t.Trigger(row, rows)
-	}
-	return append(rows, row)
 }
 
 // rewrite replaces each row of a table that meets a condition by what change makes of it: nil removes it.
@@ -221,7 +220,7 @@ func (g *merge) run() {
 			}
 		}
 		if g.target.Row = nil; !matched && len(g.step.Insert) > 0 && g.insertWhere() {
-			after = g.table.added(after, g.insert.Fresh())
+			after = append(after, g.insert.Fresh())
 			touched++
 		}
 	})

@@ -186,8 +186,14 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 	case "nvl", "coalesce", "nulltovalue", "greatest", "least", "min", "max", "nullif":
 		result = a.oneOf(args, result, s)
 		// A value that stands in for NULL is worth trying itself.
-		for _, c := range first.principal {
-			c.bounds = union(c.bounds, a.constants(result))
+		for _, v := range a.constants(result) {
+			f := facts{bounds: []value.Value{v}}
+			if v.IsText() {
+				f = facts{standIns: f.bounds}
+			}
+			for _, c := range first.principal {
+				c.merge(f)
+			}
 		}
 	case "nvl2":
 		return a.oneOf(args[1:], result, s)
@@ -293,6 +299,8 @@ func (a *analysis) test(op program.Op, subject, other lineage, temporal bool) {
 		case program.Contains(e, isClock) && v.IsTemporal():
 			f.offsets = append(f.offsets, v.Time().Sub(firstNight))
 		case program.Contains(e, isClock):
+		case withTarget && v.IsText():
+			f.standIns = append(f.standIns, v)
 		case op == program.Equal || op == program.In:
 			f.equals = append(f.equals, v)
 		default:

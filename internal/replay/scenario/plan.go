@@ -68,6 +68,8 @@ type facts struct {
 	// equals and bounds are the constants that it is compared with, and patterns those of LIKE.
 	equals, bounds []value.Value
 	patterns       []string
+	// standIns are the texts that take the place of NULL in comparisons, and that the job takes never to occur.
+	standIns []value.Value
 	// operands are where it is to equal a computed value, which only a run can tell.
 	operands []program.Expr
 	// offsets are the distances from midnight of the times that it is compared with.
@@ -82,7 +84,8 @@ type facts struct {
 func (f *facts) merge(other facts) {
 	f.equals, f.bounds = union(f.equals, other.equals), union(f.bounds, other.bounds)
 	f.patterns, f.offsets = union(f.patterns, other.patterns), union(f.offsets, other.offsets)
-	f.operands, f.digest = union(f.operands, other.operands), f.digest || other.digest
+	f.standIns, f.operands = union(f.standIns, other.standIns), union(f.operands, other.operands)
+	f.digest = f.digest || other.digest
 	f.tested, f.ranged = f.tested || other.tested, f.ranged || other.ranged
 	f.timely, f.numeric = f.timely || other.timely, f.numeric || other.numeric
 	f.key, f.data, f.validity = f.key || other.key, f.data || other.data, f.validity || other.validity
@@ -189,7 +192,7 @@ func (a *analysis) markRoles(m *mapping.Mapping, assignments []program.Assignmen
 				c.validity, c.timely = true, true
 			}
 		case column.Role == mapping.Hash && len(fed.all) == 1:
-			fed.mark(facts{data: true, digest: !fed.converted})
+			fed.mark(facts{data: true, digest: !fed.shifted})
 		case column.Role == mapping.Audit:
 			fed.mark(facts{stamp: true})
 		case column.Role != mapping.Carried && column.Role != mapping.Generated:
@@ -215,7 +218,7 @@ func (a *analysis) passOnTargetFacts() {
 		}
 		for _, feeder := range a.feeds[c] {
 			if !feeder.validity {
-				feeder.merge(facts{equals: c.equals, bounds: c.bounds, patterns: c.patterns, offsets: c.offsets})
+				feeder.merge(facts{equals: c.equals, bounds: c.bounds, standIns: c.standIns, patterns: c.patterns, offsets: c.offsets})
 			}
 		}
 		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && column != nil && column.Role == mapping.Carried && a.nulled[c] == a.writes[c] {

@@ -213,6 +213,12 @@ func (n *narrator) trait(t *trait) {
 			n.value(t, option)
 		}
 	}
+	for _, v := range t.standIns {
+		if !t.notNull && !t.validity && !t.key && t.holds(v) {
+			null := n.varied(t.name()+" is NULL", n.base, t, constantly(value.Null))
+			n.tell(n.arrives, null, n.varied(t.name()+" is "+v.String(), n.base, t, constantly(v)), null)
+		}
+	}
 }
 
 // change tells of one column that changes alone, in a key without and with closed versions.

@@ -45,6 +45,9 @@ func (v Value) As(t program.Type) (Value, error) {
 	switch {
 	case v.IsNull():
 		return v, nil
+	case t.IsText() && v.kind == OpaqueKind:
+		// It stays opaque, so that it is taken to fill a CHAR, as a digest does, and is never padded.
+		return v, nil
 	case t.Kind == program.TextType:
 		return Text(v.Text()), nil
 	case t.Kind == program.CharType:
