@@ -165,14 +165,17 @@ func (w *writer) actionLegend() string {
 }
 
 // stayingValue is a column of a current row that stays open.
-func (w *writer) stayingValue(c Column) Expr {
+func (w *writer) stayingValue(c Column) Expr { return choose(w.inPlaceBranches(c), Old(c.Name)) }
+
+// inPlaceBranches lists what corrections and overwrites store in a column of the current row.
+func (w *writer) inPlaceBranches(c Column) []branch {
 	var branches []branch
 	for _, r := range w.replacements() {
 		if value := w.corrected(r.list, c); !value.equal(Old(c.Name)) {
 			branches = append(branches, branch{actionIs(r.action), value})
 		}
 	}
-	return choose(append(branches, w.overwriteBranches(c.Name, w.overwritesCurrent)...), Old(c.Name))
+	return append(branches, w.overwriteBranches(c.Name, w.overwritesCurrent)...)
 }
 
 // closedValue is a column of a current row that is closed tonight.

@@ -1,8 +1,8 @@
 package hql
 
 import (
+	"cmp"
 	"strconv"
-	"strings"
 )
 
 // examplesShown is the number of rows that check.hql and reconcile.hql print for each kind of finding.
@@ -15,7 +15,7 @@ const gapFinding = "gap"
 var (
 	nextStart   = mark(oldMark, "next_start")
 	currentRows = mark(oldMark, "current_rows")
-	laterRows   = mark(oldMark, "later_rows")
+	recencyRank = mark(oldMark, "recency")
 	keyCopies   = mark(oldMark, "key_copies")
 )
 
@@ -23,8 +23,9 @@ func (w *writer) checkScript() string {
 	findings := w.Target.Work(checkWork)
 	const purpose = " for faults, and changes nothing. It prints the first rows of each kind of finding, and then fails unless all are gaps."
 	return script(
-		w.header(CheckFile, "Audits the history in "+w.Target.plain()+purpose, w.nameParams()),
+		w.header(CheckFile, "Audits the history in "+w.Target.plain()+purpose, w.paramsOfAudit()),
 		w.settings(),
+		hivevarStatements(w.paramsOfAudit()),
 		temporaryTable(findings, w.auditQuery()),
 		printFindings(findings),
 		"select assert_true(count(*) = 0) as passed from "+findings.String()+" f where f.finding <> "+String(gapFinding)+";",
@@ -32,30 +33,30 @@ func (w *writer) checkScript() string {
 }
 
 func (w *writer) auditQuery() string {
-	partition := "partition by " + strings.Join(w.onTable(varying(w.targetKeys())), ", ")
+	newestFirst := mapped(w.versionOrder(), descending)
 	items := append(w.renamed(mapped(w.columnNames(), Old)),
-		item{countIf(w.Current).on(w.t) + " over (" + partition + ")", currentRows.name()},
-		item{"row_number() over (" + partition + " order by " + w.versionOrder(" desc").on(w.t) + ") - 1", laterRows.name()})
+		item{over(countIf(w.Current), w.targetKeys(), nil).on(w.t), currentRows.name()},
+		item{over(Text("row_number()"), w.targetKeys(), newestFirst).on(w.t), recencyRank.name()})
 	start, detail := Text("''"), Text("''")
 	if from := Old(w.Validity.From); w.Validity.From != "" {
-		next := "lag(" + from.on(w.t) + ") over (" + partition + " order by " + w.versionOrder(" desc").on(w.t) + ")"
+		next := over(Format("lag(%s)", from), w.targetKeys(), newestFirst).on(w.t)
 		items, start = append(items, item{next, nextStart.name()}), cast(from, "string")
 	}
 	if key := Old(w.SurrogateKey); w.SurrogateKey != "" {
-		items = append(items, item{"count(*) over (partition by " + key.on(w.t) + ")", keyCopies.name()})
+		items = append(items, item{over(Text("count(*)"), []Expr{key}, nil).on(w.t), keyCopies.name()})
 		detail = Format("concat(%s, %s)", Text(String(w.SurrogateKey+" = ")), keyText([]Expr{key}))
 	}
 	faults := mapped(w.faults(), func(b branch) string { return ifElse(b.when, b.then, Expr{}).in("v") })
 	return lines(
 		selectList([]item{{"f.finding", ""}, {keyText(w.targetKeys()).in("v"), "business_key"}, {start.in("v"), "valid_from"}, {detail.in("v"), "detail"}}),
 		"from "+subquery(lines(selectList(items), w.from(w.Target)), "v"),
-		"lateral view explode(array(\n  "+indent(strings.Join(faults, ",\n"), "  ")+"\n)) f as finding",
+		"lateral view explode("+array(faults)+") f as finding",
 		"where f.finding is not null",
 	)
 }
 
 // versionOrder sorts the versions of a key by time, as well as the table allows.
-func (w *writer) versionOrder(direction string) Expr {
+func (w *writer) versionOrder() []Expr {
 	var order []Expr
 	if w.Validity.From != "" {
 		order = append(order, w.startTime(Old(w.Validity.From)))
@@ -64,7 +65,7 @@ func (w *writer) versionOrder(direction string) Expr {
 	if w.Validity.To != "" {
 		order = append(order, w.endTime(Old(w.Validity.To)))
 	}
-	return Join(mapped(order, func(e Expr) Expr { return Concat(e, Text(direction)) }), ", ")
+	return order
 }
 
 func (w *writer) faults() []branch {
@@ -73,8 +74,8 @@ func (w *writer) faults() []branch {
 		faults = append(faults, branch{and(conditions...), Text(String(name))})
 	}
 	add(string(TwoCurrentRows), w.Current, compare(currentRows, ">", Text("1")))
-	if w.Deletes.Policy != CloseRow {
-		add("no-current-row", compare(currentRows, "=", Text("0")), compare(laterRows, "=", Text("0")))
+	if w.keepsDeletedKeysCurrent() {
+		add("no-current-row", compare(currentRows, "=", Text("0")), compare(recencyRank, "=", Text("1")))
 	}
 	if w.SurrogateKey != "" {
 		add(string(DuplicateSurrogateKey), or(compare(keyCopies, ">", Text("1")), isNull(Old(w.SurrogateKey))))
@@ -96,23 +97,33 @@ func (w *writer) faults() []branch {
 	return faults
 }
 
+// keepsDeletedKeysCurrent reports whether every key that the load has seen has a current row.
+func (w *writer) keepsDeletedKeysCurrent() bool {
+	if w.Deletes.Policy == Tombstone {
+		return w.Current.after(w.applied(w.Deletes.Tombstone)...).equal(w.Current.after(w.applied(w.NewVersion)...))
+	}
+	return w.Deletes.Policy == Ignore
+}
+
 func (w *writer) flagDisagrees() Expr {
 	column := w.column(w.Flag.Column)
-	is := func(value string) Expr {
-		if value == "" {
-			value = "null"
+	literal := func(value string) Expr { return cast(Text(cmp.Or(value, "null")), column.Type) }
+	current, closed := literal(w.Flag.Current), literal(w.Flag.Closed)
+	// The rows of a deleted key may have a value of their own.
+	isOr := func(value Expr, lists ...[]Assignment) Expr {
+		tests := []Expr{compare(Old(column.Name), "<=>", value)}
+		for _, list := range lists {
+			if own := w.stored(list, column.Name); own.readsNoRow() && !own.equal(current) && !own.equal(closed) {
+				tests = append(tests, compare(Old(column.Name), "<=>", own))
+			}
 		}
-		return compare(Old(column.Name), "<=>", cast(Text(value), column.Type))
+		return or(tests...)
 	}
+	isOpen, isClosed := isOr(current, w.Deletes.Tombstone), isOr(closed, w.Deletes.Close, w.Deletes.Tombstone)
 	if w.Validity.To == "" {
-		return Format("not (%s)", or(is(w.Flag.Current), is(w.Flag.Closed)))
+		return Format("not (%s)", or(isOpen, isClosed))
 	}
-	// A deleted key may be closed with a flag value of its own.
-	closed := is(w.Flag.Closed)
-	if value := w.stored(w.Deletes.Close, column.Name); value.readsNoRow() && !is(value.String()).equal(closed) {
-		closed = or(closed, is(value.String()))
-	}
-	return Format("not (%s)", ifElse(w.isOpenEnded(), is(w.Flag.Current), closed))
+	return ifElse(w.isOpenEnded(), Format("not (%s)", isOpen), Format("not (%s)", isClosed))
 }
 
 func (w *writer) overlaps(end, next Expr) Expr {

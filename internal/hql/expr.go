@@ -100,11 +100,11 @@ func (e Expr) isSetByRun() bool { return e.readsNoRow() && e.mentions("${hivevar
 
 func (e Expr) equal(other Expr) bool { return e.String() == other.String() }
 
-// columns lists the columns of one row that the expression reads.
-func (e Expr) columns(r row) []string {
+// oldColumns lists the columns of the old row that the expression reads.
+func (e Expr) oldColumns() []string {
 	var names []string
 	for _, p := range e.pieces {
-		if p.row == r {
+		if p.row == oldRow {
 			names = append(names, p.text)
 		}
 	}

@@ -17,7 +17,6 @@ var (
 
 	today     = text("to_date(" + hql.RunTime + ")")
 	yesterday = text("date_sub(to_date(" + hql.RunTime + "), 1)")
-	layouts   = []hql.Layout{hql.CTELayout, hql.SinglePassLayout}
 )
 
 func set(column string, value hql.Expr) hql.Assignment {

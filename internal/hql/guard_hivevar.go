@@ -67,18 +67,30 @@ func (w *writer) guardHivevars(c *checkpoint) {
 	}
 }
 
-// explainBadNames only prints: a bad name fails the first statement that uses it, before any checkpoint.
-func explainBadNames(params []Param) string {
-	var stops []branch
-	for _, p := range params {
-		if p.Kind == NameParam {
-			stops = append(stops, branch{Text(p.isMalformed()), Text(stopMessage(BadHivevar, p.complaint()))})
-		}
-	}
-	if len(stops) == 0 {
+// paramsOfAudit lists the hivevars that check.hql and reconcile.hql need. Most loads have none.
+func (w *writer) paramsOfAudit() []Param {
+	read := Concat(append(w.targetKeys(), w.Current, Text(w.Validity.OpenEnd))...)
+	return slices.DeleteFunc(w.params(), func(p Param) bool { return p.Name != w.Target.DatabaseVar && !read.mentions(Hivevar(p.Name)) })
+}
+
+func namesAmong(params []Param) []Param {
+	return slices.DeleteFunc(params, func(p Param) bool { return p.Kind != NameParam })
+}
+
+// hivevarStatements guard hivevars that cannot wait for a checkpoint. A bad name needs no assertion: it fails the first
+// statement that uses it.
+func hivevarStatements(params []Param) string {
+	if len(params) == 0 {
 		return ""
 	}
-	return selectList([]item{{choose(stops, Text(verdictOK)).String(), "verdict"}}) + ";"
+	stops := mapped(params, func(p Param) branch {
+		return branch{Text(p.isMalformed()), Text(stopMessage(BadHivevar, p.complaint()))}
+	})
+	verdict := selectList([]item{{choose(stops, Text(verdictOK)).String(), "verdict"}})
+	if !slices.ContainsFunc(params, func(p Param) bool { return p.Kind != NameParam }) {
+		return verdict + ";"
+	}
+	return lines(verdict+";", "select assert_true(max(g.verdict) = "+verdictOK+") as passed", "from "+subquery(verdict, "g")+";")
 }
 
 // runIdentity is the same text for two attempts at one run, and begins with the run's date.

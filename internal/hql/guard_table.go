@@ -28,9 +28,9 @@ func (w *writer) gatherSeal(c *checkpoint, columns ...string) {
 func (w *writer) sizeItems() []item {
 	columns := w.columnNames()
 	if (w.SurrogateKey != "" || w.Validity.From != "") && !w.asksSealForRerun() {
-		identity := append(w.Current.columns(oldRow), w.SurrogateKey, w.Validity.From)
+		identity := append(w.Current.oldColumns(), w.SurrogateKey, w.Validity.From)
 		if w.SurrogateKey == "" {
-			identity = append(identity, Concat(w.targetKeys()...).columns(oldRow)...)
+			identity = append(identity, Concat(w.targetKeys()...).oldColumns()...)
 		}
 		columns = slices.DeleteFunc(columns, func(name string) bool { return !slices.Contains(identity, name) })
 	}

@@ -6,7 +6,7 @@ import "strings"
 func (w *writer) header(file, purpose string, params []Param) string {
 	command := "beeline -f " + file
 	for _, p := range params {
-		command += " --hivevar " + p.Name + "=<" + p.Name + ">"
+		command += " --hivevar " + p.Name + "=..."
 	}
 	status := "Status: ready"
 	if w.Header.Review {
@@ -53,6 +53,7 @@ func (w *writer) loadHeader() string {
 func (w *writer) settings() string {
 	own := lines(
 		prose("Facts of one row are cross joined. Guards must count the files, not trust statistics."),
+		"set hive.mapred.mode=nonstrict;",
 		"set hive.strict.checks.cartesian.product=false;",
 		"set hive.compute.query.using.stats=false;",
 		prose("Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3."),

@@ -32,7 +32,7 @@ func generates(lists ...[]Assignment) bool {
 }
 
 func (w *writer) newKeysCTE() cte {
-	number := Format("row_number() over (order by %s)", keyOrder(w.newKeys()))
+	number := over(Text("row_number()"), nil, keyOrder(w.newKeys()))
 	query := lines(selectList(w.row("e", func(c Column) Expr { return w.inserted(w.NewKey, c, number) })), "from tmp_exists_no e")
 	purpose := "Insert: the first version of each new key."
 	if generates(w.NewKey) {
@@ -48,7 +48,7 @@ func (w *writer) closedCTE() cte {
 }
 
 func (w *writer) newVersionsCTE() cte {
-	number := Format("e.key_count + row_number() over (order by %s)", keyOrder(w.oldKeys()))
+	number := over(Text("e.key_count + row_number()"), nil, keyOrder(w.oldKeys()))
 	query := lines(selectList(w.row("c", func(c Column) Expr { return w.successorValue(c, number) })), "from tmp_change c")
 	purpose, stages := "Insert: the successors of the closed rows.", []Stage{InsertVersionStage}
 	if generates(w.insertions()[1:]...) {

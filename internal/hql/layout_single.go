@@ -58,7 +58,7 @@ func (w *writer) partValue(c Column) Expr {
 		}
 		return w.stored(list, c.Name)
 	}
-	first, successor, staying := value(w.NewKey), value(w.NewVersion), w.stayingValue(c)
+	first, successor := value(w.NewKey), value(w.NewVersion)
 	if w.Deletes.Policy == Tombstone {
 		successor = ifElse(actionIs(deleteKey), value(w.Deletes.Tombstone), successor)
 	}
@@ -66,7 +66,10 @@ func (w *writer) partValue(c Column) Expr {
 	if first.equal(successor) {
 		branches = []branch{{isOneOf(partOf, insertKey, successorPart), first}}
 	}
-	return choose(append(branches, branch{isOneOf(partOf, closedPart), w.closedValue(c)}), staying)
+	if _, isSet := assignmentTo(slices.Concat(w.Close, w.Deletes.Close), c.Name); isSet {
+		branches = append(branches, branch{isOneOf(partOf, closedPart), w.closedValue(c)})
+	}
+	return choose(append(branches, w.inPlaceBranches(c)...), Old(c.Name))
 }
 
 // insertedAs holds the action that inserted a row of tmp_rows, and NULL for a row that the table had.
@@ -83,16 +86,16 @@ func (w *writer) numberingItems() []item {
 }
 
 func (w *writer) numberedCTE() cte {
-	insertedAs, number := Old(w.insertedAs()), Old(w.unusedName("row_no"))
+	numberName := w.unusedName("row_no")
+	insertedAs, number := Old(w.insertedAs()), Old(numberName)
 	keys := make([]Expr, len(w.Keys))
 	for i := range keys {
 		keys[i] = Old(w.sortKey(i))
 	}
 	group := ifElse(isNull(insertedAs), Format("pmod(hash(%s), "+strconv.Itoa(numberingGroups)+")", Join(keys, ", ")), Text("-1"))
-	window := Format("row_number() over (\n  partition by %s\n  order by %s, %s\n)",
-		indented(group), ifElse(isOneOf(insertedAs, insertKey), Text("0"), Text("1")), keyOrder(keys))
-	columns := commaList(w.onTable(append(mapped(w.columnNames(), Old), insertedAs)), "")
-	numbered := lines(selectList([]item{{value: columns}, {window.on(w.t), number.pieces[0].text}}), "from tmp_rows "+w.t)
+	newKeysFirst := ifElse(isOneOf(insertedAs, insertKey), Text("0"), Text("1"))
+	window := over(Text("row_number()"), []Expr{group}, append([]Expr{newKeysFirst}, keyOrder(keys)...))
+	numbered := lines(selectList([]item{w.allColumns(), {value: insertedAs.on(w.t)}, {window.on(w.t), numberName}}), "from tmp_rows "+w.t)
 
 	items := mapped(w.Columns, func(c Column) item {
 		var branches []branch

@@ -171,6 +171,25 @@ func varying(exprs []Expr) []Expr {
 	return []Expr{Text("true")}
 }
 
+// over applies a window function. Either list may be empty.
+func over(function Expr, partition, order []Expr) Expr {
+	var clauses []Expr
+	if len(partition) > 0 {
+		clauses = append(clauses, Format("partition by %s", Join(varying(partition), ", ")))
+	}
+	if len(order) > 0 {
+		keys := Join(order, ", ")
+		if !fitsOnLine(keys.String()) {
+			keys = Join(order, ",\n         ")
+		}
+		clauses = append(clauses, Format("order by %s", keys))
+	}
+	if line := Format("%s over (%s)", function, Join(clauses, " ")); fitsOnLine(line.String()) {
+		return line
+	}
+	return Format("%s over (\n  %s\n)", function, indented(Join(clauses, "\n")))
+}
+
 // keyText shows a key in a message.
 func keyText(keys []Expr) Expr {
 	parts := mapped(keys, func(key Expr) Expr { return Format("coalesce(%s, 'NULL')", cast(key, "string")) })

@@ -124,7 +124,7 @@ func (w *writer) fromBase() string {
 	return w.from(w.Target)
 }
 
-func (w *writer) recency() Expr { return Old(w.unusedName("recency")) }
+func (w *writer) recency() string { return w.unusedName("recency") }
 
 func (w *writer) latestCTE() cte {
 	order := []Expr{ifElse(w.Current, Text("0"), Text("1"))}
@@ -143,11 +143,9 @@ func (w *writer) latestCTE() cte {
 			order = append(order, descending(Old(name)))
 		}
 	}
-	window := "row_number() over (\n  partition by " + strings.Join(w.onTable(varying(w.targetKeys())), ", ") +
-		"\n  order by " + commaList(w.onTable(order), "           ") + "\n)"
+	rank := over(Text("row_number()"), w.targetKeys(), order)
 	query := lines(
-		w.selectColumns()+",",
-		"       "+indent(window, "       ")+" as "+w.recency().pieces[0].text,
+		selectList([]item{w.allColumns(), {rank.on(w.t), w.recency()}}),
 		w.fromBase(),
 		where(or(w.Current, w.closedByThisRun()).on(w.t)),
 	)
@@ -156,7 +154,7 @@ func (w *writer) latestCTE() cte {
 	return w.cte("tmp_latest", purpose, query, DeleteStage)
 }
 
-func (w *writer) isLookedUp() Expr { return or(w.Current, compare(w.recency(), "=", Text("1"))) }
+func (w *writer) isLookedUp() Expr { return or(w.Current, compare(Old(w.recency()), "=", Text("1"))) }
 
 func (w *writer) currentCTE() cte {
 	items := append(w.oldItems(), item{"true", inTable.name()})

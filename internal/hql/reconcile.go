@@ -3,7 +3,6 @@ package hql
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // datesOnlyVar is for a legacy job that stamps versions with the time at which it happened to run.
@@ -11,7 +10,7 @@ const datesOnlyVar = "dates_only"
 
 func (w *writer) reconcileScript() string {
 	findings := w.Target.Work(reconcileWork)
-	params := w.nameParams()
+	params := w.paramsOfAudit()
 	if p := (Param{w.Legacy.DatabaseVar, NameParam}); p.Name != "" && !slices.Contains(params, p) {
 		params = append(params, p)
 	}
@@ -24,6 +23,7 @@ func (w *writer) reconcileScript() string {
 	return script(
 		w.header(ReconcileFile, purpose, params),
 		w.settings(),
+		hivevarStatements(params),
 		temporaryTable(findings, w.reconcileQuery()),
 		printFindings(findings),
 		"select assert_true(count(*) = 0) as passed from "+findings.String()+" f;",
@@ -55,7 +55,7 @@ func (w *writer) pairing() []Expr {
 // reconcileSide reads the table as the new side or the legacy copy as the old. Rows with the same pairing are numbered.
 func (w *writer) reconcileSide(table Table, column func(string) Expr) string {
 	var items []item
-	order := []Expr{w.versionOrder("")}
+	order := w.versionOrder()
 	for _, c := range w.comparedColumns() {
 		items = append(items, item{Old(c.Name).on(w.t), column(c.Name).name()})
 		if c.Role != BusinessKey && c.Role != ValidFrom && c.Role != ValidTo {
@@ -65,8 +65,7 @@ func (w *writer) reconcileSide(table Table, column func(string) Expr) string {
 	for i, part := range w.pairing() {
 		items = append(items, item{part.on(w.t), "pair_" + strconv.Itoa(i+1)})
 	}
-	window := "row_number() over (\n  partition by " + strings.Join(w.onTable(varying(w.pairing())), ", ") +
-		"\n  order by " + commaList(w.onTable(order), "           ") + "\n)"
+	window := over(Text("row_number()"), w.pairing(), order).on(w.t)
 	return lines(selectList(append(items, item{window, "place"})), w.from(table))
 }
 
@@ -86,7 +85,6 @@ func (w *writer) reconcileQuery() string {
 		differences = append(differences, ifElse(and(Text("n.place = o.place"), w.sidesDiffer(c)), Text(String("differs: "+c.Name)), Expr{}).between("n", "o"))
 		details = append(details, Format("concat('table ', %s, ', legacy ', %s)", keyText([]Expr{New(c.Name)}), keyText([]Expr{Old(c.Name)})).between("n", "o"))
 	}
-	array := func(values []string) string { return "array(\n  " + indent(strings.Join(values, ",\n"), "  ") + "\n)" }
 	paired := lines(
 		selectList([]item{
 			{keyText(shown[:len(w.Keys)]).String(), "business_key"},

@@ -16,7 +16,8 @@ var (
 // openedByThisRun holds for a current row that the list's row replaces. It is absent if there is no telling.
 func (w *writer) openedByThisRun(list []Assignment) Expr {
 	start := w.start(list)
-	if start.IsZero() || start.equal(Old(w.Validity.From)) {
+	// A start that never moves would make every change look like a correction, and no history would be kept.
+	if !start.reads(newRow) && !start.mentions("${hivevar:") {
 		return Expr{}
 	}
 	sameStart := compare(start, "=", Old(w.Validity.From))
@@ -29,7 +30,7 @@ func (w *writer) openedByThisRun(list []Assignment) Expr {
 // startTellsRun reports whether every row that a run inserts has the start that a rerun would give its successor.
 func (w *writer) startTellsRun() bool {
 	start := w.start(w.NewVersion)
-	return !start.IsZero() && !start.reads(oldRow) && start.equal(w.start(w.NewKey))
+	return !start.reads(oldRow) && (start.reads(newRow) || start.isSetByRun()) && start.equal(w.start(w.NewKey))
 }
 
 // tellsFirstVersionsByKey reports whether a first version with a start of its own, such as 1900, is known as this run's
@@ -49,7 +50,7 @@ func (w *writer) overwritesTwice(o Overwrite) bool {
 		return true
 	}
 	settlesItsTest := slices.ContainsFunc(o.Set, func(a Assignment) bool {
-		return w.column(a.Column).Role != Audit && slices.Contains(o.Test.columns(oldRow), a.Column)
+		return w.column(a.Column).Role != Audit && slices.Contains(o.Test.oldColumns(), a.Column)
 	})
 	return !settlesItsTest && slices.ContainsFunc(o.Set, func(a Assignment) bool {
 		return a.Value.reads(oldRow) || !a.Value.reads(newRow)
@@ -100,7 +101,7 @@ func (w *writer) corrected(list []Assignment, c Column) Expr {
 	case !value.reads(oldRow):
 		return value
 	}
-	readsOthers := slices.ContainsFunc(value.columns(oldRow), func(name string) bool { return name != c.Name })
+	readsOthers := slices.ContainsFunc(value.oldColumns(), func(name string) bool { return name != c.Name })
 	if !value.reads(newRow) || readsOthers && c.Role != Tracked && c.Role != Hash {
 		return old
 	}

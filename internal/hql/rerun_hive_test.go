@@ -58,3 +58,13 @@ func TestRunOlderThanTheLastStops(t *testing.T) {
 	w.mustRun(hql.LoadFile, runOn("2025-03-05"))
 	w.mustStop(hql.LoadFile, runOn("2025-03-04"), hql.BackdatedRun, "last loaded for 2025-03-05")
 }
+
+func TestAFixedStartIsNeverTakenForARerun(t *testing.T) {
+	load := customerLoad()
+	load.NewKey[4].Value, load.NewVersion[4].Value = text("'2025-01-01'"), text("'2025-01-01'")
+	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
+	w.fill("dw.customer", history[1])
+	w.feed("2, 'Bo', 'Kyiv'")
+	w.mustRun(hql.LoadFile, runOn(secondOfMarch))
+	w.wantRows("dw.customer", "2 2 Bo Rome 2025-01-01 2025-03-01 0", "3 2 Bo Kyiv 2025-01-01 9999-12-31 1")
+}

@@ -17,7 +17,7 @@ func (w *writer) loadScript() string {
 	return script(
 		w.loadHeader(),
 		w.settings(),
-		explainBadNames(w.params()),
+		hivevarStatements(namesAmong(w.params())),
 		w.stagingStatements(),
 		lines(section("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.beforeCheckpoint().statements()),
 		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), build()),
@@ -58,8 +58,8 @@ func (w *writer) stagingStatements() string {
 
 func (w *writer) latestSourceRows() string {
 	columns := w.onTable(mapped(w.Source.Columns, New))
-	recency := w.unusedName("recency")
-	rank := Format("rank() over (partition by %s order by %s)", Join(varying(w.sourceKeys()), ", "), descending(New(w.KeepLatestBy)))
+	recency := w.recency()
+	rank := over(Text("rank()"), w.sourceKeys(), []Expr{descending(New(w.KeepLatestBy))})
 	ranked := lines(selectList([]item{{value: commaList(columns, "")}, {rank.on(w.t), recency}}), w.from(w.Target.Work(allRowsWork)))
 	return lines("select distinct "+commaList(columns, "       "), "from "+subquery(ranked, w.t), "where "+w.t+"."+recency+" = 1")
 }
@@ -80,7 +80,7 @@ func (w *writer) publishScript() string {
 		w.header(PublishFile, "Finishes a load of "+w.Target.plain()+" that died while it was publishing. It checks "+w.Tmp.plain()+
 			" again and copies it over the table. It can be repeated.", w.nameParams()),
 		w.settings(),
-		explainBadNames(w.nameParams()),
+		hivevarStatements(w.nameParams()),
 		c.statements(),
 		w.copyStatement(w.Tmp, w.Target),
 	)
@@ -98,7 +98,7 @@ func (w *writer) rollbackScript() string {
 		w.header(RollbackFile, "Puts "+w.Target.plain()+" back as it was before the last run of "+LoadFile+
 			" that passed its guards. If it dies, run it again.", w.nameParams()),
 		w.settings(),
-		explainBadNames(w.nameParams()),
+		hivevarStatements(w.nameParams()),
 		c.statements(),
 		w.copyStatement(w.Previous, w.Target),
 		lines(prose("The tmp table still holds the load that was taken back. Without its seal, it cannot be published."),

@@ -71,9 +71,7 @@ func (w *writer) inserted(list []Assignment, c Column, number Expr) Expr {
 }
 
 // keyOrder numbers new rows by business key, so that the same input gets the same keys on every Hive.
-func keyOrder(keys []Expr) Expr {
-	return Join(mapped(varying(keys), ascending), ", ")
-}
+func keyOrder(keys []Expr) []Expr { return mapped(varying(keys), ascending) }
 
 // ascending and descending take NULL for the lowest value. Versions differ in where they put it by default.
 func ascending(e Expr) Expr { return Format("%s nulls first", e) }

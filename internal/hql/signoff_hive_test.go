@@ -100,3 +100,11 @@ func TestReconcileFindsPlantedFaults(t *testing.T) {
 		})
 	})
 }
+
+func TestCheckNeedsTheHivevarsThatItReads(t *testing.T) {
+	load := customerLoad()
+	load.Current = hql.Format("%s > "+hql.RunTime, oldValue("end_dt"))
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{})
+	w.mustStop(hql.CheckFile, nil, hql.BadHivevar, "run_ts")
+	w.mustRun(hql.CheckFile, runOn(secondOfMarch))
+}

@@ -51,15 +51,20 @@ type item struct {
 	value, alias string
 }
 
+func (it item) needsAlias() bool {
+	relation, column, _ := strings.Cut(it.value, ".")
+	return it.alias != "" && (column != it.alias || CheckTableName(relation) != nil)
+}
+
 func selectList(items []item) string {
 	column := 0
 	for _, it := range items {
-		if it.alias != "" && fitsOnLine(it.value) {
+		if it.needsAlias() && fitsOnLine(it.value) {
 			column = max(column, width(it.value))
 		}
 	}
 	entries := mapped(items, func(it item) string {
-		if it.alias == "" {
+		if !it.needsAlias() {
 			return it.value
 		}
 		last := it.value[strings.LastIndexByte(it.value, '\n')+1:]
@@ -96,6 +101,10 @@ func where(condition string) string {
 }
 
 func subquery(query, alias string) string { return "(\n  " + indent(query, "  ") + "\n) " + alias }
+
+func array(values []string) string {
+	return "array(\n  " + indent(strings.Join(values, ",\n"), "  ") + "\n)"
+}
 
 func unionAll(queries ...string) string { return joinPresent(queries, "\nunion all\n") }
 

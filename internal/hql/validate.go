@@ -19,19 +19,23 @@ var cteNames = []string{
 }
 
 func (w *writer) validateTables() error {
-	var seen []string
-	for _, table := range append(w.ownTables(), w.seal, w.Legacy) {
+	tables := append(w.ownTables(), w.seal, w.Legacy)
+	for i, table := range tables {
 		if err := cmp.Or(CheckTableName(table.Name), CheckTableName(cmp.Or(table.DatabaseVar, table.Database, "default"))); err != nil {
 			return err
 		}
 		name := strings.ToLower(table.plain())
-		if slices.Contains(seen, name) {
-			return fmt.Errorf("the table %s is named for two purposes, and one would overwrite the other", name)
+		for _, other := range tables[:i] {
+			switch {
+			case strings.EqualFold(other.plain(), name):
+				return fmt.Errorf("the table %s is named for two purposes, and one would overwrite the other", name)
+			case strings.EqualFold(other.Name, table.Name) && (other.Database == "" || table.Database == "") && table != w.Legacy:
+				return fmt.Errorf("%s and %s may be the same table, and one would overwrite the other", other.plain(), table.plain())
+			}
 		}
 		if slices.Contains(cteNames, name) {
 			return fmt.Errorf("the table %s has the name of one of the template's CTEs: give it a database", name)
 		}
-		seen = append(seen, name)
 	}
 	for _, p := range w.Params {
 		if err := CheckTableName(p.Name); err != nil {

@@ -82,7 +82,12 @@ func (w *writer) column(name string) Column {
 }
 
 // selectColumns selects the target's columns by name, in order.
-func (w *writer) selectColumns() string { return selectAll(w.onTable(mapped(w.columnNames(), Old))) }
+func (w *writer) selectColumns() string { return selectList([]item{w.allColumns()}) }
+
+// allColumns is the same as an entry of a longer select list.
+func (w *writer) allColumns() item {
+	return item{value: commaList(w.onTable(mapped(w.columnNames(), Old)), "")}
+}
 
 func (w *writer) onTable(exprs []Expr) []string {
 	return mapped(exprs, func(e Expr) string { return e.on(w.t) })

@@ -154,14 +154,12 @@ func measure(b *testing.B, hive *hivetest.Hive, c contender) {
 		b.StartTimer()
 		results = append(results, night(hive, c)...)
 	}
-	var cpu time.Duration
 	for _, r := range results {
-		cpu += r.Elapsed
 		if *showStatements && r.Counters.RowsScanned > 1 {
-			fmt.Printf("%8.1f s %10d rows %11d B  %.60q\n", r.Elapsed.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
+			fmt.Printf("%8.1f cpu-s %10d rows %11d B  %.60q\n", r.CPU.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
 		}
 	}
-	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+	b.ReportMetric(results.CPU().Seconds()/float64(b.N), "cpu-s/op")
 	b.ReportMetric(float64(results.Counters().RowsScanned)/float64(b.N), "rows-scanned/op")
 	b.ReportMetric(float64(results.Counters().BytesShuffled)/float64(b.N), "shuffled-B/op")
 }

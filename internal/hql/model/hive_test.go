@@ -136,7 +136,6 @@ func compare(t *testing.T, hive *hivetest.Hive, d design, r *rand.Rand) {
 		statements = slices.Insert(statements, 0, "set hive.auto.convert.join=false")
 	}
 
-	statements = slices.Insert(statements, 0, "set tez.runtime.shuffle.fetch.buffer.percent=0.05") // TEMP
 	model, repeated := &table{design: d}, r.IntN(3)
 	for i, n := range nights {
 		vars := hivetest.Vars{"dw_schema": "dw", "night": strconv.Itoa(i), "run_ts": calendar(n.day).Format(time.DateOnly) + " 01:30:00"}
@@ -152,6 +151,29 @@ func compare(t *testing.T, hive *hivetest.Hive, d design, r *rand.Rand) {
 			for j, rows := range run(t, hive, statements, vars) {
 				wantLines(t, fmt.Sprintf("night %d again, %s", i, layouts[j]), lines(rows, slices.Clone), lines(got[1], slices.Clone))
 			}
+		}
+	}
+	audit(t, hive, d)
+}
+
+// audit runs the sign-off scripts on a table that is known to be right. Keys that come back can leave gaps, and
+// overlaps where their starts are not the day of the run.
+func audit(t *testing.T, hive *hivetest.Hive, d design) {
+	t.Helper()
+	written, err := hql.Write(d.load(), hql.Options{Legacy: hql.Table{Database: "dw", Name: "copy"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	vars := hivetest.Vars{"dw_schema": "dw"}
+	hive.MustRun("create view dw.copy as "+selectTmp+";\n"+written.Text(hql.ReconcileFile), vars)
+	statements := hive.Split(written.Text(hql.CheckFile))
+	results, err := hive.RunStatements(statements[:len(statements)-1], vars)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range results[len(results)-1].Rows {
+		if row[0] != "gap" && (row[0] != "overlap" || d.Start == onRunDay) {
+			t.Fatalf("the audit found %v", row)
 		}
 	}
 }

@@ -1,0 +1,84 @@
+-- Audits the history in dw.customer for faults, and changes nothing. It prints the first rows of each kind of
+-- finding, and then fails unless all are gaps.
+-- Written by scd2hive from load.sql.
+-- Status: ready
+-- Run:    beeline -f check.hql
+
+-- Facts of one row are cross joined. Guards must count the files, not trust statistics.
+set hive.mapred.mode=nonstrict;
+set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false;
+-- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+set hive.stats.column.autogather=false;
+set hive.merge.mapfiles=false;
+
+drop table if exists `dw`.`customer__check`;
+create temporary table `dw`.`customer__check` stored as parquet as
+select f.finding,
+       coalesce(cast(v.old_id as string), 'NULL')                  as business_key,
+       cast(v.old_start_dt as string)                              as valid_from,
+       concat('sk = ', coalesce(cast(v.old_sk as string), 'NULL')) as detail
+from (
+  select t.`sk`                                                              as old_sk,
+         t.`id`                                                              as old_id,
+         t.`name`                                                            as old_name,
+         t.`city`                                                            as old_city,
+         t.`start_dt`                                                        as old_start_dt,
+         t.`end_dt`                                                          as old_end_dt,
+         t.`flag`                                                            as old_flag,
+         t.`changed_at`                                                      as old_changed_at,
+         count(case when t.`flag` = 1 then 1 end) over (partition by t.`id`) as current_rows,
+         row_number() over (
+           partition by t.`id`
+           order by t.`start_dt` desc nulls last,
+                    case when t.`flag` = 1 then 1 else 0 end desc nulls last,
+                    t.`end_dt` desc nulls last
+         )                                                                   as recency,
+         lag(t.`start_dt`) over (
+           partition by t.`id`
+           order by t.`start_dt` desc nulls last,
+                    case when t.`flag` = 1 then 1 else 0 end desc nulls last,
+                    t.`end_dt` desc nulls last
+         )                                                                   as next_start,
+         count(*) over (partition by t.`sk`)                                 as key_copies
+  from `dw`.`customer` t
+) v
+lateral view explode(array(
+  case when v.old_flag = 1 and v.current_rows > 1 then 'two-current-rows' end,
+  case when v.current_rows = 0 and v.recency = 1 then 'no-current-row' end,
+  case
+    when v.key_copies > 1 or v.old_sk is null then 'duplicate-surrogate-key'
+  end,
+  case
+    when case
+      when v.old_end_dt <=> cast('9999-12-31' as date) then not (v.old_flag <=> 1)
+      else not (v.old_flag <=> 0)
+    end
+      then 'flag-disagrees'
+  end,
+  case when v.old_start_dt is null then 'null-start' end,
+  case
+    when v.old_end_dt < v.old_start_dt and not (v.old_end_dt <=> cast('9999-12-31' as date))
+      then 'ends-before-start'
+  end,
+  case
+    when (v.old_end_dt <=> cast('9999-12-31' as date) or v.old_end_dt is null)
+      and v.next_start is not null
+      or v.next_start <= v.old_end_dt
+      then 'overlap'
+  end,
+  case when datediff(v.next_start, v.old_end_dt) > 1 then 'gap' end
+)) f as finding
+where f.finding is not null;
+
+select c.finding, c.rows_found, c.business_key, c.valid_from, c.detail
+from (
+  select f.finding, f.business_key, f.valid_from, f.detail,
+         count(*) over (partition by f.finding)                                           as rows_found,
+         row_number() over (partition by f.finding order by f.business_key, f.valid_from) as place
+  from `dw`.`customer__check` f
+) c
+where c.place <= 20
+order by finding, business_key, valid_from;
+
+select assert_true(count(*) = 0) as passed from `dw`.`customer__check` f where f.finding <> 'gap';
