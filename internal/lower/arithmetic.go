@@ -34,7 +34,7 @@ func (l *lowerer) additive(o *program.Operation, hint program.TypeKind) value {
 		return l.add(o.Op, a.as(program.NumberType), b.as(program.NumberType)).as(a.kind)
 	case a.legacy().IsTemporal(), b.legacy().IsTemporal(), b.isInterval(), wantsTime && !a.legacy().IsNumeric():
 		return l.dateArithmetic(o.Op, l.asTime(a), b, hint)
-	case a.isUnknown() && !a.null && a.readsRow && hint != program.NumberType:
+	case a.isUnknown() && !a.null && a.readsRow && a.sql != untranslatedText && hint != program.NumberType:
 		l.report(finding.GuessedType, "the type of %s is not known; in %s it is taken to be a number, not a date", a.describe(), program.Format(o))
 	}
 	return l.add(o.Op, l.asNumber(a), l.asNumber(b))
