@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle"
 	"scd2hive/internal/program"
@@ -119,7 +121,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 }
 
 // checkResolved fails if a node of the reader's own, or a placeholder's mark, is left in a project.
-func checkResolved(t *testing.T, project *program.Project) {
+func checkResolved(t rapid.TB, project *program.Project) {
 	t.Helper()
 	visitor := program.Visitor{OnExpr: func(e program.Expr) {
 		if !strings.HasPrefix(fmt.Sprintf("%T", e), "*program.") {

@@ -174,3 +174,22 @@ func TestJumpsBecomeStructureWithTheSameMeaning(t *testing.T) {
 		}
 	})
 }
+
+func TestDamagedScriptsAreReadWithoutPanic(t *testing.T) {
+	var scripts []string
+	for _, path := range caseFiles(t) {
+		for _, c := range casesIn(t, path) {
+			scripts = append(scripts, c.script)
+		}
+	}
+	spaced := strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ", ";", " ; ", ".", " . ", "\n", " \n ")
+	vocabulary := strings.Split(spaced.Replace(strings.Join(scripts, " ")), " ")
+	rapid.Check(t, func(t *rapid.T) {
+		words := strings.Split(spaced.Replace(rapid.SampledFrom(scripts).Draw(t, "script")), " ")
+		for range rapid.IntRange(1, 3).Draw(t, "slips") {
+			at := rapid.IntRange(0, len(words)-1).Draw(t, "at")
+			words[at] = rapid.SampledFrom([]string{"", words[at] + " "}).Draw(t, "kept") + rapid.SampledFrom(vocabulary).Draw(t, "stray")
+		}
+		checkResolved(t, oracle.Read("a.sql", strings.Join(words, " ")))
+	})
+}

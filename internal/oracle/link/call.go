@@ -21,6 +21,11 @@ type frame struct {
 	result  symbol
 }
 
+// isAutonomous reports whether the frame, which may be nil, runs in a transaction of its own.
+func (f *frame) isAutonomous() bool {
+	return f != nil && (f.routine != nil && f.routine.syntax.Body.Autonomous || f.caller.isAutonomous())
+}
+
 // argument is what a caller passes: a value, or a record, collection or cursor itself. With neither, the default applies.
 type argument struct {
 	value     program.Expr
@@ -283,7 +288,8 @@ func exampleLiteral(arg program.Expr) *program.Literal {
 		arg = call.Args[0]
 	}
 	literal, ok := arg.(*program.Literal)
-	if !ok || literal.Kind == program.NullLiteral || lex.HasPlaceholder(literal.Text) {
+	// An open end such as 9999-12-31 is part of the load, and no example.
+	if !ok || literal.Kind == program.NullLiteral || lex.HasPlaceholder(literal.Text) || strings.Contains(literal.Text, "999") {
 		return nil
 	}
 	return literal

@@ -76,7 +76,7 @@ func (r *run) changed(d dependencies) bool {
 
 func (r *run) capture(name string, q program.Query) *rowSet {
 	rows := &rowSet{name: name, query: q, columns: r.columns(q), region: r.region, at: r.hold()}
-	rows.reads = r.dependenciesOf(&program.Subquery{Query: q})
+	rows.reads, r.learned = r.dependenciesOf(&program.Subquery{Query: q}), append(r.learned, &rows.region)
 	return rows
 }
 
@@ -220,9 +220,10 @@ func isRowOfValues(block *program.Select) bool {
 func (r *run) selectInto(q program.Query, into syntax.Into) {
 	if into.Bulk {
 		r.bulkCollect(r.capture("bulk", q), into)
+		r.lastSQL = otherSQL
 		return
 	}
-	r.fetched = true
+	r.lastSQL = selectSQL
 	if _, handler := r.handlerFor(noDataFound); handler == nil || givesOneRow(q) {
 		r.fetchInto(q, into.Targets, nil)
 		return

@@ -111,10 +111,10 @@ func (r *run) raise(exception string) {
 
 // judge accounts for a handler that only errors of the database reach.
 func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
-	written, committed, fetched := len(r.written), r.committed, r.fetched
+	written, committed, lastSQL, fleeting := len(r.written), r.committed, r.lastSQL, r.fleeting
 	r.source, r.handling = handler.Origin(), handler.Exceptions[0]
 	steps := r.branch(false, func() { r.statements(handler.Body) })
-	r.written, r.committed, r.fetched = r.written[:written], committed, fetched
+	r.written, r.committed, r.lastSQL, r.fleeting = r.written[:written], committed, lastSQL, fleeting
 	carriesOn := !g.ends && !givesUp(handler)
 	duplicates := slices.Contains(handler.Exceptions, "dup_val_on_index") && !givesUp(handler)
 	tables, calls, variables := effects(steps)

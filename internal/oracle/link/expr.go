@@ -92,6 +92,9 @@ func (r *run) exprs(list []program.Expr, s *scope) []program.Expr {
 
 func (r *run) operation(e *program.Operation, s *scope) program.Expr {
 	args := r.exprs(e.Args, s)
+	if name, ok := e.Args[len(e.Args)-1].(*query.Name); ok && e.Op == program.In && lex.HasPlaceholder(name.Path[0]) {
+		r.note(finding.AssumedCode, "%s stands in an IN list; it was taken for one value, and not for several", name.Path[0])
+	}
 	if e.Op == program.Equal && s != nil {
 		// In id = id and t.id = id, the bare name is a column even if a variable has that name: the table shows it has one.
 		for side, arg := range e.Args {
@@ -239,12 +242,16 @@ func (r *run) hostColumn(name string) program.Expr {
 func (r *run) attribute(attribute *query.Attribute) program.Expr {
 	var found program.Expr
 	c, _ := r.cursorNamed(attribute.Cursor)
-	switch implicit := attribute.Cursor[0] == "sql"; {
-	case implicit && attribute.Name == "rowcount" && r.fetched:
+	implicit := attribute.Cursor[0] == "sql"
+	if implicit && r.lastSQL == otherSQL {
+		r.note(finding.AssumedCode, "SQL%%%s does not directly follow one write; it was taken to be about the last", strings.ToUpper(attribute.Name))
+	}
+	switch {
+	case implicit && attribute.Name == "rowcount" && r.lastSQL == selectSQL:
 		return program.Int(1)
 	case implicit && attribute.Name == "rowcount":
 		return &program.RowCount{}
-	case implicit && r.fetched:
+	case implicit && r.lastSQL == selectSQL:
 		found = program.Bool(true)
 	case implicit:
 		found = program.Apply(program.Greater, &program.RowCount{}, program.Int(0))

@@ -12,7 +12,11 @@ import (
 var flagType = program.Type{Kind: program.NumberType, Precision: 1}
 
 // target is a place that code jumps forward to: the end of a routine, a block, a loop or a pass, or a label.
-type target struct{ jumps int }
+type target struct {
+	jumps int
+	// learned is how much had been learned at the first jump. What is learned after it may have been jumped over.
+	learned int
+}
 
 // jump is a step only until settle has turned it into structure.
 type jump struct {
@@ -26,7 +30,9 @@ type label struct {
 }
 
 func (r *run) jump(to *target) {
-	to.jumps++
+	if to.jumps++; to.jumps == 1 {
+		to.learned = len(r.learned)
+	}
 	r.emit(&jump{to: to})
 }
 
@@ -99,6 +105,10 @@ func matters(step program.Step) bool {
 func (r *run) settle(steps []program.Step, to *target) []program.Step {
 	if to.jumps == 0 {
 		return steps
+	}
+	r.grow(len(r.learned) - to.learned)
+	for _, validIn := range r.learned[to.learned:] {
+		*validIn = &region{closed: true}
 	}
 	s := &settling{run: r, to: to}
 	steps = s.list(steps, false)

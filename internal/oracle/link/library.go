@@ -44,6 +44,8 @@ type Library struct {
 	synonyms map[string]program.TableName
 	// written holds each table that is written, with the columns that its writes name.
 	written map[string]map[string]bool
+	// fleeting holds the temporary tables that a commit empties.
+	fleeting map[string]bool
 
 	allTables   []*program.Table
 	allViews    []*view
@@ -81,7 +83,7 @@ func NewLibrary(files []*File) *Library {
 		files:   slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.path, b.path) }),
 		scripts: map[string][]*File{}, tables: map[string][]*program.Table{}, views: map[string]*view{},
 		packages: map[string][]*unit{}, routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
-		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{},
+		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -112,6 +114,8 @@ func (l *Library) gather(file *File) {
 		case *syntax.CreateView:
 			l.views[s.View.Name.Name] = &view{file: file, syntax: s}
 			l.allViews = append(l.allViews, l.views[s.View.Name.Name])
+		case *syntax.CreateTable:
+			l.fleeting[s.Table.Name.Name] = s.EmptiedByCommit
 		case *syntax.CreateSynonym:
 			l.synonyms[s.Name.Name] = s.For
 		case *syntax.Trigger:

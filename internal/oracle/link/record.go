@@ -68,7 +68,7 @@ func (r *run) field(rec *record, field string) *variable {
 		return v
 	}
 	v := r.newVariable(rec.name+"_"+field, columnType(rec.columns, field))
-	v.serial = rec.serial
+	v.serial, v.version = rec.serial, len(rec.fillers)
 	rec.fields[field], rec.order = v, append(rec.order, field)
 	if rec.row != nil {
 		start := rec.row.start

@@ -41,7 +41,9 @@ type run struct {
 	// notes await the next step.
 	notes []finding.Finding
 
-	region    *region
+	region *region
+	// learned lists, in order, the regions in which the texts of variables and the queries of cursors hold.
+	learned   []**region
 	variables map[string]*variable
 	serials   int
 	taken     map[string]int
@@ -56,8 +58,9 @@ type run struct {
 	// written lists the bare names of the tables written so far; those from committed on could be rolled back.
 	written   []string
 	committed int
-	// fetched says that the last SQL statement was SELECT INTO.
-	fetched bool
+	// fleeting lists the tables written since the last commit that a commit empties.
+	fleeting []program.TableName
+	lastSQL  sqlKind
 	// unnamed is a TRUNCATE of a table whose name is not known, until an insert suggests one.
 	unnamed *deferred
 	// allowance is what is left of the growth that the run's file may come to.
@@ -93,6 +96,16 @@ type context struct {
 	// hoisting says that a function's steps may run ahead of the statement that calls it.
 	hoisting bool
 }
+
+// sqlKind tells apart the statements after which SQL%ROWCOUNT means different things.
+type sqlKind uint8
+
+const (
+	// otherSQL is also a commit, which resets the count, and a loop, over which a FORALL sums it.
+	otherSQL sqlKind = iota
+	writeSQL
+	selectSQL
+)
 
 // region is a branch or a loop's body. What was learned within it holds no longer once it is closed.
 type region struct {
@@ -138,6 +151,9 @@ func (r *run) branch(isLoop bool, body func()) []program.Step {
 	r.region = inner
 	defer func() { inner.closed, r.region = true, inner.parent }()
 	steps := r.collect(body)
+	if isLoop {
+		r.lastSQL = otherSQL
+	}
 	if inner.executes && inner.stale {
 		annotate(steps, r.finding(finding.DynamicSQL, "the text of a statement changes from one pass of the loop to the next"))
 	}

@@ -47,8 +47,7 @@ func (r *run) dispatch(statement syntax.Statement) {
 	case *syntax.Unread:
 		r.unread(s)
 	case *syntax.Commit:
-		r.committed = len(r.written)
-		r.harmless("a commit")
+		r.commit()
 	case *syntax.Rollback:
 		r.rollback()
 	case *syntax.SetDateFormat:
@@ -190,10 +189,25 @@ func (r *run) spoilTarget(target program.Expr, why finding.Finding) {
 	r.try(func() { r.spoil(r.target(target), why) })
 }
 
+// commit also empties the temporary tables that last only for a transaction.
+func (r *run) commit() {
+	r.harmless("a commit")
+	if r.lastSQL = otherSQL; r.frame.isAutonomous() || r.handling != "" {
+		return
+	}
+	for _, table := range r.fleeting {
+		r.emit(&program.Truncate{Table: table})
+		r.written = append(r.written, table.Name)
+	}
+	if r.committed = len(r.written); r.region.parent == nil {
+		r.fleeting = nil
+	}
+}
+
 // rollback on some condition is how PL/SQL gives up. Elsewhere it undoes what the load is taken to do.
 func (r *run) rollback() {
 	switch undone := r.written[min(r.committed, len(r.written)):]; {
-	case r.handling != "" || len(undone) == 0:
+	case r.handling != "" || len(undone) == 0 || r.frame.isAutonomous():
 		r.harmless("a rollback")
 	case r.region.parent != nil:
 		r.emit(&program.Abort{})

@@ -73,7 +73,7 @@ func (r *run) assign(v *variable, value program.Expr) {
 		text = r.textOf(value)
 	}
 	if r.touch(v); isText {
-		v.text, v.textIn = text, r.region
+		v.text, v.textIn, r.learned = text, r.region, append(r.learned, &v.textIn)
 	}
 	r.emit(&program.Assign{Variable: v.name, Value: converted(value, v.typ)})
 }

@@ -16,7 +16,10 @@ func (r *run) write(step program.Step) {
 		r.nameTruncated(table)
 	}
 	r.emit(step)
-	r.written, r.fetched = append(r.written, table.Name), false
+	r.written, r.lastSQL = append(r.written, table.Name), writeSQL
+	if r.library.fleeting[table.Name] && !slices.Contains(r.fleeting, table) {
+		r.fleeting = append(r.fleeting, table)
+	}
 	if _, commits := step.(*program.Truncate); commits {
 		r.committed = len(r.written)
 	}

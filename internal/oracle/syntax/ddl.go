@@ -87,6 +87,7 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 	for in.Ahead(-1).Is("store") && in.Accept("as") {
 		in.Until("as")
 	}
+	create.EmptiedByCommit = temporary && !slices.ContainsFunc(storage.Tokens, func(token lex.Token) bool { return token.Is("preserve") })
 	skipRest(storage)
 	if in.Accept("as") {
 		create.Query = query.Select(in.Rest())

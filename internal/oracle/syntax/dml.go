@@ -207,8 +207,13 @@ func (p *parser) insert(in *lex.Reader) Statement {
 	if in.Peek().IsAny("all", "first", "when") {
 		return p.insertAll(in)
 	}
+	verb, start := in.Ahead(-1), in.At
 	insert := p.insertInto(in)
 	write := &Write{Step: insert}
+	if _, hints := p.lexer.Source(verb.Stop, max(verb.Stop, in.Tokens[start].Start)); strings.Contains(hints, "ignore_row_on_dupkey_index") {
+		write.Notes = append(write.Notes, note(finding.ErrorHandling, int(verb.Line),
+			"a hint passes over rows that break a unique index; Hive has none, so it will load them"))
+	}
 	switch {
 	case !in.Accept("values"):
 		insert.Query = query.Select(clause(in))

@@ -18,7 +18,8 @@ func (p *parser) nest(at lex.Token) {
 // block reads from the declarations to the semicolon after END.
 func (p *parser) block(in *lex.Reader) *Block {
 	p.nest(in.Peek())
-	block := &Block{Source: Source{Line: int(in.Peek().Line)}, Declarations: p.declarations(in)}
+	block := &Block{Source: Source{Line: int(in.Peek().Line)}}
+	p.declarations(in, block)
 	if in.Accept("begin") {
 		block.Body = p.statements(in)
 	}

@@ -119,8 +119,9 @@ type Include struct {
 // CreateTable defines a table by its columns or by a query.
 type CreateTable struct {
 	Source
-	Table program.Table
-	Query program.Query
+	Table           program.Table
+	EmptiedByCommit bool
+	Query           program.Query
 }
 
 // AlterTable changes a table's definition.

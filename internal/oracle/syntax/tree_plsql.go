@@ -95,6 +95,7 @@ type UnreadQuery struct {
 type Block struct {
 	Source
 	Label        string
+	Autonomous   bool
 	Declarations []Statement
 	Body         []Statement
 	Handlers     []*Handler

@@ -135,19 +135,18 @@ func (p *parser) packageUnit(in *lex.Reader) Statement {
 	return unit
 }
 
-func (p *parser) declarations(in *lex.Reader) []Statement {
-	var declarations []Statement
+func (p *parser) declarations(in *lex.Reader, block *Block) {
 	for !in.Peek().IsAny("begin", "end") {
 		if in.Peek().IsAny("procedure", "function") {
-			declarations = append(declarations, p.routine(in))
+			block.Declarations = append(block.Declarations, p.routine(in))
 			continue
 		}
+		block.Autonomous = block.Autonomous || in.Sees("pragma", "autonomous_transaction")
 		tokens := in.Until()
 		if in.Expect(";"); len(tokens) > 0 && !tokens[0].Is("pragma") {
-			declarations = append(declarations, p.declaration(tokens))
+			block.Declarations = append(block.Declarations, p.declaration(tokens))
 		}
 	}
-	return declarations
 }
 
 // declaration gives a name whose declaration does not parse a value that cannot be used.

@@ -140,6 +140,9 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	case writes == 0 && !creates && harmlessVerbs[tokens[0].Text] == "" && !tokens[0].IsAny("alter", "drop", "rename", "flashback"):
 		unread.WritesUnknown = true
 	}
+	if tokens[len(tokens)-1].IsEndless() {
+		why, unread.WritesUnknown = failure(err, unread.Line), true
+	}
 	unread.Notes = []finding.Finding{why}
 	return unread
 }
@@ -150,7 +153,7 @@ func countWrites(tokens []lex.Token) int {
 	for i, token := range tokens {
 		continues := i > 0 && (tokens[i-1].IsAny("then", "for", "on") && !tokens[0].IsAny("begin", "declare") ||
 			i+1 < len(tokens) && tokens[i+1].Is("where"))
-		if token.IsAny(writeVerbs...) && !continues {
+		if token.IsAny(writeVerbs...) && !continues || token.Kind == lex.String && hidesWrite(token.Text) {
 			count++
 		}
 	}
