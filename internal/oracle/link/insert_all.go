@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/oracle/syntax"
 	"scd2hive/internal/program"
 )
@@ -13,7 +14,7 @@ func (r *run) insertAll(all *syntax.InsertAll) {
 	rows := r.query(all.Query, nil)
 	alias := r.freeAlias("src", nil)
 	s := &scope{relations: []relation{{written: alias, alias: alias, node: &program.Derived{Query: rows, Alias: alias}}}, qualifies: true}
-	if block, ok := all.Query.(*program.Select); ok && isOneRow(block) && all.Arms[0].Cond == nil && all.Arms[0].Inserts[0].Query != nil {
+	if onlyListsRows(all) {
 		for _, step := range all.Arms[0].Inserts {
 			r.write(r.insert(step, &scope{}))
 		}
@@ -26,9 +27,21 @@ func (r *run) insertAll(all *syntax.InsertAll) {
 	r.steps = append(r.steps, each)
 }
 
-func isOneRow(block *program.Select) bool {
+// onlyListsRows reports whether the statement is the idiom for several VALUES lists, which share nothing.
+func onlyListsRows(all *syntax.InsertAll) bool {
+	block, ok := all.Query.(*program.Select)
+	if !ok || block.Where != nil || len(block.Items) > 1 || block.Items[0].Name != "" || all.Arms[0].Cond != nil {
+		return false
+	}
 	scan, ok := block.From.(*program.Scan)
-	return ok && isDual(scan) && block.Where == nil && len(block.Items) == 1 && block.Items[0].Name == ""
+	return ok && isDual(scan) && !slices.ContainsFunc(all.Arms[0].Inserts, func(insert *program.Insert) bool {
+		return insert.Query == nil || slices.ContainsFunc(program.Items(insert.Query), drawsNumber)
+	})
+}
+
+func drawsNumber(item program.Item) bool {
+	name, ok := item.Value.(*query.Name)
+	return ok && name.Path[len(name.Path)-1] == "nextval"
 }
 
 func (r *run) insertArms(all *syntax.InsertAll, arms []syntax.InsertArm, earlier []program.Expr, s *scope) {

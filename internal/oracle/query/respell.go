@@ -136,10 +136,10 @@ func (s *session) reserved(word string) bool {
 		}
 		s.write(word)
 	case "with":
-		if s.in.Accept("read", "only") || s.in.Accept("check", "option") {
-			s.in.Until()
-		} else {
+		if len(s.atoms) == 0 || !s.in.Accept("read", "only") && !s.in.Accept("check", "option") {
 			s.write(word)
+		} else if s.in.Accept("constraint") {
+			s.in.Name()
 		}
 	case "for":
 		s.rowLock()
