@@ -67,7 +67,8 @@ func (n node) changeCapture() outlet {
 			s[name] = codeField
 		}
 	}
-	return n.mapped(p.rows.with(current).plus(codeField).filtered(kept).noted(doubts...), s)
+	rows := p.rows.with(current).plus(codeField).filtered(kept).noted(doubts...)
+	return func(link *graph.Link) *flow { return n.project(n.tested(rows, link), link, s) }
 }
 
 // changes returns the change code of a pair of rows, and the test that the stage passes the pair on.

@@ -62,7 +62,7 @@ func (n node) dimension() outlet {
 	found.join.On = program.AllOf(found.join.On, isCurrent)
 	versioned, overwritten := n.changeTest(columns.with(typeTwo)), n.changeTest(columns.with(typeOne))
 	adds := program.AnyOf(found.missing, versioned)
-	rows := found.rows.noted(append(r.taken(), n.finding(finding.UnverifiedEncoding, nil, "%s", columns.summary()))...)
+	rows := n.tested(found.rows, updates).noted(append(r.taken(), n.finding(finding.UnverifiedEncoding, nil, "%s", columns.summary()))...)
 
 	var parts []part
 	if versioned != nil {

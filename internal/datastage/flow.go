@@ -32,34 +32,6 @@ type part struct {
 	mode graph.WriteMode
 }
 
-// trail is what the rows have been through.
-type trail struct {
-	// path is the last stages of the main stream.
-	path  []string
-	notes []finding.Finding
-	// phase counts the files and tables that the job must finish writing before these rows can be read.
-	phase int
-}
-
-const pathLength = 5
-
-func (t trail) through(stage *graph.Stage) trail {
-	t.path = slices.Concat(t.path[max(0, len(t.path)-pathLength+1):], []string{title(stage)})
-	return t
-}
-
-func (t trail) joinedBy(other trail) trail {
-	t.note(other.notes...)
-	t.phase = max(t.phase, other.phase)
-	return t
-}
-
-func (t *trail) note(notes ...finding.Finding) {
-	if len(notes) > 0 {
-		t.notes = finding.Sorted(slices.Concat(t.notes, notes))
-	}
-}
-
 // field is a column of a flow.
 type field struct {
 	name     string

@@ -123,11 +123,7 @@ func (n node) pair(kind program.JoinKind, left, right *flow, links [2]*graph.Lin
 	p := pairing{}
 	width := len(left.fields)
 	if kind == program.FullJoin {
-		present := ""
-		if i := slices.IndexFunc(names, func(name graph.Property) bool { c, ok := left.field(name.Value); return ok && !c.nullable }); i >= 0 {
-			present = names[i].Value
-		}
-		left, p.leftMissing = n.side(left, links[0], present, nil)
+		left, p.leftMissing = n.side(left, links[0], "", nil)
 	}
 	var keys []joinKey
 	for _, name := range names {
@@ -135,14 +131,14 @@ func (n node) pair(kind program.JoinKind, left, right *flow, links [2]*graph.Lin
 		keys = append(keys, joinKey{left: l.value, right: r.name, nullsMatch: l.nullable && r.nullable, ignoreCase: ignoresCase(name)})
 	}
 	present := witness(keys)
-	if c, _ := right.field(present); kind == program.FullJoin && c.nullable {
+	if kind == program.FullJoin {
 		present = ""
 	}
 	side, missing := n.side(right, links[1], present, left.from)
 	p.left, p.right, p.rightMissing = left.fields[:width], side.fields[:len(right.fields)], missing
 	p.rows = left.with(slices.Concat(p.left, p.right))
 	p.rows.from = &program.Join{Kind: kind, Left: n.relation(left), Right: side.from, On: n.pairs(keys, side)}
-	p.rows.order, p.rows.trail = nil, left.joinedBy(right.trail)
+	p.rows.order, p.rows.trail = nil, n.joined(left.trail, right.trail, links[1])
 	return p
 }
 

@@ -49,7 +49,7 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 		join.On = program.Bool(true)
 	}
 	joined := rows.clone()
-	joined.from, joined.trail = join, rows.joinedBy(right.trail)
+	joined.from, joined.trail = join, r.joined(rows.trail, right.trail, link)
 	return match{rows: joined, join: join, fields: slices.Clone(right.fields[:len(reference.fields)]), missing: missing}
 }
 

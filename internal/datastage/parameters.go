@@ -98,7 +98,12 @@ func (p *parameters) find(name string) (argument, bool) {
 	return a, true
 }
 
-// supplied is a parameter that no sequence sets.
+// endOfTime matches the first or last day of a year from 2099 on, in the usual spellings.
+var endOfTime = regexp.MustCompile(`(?i)^(` + farYearPattern + `\W?(12\W?31|01\W?01)|(31\W(12|dec)|12\W31|01\W(01|jan))\W` + farYearPattern + `)([ T][\d:.]+)?$`)
+
+const farYearPattern = `(2099|2[1-9]\d\d|[3-9]\d{3})`
+
+// supplied is a parameter that no sequence sets. An open end must be a constant for a load to be recognised.
 func (p *parameters) supplied(parameter graph.Parameter) argument {
 	name := hivevar(parameter.Name)
 	if value, known := p.linker.options.Values[name]; known {
@@ -109,6 +114,10 @@ func (p *parameters) supplied(parameter graph.Parameter) argument {
 			message := fmt.Sprintf("parameters %s and %s would both be the hivevar %s", parameter.Name, other.Name, name)
 			return argument{value: &program.Refused{Finding: finding.ParameterCollision.At(p.linker.place(p.job), message)}}
 		}
+	}
+	if endOfTime.MatchString(parameter.Default) {
+		message := fmt.Sprintf("parameter %s looks like the open end of a version, and was fixed at its default %s", parameter.Name, parameter.Default)
+		return argument{value: program.Text(parameter.Default), notes: []finding.Finding{finding.ParameterDefault.At(p.linker.place(p.job), message)}}
 	}
 	return argument{value: &program.Param{Name: name, Type: parameterType(parameter)}, usual: parameter.Default}
 }
@@ -160,6 +169,16 @@ func (p *parameters) expand(text string) string {
 	})
 }
 
+// notesOn returns what is to be said about the parameters that a text refers to.
+func (p *parameters) notesOn(text string) []finding.Finding {
+	var notes []finding.Finding
+	p.replace(text, func(reference string, a argument) string {
+		notes = append(notes, a.notes...)
+		return reference
+	})
+	return notes
+}
+
 // guess substitutes defaults too.
 func (p *parameters) guess(text string) string {
 	return p.replace(p.expand(text), func(reference string, a argument) string {
@@ -199,7 +218,7 @@ func (p *parameters) inside(container *graph.Job, arguments []graph.Argument) *p
 			if referencePattern.MatchString(usual) {
 				usual = ""
 			}
-			inner.passed[parameter.Name] = argument{value: p.substitute(a.Value), usual: usual}
+			inner.passed[parameter.Name] = argument{value: p.substitute(a.Value), usual: usual, notes: p.notesOn(a.Value)}
 		}
 	}
 	return inner

@@ -25,6 +25,7 @@ func (n node) passive(link *graph.Link) *flow {
 	default:
 		return n.unknown(link)
 	}
+	f.origins.Sources = []*program.Header{{Place: n.place(link), Text: title(n.stage) + ", link " + link.Name}}
 	for _, input := range n.stage.Inputs {
 		f.phase = max(f.phase, n.flow(input).phase+1)
 	}

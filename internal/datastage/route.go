@@ -35,9 +35,9 @@ func (n node) routed(in *flow, routes []route, firstOnly bool) outlet {
 			earlier = append(earlier, r.test)
 		}
 		if link.Kind == graph.Reject {
-			return n.project(in.filtered(noneOf(earlier)), link, s)
+			own = []program.Expr{noneOf(earlier)}
 		}
-		return n.project(in.filtered(anyOf(own)), link, s)
+		return n.project(n.tested(in.filtered(anyOf(own)), link), link, s)
 	}
 }
 
@@ -52,6 +52,7 @@ func (n node) filter() outlet {
 		}
 		what := "the clause " + strconv.Quote(clause.Value)
 		test := r.condition(transformer.Where, n.parameters.expand(clause.Value), nil, what)
+		r.notes = append(r.notes, n.parameters.notesOn(clause.Value)...)
 		r.nullable = slices.DeleteFunc(r.nullable, neverNull)
 		if r.meetsNull(test, n.passesNull) {
 			r.notes = append(r.notes, n.finding(finding.StageApproximated, nil,
@@ -138,7 +139,7 @@ func (n node) unite(branches []*flow, link *graph.Link) *flow {
 	for _, branch := range branches[1:] {
 		aligned := branch.with(n.columnsNamed(branch, names))
 		query = &program.SetOp{Kind: program.UnionAll, Left: query, Right: aligned.query()}
-		united.trail = united.joinedBy(branch.trail)
+		united.trail = united.unitedWith(branch.trail)
 		for i, c := range aligned.fields {
 			if n.mayBeEmpty(c.value) {
 				united.fields[i].value = c.value

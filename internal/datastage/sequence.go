@@ -35,7 +35,7 @@ type callSignature struct {
 func (l *linker) call(job *graph.Job, passed map[string]argument, notes []finding.Finding) *call {
 	var spelled strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(passed)) {
-		spell(&spelled, name, program.Format(passed[name].value), passed[name].usual)
+		spell(&spelled, name, program.Format(passed[name].value), passed[name].usual, passed[name].notes)
 	}
 	spell(&spelled, notes)
 	signature := callSignature{job, spelled.String()}

@@ -19,14 +19,13 @@ type embedded struct {
 }
 
 func (n node) embed(sql string, link *graph.Link, bind func(string) program.Expr) *embedded {
-	e := &embedded{text: n.parameters.expand(sql)}
+	e := &embedded{text: n.parameters.expand(sql), notes: n.parameters.notesOn(sql)}
 	e.Host = oracle.Host{Place: n.place(link), Bind: bind, Library: n.linker.options.Library}
 	e.Param = func(name string) program.Expr {
 		a := n.parameters.referenced(name)
 		if param, ok := a.value.(*program.Param); ok && n.defaults[param.Name] == "" {
 			n.defaults[param.Name] = likelyValue(name, a)
 		}
-		e.notes = append(e.notes, a.notes...)
 		return a.value
 	}
 	e.Text = func(name string) (string, bool) {

@@ -40,7 +40,9 @@ func (n node) transformer() outlet {
 		}
 		// What is in doubt about a constraint also decides which rows are left for later links.
 		rows = rows.noted(r.taken()...)
-		flows[link] = r.derive(rows.filtered(constraint), link)
+		if flows[link] = r.derive(rows.filtered(constraint), link); constraint != nil {
+			flows[link] = n.tested(flows[link], link)
+		}
 	}
 	return func(link *graph.Link) *flow { return flows[link] }
 }

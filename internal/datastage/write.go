@@ -154,8 +154,8 @@ func (t target) keysAndOthers(rows *flow) (keys, others []field) {
 }
 
 func (t target) header(action string) program.Header {
-	text := fmt.Sprintf("%s, link %s -> %s (%s)", strings.Join(t.rows.path, " -> "), t.link.Name, title(t.stage), action)
-	return program.Header{Place: t.place(t.link), Text: text, Notes: t.rows.notes}
+	text := fmt.Sprintf("%s (%s)", t.rows.describe(t.link, t.stage), action)
+	return program.Header{Place: t.place(t.link), Text: text, Notes: t.rows.notes, Origins: t.rows.origins}
 }
 
 func (t target) steps() []program.Step {

@@ -11,8 +11,12 @@ type Header struct {
 	// Text is the statement as written, or a description of the stages and links. It holds no credentials.
 	Text string
 	// Notes are the reader's assumptions and refusals. They pass to every load that depends on the step.
-	Notes []finding.Finding
+	Notes   []finding.Finding
+	Origins Origins
 }
+
+// Origins are the stages behind a DataStage step: where its rows are read, matched and chosen. SQL has none.
+type Origins struct{ Sources, Lookups, Tests []*Header }
 
 // Head returns the step's header.
 func (h *Header) Head() *Header { return h }

@@ -131,5 +131,24 @@ func (d *deriver) stages() map[mapping.Stage][]*program.Header {
 	for _, undo := range d.Undos {
 		add(mapping.RewindStage, undo.Step)
 	}
+	for stage, behind := range origins {
+		steps := stages[stage]
+		delete(stages, stage)
+		for _, step := range steps {
+			if len(behind(step.Origins)) == 0 {
+				add(stage, step)
+			}
+			for _, origin := range behind(step.Origins) {
+				add(stage, origin)
+			}
+		}
+	}
 	return stages
+}
+
+// origins are better evidence than a step, for the parts of the template that write nothing.
+var origins = map[mapping.Stage]func(program.Origins) []*program.Header{
+	mapping.SourceStage:  func(o program.Origins) []*program.Header { return o.Sources },
+	mapping.LookupStage:  func(o program.Origins) []*program.Header { return o.Lookups },
+	mapping.CompareStage: func(o program.Origins) []*program.Header { return o.Tests },
 }
