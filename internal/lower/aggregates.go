@@ -71,10 +71,11 @@ func (l *lowerer) window(over *program.Window) string {
 
 // order always says where NULLs go: Hive's default is the opposite of Oracle's before version 4.
 func (l *lowerer) order(orders []program.Order) string {
-	var keys []string
+	var keys, seen []string
 	for _, order := range orders {
 		v := l.exact(l.expr(order.Value, program.UnknownType))
-		if !v.readsRow {
+		// Of two keys that are the same, Hive would take the direction of the second.
+		if !v.readsRow || slices.Contains(seen, v.sql) {
 			continue
 		}
 		key := v.sql
@@ -88,9 +89,7 @@ func (l *lowerer) order(orders []program.Order) string {
 		default:
 			key += " nulls last"
 		}
-		if !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+		keys, seen = append(keys, key), append(seen, v.sql)
 	}
 	return strings.Join(keys, ", ")
 }
@@ -189,10 +188,9 @@ func neighbour(c *call) value {
 	if len(c.args) < 3 {
 		return c.aggregate(v.shape, c.node.Name, append([]value{v}, c.args[1:]...)...)
 	}
-	// Hive converts a default to the value's type, so the two are given one type first.
-	pair, result := c.unify([]value{v, c.args[2]})
-	pair = mapped(pair, func(v value) value { return c.retype(v, result.hive) })
-	return c.aggregate(result, c.node.Name, pair[0], c.args[1], pair[1])
+	// Hive's own default is forced into the value's type, and loses the decimals of a number.
+	exists := c.aggregate(smallInt(1), c.node.Name, intConstant(1), c.args[1])
+	return c.choose([]value{c.nullTest(exists, "is null")}, []value{c.args[2], c.aggregate(v.shape, c.node.Name, v, c.args[1])})
 }
 
 // nearestValue is LAG or LEAD with IGNORE NULLS: the last value that comes before the row, in one order or the other.

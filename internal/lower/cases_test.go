@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,8 +105,8 @@ func TestCasesOnHive(t *testing.T) {
 		}
 		for _, c := range withOutcome(allCases(t), exprtest.Raises) {
 			text, _ := lowerQuery(c.Query)
-			if result, err := hive.Exec(text); err == nil || !strings.Contains(err.Error(), "assertion failed") {
-				t.Errorf("%s: %s\ngives %q and %v, want a failed check\n%s", c.Place, c.Input, result.Rows, err, text)
+			if result, err := hive.Exec(text); !failsCheck(err) {
+				t.Errorf("%s: %s\ngives %q and %.300v, want a failed check\n%s", c.Place, c.Input, result.Rows, err, text)
 			}
 		}
 		// Hive plans without its optimizer whenever that gives up.
@@ -119,6 +120,11 @@ func TestCasesOnHive(t *testing.T) {
 			}
 		}
 	})
+}
+
+func failsCheck(err error) bool {
+	failure, ok := errors.AsType[*hivetest.Error](err)
+	return ok && strings.Contains(failure.Trace, "assertion failed")
 }
 
 // checkBatch runs expressions in one statement, and in halves if that fails.

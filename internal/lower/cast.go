@@ -128,8 +128,6 @@ func (l *lowerer) toNumber(v value, to program.Type, hive hiveType) value {
 			return l.fails(exactNumber(hive), "%s is too large for %s", v.sql, hive)
 		}
 		return v
-	case v.hive == hive:
-		return v
 	case v.hive.isFloat() || v.scale > room.scale || v.whole > room.wholeDigits():
 		v = l.narrow(v, room)
 	}

@@ -31,8 +31,8 @@ type lowerer struct {
 	conversion program.Cast
 	// conditional counts the enclosing branches that may not be taken.
 	conditional int
-	// These say where the expression stands. amongJoins is inJoin where the FROM clause has other joins.
-	inJoin, amongJoins, inHash, inSlot bool
+	// These say where the expression stands. mayJoin also holds in a WHERE clause, which Hive may move into a join.
+	inJoin, mayJoin, inHash, inSlot bool
 }
 
 func (l *lowerer) report(code finding.Code, format string, args ...any) {

@@ -150,15 +150,30 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	if op == program.Same && onlyTruth && (a.notNull || b.notNull) {
 		op = program.Equal
 	}
-	if op == program.Same && l.amongJoins {
-		// Hive 2.3 and 3.1 merge joins whose keys are spelled alike, and <=> then acts as =.
-		a, b = l.strict(a.shape, "coalesce({1})", a), l.strict(b.shape, "coalesce({1})", b)
+	if op == program.Same && l.mayJoin {
+		return l.sameInJoin(a, b)
 	}
 	result := l.infix(truth, a, comparisons[op], b, comparison)
 	if op == program.Same {
 		result.notNull, result.inputs = true, nil
 	}
 	return result
+}
+
+// sameInJoin spells <=> as two equalities. In a join it can act as plain =: Hive 2.3 and 3.1 merge it with a join on
+// the same keys, and Hive 4 turns it into a semi-join.
+func (l *lowerer) sameInJoin(a, b value) value {
+	pair, result := l.unify([]value{a, b})
+	filler := textConstant("")
+	switch {
+	case result.hive.isNumber():
+		filler = intConstant(0)
+	case result.hive.isTemporal():
+		filler = l.retype(dayConstant("2001-01-01"), result.hive)
+	default:
+		pair = mapped(pair, func(v value) value { return l.clean(l.asText(v)) })
+	}
+	return sure(l.build(truth, "coalesce({1}, {3}) = coalesce({2}, {3}) and ({1} is null) = ({2} is null)", pair[0], pair[1], filler).binding(conjunction))
 }
 
 // comparable converts two values so that Hive compares them as Oracle does. If only their being equal matters,

@@ -86,5 +86,5 @@ func mapNonNull(c *call) value {
 
 // onlyRow is the value of a scalar subquery, given the number of rows that it found.
 var onlyRow = function{names: flatten.OnlyRow, params: takes(sameArg, numberArg), lower: func(c *call) value {
-	return c.insist(c.settle(c.args[0]), c.build(truth, "{1} is null or {1} = 1", c.args[1]).sql, "a subquery gives more than one row")
+	return c.insist(c.settle(c.args[0]), c.build(truth, "{1} <= 1", c.args[1]).sql, "a subquery gives more than one row")
 }}

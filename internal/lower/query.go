@@ -64,14 +64,15 @@ func (w queryWriter) block(s *program.Select, expected hints) block {
 	var clauses []string
 	switch {
 	case s.From != nil:
-		clauses = w.from(s.From, relations, len(relations) > 2)
+		w.mayJoin = len(relations) > 1
+		clauses = w.from(s.From, relations)
 	case s.Where != nil || s.Aggregates() || s.Distinct || slices.ContainsFunc(s.Items, hasWindow):
 		clauses = []string{"from (select 1 as `one`) " + w.alias("dual", relations)}
 	}
 	if s.Where != nil {
 		clauses = append(clauses, w.conjuncts("where ", s.Where))
 	}
-	if len(s.GroupBy) > 0 {
+	if w.mayJoin = false; len(s.GroupBy) > 0 {
 		clauses = append(clauses, w.groupBy(s.GroupBy))
 		defer func() { w.groups = nil }()
 	}
@@ -295,7 +296,7 @@ func (l *lowerer) fromStorage(v value, t program.Type) value {
 
 var joinWords = [...]string{program.InnerJoin: "join ", program.LeftJoin: "left join ", program.RightJoin: "right join ", program.FullJoin: "full join "}
 
-func (w queryWriter) from(from program.Relation, relations map[string]*relation, severalJoins bool) []string {
+func (w queryWriter) from(from program.Relation, relations map[string]*relation) []string {
 	leaf := func(from program.Relation) string {
 		if scan, ok := from.(*program.Scan); ok {
 			return relations[scan.Alias].text + " " + relations[scan.Alias].alias
@@ -307,12 +308,12 @@ func (w queryWriter) from(from program.Relation, relations map[string]*relation,
 	if !ok {
 		return []string{"from " + leaf(from)}
 	}
-	lines := w.from(join.Left, relations, severalJoins)
+	lines := w.from(join.Left, relations)
 	if join.On == nil && join.Kind == program.InnerJoin {
 		return append(lines, "cross join "+leaf(join.Right))
 	}
-	w.inJoin, w.amongJoins = true, severalJoins
-	defer func() { w.inJoin, w.amongJoins = false, false }()
+	w.inJoin = true
+	defer func() { w.inJoin = false }()
 	return append(lines, joinWords[join.Kind]+leaf(join.Right), w.conjuncts("  on ", join.On))
 }
 
@@ -335,7 +336,7 @@ func (l *lowerer) conjuncts(keyword string, condition program.Expr) string {
 	}
 	var texts []string
 	for _, part := range parts {
-		texts = append(texts, part.within(negation))
+		texts = append(texts, part.within(conjunction))
 	}
 	return keyword + strings.Join(texts, "\n"+strings.Repeat(" ", len(keyword)-len("and "))+"and ")
 }

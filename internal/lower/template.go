@@ -143,7 +143,19 @@ func (l *lowerer) settle(v value) value {
 	if !v.notNull {
 		excuses = v.inputs
 	}
-	return l.insist(v, nullOr(excuses, v.within(atom)+" is not null"), failure)
+	return l.insist(v, nullOr(excuses, v.presence()), failure)
+}
+
+// presence is true unless the value is NULL. IS NOT NULL will not do: Hive's optimizer takes a quotient or a cast to be
+// NULL only if its operands are, and tests those instead.
+func (v value) presence() string {
+	switch {
+	case v.hive.isNumber():
+		return "abs(" + v.sql + ") >= 0"
+	case v.hive.isTemporal():
+		return "year(" + v.sql + ") > 0"
+	}
+	return "length(cast(" + v.sql + " as string)) >= 0"
 }
 
 func nullOr(inputs []string, condition string) string {

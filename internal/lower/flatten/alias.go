@@ -44,7 +44,14 @@ func (f *flattener) copyQuery(query program.Query, outer renames) program.Query 
 		}
 		return &program.Scan{Table: leaf.(*program.Scan).Table, Alias: alias}
 	})
-	return mapExprs(&block, func(e program.Expr) program.Expr { return f.copyExpr(e, inner) })
+	copied := mapExprs(&block, func(e program.Expr) program.Expr { return f.copyExpr(e, inner) })
+	if f.nodes <= MaxNodes {
+		copied.Where = withSame(copied.Where)
+		for _, join := range joinsOf(copied.From) {
+			join.On = withSame(join.On)
+		}
+	}
+	return copied
 }
 
 func (f *flattener) copyExpr(e program.Expr, scope renames) program.Expr {

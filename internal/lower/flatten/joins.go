@@ -151,3 +151,25 @@ func pairOf(condition program.Expr, inner, outer []string) (pair, bool) {
 	}
 	return pair{}, false
 }
+
+// withSame finds "a = b or a is null and b is null" among the parts of a filter, so that it can be a join's key.
+func withSame(condition program.Expr) program.Expr {
+	parts := program.Conjuncts(condition)
+	for i, part := range parts {
+		either, ok := part.(*program.Operation)
+		if !ok || either.Op != program.Or || len(either.Args) != 2 {
+			continue
+		}
+		for j, side := range either.Args {
+			if equal, ok := side.(*program.Operation); ok && equal.Op == program.Equal && areNull(either.Args[1-j], equal.Args[0], equal.Args[1]) {
+				parts[i] = program.Apply(program.Same, equal.Args...)
+			}
+		}
+	}
+	return program.AllOf(parts...)
+}
+
+func areNull(condition, a, b program.Expr) bool {
+	spelling := program.Format(condition)
+	return spelling == program.Format(program.AllOf(isNull(a), isNull(b))) || spelling == program.Format(program.AllOf(isNull(b), isNull(a)))
+}
