@@ -1,6 +1,7 @@
 package decisions
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -144,7 +145,7 @@ func (f File) With(d Decisions) File {
 const heading = "Decisions for one load, kept by scd2hive. You may edit this file, and your comments stay."
 
 // Save replaces the decisions on disk, keeping the file's comments. It refuses if the file has a mistake, or holds
-// other decisions than when it was read.
+// other decisions than when it was read. A file with neither decisions nor comments is removed.
 func (f File) Save(next Decisions) (File, error) {
 	onDisk, err := f.reread()
 	if err != nil {
@@ -158,6 +159,9 @@ func (f File) Save(next Decisions) (File, error) {
 		return f, err
 	}
 	saved := File{Path: f.Path, target: f.target}
+	if blank, _ := yamlfile.Rewrite(yamlfile.Document{}, content{Version: Version, Target: f.target}, heading); bytes.Equal(text, blank) {
+		return saved, output.Remove(f.Path)
+	}
 	if err := saved.decode(text); err != nil {
 		return f, fmt.Errorf("not saved: %w", err)
 	}

@@ -33,7 +33,7 @@ var (
 		"One Hive table would serve two purposes, such as the target of two loads, or a source and a tmp table. Each night would destroy its rows.",
 		"Give each a name of its own, under targets and tmp_table in scd2hive.yaml or in its decisions.")
 	DuplicateFile = declare("duplicate-file", Informs,
-		"Another file has the same content, so this one was read only once.",
+		"Another file has the same content, so the two are one job.",
 		"Nothing needs to be done.")
 	InternalError = declare("internal-error", Blocks,
 		"scd2hive met a fault of its own on this file or load. The others are not affected.",

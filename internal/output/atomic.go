@@ -20,12 +20,13 @@ func WriteFile(path string, content []byte) error {
 		err = os.Rename(scratch, path)
 	}
 	if err != nil {
-		return errors.Join(err, removeIfThere(scratch))
+		return errors.Join(err, Remove(scratch))
 	}
 	return nil
 }
 
-func removeIfThere(path string) error {
+// Remove removes a file if it exists.
+func Remove(path string) error {
 	if err := os.Remove(path); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}

@@ -33,9 +33,13 @@ func (l *Load) Decide(d decisions.Decisions) (*Load, error) {
 	return l.origin.evaluate(file), nil
 }
 
-// stamped gives decisions the fingerprint of the job that they are about, if they lack it.
+// stamped gives decisions the fingerprint of the job that they are about, if they lack it. Deciding nothing
+// needs none.
 func (l *Load) stamped(d decisions.Decisions) decisions.Decisions {
-	if d.Equal(decisions.Decisions{}) || !d.Fingerprint.IsZero() && slices.Equal(d.Jobs, l.file.Jobs) {
+	if d.Equal(decisions.Decisions{Fingerprint: d.Fingerprint}) {
+		return decisions.Decisions{}
+	}
+	if !d.Fingerprint.IsZero() && slices.Equal(d.Jobs, l.file.Jobs) {
 		return d
 	}
 	d.Fingerprint = fingerprintOf(l.origin.recognisedWith(d.Jobs))

@@ -31,7 +31,7 @@ func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 		t.Error("the HQL is not that of the choice")
 	}
 	undone := must(later.Decide(later.WithRole(decisions.Tracked, "tier")))
-	if undone.Script() != suggested.Script() || len(undone.Decisions().Roles) > 0 {
+	if _, err := os.Stat(undone.DecisionsPath()); err == nil || undone.Script() != suggested.Script() {
 		t.Errorf("going back to the suggestion left %+v", undone.Decisions())
 	}
 }

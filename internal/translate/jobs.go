@@ -105,8 +105,6 @@ func newJob(job *program.Job) Job {
 		if len(job.Findings) > 0 {
 			result.Reason = job.Findings[0].Message
 		}
-	case len(job.Findings) == 1 && job.Findings[0].Code == finding.DuplicateFile:
-		result.Reason = job.Findings[0].Message
 	}
 	return result
 }

@@ -102,7 +102,7 @@ func (p *Project) Update(load *Load) {
 	i, _ := slices.BinarySearchFunc(p.Loads, load.ID, func(l *Load, id string) int { return cmp.Compare(l.ID, id) })
 	before := p.Loads[i]
 	p.Loads[i] = load
-	if before.HiveTable == load.HiveTable && before.Options.Tmp == load.Options.Tmp {
+	if slices.Equal(before.hiveTables(), load.hiveTables()) {
 		return
 	}
 	tables := append(before.hiveTables(), load.hiveTables()...)

@@ -30,11 +30,14 @@ func TestEveryJobAndStepIsAccountedFor(t *testing.T) {
 		got = append(got, omission.Place.String())
 	}
 	want := []string{
-		"a.sql scd2", "binary.sql error", "copy.sql other", "plain.sql plain", "harmless plain.sql:3", "upsert.sql upsert",
+		"a.sql scd2", "binary.sql error", "plain.sql plain", "harmless plain.sql:3", "upsert.sql upsert",
 		"plain.sql:1", "plain.sql:2", "upsert.sql:1", "notes.md",
 	}
 	if got = append(got, project.PassedOver...); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+	if findings := project.Jobs[0].Findings; len(findings) != 1 || findings[0].Message != "copy.sql has the same text" {
+		t.Errorf("got %+v", findings)
 	}
 }
 

@@ -27,8 +27,10 @@ type parsed struct {
 	script          *oracle.Script
 	digest          [sha256.Size]byte
 	objects         []graph.Object
-	// verdict stands in for the file's jobs if it could not be read or repeats another.
+	// verdict stands in for the file's jobs if it could not be read.
 	verdict *finding.Finding
+	// copies are the files with the same text, which are not read again.
+	copies []string
 }
 
 // read returns the bound project, and the files that are not jobs.
@@ -54,8 +56,8 @@ func read(ctx context.Context, options Options, progress func(Progress)) (*progr
 		case file.passedOver:
 			passedOver = append(passedOver, file.Path)
 		case file.script != nil && first != nil:
-			file.setAside(finding.DuplicateFile.At(finding.Place{File: file.Path}, "the same text as "+first.Path))
-		case file.script != nil:
+			file.script, first.copies = nil, append(first.copies, file.Path)
+		case file.script != nil && file.digest != sha256.Sum256(nil):
 			firstWith[file.digest] = file
 		}
 	}
@@ -115,9 +117,9 @@ func join(files []*parsed, parameters map[string]string) *program.Project {
 	var scripts []*oracle.Script
 	var exports graph.Project
 	var standIns []*program.Job
-	onlyDefinitions := map[string]bool{}
+	onlyDefinitions, copies := map[string]bool{}, map[string][]string{}
 	for _, file := range files {
-		onlyDefinitions[file.Path] = file.onlyDefinitions
+		onlyDefinitions[file.Path], copies[file.Path] = file.onlyDefinitions, file.copies
 		if file.script != nil {
 			scripts = append(scripts, file.script)
 		}
@@ -142,19 +144,21 @@ func join(files []*parsed, parameters map[string]string) *program.Project {
 	}
 	project.Runs = slices.DeleteFunc(project.Runs, func(run *program.Run) bool { return onlyDefinitions[run.File] })
 	project.Jobs = slices.DeleteFunc(project.Jobs, func(job *program.Job) bool { return onlyDefinitions[job.File] && job.Form != program.BrokenJob })
+	for _, job := range project.Jobs {
+		for _, path := range copies[job.File] {
+			place := finding.Place{File: job.File, Job: job.Name}
+			job.Findings = append(job.Findings, finding.DuplicateFile.At(place, path+" has the same text"))
+		}
+	}
 	project.Jobs = append(project.Jobs, standIns...)
 	return bind.Project(project)
 }
 
-// standIn is the job that reports a finding about a whole file or a damaged part of one.
+// standIn is the job that reports a file, or a part of one, that could not be read.
 func standIn(name string, verdict finding.Finding) *program.Job {
 	base := path.Base(verdict.Place.File)
-	job := &program.Job{
+	return &program.Job{
 		Name: cmp.Or(name, strings.TrimSuffix(base, path.Ext(base))), File: verdict.Place.File,
 		Form: program.BrokenJob, Findings: []finding.Finding{verdict},
 	}
-	if verdict.Effect() < finding.Blocks {
-		job.Form = program.ScriptJob
-	}
-	return job
 }
