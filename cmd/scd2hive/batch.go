@@ -128,10 +128,8 @@ func (f *projectFlags) open(cmd *cobra.Command, paths []string) (*translate.Proj
 
 func warnOfUnread(cmd *cobra.Command, project *translate.Project) {
 	for _, job := range project.Jobs {
-		if job.Kind == translate.ErrorJob {
-			for _, f := range job.Findings {
-				warn(cmd, "%s: %s", f.Place, f.Message)
-			}
+		if job.Kind == translate.ErrorJob && len(job.Findings) > 0 {
+			warn(cmd, "%s: %s", job.Findings[0].Place, job.Findings[0].Message)
 		}
 	}
 	for _, load := range project.Loads {

@@ -92,6 +92,15 @@ func (r *Report) WriteSummary(w io.Writer) error {
 		p.section("What holds up most loads (scd2hive explain CODE says more)", rows)
 	}
 	p.line("%s", r.totals())
+	unparsed := 0
+	for _, job := range r.Jobs {
+		if slices.ContainsFunc(job.Findings, func(f Finding) bool { return f.Code == finding.UnparsedStatement }) {
+			unparsed++
+		}
+	}
+	if unparsed > 0 {
+		p.line("Statements do not parse in %s; the report lists them as not translated.", Count(unparsed, "job"))
+	}
 	_, err := io.WriteString(w, p.String())
 	return err
 }

@@ -93,7 +93,11 @@ func (e *evaluation) checkDecisions() {
 
 func (e *evaluation) applyDecisions() {
 	e.decided.Policy = e.decided.Over(e.origin.shared.Config.Defaults)
-	e.decided.ByHand = e.decided.ByHand && e.GaveUp && e.Suggested != nil && e.Suggested.Source != nil
+	hasSource := e.Suggested != nil && e.Suggested.Source != nil
+	if e.decided.ByHand && !hasSource {
+		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"by_hand"}, Message: "the load cannot be built by hand, since its source was not found"})
+	}
+	e.decided.ByHand = e.decided.ByHand && e.GaveUp && hasSource
 	if e.usable() {
 		var problems []decisions.Problem
 		e.Mapping, problems = decisions.Apply(e.suggestedWith(e.Options.KeepLatestBy, e.decided.History.StartColumn), e.decided.Choices)
@@ -102,7 +106,7 @@ func (e *evaluation) applyDecisions() {
 		e.checkKeepLatestBy()
 	}
 	if e.decided.ByHand {
-		e.add(finding.MappedByHand, e.file.Place("by_hand"), "the load is built from roles that were assigned by hand")
+		e.add(finding.MappedByHand, e.file.Place("by_hand"), "the load is built from roles that were assigned by hand; compare its dates and deletes with the job's")
 	}
 	for _, problem := range e.Problems {
 		f := finding.ImpossibleChoice.At(e.file.Place(problem.Path...), problem.Message)

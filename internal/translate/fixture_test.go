@@ -26,6 +26,9 @@ select dw.keys.nextval, s.id, s.city, s.tier, s.email, trunc(sysdate), date '999
  where not exists (select 1 from dw.customer d where d.id = s.id and d.live = 'Y');
 `
 
+// purge fits no slot, so recognition gives up on a job that has it.
+const purge = "delete from dw.customer where since < sysdate - 400;\n"
+
 // jobFor is customerJob for another target, which reads the given source.
 func jobFor(target, source string) string {
 	text := strings.NewReplacer("dw.customer", target, "crm.customer", source).Replace(customerJob)

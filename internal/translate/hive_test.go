@@ -35,10 +35,10 @@ deletes: tombstone
 layout: single-pass`, []string{
 			"1 1 - a N 09 31 C", "2 2 Bern a N 09 31 C", "3 3 Chur a N 09 19 H", "4 3 Chur a Y 19 31 C",
 		}},
-		"by hand": {strings.Replace(customerJob, "update dw.customer d", "update dw.customer d !!", 1), `
+		"by hand": {customerJob + purge, `
 by_hand: true
-roles: {sk: surrogate_key, id: key, city: tracked, since: valid_from, until: valid_to, live: current_flag}`, []string{
-			"1 1 - a x 10 19 0", "2 2 Bern a y 10 31 1", "3 3 Chur a z 10 31 1", "4 1 Arth b x 20 31 1",
+roles: {city: tracked}`, []string{
+			"1 1 - a x 10 19 N", "2 2 Bern a y 10 31 Y", "3 3 Chur a z 10 31 Y", "4 1 Arth b x 20 31 Y",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

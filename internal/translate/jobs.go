@@ -59,6 +59,8 @@ type accountant struct {
 	// settled holds the steps that are in a load or already listed, since a step may be inlined in several runs.
 	settled   map[stepKey]bool
 	omissions []Omission
+	// understood holds the files of which some statement could be read.
+	understood map[string]bool
 }
 
 type stepKey struct {
@@ -69,7 +71,10 @@ type stepKey struct {
 func keyOf(step program.Step) stepKey { return stepKey{step.Head().Place, step.Head().Text} }
 
 func account(legacy *program.Project, recognised []*recognise.Load, loads []*Load) ([]Job, []Omission) {
-	a := accountant{jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*recognise.Load{}, settled: map[stepKey]bool{}}
+	a := accountant{
+		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*recognise.Load{}, settled: map[stepKey]bool{},
+		understood: map[string]bool{},
+	}
 	jobs := make([]Job, len(legacy.Jobs))
 	for i, job := range legacy.Jobs {
 		jobs[i] = newJob(job)
@@ -84,9 +89,11 @@ func account(legacy *program.Project, recognised []*recognise.Load, loads []*Loa
 	for _, run := range legacy.Runs {
 		program.EachStep(run.Steps, a.addStep)
 	}
+	for _, table := range legacy.Tables {
+		a.understood[table.Place.File] = a.understood[table.Place.File] || !table.Inferred
+	}
 	for i := range jobs {
-		jobs[i].Findings = finding.Sorted(jobs[i].Findings)
-		jobs[i].Reason = cmp.Or(jobs[i].Reason, "writes no table")
+		a.conclude(&jobs[i])
 	}
 	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name)) })
 	slices.SortStableFunc(a.omissions, func(a, b Omission) int {
@@ -119,6 +126,18 @@ func (a *accountant) addLoad(load *Load) {
 	}
 }
 
+// conclude takes a script of which nothing but errors came for a file that could not be read.
+func (a *accountant) conclude(job *Job) {
+	job.Findings = finding.Sorted(job.Findings)
+	job.Reason = cmp.Or(job.Reason, "writes no table")
+	i := slices.IndexFunc(job.Findings, func(f finding.Finding) bool {
+		return f.Code == finding.UnparsedStatement || f.Code == finding.LimitExceeded || f.Code == finding.TextSkipped && len(job.Harmless) == 0
+	})
+	if i >= 0 && job.Kind == OtherJob && !a.understood[job.File] {
+		job.Kind, job.Reason = ErrorJob, job.Findings[i].Message
+	}
+}
+
 func (j *Job) raise(kind JobKind, reason string) {
 	if kind > j.Kind || j.Reason == "" {
 		j.Kind, j.Reason = kind, reason
@@ -146,6 +165,7 @@ func (a *accountant) addStep(step program.Step) {
 		if !writes {
 			return
 		}
+		a.understood[head.Place.File] = true
 		kind, reason := a.explain(table)
 		omission.Table, omission.Reason = table.String(), reason
 		job.raise(kind, reason)
