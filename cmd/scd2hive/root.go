@@ -7,6 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"scd2hive/internal/output"
+	"scd2hive/internal/translate"
+	"scd2hive/internal/tui"
 )
 
 func newRootCommand() *cobra.Command {
@@ -58,7 +62,11 @@ func runScreens(cmd *cobra.Command, flags *projectFlags, paths []string) error {
 	if _, err := flags.options(cmd, paths); err != nil {
 		return err
 	}
-	return errors.New("the screens are not connected yet")
+	if _, err := output.Open(flags.output); err != nil {
+		return err
+	}
+	options := func(paths []string) (translate.Options, error) { return flags.options(cmd, paths) }
+	return tui.Run(cmd.Context(), tui.Config{Paths: paths, Options: options, Output: flags.output}, cmd.OutOrStdout())
 }
 
 func isTerminal(file *os.File) bool {

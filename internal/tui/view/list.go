@@ -5,6 +5,8 @@ import "slices"
 // List is a pane with a cursor on one row of a table. It asks only for the rows in sight, so its length costs nothing.
 type List struct {
 	Title Line
+	// Lead stands above the table.
+	Lead Text
 	// Header may be nil. Widths are what the columns would like; the last one takes what is left.
 	Header Row
 	Widths []int
@@ -30,7 +32,7 @@ func (l *List) Select(i int) { l.cursor = max(min(i, l.count-1), 0) }
 // Move implements Pane.
 func (l *List) Move(motion Motion) { l.Select(motion.from(l.cursor, l.height, l.count)) }
 
-func (l *List) headerHeight() int { return min(len(l.Header), 1) }
+func (l *List) headerHeight() int { return len(l.Lead) + min(len(l.Header), 1) }
 
 func (l *List) click(y int) {
 	if y -= l.headerHeight(); y >= 0 && y < l.height && l.top+y < l.count {
@@ -46,6 +48,9 @@ func (l *List) draw(width, height int) (title, note Line, body Text) {
 	l.top = max(min(l.top, l.cursor, l.count-l.height), l.cursor-l.height+1, 0)
 	const markWidth = 2
 	widths := share(l.Widths, width-markWidth-1)
+	for _, line := range l.Lead {
+		body = append(body, Join(Space(1), line))
+	}
 	if l.Header != nil {
 		body = append(body, Join(Space(markWidth), l.Header.align(widths).In(Muted)))
 	}

@@ -1,0 +1,91 @@
+package tui
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+	"scd2hive/internal/translate"
+	"scd2hive/internal/tui/view"
+)
+
+// isDescribed reports whether text at a place tells of stages and links, and so is prose and not code.
+func isDescribed(place finding.Place, text string) bool {
+	return place.Stage != "" && !strings.Contains(text, "\n")
+}
+
+// quoted shows a piece of the input.
+func (s *session) quoted(text string, place finding.Place, width int) view.Text {
+	bar := view.Border.Of("│ ")
+	lines := s.oracle.Text(text)
+	if text == "" || isDescribed(place, text) {
+		lines = prose(view.Plain, text, width-bar.Width())
+	}
+	quoted := make(view.Text, len(lines))
+	for i, line := range lines {
+		quoted[i] = view.Join(bar, line)
+	}
+	return quoted
+}
+
+// numbered shows a step with the line numbers that it has in its file.
+func (s *session) numbered(step *program.Header, width int) view.Text {
+	if step.Place.Stage != "" || step.Place.Line == 0 {
+		return s.quoted(step.Text, step.Place, width)
+	}
+	lines := slices.Clone(s.oracle.Text(step.Text))
+	for i, line := range lines {
+		lines[i] = view.Join(gutter(step.Place.Line+i, step.Place.Line+len(lines)), line)
+	}
+	return lines
+}
+
+func gutter(number, highest int) view.Line {
+	return view.Border.Format("%*d ", len(strconv.Itoa(highest)), number)
+}
+
+// mentions shows the lines that name a column in the step at a place.
+func (s *session) mentions(column string, place finding.Place, width int) view.Text {
+	step := stepAt(s.load, place)
+	if step == nil {
+		return nil
+	}
+	lines := s.numbered(step, width)
+	if isDescribed(place, step.Text) {
+		return lines
+	}
+	var found view.Text
+	for _, line := range lines {
+		if text := strings.ToLower(line.String()); strings.Contains(text, column) && slices.Contains(strings.FieldsFunc(text, endsName), column) {
+			found = append(found, line.Marking(column, view.Heading))
+		}
+	}
+	return found
+}
+
+func endsName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_$#", r)
+}
+
+// stepAt returns the innermost of the load's steps at a place, or nil.
+func stepAt(load *translate.Load, place finding.Place) *program.Header {
+	var found *program.Header
+	program.EachStep(load.Steps(), func(step program.Step) {
+		if head := step.Head(); head.Place == place {
+			found = head
+		}
+	})
+	return found
+}
+
+// shortPlace leaves out the folders, which the list of loads shows.
+func shortPlace(place finding.Place) string {
+	if place.Stage != "" {
+		return strings.TrimSuffix("job "+place.Job+", stage "+place.Stage+", link "+place.Link, ", link ")
+	}
+	place.File = place.File[strings.LastIndexByte(place.File, '/')+1:]
+	return place.String()
+}

@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"scd2hive/internal/mapping"
+	"scd2hive/internal/program"
+	"scd2hive/internal/translate"
+	"scd2hive/internal/tui/diagram"
+	"scd2hive/internal/tui/view"
+)
+
+// mappingScreen shows each stage of the job beside the CTEs that it becomes.
+type mappingScreen struct {
+	*session
+	stages []translate.Stage
+	list   view.List
+	layout *view.Panes
+	// legacy is the left pane's last page, for legacyWidth.
+	legacy      view.Page
+	legacyWidth int
+}
+
+func newMappingScreen(s *session) *mappingScreen {
+	m := &mappingScreen{session: s, list: view.List{Title: view.Plain.Of("What the job does")}}
+	m.layout = view.NewPanes(&m.list, &view.Pager{Fill: m.legacyPage}, &view.Pager{Fill: m.hivePage})
+	return m
+}
+
+func (m *mappingScreen) refresh() {
+	m.stages, m.legacyWidth = m.load.Stages(), 0
+	rows := make([]view.Row, len(m.stages))
+	for i, stage := range m.stages {
+		rows[i] = view.Row{view.Strong.Of(stage.Title), view.Plain.Of(summary(m.load, stage.Stage))}
+	}
+	if len(m.stages) == 0 {
+		whole := translate.Stage{Title: "whole job"}
+		for _, step := range m.load.Steps() {
+			whole.Legacy = append(whole.Legacy, step.Head())
+		}
+		m.stages, rows = []translate.Stage{whole}, []view.Row{{view.Strong.Of(whole.Title), view.Plain.Of("could not be divided into stages")}}
+	}
+	m.list.Show(rows)
+}
+
+// summary says in one line what a stage does.
+func summary(load *translate.Load, stage mapping.Stage) string {
+	m := load.Mapping
+	switch stage {
+	case mapping.RewindStage:
+		return "undoes an earlier run of the same night"
+	case mapping.SourceStage:
+		var tables []string
+		for _, table := range load.Reads {
+			tables = append(tables, table.String())
+		}
+		return "reads " + names(tables)
+	case mapping.LookupStage:
+		if m.Current == nil {
+			return "matches on " + names(m.Named(mapping.BusinessKey))
+		}
+		return fmt.Sprintf("matches on %s, where %s", names(m.Named(mapping.BusinessKey)), program.Format(m.Current))
+	case mapping.CompareStage:
+		if m.EveryRow {
+			return "takes every matched row as changed"
+		}
+		return "looks for a change in " + names(m.Named(mapping.Tracked))
+	case mapping.UpdateStage:
+		return "closes with " + assignments(m.Close, func(string) bool { return true })
+	case mapping.InsertKeyStage:
+		return opening(m, m.NewKey)
+	case mapping.InsertVersionStage:
+		return opening(m, m.NewVersion)
+	case mapping.OverwriteStage:
+		return "changes in place " + names(m.Named(mapping.Overwritten))
+	default:
+		return deleteMeanings[m.Deletes.Policy.String()]
+	}
+}
+
+func opening(m *mapping.Mapping, list []program.Assignment) string {
+	return "opens with " + assignments(list, func(column string) bool {
+		return column == m.Validity.From || column == m.Validity.To || m.Flag != nil && column == m.Flag.Column
+	})
+}
+
+func assignments(list []program.Assignment, wanted func(column string) bool) string {
+	var parts []string
+	for _, a := range list {
+		if wanted(a.Column) {
+			parts = append(parts, a.Column+" = "+program.Format(a.Value))
+		}
+	}
+	return names(parts)
+}
+
+func (m *mappingScreen) stage() translate.Stage {
+	i, _ := m.list.Cursor()
+	return m.stages[i]
+}
+
+func (m *mappingScreen) legacyPage(width int) view.Page {
+	stage := m.stage()
+	if m.legacy.Subject == stage.Title && m.legacyWidth == width {
+		return m.legacy
+	}
+	page, diagrams := view.Page{Title: view.Plain.Of("Oracle"), Subject: stage.Title}, m.load.Diagrams()
+	var text view.Text
+	for _, d := range diagrams {
+		lit := boxesOf(stage, d, m.load.Target)
+		if len(lit) == 0 && len(diagrams) > 1 && slices.ContainsFunc(stage.Legacy, func(step *program.Header) bool { return step.Place.Stage != "" }) {
+			continue
+		}
+		drawing, centre := diagram.Draw(d.Diagram, lit)
+		text = view.Paragraphs(text, view.Text{view.Muted.Of("job " + d.Job)})
+		if page.Centre == (image.Point{}) && len(lit) > 0 {
+			page.Centre = centre.Add(image.Pt(0, len(text)))
+		}
+		page.Title, text = view.Plain.Of("DataStage"), append(text, drawing...)
+	}
+	for _, step := range stage.Legacy {
+		text = view.Paragraphs(text, append(prose(view.Muted, shortPlace(step.Place), width), m.numbered(step, width)...))
+	}
+	if len(stage.Legacy) == 0 {
+		text = view.Paragraphs(prose(view.Muted, "The job has no step of its own for this stage.", width), text)
+	}
+	page.Content = text
+	m.legacy, m.legacyWidth = page, width
+	return page
+}
+
+func (m *mappingScreen) hivePage(width int) view.Page {
+	stage := m.stage()
+	page := view.Page{Title: view.Plain.Of("Hive"), Subject: stage.Title}
+	if f, held := firstHold(m.load); held && m.load.Status == translate.Manual {
+		page.Content = view.Paragraphs(prose(view.Bad, "There is no HQL, as the load is manual:", width), prose(view.Plain, f.Message, width))
+		return page
+	}
+	lines := strings.Split(stage.HQL, "\n")
+	page.Content = view.Lazy{Count: len(lines), Make: func(i int) view.Line { return m.hive.Line(lines[i]) }}
+	return page
+}
+
+func (m *mappingScreen) actions() []action {
+	return []action{
+		m.nextPage(), m.byHand(),
+		keyJobSet.does(m.chooseJobs).onlyIf(m.load != nil && len(m.load.Alternatives) > 0, "Only one set of jobs does this load."),
+	}
+}
+
+func (m *mappingScreen) chooseJobs() {
+	var choices []choice
+	for _, jobs := range append([][]string{m.load.Chosen}, m.load.Alternatives...) {
+		choices = append(choices, choice{label: names(jobs), do: func() tea.Cmd {
+			d := m.load.Decisions()
+			d.Jobs = jobs
+			return m.decide(d, "The load is taken from "+names(jobs))
+		}})
+	}
+	m.dialog = newMenu(m.session, "Jobs", "Each of these does the whole load. Which one runs in production?", 0, choices)
+}
+
+func (m *mappingScreen) panes() *view.Panes { return m.layout }
+
+func (m *mappingScreen) draw(area image.Rectangle) view.Text {
+	stages, code := view.SplitTop(area, min(len(m.stages)+2, area.Dy()*2/5))
+	legacy, hive := view.SplitLeft(code, area.Dx()/2)
+	return m.layout.Draw(area, stages, legacy, hive)
+}
+
+func (m *mappingScreen) hint() view.Line {
+	if m.load.GaveUp && !m.load.Decisions().ByHand {
+		return view.Caution.Of("This is a best guess: the job was not fully recognised. Findings says why.")
+	}
+	return view.Muted.Of("Move through the stages: each is shown beside the HQL that it becomes.")
+}

@@ -1,0 +1,201 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"scd2hive/internal/decisions"
+	"scd2hive/internal/translate"
+	"scd2hive/internal/tui/view"
+)
+
+// session is what the screens share. Only the goroutine of Update touches it; background work gets what it needs
+// beforehand, and hands back a finishedMsg.
+type session struct {
+	ctx    context.Context
+	config Config
+
+	paths []string
+	// reading is set while a project is read, and project afterwards, unless that ended in readFailure.
+	reading     *reading
+	project     *translate.Project
+	readFailure error
+	loads       *loadSet
+	// revision counts the changes to loads, and to the files on disk.
+	revision int
+
+	page page
+	// load is the one that is open, or under the cursor of the list.
+	load *translate.Load
+	// column is where the next screen of columns is to put its cursor.
+	column string
+	// advance tells the list to move on from a load that has just been written.
+	advance bool
+	dialog  dialog
+	notice  view.Line
+
+	busy        *work
+	stopWriting bool
+	undos       map[string]undoLog
+	// written and decided hold the paths of the files that this session has changed.
+	written, decided map[string]bool
+
+	oracle, hive *view.Highlighter
+}
+
+func newSession(ctx context.Context, config Config) *session {
+	return &session{
+		ctx: ctx, config: config, loads: newLoadSet(), written: map[string]bool{}, decided: map[string]bool{},
+		oracle: view.NewOracleHighlighter(), hive: view.NewHiveHighlighter(),
+	}
+}
+
+// work describes what runs in the background. One thing does at a time, and keys wait for it.
+type work struct {
+	status  view.Line
+	canStop bool
+}
+
+// finishedMsg applies the result of background work to the session.
+type finishedMsg func() tea.Cmd
+
+func (s *session) background(w work, do func() finishedMsg) tea.Cmd {
+	s.busy = &w
+	return func() tea.Msg { return do() }
+}
+
+func (s *session) failure(format string, args ...any) finishedMsg {
+	return func() tea.Cmd {
+		s.notice = view.Bad.Format(format, args...)
+		return nil
+	}
+}
+
+// change is a decision as the undo log keeps it: what was done, and the decisions on its other side.
+type change struct {
+	what  string
+	other decisions.Decisions
+}
+
+type undoLog struct{ past, future []change }
+
+func (s *session) undoOf(load *translate.Load) undoLog {
+	if load == nil {
+		return undoLog{}
+	}
+	return s.undos[load.ID]
+}
+
+// decide saves decisions about the load, and says what was done. It refuses those that would break a load that works.
+// One that is being mapped by hand gets there step by step, so its problems are only shown.
+func (s *session) decide(d decisions.Decisions, what string) tea.Cmd {
+	return s.decideThen(d, what, func() tea.Cmd { return nil })
+}
+
+func (s *session) decideThen(d decisions.Decisions, what string, then func() tea.Cmd) tea.Cmd {
+	load, before := s.load, s.load.Decisions()
+	if d.Equal(before) {
+		return then()
+	}
+	mustWork := len(load.Problems) == 0 && !load.GaveUp && slices.Equal(d.Jobs, before.Jobs) && d.Confirmed == before.Confirmed
+	log := undoLog{past: append(slices.Clip(s.undos[load.ID].past), change{what, before})}
+	save := s.saver(d, what, log, then)
+	return s.background(work{}, func() finishedMsg {
+		if mustWork {
+			if problems := load.Try(d).Problems; len(problems) > 0 {
+				return s.failure("Not changed: %s.", problems[0].Message)
+			}
+		}
+		return save()
+	})
+}
+
+func (s *session) undo() tea.Cmd {
+	log := s.undos[s.load.ID]
+	last := log.past[len(log.past)-1]
+	log = undoLog{log.past[:len(log.past)-1], append(slices.Clip(log.future), change{last.what, s.load.Decisions()})}
+	return s.background(work{}, s.saver(last.other, "Undone: "+last.what, log, func() tea.Cmd { return nil }))
+}
+
+func (s *session) redo() tea.Cmd {
+	log := s.undos[s.load.ID]
+	next := log.future[len(log.future)-1]
+	log = undoLog{append(slices.Clip(log.past), change{next.what, s.load.Decisions()}), log.future[:len(log.future)-1]}
+	return s.background(work{}, s.saver(next.other, next.what, log, func() tea.Cmd { return nil }))
+}
+
+// saver returns the background work that saves decisions, after which the load's undo log is the one given.
+func (s *session) saver(d decisions.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
+	load := s.load
+	return func() finishedMsg {
+		next, err := load.Decide(d)
+		if err != nil {
+			return s.failure("Nothing was changed: %v. Press R to read the files again.", err)
+		}
+		return func() tea.Cmd {
+			s.undos[load.ID], s.decided[next.DecisionsPath()] = log, true
+			s.replace(next)
+			s.notice = view.Good.Of(what + ".")
+			if next.Status != load.Status {
+				s.notice = view.Join(s.notice, statusTones[next.Status].Of(statusChange(next)))
+			}
+			return then()
+		}
+	}
+}
+
+func statusChange(load *translate.Load) string {
+	if f, held := firstHold(load); held {
+		return fmt.Sprintf(" The load is now %s: %s.", load.Status, f.Message)
+	}
+	return fmt.Sprintf(" The load is now %s.", load.Status)
+}
+
+// replace takes in a load under new decisions, and the others that its table's name bears on.
+func (s *session) replace(load *translate.Load) {
+	if s.reading != nil {
+		s.reading.decided = append(s.reading.decided, load)
+	}
+	if s.project == nil {
+		s.take(load)
+		return
+	}
+	s.project.Update(load)
+	s.take(s.project.Loads...)
+}
+
+func (s *session) take(loads ...*translate.Load) {
+	s.loads.put(loads)
+	if s.load != nil {
+		s.load = s.loads.get(s.load.ID)
+	}
+	s.revision++
+}
+
+func (s *session) nextPage() action { return keyNext.does(func() { s.page++ }) }
+
+func (s *session) byHand() action {
+	toggle := keyByHand.starts(func() tea.Cmd {
+		d := s.load.Decisions()
+		if d.ByHand = !d.ByHand; !d.ByHand {
+			return s.decide(d, "The load is no longer mapped by hand")
+		}
+		return s.decideThen(d, "The load is now built from the roles that you assign", func() tea.Cmd {
+			s.page = keysPage
+			return nil
+		})
+	})
+	if s.load == nil {
+		return toggle
+	}
+	toggle.minor = s.load.Decisions().ByHand
+	return toggle.onlyIf(s.load.GaveUp, "This load was recognised; change its roles on Keys and Columns.").
+		onlyIf(hasSource(s.load), "The load's source was not found, so there is nothing to assign roles to.")
+}
+
+func hasSource(load *translate.Load) bool {
+	return load != nil && load.Mapping != nil && load.Mapping.Source != nil
+}
