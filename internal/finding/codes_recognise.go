@@ -81,6 +81,9 @@ var (
 	OtherWriters = declare("other-writers", NeedsReview,
 		"Other jobs write the same table, and are not part of this load: another version of it, a different load, or a repair.",
 		"Check which of them run in production. The decisions can choose another set of jobs.")
+	UnsequencedJobs = declare("unsequenced-jobs", Warns,
+		"The load is the one that a sequence runs. Other jobs write the same table, but no sequence in the input runs them.",
+		"If a scheduler runs those jobs instead, choose them in the decisions.")
 	SetUpLeftOut = declare("set-up-left-out", Informs,
 		"Statements that create the table, or repeat the load, are not part of the nightly HQL.",
 		"Nothing to do.")

@@ -44,7 +44,7 @@ func TestWideTable(t *testing.T) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	for _, columns := range []int{10, 100, 900} {
+	for _, columns := range []int{10, 100, 1000} {
 		for _, name := range []string{"decode", "nvl", "long"} {
 			spelling := wideSpellings[name]
 			recogniser := recognise.New(read(wideJob(columns, spelling[0], spelling[1], spelling[2])))

@@ -44,7 +44,7 @@ func (c *chooser) does(run *night.Run, kind func(program.Step) bool) bool {
 
 func (c *chooser) choose() *Load {
 	changes := func(run *night.Run) bool { return c.does(run, night.ChangesRows) }
-	if !slices.ContainsFunc(c.runs, changes) && len(c.runs) != 1 {
+	if !slices.ContainsFunc(c.runs, changes) && (len(c.runs) != 1 || !c.runs[0].MayDerive(c.target) && !c.index.Mentioned(c.target)) {
 		return &Load{Target: c.target, Kind: Plain, Reason: "rows are only inserted or deleted"}
 	}
 	if len(c.runs) == 1 {
@@ -211,7 +211,11 @@ func (c *chooser) among(load *Load, chosen []*night.Run, sets [][]*night.Run) *L
 	if len(others) == 0 {
 		return load
 	}
-	load.Findings = append(load.Findings, trace.At(finding.OtherWriters, others[0].Writes(c.target)[0].Head(),
+	code := finding.OtherWriters
+	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *night.Run) bool { return run.Form != program.StageJob }) {
+		code = finding.UnsequencedJobs
+	}
+	load.Findings = append(load.Findings, trace.At(code, others[0].Writes(c.target)[0].Head(),
 		c.target.String()+" is also written by "+strings.Join(names(others[:min(len(others), maxWriters)]), ", ")))
 	for _, set := range sets {
 		if !slices.ContainsFunc(set, func(run *night.Run) bool { return slices.Contains(chosen, run) }) {

@@ -102,6 +102,18 @@ func (d *deriver) groupsOf(f logic.Formula) (groups []*group, owner map[logic.Va
 	return groups, owner
 }
 
+// alone returns what f comes to for each group, with the others quiet.
+func (d *deriver) alone(f logic.Formula, groups []*group, quiet func(logic.Var) bool) []logic.Formula {
+	sets := make([][]logic.Var, len(groups))
+	for i, g := range groups {
+		for _, atom := range g.atoms {
+			sets[i] = append(sets[i], atom.Var)
+		}
+		slices.Sort(sets[i])
+	}
+	return d.Alone(f, sets, quiet)
+}
+
 // quietly is a variable's value where both sides are present and equal.
 func (d *deriver) quietly(v logic.Var) bool { return d.Atom(v).Kind == term.Equal }
 
@@ -159,10 +171,7 @@ func (d *deriver) split(f logic.Formula, groups []*group, owner map[logic.Var]*g
 		}
 	}
 	d.change.quiet = quiet
-	tests := make([]logic.Formula, len(groups))
-	for i, g := range groups {
-		tests[i] = d.GivenBy(f, func(v logic.Var) (bool, bool) { return quiet[v], owner[v] != g })
-	}
+	tests := d.alone(f, groups, func(v logic.Var) bool { return quiet[v] })
 	switch {
 	case d.SameWithin(d.filter, f, d.Or(tests...)):
 		for i, g := range groups {

@@ -118,10 +118,10 @@ func (d *deriver) testsOnlyOldRow(f logic.Formula) bool {
 
 // spellTests writes an OR of comparisons with each in its plainest form.
 func (d *deriver) spellTests(f logic.Formula) *term.Term {
-	groups, owner := d.groupsOf(f)
+	groups, _ := d.groupsOf(f)
 	var tests []*term.Term
-	for _, g := range groups {
-		tests = append(tests, d.spellTest(g, d.GivenBy(f, func(v logic.Var) (bool, bool) { return d.quietly(v), owner[v] != g })))
+	for i, test := range d.alone(f, groups, d.quietly) {
+		tests = append(tests, d.spellTest(groups[i], test))
 	}
 	if len(tests) > 0 && d.SameWithin(d.filter, d.Truth(d.Apply(program.Or, tests...)).True, f) {
 		return d.Apply(program.Or, tests...)

@@ -2,13 +2,7 @@
 // exactly when they are equal.
 package logic
 
-import (
-	"math"
-	"slices"
-)
-
-// MaxNodes bounds a Space. A load with 1,000 compared columns needs a small part of it.
-const MaxNodes = 1 << 21
+import "slices"
 
 // Formula is a node of a Space.
 type Formula int32
@@ -32,40 +26,6 @@ type Var int32
 
 // Values fixes some variables.
 type Values map[Var]bool
-
-type node struct {
-	top       Var
-	low, high Formula
-}
-
-// Space owns formulas.
-type Space struct {
-	nodes    []node
-	unique   map[node]Formula
-	computed map[[3]Formula]Formula
-	// Exhausted says that MaxNodes was reached; results are meaningless from then on.
-	Exhausted bool
-}
-
-// NewSpace returns a space that holds only the constants.
-func NewSpace() *Space {
-	leaf := node{top: math.MaxInt32}
-	return &Space{nodes: []node{leaf, leaf}, unique: map[node]Formula{}, computed: map[[3]Formula]Formula{}}
-}
-
-func (s *Space) node(top Var, low, high Formula) Formula {
-	if low == high {
-		return low
-	}
-	n := node{top, low, high}
-	f, ok := s.unique[n]
-	if !ok {
-		f = Formula(len(s.nodes))
-		s.nodes = append(s.nodes, n)
-		s.unique[n] = f
-	}
-	return f
-}
 
 // Var returns the formula that is true when v is.
 func (s *Space) Var(v Var) Formula { return s.node(v, False, True) }
@@ -93,11 +53,11 @@ func (s *Space) If(cond, yes, no Formula) Formula {
 	case (yes == True || yes == cond) && (no == False || no == cond):
 		return cond
 	}
-	key := [3]Formula{cond, yes, no}
-	if f, ok := s.computed[key]; ok {
-		return f
+	cached := s.cached(cond, yes, no)
+	if cached.question == [3]Formula{cond, yes, no} {
+		return cached.answer
 	}
-	if len(s.computed) > MaxNodes {
+	if s.steps++; s.steps > MaxSteps {
 		s.Exhausted = true
 		return False
 	}
@@ -106,7 +66,7 @@ func (s *Space) If(cond, yes, no Formula) Formula {
 	yes0, yes1 := s.below(yes, top)
 	no0, no1 := s.below(no, top)
 	f := s.node(top, s.If(cond0, yes0, no0), s.If(cond1, yes1, no1))
-	s.computed[key] = f
+	*s.cached(cond, yes, no) = computed{[3]Formula{cond, yes, no}, f}
 	return f
 }
 
@@ -145,27 +105,6 @@ func (s *Space) SameWithin(care, f, g Formula) bool {
 	return f == g || s.And(care, f) == s.And(care, g)
 }
 
-// rebuild copies f from the leaves up, letting visit choose each node's replacement.
-func (s *Space) rebuild(f Formula, visit func(n node, recur func(Formula) Formula) Formula) Formula {
-	if f <= True {
-		return f
-	}
-	done := map[Formula]Formula{}
-	var recur func(Formula) Formula
-	recur = func(f Formula) Formula {
-		if f <= True {
-			return f
-		}
-		result, ok := done[f]
-		if !ok {
-			result = visit(s.nodes[f], recur)
-			done[f] = result
-		}
-		return result
-	}
-	return recur(f)
-}
-
 // Given fixes variables.
 func (s *Space) Given(f Formula, values Values) Formula {
 	return s.GivenBy(f, func(v Var) (bool, bool) {
@@ -185,6 +124,49 @@ func (s *Space) GivenBy(f Formula, value func(Var) (value, fixed bool)) Formula 
 		}
 		return recur(n.low)
 	})
+}
+
+// Alone returns, for each set of variables, what f comes to when all the others have their usual values.
+// Each set is in order.
+func (s *Space) Alone(f Formula, sets [][]Var, usual func(Var) bool) []Formula {
+	follow := func(f Formula) Formula {
+		if n := s.nodes[f]; usual(n.top) {
+			return n.high
+		}
+		return s.nodes[f].low
+	}
+	var path []Formula
+	for at := f; at > True; at = follow(at) {
+		path = append(path, at)
+	}
+	ends := map[Formula]Formula{False: False, True: True}
+	var end func(f Formula) Formula
+	end = func(f Formula) Formula {
+		if _, known := ends[f]; !known {
+			ends[f] = end(follow(f))
+		}
+		return ends[f]
+	}
+	results := make([]Formula, len(sets))
+	for i, set := range sets {
+		first, _ := slices.BinarySearchFunc(path, set[0], func(at Formula, v Var) int { return int(s.nodes[at].top - v) })
+		if first == len(path) {
+			results[i] = end(f)
+			continue
+		}
+		results[i] = s.rebuild(path[first], func(n node, recur func(Formula) Formula) Formula {
+			switch _, own := slices.BinarySearch(set, n.top); {
+			case own:
+				return s.node(n.top, recur(n.low), recur(n.high))
+			case n.top > set[len(set)-1]:
+				return end(s.node(n.top, n.low, n.high))
+			case usual(n.top):
+				return recur(n.high)
+			}
+			return recur(n.low)
+		})
+	}
+	return results
 }
 
 // Compose puts a formula in the place of each variable.

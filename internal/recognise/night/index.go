@@ -2,6 +2,7 @@
 package night
 
 import (
+	"cmp"
 	"slices"
 
 	"scd2hive/internal/program"
@@ -26,6 +27,9 @@ type Run struct {
 	aborts   map[string][]*node
 	unknowns []*node
 	count    int
+	// firstRead is the position at which each table is first read.
+	firstRead map[program.TableName]int
+	leads     bool
 	// lastWrite is the latest write, while the run is being indexed.
 	lastWrite *node
 }
@@ -57,7 +61,7 @@ func NewIndex(project *program.Project) *Index {
 		x.tables[table.Name] = table
 	}
 	for _, run := range project.Runs {
-		x.add(&Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}}, run.Steps, nil, false)
+		x.add(&Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, firstRead: map[program.TableName]int{}}, run.Steps, nil, false)
 	}
 	return x
 }
@@ -97,6 +101,7 @@ func newNode(run *Run, step program.Step, parent *node, inElse bool) *node {
 			if n.literal = false; !slices.Contains(n.reads, scan.Table) {
 				n.reads = append(n.reads, scan.Table)
 			}
+			run.firstRead[scan.Table] = cmp.Or(run.firstRead[scan.Table], n.position)
 		},
 		OnExpr: func(e program.Expr) {
 			switch e := e.(type) {
@@ -104,6 +109,8 @@ func newNode(run *Run, step program.Step, parent *node, inElse bool) *node {
 				n.uses, n.literal = append(n.uses, e.Name), false
 			case *program.Param:
 				n.literal = false
+			case *program.Call:
+				run.leads = run.leads || e.Name == "lead"
 			case *program.RowCount:
 				n.counted = run.lastWrite
 			}
@@ -163,6 +170,13 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 		steps[i] = n.step
 	}
 	return steps
+}
+
+// MayDerive reports whether a run could work a table's history out without changing any row in place.
+func (r *Run) MayDerive(table program.TableName) bool {
+	return r.leads || slices.ContainsFunc(r.writes[table], func(n *node) bool {
+		return Empties(n.step) && r.firstRead[table] != 0 && r.firstRead[table] < n.position
+	})
 }
 
 // Empties reports whether a step removes all of a table's rows.

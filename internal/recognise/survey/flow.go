@@ -98,6 +98,17 @@ func computed(flows ...*Flow) *Flow {
 	return &all
 }
 
+// outline is the flow of a condition, of which it only matters what kinds of thing it reads.
+func outline(parts []*Flow) *Flow {
+	flow := &Flow{Traits: Computed}
+	for _, part := range parts {
+		flow.Traits |= part.Traits
+		flow.Reads, flow.Inputs = slices.Concat(flow.Reads, part.Reads), slices.Concat(flow.Inputs, part.Inputs)
+		flow.Reads, flow.Inputs = flow.Reads[:min(2, len(flow.Reads))], flow.Inputs[:min(2, len(flow.Inputs))]
+	}
+	return flow
+}
+
 // chosen is the flow of a conditional. A choice that the source alone makes is a value of the source.
 func chosen(by *Flow, results []*Flow) *Flow {
 	if result := either(results...); len(by.Inputs) == 0 || len(by.Reads)+len(result.Reads)+len(result.Inputs) > 0 || result.Has(Computed) {
@@ -166,6 +177,9 @@ func (s *surveyor) applied(e program.Expr, args []*Flow) *Flow {
 		}
 		if e.Op >= program.IsNull && e.Op <= program.Like {
 			s.noteComparison(e.Op, args)
+		}
+		if e.Op <= program.Or {
+			return outline(args)
 		}
 	}
 	return computed(args...)

@@ -201,10 +201,14 @@ func (a *Algebra) constantCases(t *Term) []Case {
 // tally returns the cases of a sum of counts, with every total past limit given as limit. Counting changed columns
 // exactly would take cubic time, and a comparison with a small number does not need it.
 func (a *Algebra) tally(sum *Term, limit int) ([]Case, bool) {
+	var addends [][]Case
+	for _, addend := range operands(nil, program.Add, sum) {
+		addends = append(addends, a.constantCases(addend))
+	}
 	totals := always(a.Int(0))
-	for _, addend := range slices.Backward(operands(nil, program.Add, sum)) {
+	for _, addend := range slices.Backward(addends) {
 		var next []Case
-		for _, c := range a.constantCases(addend) {
+		for _, c := range addend {
 			count, ok := constant.Whole(c.Value.Constant())
 			if !ok || count < 0 {
 				return nil, false
