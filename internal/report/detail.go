@@ -103,14 +103,12 @@ func newDetail(load *translate.Load, summary Load) detail {
 			value := program.Format(mapping.Value(m.NewVersion, column.Name))
 			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, column.Place.String()}
 		})
-		if len(d.Diagrams) == 0 {
-			d.Diagrams = []translate.Diagram{{Diagram: flow(load)}}
-		}
+		d.Diagrams = append([]translate.Diagram{{Diagram: flow(load)}}, d.Diagrams...)
 	}
 	return d
 }
 
-// flow draws a load that has no stage graph of its own as the stages of the template.
+// flow draws a load as the stages of the template.
 func flow(load *translate.Load) *program.Diagram {
 	diagram, m := &program.Diagram{}, load.Mapping
 	box := func(name, kind, detail string) {

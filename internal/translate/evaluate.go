@@ -266,7 +266,7 @@ func (e *evaluation) settle() {
 	for _, f := range finding.Sorted(slices.Concat(e.ofJob, e.ofResult)) {
 		settled := Finding{Finding: f}
 		settled.Place.File = cmp.Or(f.Place.File, e.place().File)
-		settled.Excerpt = cmp.Or(f.Excerpt, excerptAt(e.recognised.Steps, f.Place))
+		settled.Excerpt = excerpt(cmp.Or(f.Excerpt, textAt(e.recognised.Steps, f.Place)))
 		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Message == f.Message }
 		isOmission := e.decided.ByHand && f.Code != finding.InternalError && !slices.ContainsFunc(e.ofResult, isSame)
 		switch effect := f.Effect(); {

@@ -191,8 +191,8 @@ func (a *accountant) explain(table program.TableName) (JobKind, string) {
 
 // The size of an excerpt.
 const (
-	excerptLines = 8
-	excerptRunes = 600
+	excerptLines = 12
+	excerptRunes = 800
 )
 
 func excerpt(text string) string {
@@ -209,13 +209,13 @@ func excerpt(text string) string {
 	return text
 }
 
-// excerptAt returns the start of the step at a place.
-func excerptAt(steps []program.Step, place finding.Place) string {
+// textAt returns the text of the step at a place.
+func textAt(steps []program.Step, place finding.Place) string {
 	var text string
 	program.EachStep(steps, func(step program.Step) {
 		if head := step.Head(); text == "" && head.Place == place && (place.Line > 0 || place.Stage != "") {
 			text = head.Text
 		}
 	})
-	return excerpt(text)
+	return text
 }

@@ -1,4 +1,4 @@
-const box = { width: 148, height: 54, gapX: 70, gapY: 18, characters: 21 };
+const box = { width: 156, height: 54, gapX: 74, gapY: 18, characters: 21 };
 
 // layOut puts each stage to the right of all that feed it, and near its neighbours. A link that skips a column gets
 // a waypoint there, so that it passes between the boxes.
@@ -62,7 +62,7 @@ function drawLink({ link, path }) {
   const first = path[1];
   const labelY = first.before.length > 1 ? (path[0].y + first.y) / 2 : first.y;
   return svg("g", {}, svg("title", {}, link.Name), svg("path", { d, class: link.Reference ? "link reference" : "link" }),
-    svg("text", { x: first.x - 6, y: labelY - 6, class: "small label" }, clip(link.Name, 11)));
+    svg("text", { x: first.x - 6, y: labelY - 6, class: "small label" }, clip(link.Name, 12)));
 }
 
 function drawStage({ stage, x, y }) {

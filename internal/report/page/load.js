@@ -12,10 +12,12 @@ function findingCard(finding) {
     finding.excerpt && sql(finding.excerpt), entry && el("p", { class: "muted" }, entry.Advice));
 }
 
+// rowsTable puts the column that differs first, where it cannot be scrolled out of sight.
 function rowsTable(title, { columns, rows }, markedRow, markedColumn) {
   const isMarked = (r, c) => r === markedRow && (!markedColumn || columns[c] === markedColumn);
-  return el("div", {}, el("h3", {}, title), staticTable(columns ?? [],
-    (rows ?? []).map((row, r) => row.map((value, c) => el("code", { class: isMarked(r, c) ? "nowrap mismatch" : "nowrap" }, value)))));
+  const order = [...(columns ?? []).keys()].sort((a, b) => (columns[b] === markedColumn) - (columns[a] === markedColumn));
+  return [el("h3", {}, title), staticTable(order.map((c) => columns[c]),
+    (rows ?? []).map((row, r) => order.map((c) => el("code", { class: isMarked(r, c) ? "nowrap mismatch" : "nowrap" }, row[c]))))];
 }
 
 function replaySection(title, example, leftTitle) {
@@ -24,9 +26,8 @@ function replaySection(title, example, leftTitle) {
     rowsTable([`${source.table} at ${day.clock}`, ...(day.params ?? [])].join(", "), source)));
   return [el("h2", {}, title), el("p", {}, `${example.story}: ${example.difference}`),
     el("details", {}, el("summary", {}, "The input rows"), example.before && rowsTable("The table before", example.before), nights),
-    el("div", { class: "pair" },
-      rowsTable(leftTitle, example.legacy, example.cell.legacy_row, example.cell.column),
-      rowsTable("The HQL", example.ours, example.cell.our_row, example.cell.column))];
+    rowsTable(leftTitle, example.legacy, example.cell.legacy_row, example.cell.column),
+    rowsTable("The HQL", example.ours, example.cell.our_row, example.cell.column)];
 }
 
 function stageSection({ title, legacy, hql }) {
@@ -45,7 +46,7 @@ async function loadView({ params }) {
   const load = index.loads[position];
   const detail = await detailOf(position);
   const columns = detail.columns.map((column) =>
-    [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("code", {}, column.value),
+    [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("div", { class: "name" }, el("code", {}, column.value)),
       [column.evidence, el("div", { class: "place" }, column.place)]]);
   return [
     el("h1", {}, load.id, " ", badge(load.status), " ", load.confirmed && badge("confirmed")),
@@ -54,7 +55,7 @@ async function loadView({ params }) {
     detail.findings.length > 0 && [el("h2", {}, "Findings"), detail.findings.map(findingCard)],
     replaySection("Replay: the job and the HQL differ", detail.example, "The legacy job"),
     replaySection("Replay: what the decisions change", detail.choice, "Without the decisions"),
-    (detail.diagrams ?? []).map((diagram) => [el("h2", {}, diagram.Job ? `Stages of ${diagram.Job}` : "Stages"), graph(diagram)]),
+    (detail.diagrams ?? []).map((diagram) => [el("h2", {}, diagram.Job ? `Stages of ${diagram.Job}` : "How rows flow"), graph(diagram)]),
     columns.length > 0 && [el("h2", {}, "Columns"), staticTable(["Column", "Type", "Role", "In a new version", "Evidence"], columns)],
     detail.stages.length > 0 && [el("h2", {}, "The job beside its translation"), detail.stages.map(stageSection)],
     el("h2", {}, detail.script.Path.split("/").at(-1)), sql(detail.script.Text, "long"),
