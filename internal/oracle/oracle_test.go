@@ -102,6 +102,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"cases":       "delete from h where " + nested("case when a = 1 then ", "a", " end") + " = 1;",
 		"operators":   "delete from h where a" + strings.Repeat(" + 1", 6000) + " = 1;",
 		"tokens":      "delete from h where a in (1" + strings.Repeat(", 1", 110_000) + ");",
+		"tables":      "insert into h select 1 from s" + strings.Repeat(", s", 600) + ";",
 		"blocks":      nested("begin ", "delete from h; ", "end; "),
 		"routines":    "create " + nested("procedure p is ", "", "begin p; end; "),
 		"elsif":       "begin if :a = 0 then null; " + repeatf(3000, "elsif :a = %d then delete from h where a = %d; ") + "end if; end;",

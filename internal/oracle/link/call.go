@@ -252,7 +252,7 @@ func (r *run) exampleArguments() map[string]bool {
 		if !ok {
 			return
 		}
-		for _, callee := range r.library.routinesNamed(call.Call.Name) {
+		for _, callee := range r.routinesNamed(call.Call.Name) {
 			args, _ := matchArguments(callee.syntax.Params, call.Call.Args)
 			for i, arg := range args {
 				name := callee.syntax.Params[i].Name
@@ -270,12 +270,12 @@ func (r *run) exampleArguments() map[string]bool {
 	return examples
 }
 
-func (l *Library) routinesNamed(name string) []*routine {
+func (r *run) routinesNamed(name string) []*routine {
 	path := strings.Split(name, ".")
 	last := len(path) - 1
-	found := slices.Clip(l.routines[path[last]])
+	found := slices.Clip(nearest(r.library.routines[r.synonym(path[last])], r.file.path))
 	if last > 0 {
-		for _, u := range l.packages[path[last-1]] {
+		for _, u := range nearest(r.library.bodies[r.synonym(path[last-1])], r.file.path) {
 			found = append(found, u.routines[path[last]]...)
 		}
 	}

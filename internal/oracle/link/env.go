@@ -49,7 +49,7 @@ func (r *run) lookup(name string) symbol {
 		}
 	}
 	if routines := r.library.routines[r.synonym(name)]; routines != nil {
-		return overloads(nearest(routines, r.file.path, func(c *routine) string { return c.file.path }))
+		return overloads(nearest(routines, r.file.path))
 	}
 	return nil
 }
@@ -78,11 +78,11 @@ func (r *run) resolve(path []string) (symbol, []string) {
 		}
 	}
 	// The first name may be a routine's schema.
-	inSchema := slices.DeleteFunc(slices.Clone(r.library.routines[path[1]]), func(c *routine) bool {
+	inSchema := slices.DeleteFunc(slices.Clone(nearest(r.library.routines[path[1]], r.file.path)), func(c *routine) bool {
 		return c.syntax.Schema != path[0] && (c.syntax.Schema != "" || looksLikePackage(path[0]))
 	})
 	if len(inSchema) > 0 && len(path) == 2 {
-		return overloads(nearest(inSchema, r.file.path, func(c *routine) string { return c.file.path })), nil
+		return overloads(inSchema), nil
 	}
 	return nil, nil
 }
@@ -90,9 +90,8 @@ func (r *run) resolve(path []string) (symbol, []string) {
 // packageEnv returns the run's instance of a package, or nil if the input has none of that name.
 func (r *run) packageEnv(name string) *env {
 	var units []*unit
-	for _, isBody := range []bool{true, false} {
-		parts := slices.DeleteFunc(slices.Clone(r.library.packages[name]), func(u *unit) bool { return u.syntax.IsBody != isBody })
-		if parts = nearest(parts, r.file.path, func(u *unit) string { return u.file.path }); len(parts) > 0 {
+	for _, parts := range [][]*unit{r.library.bodies[name], r.library.specifications[name]} {
+		if parts = nearest(parts, r.file.path); len(parts) > 0 {
 			units = append(units, parts[len(parts)-1])
 		}
 		if len(parts) > 1 && parts[0].file != parts[len(parts)-1].file {

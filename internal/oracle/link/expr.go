@@ -14,7 +14,6 @@ import (
 func (r *run) value(e program.Expr) program.Expr {
 	// A function within CASE, AND or OR may not be called at all.
 	r.hoisting = !program.Contains(e, func(inner program.Expr) bool {
-		r.grow(1)
 		_, isCase := inner.(*program.Case)
 		operation, _ := inner.(*program.Operation)
 		return isCase || operation != nil && operation.Op <= program.Or

@@ -66,6 +66,9 @@ func (r *run) goTo(name string) {
 }
 
 func (r *run) leave(s *syntax.Return) {
+	if r.frame == nil && r.blockExit == nil {
+		r.refuse(finding.UnparsedStatement, "RETURN stands outside any block")
+	}
 	if r.frame == nil {
 		r.jump(r.blockExit)
 		return

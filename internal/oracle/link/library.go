@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"scd2hive/internal/finding"
@@ -35,13 +36,13 @@ func baseName(filePath string) string { return path.Base(strings.ReplaceAll(file
 type Library struct {
 	files []*File
 	// These are by bare name.
-	scripts  map[string][]*File
-	tables   map[string][]*program.Table
-	views    map[string]*view
-	packages map[string][]*unit
-	routines map[string][]*routine
-	triggers map[string][]*trigger
-	synonyms map[string]program.TableName
+	scripts                map[string][]*File
+	tables                 map[string][]*program.Table
+	views                  map[string]*view
+	bodies, specifications map[string][]*unit
+	routines               map[string][]*routine
+	triggers               map[string][]*trigger
+	synonyms               map[string]program.TableName
 	// written holds each table that is written, with the columns that its writes name.
 	written map[string]map[string]bool
 	// fleeting holds the temporary tables that a commit empties.
@@ -82,7 +83,8 @@ func NewLibrary(files []*File) *Library {
 	l := &Library{
 		files:   slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.path, b.path) }),
 		scripts: map[string][]*File{}, tables: map[string][]*program.Table{}, views: map[string]*view{},
-		packages: map[string][]*unit{}, routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
+		bodies: map[string][]*unit{}, specifications: map[string][]*unit{},
+		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
 	}
 	for _, file := range l.files {
@@ -152,7 +154,11 @@ func (l *Library) addPackage(file *File, p *syntax.Package) {
 			}
 		}
 	}
-	l.packages[p.Name] = append(l.packages[p.Name], u)
+	if p.IsBody {
+		l.bodies[p.Name] = append(l.bodies[p.Name], u)
+	} else {
+		l.specifications[p.Name] = append(l.specifications[p.Name], u)
+	}
 }
 
 func (u *unit) noteAssignments(body *syntax.Block) {
@@ -168,39 +174,28 @@ func (u *unit) noteAssignments(body *syntax.Block) {
 	})
 }
 
-// nearest keeps the candidates whose files are closest to the given one: a folder of jobs may hold several
-// things of one name.
-func nearest[T any](candidates []T, to string, fileOf func(T) string) []T {
-	if len(candidates) < 2 {
-		return candidates
-	}
-	var best []T
-	bestScore := -1
-	for _, candidate := range candidates {
-		score := closeness(fileOf(candidate), to)
-		if score > bestScore {
-			best, bestScore = nil, score
+// located is something that a file defines.
+type located interface{ filePath() string }
+
+func (f *File) filePath() string    { return f.path }
+func (u *unit) filePath() string    { return u.file.path }
+func (c *routine) filePath() string { return c.file.path }
+
+// nearest returns the candidates in the given file, or else those in the closest folder around it that has any:
+// a project may hold several things of one name. The candidates are in the order of their paths.
+func nearest[T located](candidates []T, to string) []T { return nearestBy(candidates, to, T.filePath) }
+
+func nearestBy[T any](candidates []T, to string, pathOf func(T) string) []T {
+	for prefix := to; len(candidates) > 1 && prefix != ""; prefix = prefix[:strings.LastIndexAny(prefix[:len(prefix)-1], `/\`)+1] {
+		rest := candidates[sort.Search(len(candidates), func(i int) bool { return pathOf(candidates[i]) >= prefix }):]
+		if count := sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(pathOf(rest[i]), prefix) }); count > 0 {
+			return rest[:count:count]
 		}
-		if score == bestScore {
-			best = append(best, candidate)
-		}
 	}
-	return best
+	return candidates
 }
 
-// closeness counts the folders that two paths share, and one more for the same file.
-func closeness(a, b string) int {
-	score := 0
-	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
-		if a[i] == '/' || a[i] == '\\' {
-			score++
-		}
-	}
-	if a == b {
-		score++
-	}
-	return score
-}
+func tablePath(t *program.Table) string { return t.Place.File }
 
 func sameTable(a, b program.TableName) bool {
 	return a.Name == b.Name && (a.Schema == b.Schema || a.Schema == "" || b.Schema == "" || a.SchemaIsParam || b.SchemaIsParam)
@@ -208,11 +203,11 @@ func sameTable(a, b program.TableName) bool {
 
 // definitions returns the definitions that a name in a file may mean, the likeliest last.
 func (l *Library) definitions(name program.TableName, file string) []*program.Table {
-	candidates := l.tables[name.Name]
-	if slices.ContainsFunc(candidates, func(t *program.Table) bool { return !sameTable(t.Name, name) }) {
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(t *program.Table) bool { return !sameTable(t.Name, name) })
+	differs := func(t *program.Table) bool { return !sameTable(t.Name, name) }
+	if near := nearestBy(l.tables[name.Name], file, tablePath); len(near) == 0 || !differs(near[0]) && !differs(near[len(near)-1]) {
+		return near
 	}
-	return nearest(candidates, file, func(t *program.Table) string { return t.Place.File })
+	return nearestBy(slices.DeleteFunc(slices.Clone(l.tables[name.Name]), differs), file, tablePath)
 }
 
 func (l *Library) addTable(table *program.Table) {
@@ -221,7 +216,8 @@ func (l *Library) addTable(table *program.Table) {
 		*same[last] = *table
 		return
 	}
-	l.tables[table.Name.Name], l.allTables = append(same, table), append(l.allTables, table)
+	at := sort.Search(len(same), func(i int) bool { return tablePath(same[i]) > tablePath(table) })
+	l.tables[table.Name.Name], l.allTables = slices.Insert(same, at, table), append(l.allTables, table)
 }
 
 // defineTables takes every CREATE TABLE before any ALTER TABLE, since files come in no order.
@@ -253,5 +249,5 @@ func (l *Library) partialTable(name program.TableName, place finding.Place) []*p
 	if len(l.definitions(name, place.File)) == 0 {
 		l.addTable(&program.Table{Name: name, Inferred: true, Place: place})
 	}
-	return l.definitions(name, place.File)
+	return slices.DeleteFunc(slices.Clone(l.definitions(name, place.File)), func(t *program.Table) bool { return !sameTable(t.Name, name) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
+	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/program"
 )
 
@@ -130,7 +131,7 @@ func (r *run) isOutsideVariable(name string, s *scope) bool {
 }
 
 func (r *run) lacksSpecification(name string) bool {
-	return name != "" && !slices.ContainsFunc(r.library.packages[name], func(u *unit) bool { return !u.syntax.IsBody })
+	return name != "" && r.library.specifications[name] == nil
 }
 
 func (r *run) outsideValue(name string) program.Expr {
@@ -208,12 +209,44 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 	if next := r.wrappedSequence(path, call.Args); next != nil {
 		return next
 	}
+	call = byPosition(call, strings.Join(path, "."))
 	resolved := program.MapOperands(call, func(operand program.Expr) program.Expr { return r.expr(operand, s) }).(*program.Call)
-	resolved.Name = strings.Join(path, ".")
 	if r.dateFormat != "" && resolved.Name == "to_date" && len(resolved.Args) == 1 {
 		resolved.Args = append(resolved.Args, program.Text(r.dateFormat))
 	}
 	return resolved
+}
+
+// builtinParameters names the parameters of those of Oracle's functions that are commonly called with =>.
+var builtinParameters = map[string]map[string]int{
+	"dbms_obfuscation_toolkit.md5": {"input": 0, "input_string": 0},
+	"dbms_crypto.hash":             {"src": 0, "typ": 1},
+	"dbms_random.value":            {"low": 0, "high": 1},
+	"utl_i18n.string_to_raw":       {"data": 0, "dst_charset": 1},
+	"utl_raw.cast_to_raw":          {"c": 0},
+}
+
+// byPosition returns a call under its full name, with its named arguments in their places if those are known.
+func byPosition(call *program.Call, name string) *program.Call {
+	placed := *call
+	placed.Name = name
+	positions := builtinParameters[name]
+	if positions == nil {
+		return &placed
+	}
+	args := make([]program.Expr, len(call.Args))
+	for i, arg := range call.Args {
+		if named, ok := arg.(*query.NamedArg); ok {
+			if at, known := positions[named.Name]; known && at < len(args) {
+				i, arg = at, named.Value
+			}
+		}
+		args[i] = arg
+	}
+	if !slices.Contains(args, nil) {
+		placed.Args = args
+	}
+	return &placed
 }
 
 // wrappedSequence reads a function that is not in the input as NEXTVAL, if its name and argument say that it is.

@@ -8,9 +8,8 @@ import (
 	"scd2hive/internal/program"
 )
 
-func (r *run) hasOuterMark(e program.Expr) bool {
+func hasOuterMark(e program.Expr) bool {
 	return program.Contains(e, func(inner program.Expr) bool {
-		r.grow(1) // BETWEEN and CASE share operands, so a walk can be far longer than the text.
 		name, ok := inner.(*query.Name)
 		return ok && name.Outer
 	})
@@ -32,7 +31,7 @@ func (r *run) outerJoins(block *program.Select, where program.Expr, s *scope) {
 	optionals := make([]optional, len(s.relations))
 	var filters []program.Expr
 	for _, condition := range program.Conjuncts(where) {
-		if !r.hasOuterMark(condition) {
+		if !hasOuterMark(condition) {
 			filters = append(filters, r.filter(condition, s))
 			continue
 		}
@@ -69,7 +68,6 @@ func withOwner(e program.Expr, owner string) program.Expr {
 func (r *run) sides(condition program.Expr, s *scope) (marked int, others []int) {
 	marked = -1
 	program.Contains(condition, func(e program.Expr) bool {
-		r.grow(1)
 		name, ok := e.(*query.Name)
 		if !ok {
 			return false

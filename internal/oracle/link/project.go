@@ -113,7 +113,7 @@ func (j *jobList) cover(l *Library, place finding.Place) *program.Job {
 	if job := j.seen[[2]string{place.File, place.Job}]; job != nil {
 		return job
 	}
-	if slices.ContainsFunc(l.scripts[strings.ToLower(place.Job)], func(f *File) bool { return f.path == place.File }) {
+	if near := nearest(l.scripts[strings.ToLower(place.Job)], place.File); len(near) > 0 && near[0].path == place.File {
 		return j.add(place.File, place.Job, program.ScriptJob)
 	}
 	return j.add(place.File, place.Job, program.ProcedureJob)
@@ -162,7 +162,7 @@ func (r *run) include(include *syntax.Include) {
 	base := strings.ToLower(baseName(include.Path))
 	candidates := r.library.scripts[strings.TrimSuffix(base, path.Ext(base))]
 	wanted := path.Join(path.Dir(strings.ReplaceAll(r.file.path, `\`, "/")), include.Path)
-	if candidates = nearest(candidates, wanted, func(f *File) string { return f.path }); len(candidates) != 1 {
+	if candidates = nearest(candidates, wanted); len(candidates) != 1 {
 		r.note(finding.UnseenCode, "the script %s is not in the input, or is there more than once", include.Path)
 		r.emit(&program.Opaque{WritesUnknown: true})
 		return

@@ -205,7 +205,7 @@ func (r *run) queryBlock(q *program.Select, outer *scope) *program.Select {
 	for i, item := range q.Items {
 		block.Items[i] = r.item(item, s)
 	}
-	if r.hasOuterMark(q.Where) {
+	if hasOuterMark(q.Where) {
 		r.outerJoins(block, q.Where, s)
 	} else {
 		block.Where = r.filter(q.Where, s)
@@ -239,7 +239,9 @@ func isDual(scan *program.Scan) bool {
 }
 
 func (r *run) relation(node program.Relation, s *scope) program.Relation {
-	r.grow(1)
+	if r.grow(1); len(s.relations) >= maxRelations {
+		r.refuse(finding.LimitExceeded, "a query joins more than %d tables", maxRelations)
+	}
 	switch n := node.(type) {
 	case *program.Join:
 		join := &program.Join{Kind: n.Kind, Left: r.relation(n.Left, s), Right: r.relation(n.Right, s), Using: r.identifiers(n.Using)}

@@ -21,6 +21,10 @@ const (
 	MaxCallDepth = 64
 	// maxStatementDepth bounds the nesting of statements, which each ELSIF and each call adds to.
 	maxStatementDepth = 2000
+	// maxRelations is how many tables one query block may join.
+	maxRelations = 500
+	// maxNotes bounds the notes of one step, unless a further one is graver.
+	maxNotes = 20
 	// stepWeight is what a statement counts for towards MaxGrowth.
 	stepWeight = 10
 )
@@ -201,7 +205,8 @@ func (r *run) note(code finding.Code, format string, args ...any) {
 
 func (r *run) addNotes(notes ...finding.Finding) {
 	for _, note := range notes {
-		if !slices.ContainsFunc(r.notes, func(f finding.Finding) bool { return f.Message == note.Message }) {
+		enough := len(r.notes) >= maxNotes && note.Effect() <= finding.Gravest(r.notes)
+		if !enough && !slices.ContainsFunc(r.notes, func(f finding.Finding) bool { return f.Message == note.Message }) {
 			r.notes = append(r.notes, note)
 		}
 	}

@@ -59,9 +59,25 @@ func (s *session) expr(node ast.ExprNode) program.Expr {
 	if s.depth++; s.depth > maxChain {
 		lex.Fail(lex.PastLimit, s.in.Tokens[0], "an expression chains more than %d operators", maxChain)
 	}
+	s.size++
 	e := s.convert(node)
 	s.depth--
 	return e
+}
+
+// shared converts an operand that the tree will use several times.
+func (s *session) shared(node ast.ExprNode, uses int) program.Expr {
+	before := s.size
+	e := s.expr(node)
+	s.repeat(before, uses)
+	return e
+}
+
+// repeat counts the further uses of what was converted since the size was before. Nested, they grow exponentially.
+func (s *session) repeat(before, uses int) {
+	if s.size += (s.size - before) * (uses - 1); s.size > 2*MaxTokens {
+		lex.Fail(lex.PastLimit, s.in.Tokens[0], "spelling out BETWEEN, CASE and IN makes more than %d nodes", 2*MaxTokens)
+	}
 }
 
 func (s *session) convert(node ast.ExprNode) program.Expr {
@@ -83,7 +99,7 @@ func (s *session) convert(node ast.ExprNode) program.Expr {
 	case *ast.IsNullExpr:
 		return negated(n.Not, program.Apply(program.IsNull, s.expr(n.Expr)))
 	case *ast.BetweenExpr:
-		value := s.expr(n.Expr)
+		value := s.shared(n.Expr, 2)
 		return negated(n.Not, program.Apply(program.And,
 			program.Apply(program.GreaterOrEqual, value, s.expr(n.Left)), program.Apply(program.LessOrEqual, value, s.expr(n.Right))))
 	case *ast.PatternInExpr:
@@ -202,6 +218,7 @@ func (s *session) tuple(node ast.ExprNode) []program.Expr {
 }
 
 func (s *session) membership(n *ast.PatternInExpr) program.Expr {
+	before := s.size
 	operands := s.tuple(n.Expr)
 	if n.Sel != nil {
 		return &program.Subquery{Kind: program.InSubquery, Operands: operands, Query: s.query(n.Sel)}
@@ -213,6 +230,7 @@ func (s *session) membership(n *ast.PatternInExpr) program.Expr {
 	if len(operands) == 1 {
 		return program.Apply(program.In, append(operands, s.exprs(n.List)...)...)
 	}
+	s.repeat(before, len(n.List))
 	rows := make([]program.Expr, len(n.List))
 	for i, node := range n.List {
 		values := s.tuple(node)
@@ -228,7 +246,7 @@ func (s *session) membership(n *ast.PatternInExpr) program.Expr {
 }
 
 func (s *session) choice(n *ast.CaseExpr) program.Expr {
-	subject := s.expr(n.Value)
+	subject := s.shared(n.Value, len(n.WhenClauses))
 	choice := &program.Case{Whens: make([]program.When, len(n.WhenClauses)), Else: s.expr(n.ElseClause)}
 	for i, when := range n.WhenClauses {
 		condition := s.expr(when.Expr)

@@ -99,7 +99,9 @@ type session struct {
 	atoms   []atom
 	depth   int
 	cases   int
-	with    []namedQuery
+	// size counts the nodes converted, each as often as the tree uses it.
+	size int
+	with []namedQuery
 }
 
 var sessions = sync.Pool{New: func() any { return &session{parser: parser.New()} }}

@@ -319,7 +319,7 @@ func (p *parser) assignments(in *lex.Reader, table program.TableName) []program.
 
 func (p *parser) delete(in *lex.Reader) Statement {
 	if in.Accept("from"); in.Sees("(") {
-		lex.Fail(lex.Unsupported, in.Peek(), "DELETE from an inline view is not supported; delete from the table, with EXISTS")
+		return p.deleteOfView(in)
 	}
 	step := &program.Delete{}
 	write := &Write{Step: step}

@@ -21,7 +21,7 @@ type inlineView struct {
 func readInlineView(in *lex.Reader) *inlineView {
 	view := &inlineView{at: in.Peek()}
 	block, ok := query.Select(in.Group()).(*program.Select)
-	if !ok || block.From == nil || block.Distinct || block.Aggregates() || block.Limit != nil {
+	if !ok || block.From == nil || block.Distinct || block.Aggregates() || block.Limit != nil || numbersRows(block) {
 		view.refuse()
 	}
 	view.alias, view.items = alias(in), block.Items
@@ -30,8 +30,19 @@ func readInlineView(in *lex.Reader) *inlineView {
 	return view
 }
 
+// numbersRows reports whether a query's values depend on its other rows, so that a filter cannot be moved into it.
+func numbersRows(block *program.Select) bool {
+	depends := func(e program.Expr) bool {
+		call, _ := e.(*program.Call)
+		name, _ := e.(*query.Name)
+		return call != nil && call.Over != nil || name != nil && name.Path[0] == "rownum"
+	}
+	return program.Contains(block.Where, depends) ||
+		slices.ContainsFunc(block.Items, func(item program.Item) bool { return program.Contains(item.Value, depends) })
+}
+
 func (v *inlineView) refuse() {
-	lex.Fail(lex.Unsupported, v.at, "writing through this inline view is not supported; write it as a MERGE into the table")
+	lex.Fail(lex.Unsupported, v.at, "writing through this inline view is not supported; write to the table itself, with MERGE or EXISTS")
 }
 
 func (v *inlineView) flatten(relation program.Relation) {
@@ -119,6 +130,16 @@ func (p *parser) updateOfView(in *lex.Reader) Statement {
 		view.refuse()
 	}
 	return &Write{Step: &program.Merge{Table: scan.Table, Alias: scan.Alias, Using: others[0], On: view.filter, Set: set, UpdateWhere: filter}}
+}
+
+func (p *parser) deleteOfView(in *lex.Reader) Statement {
+	view := readInlineView(in)
+	scan, ok := view.relations[0].(*program.Scan)
+	if !ok || len(view.relations) > 1 {
+		view.refuse()
+	}
+	p.written(scan.Table)
+	return &Write{Step: &program.Delete{Table: scan.Table, Alias: scan.Alias, Where: program.AllOf(view.filter, view.expand(where(in)))}}
 }
 
 // mergeIntoView reads MERGE INTO (SELECT * FROM t WHERE ...), and returns the filter as a further test for a match.

@@ -157,7 +157,7 @@ func (p *parser) execute() {
 func (p *parser) prose() Statement {
 	unread := &Unread{Source: Source{Line: int(p.token.Line)}}
 	var text strings.Builder
-	terminated := false
+	var terminated bool
 	for {
 		line := p.lexer.TakeLine(p.token)
 		// A comment that opens on this line goes on below it.
