@@ -11,8 +11,10 @@ import (
 	"scd2hive/internal/sampletest"
 )
 
-// equivalent lists the mutants that change nothing on a night that replay tells, and why.
-var equivalent = map[string]string{}
+// equivalent lists the mutants that change nothing, and why.
+var equivalent = map[string]string{
+	"bank-procedure: filter not (src.data_dt is null) dropped": "another filter compares the column, which excludes NULL",
+}
 
 func TestBrokenMappingsAreCaught(t *testing.T) {
 	var total, caught int
@@ -64,7 +66,12 @@ func mutantsOf(m *mapping.Mapping) []mutant {
 func (u *mutator) keysAndTests() {
 	m := u.original
 	for i, key := range m.Keys {
-		u.add(func(m *mapping.Mapping) { m.Keys = without(m.Keys, i) }, "key %s dropped", key.Column)
+		u.add(func(m *mapping.Mapping) {
+			if m.Keys = without(m.Keys, i); m.Deletes.KeyList != nil {
+				list := *m.Deletes.KeyList
+				list.Items, m.Deletes.KeyList = without(list.Items, i), &list
+			}
+		}, "key %s dropped", key.Column)
 	}
 	for i, comparison := range m.Comparisons {
 		u.add(func(m *mapping.Mapping) { m.Comparisons = without(m.Comparisons, i) }, "comparison of %v dropped", comparison.Columns)

@@ -30,7 +30,7 @@ type Row = []value.Value
 type Table struct {
 	Definition *program.Table
 	Rows       []Row
-	index map[string]int
+	index      map[string]int
 	// numbered are the columns in which an insert replaces NULL by a new number.
 	numbered []int
 }

@@ -72,74 +72,6 @@ func distinct(rows []Row) []Row {
 	return kept
 }
 
-// scanner sets the bindings of a FROM clause to each of its rows in turn, and calls visit.
-type scanner func(visit func())
-
-func (s *Scope) relation(relation program.Relation) scanner {
-	switch r := relation.(type) {
-	case *program.Scan:
-		t := s.m.Table(r.Table)
-		return s.m.scan(s.BindTable(r.Alias, t), func() []Row { return t.Rows })
-	case *program.Derived:
-		rows := s.outer.Query(r.Query)
-		return s.m.scan(s.BindQuery(r.Alias, r.Query), rows)
-	case *program.Join:
-		return s.join(r)
-	}
-	return func(visit func()) { visit() }
-}
-
-func (m *Machine) scan(binding *Binding, rows rowSource) scanner {
-	return func(visit func()) {
-		for _, binding.Row = range rows() {
-			if !m.proceed() {
-				return
-			}
-			visit()
-		}
-	}
-}
-
-func blank(bindings []*Binding) {
-	for _, binding := range bindings {
-		binding.Row = nil
-	}
-}
-
-func (s *Scope) join(j *program.Join) scanner {
-	first := len(s.bindings)
-	left := s.relation(j.Left)
-	middle := len(s.bindings)
-	right := s.relation(j.Right)
-	leftRows, rightRows, on := s.bindings[first:middle], s.bindings[middle:], s.Condition(j.On)
-	matching := func(outer, inner scanner, innerRows []*Binding, pair, single func()) {
-		outer(func() {
-			matched := false
-			inner(func() {
-				if (!matched || !j.FirstMatch) && on() {
-					matched = true
-					pair()
-				}
-			})
-			if !matched {
-				blank(innerRows)
-				single()
-			}
-		})
-	}
-	return func(visit func()) {
-		skip := func() {}
-		if j.Kind == program.LeftJoin || j.Kind == program.FullJoin {
-			matching(left, right, rightRows, visit, visit)
-		} else {
-			matching(left, right, rightRows, visit, skip)
-		}
-		if j.Kind == program.RightJoin || j.Kind == program.FullJoin {
-			matching(right, left, leftRows, skip, visit)
-		}
-	}
-}
-
 // rowNumberCell is where ROWNUM stands among a block's computed values.
 const rowNumberCell = 0
 
@@ -147,7 +79,7 @@ const rowNumberCell = 0
 type block struct {
 	scope  *Scope
 	source *program.Select
-	from   scanner
+	from   func()
 	where  func() bool
 	// computed holds, for the row at hand, its number and the results of aggregates and analytic functions.
 	computed             *Binding
@@ -158,6 +90,11 @@ type block struct {
 	having               func() bool
 	order                ordering
 	limit                Formula
+
+	// The state of the evaluation in progress.
+	passed int
+	visit func(*block)
+	result []Row
 }
 
 // tuple is the rows of a block's bindings at one moment.
@@ -167,7 +104,7 @@ func newBlock(q *program.Select, outer *Scope) *block {
 	s := outer.inner()
 	b := &block{scope: s, source: q, computed: s.bind("", nil), width: rowNumberCell + 1}
 	s.block = b
-	b.from, b.where = s.relation(q.From), s.Condition(q.Where)
+	b.from, b.where = s.relation(q.From)(b.consider), s.Condition(q.Where)
 	b.groupBy, b.having = s.formulaList(q.GroupBy), s.Condition(q.Having)
 	for _, item := range q.Items {
 		b.items = append(b.items, s.Formula(item.Value))
@@ -193,19 +130,16 @@ func (b *block) restore(t tuple) {
 }
 
 func (b *block) rows() []Row {
-	var rows []Row
-	project := func() {
-		b.scope.m.row++
-		rows = append(rows, Evaluate(b.items))
-	}
+	b.result = nil
 	if b.groups || len(b.analytic) > 0 || len(b.order.keys) > 0 {
 		for _, t := range b.arranged() {
 			b.restore(t)
-			project()
+			b.project()
 		}
 	} else {
-		b.filter(project)
+		b.filter((*block).project)
 	}
+	rows := b.result
 	if b.source.Distinct {
 		rows = distinct(rows)
 	}
@@ -217,23 +151,31 @@ func (b *block) rows() []Row {
 	return rows
 }
 
-func (b *block) filter(visit func()) {
+func (b *block) project() {
+	b.scope.m.row++
+	b.result = append(b.result, Evaluate(b.items))
+}
+
+// filter calls visit for each row that passes WHERE.
+func (b *block) filter(visit func(*block)) {
 	if len(b.computed.Row) == 0 {
 		b.computed.Row = make(Row, b.width)
 	}
-	passed := 0
-	b.from(func() {
-		if b.computed.Row[rowNumberCell] = value.Int(passed + 1); b.where() {
-			passed++
-			visit()
-		}
-	})
+	b.passed, b.visit = 0, visit
+	b.from()
+}
+
+func (b *block) consider() {
+	if b.computed.Row[rowNumberCell] = value.Int(b.passed + 1); b.where() {
+		b.passed++
+		b.visit(b)
+	}
 }
 
 // arranged returns the block's rows grouped, with their analytic values, and in order.
 func (b *block) arranged() []tuple {
 	var tuples []tuple
-	b.filter(func() { tuples = append(tuples, b.capture()) })
+	b.filter(func(*block) { tuples = append(tuples, b.capture()) })
 	if b.groups {
 		tuples = b.grouped(tuples)
 	}
@@ -310,6 +252,9 @@ func (o ordering) compare(a, b Row) int {
 
 // sorted returns the tuples in a stable order, and their sort keys.
 func (b *block) sorted(tuples []tuple, o ordering) ([]tuple, []Row) {
+	if len(o.keys) == 0 {
+		return tuples, make([]Row, len(tuples))
+	}
 	type entry struct {
 		tuple tuple
 		key   Row

@@ -42,8 +42,7 @@ func (s *Scope) step(step program.Step) func() {
 	case *program.ForEach:
 		inner := s.inner()
 		rows := m.scan(inner.BindQuery(step.Alias, step.Query), s.Query(step.Query))
-		body := inner.Steps(step.Body)
-		return func() { rows(body) }
+		return rows(inner.Steps(step.Body))
 	case *program.If:
 		holds, then, otherwise := s.Condition(step.Cond), s.Steps(step.Then), s.Steps(step.Else)
 		return func() {
@@ -223,7 +222,7 @@ func (g *merge) run() {
 			after = append(after, g.insert.Fresh())
 			touched++
 		}
-	})
+	})()
 	g.table.Rows, g.m.rowCount = slices.DeleteFunc(after, func(row Row) bool { return row == nil }), touched
 }
 

@@ -231,6 +231,9 @@ func (a *analysis) setOp(q *program.SetOp, outer *scope) []lineage {
 			a.equate(lineages[i], right[i])
 		} else {
 			lineages[i] = lineages[i].or(right[i])
+			if len(right[i].principal) == 1 && right[i].principal[0].peer == nil {
+				right[i].principal[0].peer = lineages[i].principal[0]
+			}
 		}
 	}
 	return lineages

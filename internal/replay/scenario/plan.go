@@ -58,7 +58,8 @@ type cell struct {
 	target   bool
 	mask     builtin.Mask
 	facts
-	leader *cell
+	// leader is a cell that this one is to equal, and peer the one above it in a UNION.
+	leader, peer *cell
 	trait  *trait
 	cache  map[rendering]value.Value
 }

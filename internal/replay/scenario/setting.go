@@ -195,18 +195,31 @@ func (p *Plan) madeUp(t *trait, serial int) value.Value {
 			width = min(width, max(c.Type.Precision-c.Type.Scale, 1))
 		}
 	}
+	// Values are alike down a UNION, so that a key can move between its tables unchanged.
+	model := t
+	if peer := t.cells[0].peer; peer != nil && peer.trait != nil {
+		model = peer.trait
+	}
 	switch {
 	case t.timely:
-		return value.At(value.DateKind, time.Date(2001+t.index%20, time.Month(1+serial%12), 1+serial, 0, 0, 0, 0, time.UTC))
+		return value.At(value.DateKind, time.Date(2001+model.index%20, time.Month(1+serial%12), 1+serial, 0, 0, 0, 0, time.UTC))
 	case !t.isText() || p.digits:
-		digits := strconv.Itoa(100*(t.index+1) + serial + 1)
+		digits := strconv.Itoa(100*(model.index+1) + serial + 1)
 		number, _ := value.Number(digits[max(0, len(digits)-width):]) // They are digits.
 		return number
 	}
-	// The first and the last character both vary, for jobs that read only one end.
-	letter := string(rune('A' + (serial+t.index)%26))
-	name := []rune(strings.ToUpper(t.name()))
-	return value.Text(letter + string([]rune("-" + string(name) + "-")[:max(0, min(len(name)+2, width-2))]) + strconv.Itoa(serial%9 + 1)[:min(1, width-1)])
+	return value.Text(label(model, serial, width))
+}
+
+// label is text such as B-CITY-2. Both ends vary, for jobs that read only one.
+func label(t *trait, serial, width int) string {
+	const letters, digits = 26, 9
+	first, last := string(rune('A'+(serial+t.index)%letters)), strconv.Itoa(serial%digits+1)
+	if width == 1 {
+		return first
+	}
+	middle := []rune("-" + strings.ToUpper(t.name()) + "-")
+	return first + string(middle[:min(len(middle), width-2)]) + last
 }
 
 func (t *trait) isText() bool {

@@ -54,18 +54,21 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 	p.spreadEntities(bases[0])
 	var stories []Story
 	told := make([]bool, len(p.traits))
-	for _, base := range bases {
+	for i, base := range bases {
 		n := newNarrator(p, base, bases[0])
-		n.lifeCycle()
-		n.tables()
-		n.demands(s.demanding(base))
+		if n.lifeCycle(); i == 0 {
+			n.tables()
+			n.demands(s.demanding(base))
+		}
 		for _, t := range p.traits {
 			if !told[t.index] && len(t.digestOf) == 0 && (t.shared || t.in(func(table *source) bool { return !base.absent[table.index] })) {
 				told[t.index] = true
 				n.trait(t)
 			}
 		}
-		n.wander()
+		if i == 0 {
+			n.wander()
+		}
 		stories = append(stories, n.stories...)
 	}
 	return stories, nil
@@ -206,7 +209,9 @@ func (n *narrator) trait(t *trait) {
 		options = append(options, constantly(value.Null))
 	}
 	if t.isText() && !n.digits && t.perEntity() && usual.kind == madeUp {
-		options = append(options, setting{kind: untidy})
+		sloppy := n.varied(t.name()+" is in lower case and ends in a blank", n.base, t, setting{kind: untidy})
+		n.tell(n.arrives, sloppy)
+		n.tell(sloppy)
 	}
 	for _, option := range options {
 		if option != usual {
@@ -251,7 +256,7 @@ func (n *narrator) value(t *trait, option setting) {
 	n.tell(arrives, n.varied("nothing changes", n.base, t, option), n.beat(t.name()+" gets a usual value", n.base))
 	n.tell(n.arrives, becomes)
 	n.variations = append(n.variations, becomes, changes)
-	if !t.tested && option.kind != fixed || !t.tested && option.constant.IsNull() {
+	if !t.tested && option.constant.IsNull() {
 		return
 	}
 	n.tell(arrives, changes)
