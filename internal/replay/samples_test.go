@@ -24,21 +24,22 @@ import (
 // inputsOf returns what the pipeline would replay for each SCD2 load of a project, by target.
 func inputsOf(legacy *program.Project) map[string]replay.Input {
 	project := bind.Project(legacy)
-	tables := map[program.TableName]*program.Table{}
-	for _, table := range project.Tables {
-		tables[table.Name] = table
-	}
 	inputs := map[string]replay.Input{}
 	recogniser := recognise.New(project)
 	for _, target := range recogniser.Targets() {
 		if load := recogniser.Load(target, nil); load.Kind == recognise.SCD2 {
-			inputs[target.String()] = replay.Input{
-				Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping,
-				Table: func(name program.TableName) *program.Table { return tables[name] },
-			}
+			inputs[target.String()] = replay.Input{Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping, Table: definitionsOf(project)}
 		}
 	}
 	return inputs
+}
+
+func definitionsOf(project *program.Project) func(program.TableName) *program.Table {
+	tables := map[program.TableName]*program.Table{}
+	for _, table := range project.Tables {
+		tables[table.Name] = table
+	}
+	return func(name program.TableName) *program.Table { return tables[name] }
 }
 
 func readFolder(tb testing.TB, dir string) *program.Project {

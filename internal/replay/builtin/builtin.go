@@ -30,9 +30,9 @@ type definition struct {
 // Lookup returns a function. One that is not known, or not in this form, gives an opaque and repeatable value.
 func Lookup(dialect program.Dialect, name string, now func() time.Time) Function {
 	var found definition
-	tables := []map[string]definition{oracleText, oracleRegexps, oracleNumbers, oracleDates, oracleChoices}
+	tables := []map[string]definition{oracleText, oracleRegexps, oracleNumbers, oracleDates, oracleChoices, oracleHashes}
 	if dialect == program.DataStage {
-		tables = []map[string]definition{transformerText, transformerValues}
+		tables = []map[string]definition{transformerText, transformerValues, transformerDates}
 	}
 	for _, table := range tables {
 		if d, ok := table[name]; ok {
@@ -125,6 +125,7 @@ var oracleChoices = map[string]definition{
 		}
 		return c.args[0]
 	}},
+	"lnnvl":              {1, true, func(c *call) value.Value { return value.Bool(!c.args[0].IsTrue()) }},
 	"greatest":           {1, false, extreme(1)},
 	"least":              {1, false, extreme(-1)},
 	"sys_op_map_nonnull": {1, true, func(c *call) value.Value { return value.Text(c.args[0].Key()) }},

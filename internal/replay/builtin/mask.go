@@ -50,6 +50,9 @@ const (
 	fieldCount
 )
 
+// julianEpoch is the Julian day of 1970-01-01.
+const julianEpoch = 2440588
+
 type spelling struct {
 	text  string
 	field field
@@ -174,7 +177,7 @@ func (e element) name(full string) string {
 }
 
 func (e element) number(t time.Time) int {
-	const julianEpoch, secondsPerDay = 2440588, 86400
+	const secondsPerDay = 86400
 	if e.width == 2 && (e.field == shortYear || e.field == nearYear) {
 		return t.Year() % 100
 	}

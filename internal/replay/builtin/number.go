@@ -15,14 +15,25 @@ var oracleNumbers = map[string]definition{
 	"floor": {1, false, unary((*apd.Context).Floor)},
 	"sqrt":  {1, false, unary((*apd.Context).Sqrt)},
 	"exp":   {1, false, unary((*apd.Context).Exp)},
-	"ln":    {1, false, unary((*apd.Context).Ln)},
+	"ln":    {1, false, ln},
 	"power": {2, false, binary((*apd.Context).Pow)},
 	"mod":   {2, false, mod},
 	"bitand": {2, false, func(c *call) value.Value {
 		return value.Int(c.int(0) & c.int(1))
 	}},
-	"to_number": {1, false, toNumber},
+	"log": {2, false, func(c *call) value.Value {
+		// The last digits of the two logarithms are noise.
+		const digits = 35
+		base := ln(c)
+		c.args = c.args[1:]
+		return c.check(value.Round(c.check(value.Divide(ln(c), base)), digits, apd.RoundHalfUp))
+	}},
+	"to_binary_double": {1, false, toNumber},
+	"to_binary_float":  {1, false, toNumber},
+	"to_number":        {1, false, toNumber},
 }
+
+var ln = unary((*apd.Context).Ln)
 
 func abs(c *call) value.Value {
 	return c.check(value.Multiply(c.number(0), value.Int(c.number(0).Sign())))
@@ -48,13 +59,17 @@ func unary(operator func(*apd.Context, *apd.Decimal, *apd.Decimal) (apd.Conditio
 }
 
 func toNumber(c *call) value.Value {
-	if len(c.args) > 2 || strings.Trim(strings.ToUpper(c.text(1)), "FM90.,DGS$") != "" {
+	if len(c.args) > 2 || strings.Trim(strings.ToUpper(c.text(1)), "FMI90.,DGS$") != "" {
 		return c.fail(errUnknown)
 	}
 	if len(c.args) == 1 {
 		return c.number(0)
 	}
-	return c.check(value.Number(strings.NewReplacer(",", "", "$", "").Replace(c.text(0))))
+	text := strings.TrimSuffix(strings.NewReplacer(",", "", "$", "").Replace(c.text(0)), "+")
+	if digits, negative := strings.CutSuffix(text, "-"); negative {
+		text = "-" + strings.TrimSpace(digits)
+	}
+	return c.check(value.Number(text))
 }
 
 // formatNumber is TO_CHAR with a mask of digits, separators, FM, $ and a sign.
@@ -64,6 +79,7 @@ func formatNumber(c *call, n value.Value, mask string) value.Value {
 		return value.Text(n.Text())
 	}
 	mask, signed := strings.CutPrefix(mask, "S")
+	mask, signedLast := strings.CutSuffix(mask, "S")
 	mask, trailing := strings.CutSuffix(mask, "MI")
 	mask, dollar := strings.CutPrefix(strings.NewReplacer("D", ".", "G", ",").Replace(mask), "$")
 	wholeMask, fractionMask, point := strings.Cut(mask, ".")
@@ -92,24 +108,26 @@ func formatNumber(c *call, n value.Value, mask string) value.Value {
 	if dollar {
 		text = "$" + text
 	}
-	if text = withSign(text, n.Sign() < 0, signed, trailing); compact {
+	if text = withSign(text, n.Sign() < 0, signed || signedLast, trailing || signedLast); compact {
 		return value.Text(strings.TrimSpace(text))
 	}
 	return value.Text(strings.Repeat(" ", max(0, width-len(text))) + text)
 }
 
 func withSign(text string, negative, signed, trailing bool) string {
+	sign := ""
 	switch {
-	case trailing && negative:
-		return text + "-"
-	case trailing:
-		return text + " "
 	case negative:
-		return "-" + text
+		sign = "-"
 	case signed:
-		return "+" + text
+		sign = "+"
+	case trailing:
+		sign = " "
 	}
-	return text
+	if trailing {
+		return text + sign
+	}
+	return sign + text
 }
 
 // wholeDigits lays the digits before the point into their mask, from the right.

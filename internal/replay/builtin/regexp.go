@@ -53,11 +53,14 @@ func compile(pattern, options string) *regexp.Regexp {
 	}
 	found, ok := compiled.Load(flags + pattern)
 	if !ok {
-		re, _ := regexp.Compile(flags + literalBackslashes(pattern))
+		re, _ := regexp.Compile(flags + letterClasses.Replace(literalBackslashes(pattern)))
 		found, _ = compiled.LoadOrStore(flags+pattern, re)
 	}
 	return found.(*regexp.Regexp)
 }
+
+// letterClasses widens the classes that in Go hold only ASCII.
+var letterClasses = strings.NewReplacer("[:alpha:]", `\p{L}`, "[:alnum:]", `\p{L}\p{Nd}`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
 
 // literalBackslashes escapes the backslashes inside brackets, where to Oracle they are plain characters.
 func literalBackslashes(pattern string) string {

@@ -1,12 +1,6 @@
 package builtin
 
 import (
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/hex"
-	"hash"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,16 +29,12 @@ var oracleText = map[string]definition{
 		slices.Reverse(runes)
 		return value.Varchar(string(runes))
 	}},
-	"replace":       {2, true, func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) }},
-	"translate":     {3, false, func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) }},
-	"standard_hash": {1, true, standardHash},
-	"rawtohex": {1, false, func(c *call) value.Value {
-		if c.args[0].Kind() == value.OpaqueKind {
-			return c.args[0]
-		}
-		// Binary values are held as their hexadecimal digits already.
-		return value.Text(c.text(0))
-	}},
+	"replace":   {2, true, func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) }},
+	"translate": {3, false, func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) }},
+	"nls_upper": {1, false, recase(strings.ToUpper)},
+	"nls_lower": {1, false, recase(strings.ToLower)},
+	"to_clob":   {1, false, toChar},
+	"to_nchar":  {1, false, toChar},
 }
 
 func recase(change func(string) string) func(*call) value.Value {
@@ -67,11 +57,13 @@ func initcap(text string) string {
 	}, text)
 }
 
+// firstCode reads the first character's bytes in UTF-8 as one number.
 func firstCode(c *call) value.Value {
-	if runes := c.runes(0); len(runes) > 0 {
-		return value.Int(int(runes[0]))
+	code := 0
+	for _, b := range []byte(slice(c.runes(0), 0, 1)) {
+		code = code<<8 | int(b)
 	}
-	return value.Int(0)
+	return value.Int(code)
 }
 
 func trim(cut func(text, set string) string) func(*call) value.Value {
@@ -143,19 +135,6 @@ func translate(text string, from, to []rune) string {
 		}
 		return -1
 	}, text)
-}
-
-var digests = map[string]func() hash.Hash{"MD5": md5.New, "SHA1": sha1.New, "SHA256": sha256.New, "SHA384": sha512.New384, "SHA512": sha512.New}
-
-func standardHash(c *call) value.Value {
-	newDigest := digests[strings.ToUpper(c.textOr(1, "SHA1"))]
-	// Oracle hashes its internal form of numbers and dates.
-	if newDigest == nil || !c.args[0].IsText() && !c.args[0].IsNull() {
-		return c.fail(errUnknown)
-	}
-	digest := newDigest()
-	digest.Write([]byte(c.text(0)))
-	return value.Text(strings.ToUpper(hex.EncodeToString(digest.Sum(nil))))
 }
 
 // Matches is LIKE. escape is empty if there is none.

@@ -1,20 +1,14 @@
 package builtin
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
-	"time"
+	"unicode"
 
 	"github.com/cockroachdb/apd/v3"
 
-	"scd2hive/internal/program"
 	"scd2hive/internal/replay/value"
-)
-
-// The Transformer's default formats.
-const (
-	dateFormat      = "%yyyy-%mm-%dd"
-	timeFormat      = "%hh:%nn:%ss"
-	timestampFormat = dateFormat + " " + timeFormat
 )
 
 const blanks = " \t"
@@ -116,6 +110,10 @@ var transformerValues = map[string]definition{
 	"min":         {2, false, extreme(-1)},
 	"max":         {2, false, extreme(1)},
 	"abs":         {1, false, abs},
+	"fabs":        {1, false, abs},
+	"checksum":    {1, true, checksum},
+	"alpha":       consisting(unicode.IsLetter),
+	"alnum":       consisting(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }),
 	"mod":         {2, false, mod},
 	"ceil":        {1, false, unary((*apd.Context).Ceil)},
 	"floor":       {1, false, unary((*apd.Context).Floor)},
@@ -133,35 +131,10 @@ var transformerValues = map[string]definition{
 	"asfloat":          {1, false, firstNumber},
 	"num":              {1, false, func(c *call) value.Value { _, err := c.args[0].AsNumber(); return value.Bool(err == nil) }},
 	"isvalid":          {2, false, isValid},
+}
 
-	"stringtodate":      {1, false, parsing(value.DayKind, dateFormat)},
-	"stringtotimestamp": {1, false, parsing(value.TimestampKind, timestampFormat)},
-	"stringtotime":      {1, false, parsing(value.TimeKind, timeFormat)},
-	"datetostring":      {1, false, formatting(dateFormat)},
-	"timestamptostring": {1, false, formatting(timestampFormat)},
-	"timetostring":      {1, false, formatting(timeFormat)},
-	"timestamptodate":   {1, false, func(c *call) value.Value { return value.At(value.DayKind, c.time(0)) }},
-	"timestamptotime":   {1, false, func(c *call) value.Value { return value.At(value.TimeKind, c.time(0)) }},
-	"yearfromdate":      counting(1, func(c *call) int { return c.time(0).Year() }),
-	"monthfromdate":     counting(1, func(c *call) int { return int(c.time(0).Month()) }),
-	"monthdayfromdate":  counting(1, func(c *call) int { return c.time(0).Day() }),
-	"yeardayfromdate":   counting(1, func(c *call) int { return c.time(0).YearDay() }),
-	"dayssincefromdate": counting(2, func(c *call) int {
-		return int((c.time(0).Truncate(day).Unix() - c.time(1).Truncate(day).Unix()) / int64(day/time.Second))
-	}),
-	"datefromdayssince": {2, false, func(c *call) value.Value { return c.at(value.DayKind, c.time(1).AddDate(0, 0, c.int(0))) }},
-	"dateoffsetbydays":  {2, false, func(c *call) value.Value { return c.at(value.DayKind, c.time(0).AddDate(0, 0, c.int(1))) }},
-	"datefromcomponents": {3, false, func(c *call) value.Value {
-		return c.at(value.DayKind, time.Date(c.int(0), time.Month(c.int(1)), c.int(2), 0, 0, 0, 0, time.UTC))
-	}},
-	"dateoffsetbycomponents":      {4, false, offsetByComponents(value.DayKind)},
-	"timestampoffsetbycomponents": {7, false, offsetByComponents(value.TimestampKind)},
-	"timestampoffsetbyseconds":    {2, false, func(c *call) value.Value { return c.plusSeconds(0, 1) }},
-	"timestampfromsecondssince":   {2, false, func(c *call) value.Value { return c.plusSeconds(1, 0) }},
-	"timestampfromdatetime": {2, false, func(c *call) value.Value {
-		ofDay := c.check(c.args[1].As(program.Type{Kind: program.TimeType})).Time()
-		return value.At(value.TimestampKind, c.time(0).Truncate(day).Add(ofDay.Sub(ofDay.Truncate(day))))
-	}},
+func consisting(of func(rune) bool) definition {
+	return definition{1, false, func(c *call) value.Value { return value.Bool(c.text(0) != "" && strings.TrimFunc(c.text(0), of) == "") }}
 }
 
 func orElse(v, fallback value.Value) value.Value {
@@ -173,22 +146,6 @@ func orElse(v, fallback value.Value) value.Value {
 
 func firstNumber(c *call) value.Value { return c.number(0) }
 
-func parsing(kind value.Kind, format string) func(*call) value.Value {
-	return func(c *call) value.Value {
-		if !c.args[0].IsText() && c.args[0].Kind() != value.NumberKind {
-			return value.At(kind, c.time(0))
-		}
-		t, err := c.maskOf(c.textOr(1, format), TransformerMask).parse(c.text(0), c.now())
-		return c.check(value.At(kind, t), err)
-	}
-}
-
-func formatting(format string) func(*call) value.Value {
-	return func(c *call) value.Value {
-		return c.formatted(c.maskOf(c.textOr(1, format), TransformerMask))
-	}
-}
-
 func isValid(c *call) value.Value {
 	var err error
 	switch kind := strings.ToLower(c.text(0)); {
@@ -197,25 +154,20 @@ func isValid(c *call) value.Value {
 		_, err = c.maskOf(c.textOr(2, dateFormat), TransformerMask).parse(c.text(1), c.now())
 	case strings.HasPrefix(kind, "timestamp"):
 		_, err = c.maskOf(c.textOr(2, timestampFormat), TransformerMask).parse(c.text(1), c.now())
-	case strings.Contains(kind, "int"):
-		return value.Bool(c.text(1) != "" && strings.Trim(strings.TrimLeft(c.text(1), "+-"), "0123456789") == "")
+	case strings.HasPrefix(kind, "int"):
+		bits, _ := strconv.Atoi(kind[len("int"):]) // Without a width it is 0, the widest.
+		_, err = strconv.ParseInt(c.text(1), 10, bits)
+	case strings.HasPrefix(kind, "uint"):
+		bits, _ := strconv.Atoi(kind[len("uint"):])
+		_, err = strconv.ParseUint(c.text(1), 10, bits)
 	case strings.HasPrefix(kind, "decimal"), strings.HasSuffix(kind, "float"):
-		_, err = c.args[1].AsNumber()
+		n, err := c.args[1].AsNumber()
+		whole, _, _ := strings.Cut(strings.TrimPrefix(n.Text(), "-"), ".")
+		var precision, scale int
+		sizes, _ := fmt.Sscanf(kind, "decimal[%d,%d]", &precision, &scale) // The count says all.
+		return value.Bool(err == nil && (sizes == 0 || len(whole) <= precision-scale))
 	default:
 		return c.fail(errUnknown)
 	}
 	return value.Bool(err == nil)
-}
-
-func offsetByComponents(kind value.Kind) func(*call) value.Value {
-	return func(c *call) value.Value {
-		t := c.time(0)
-		first := t.AddDate(c.int(1), c.int(2), 1-t.Day())
-		t = first.AddDate(0, 0, min(t.Day(), lastDay(first).Day())-1+c.int(3))
-		return c.at(kind, t.Add(time.Duration(c.int(4)*3600+c.int(5)*60+c.int(6))*time.Second))
-	}
-}
-
-func (c *call) plusSeconds(base, seconds int) value.Value {
-	return c.check(value.Add(value.At(value.TimestampKind, c.time(base)), c.check(value.Interval(c.args[seconds], program.Second))))
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/cockroachdb/apd/v3"
@@ -175,6 +176,10 @@ func (s *Scope) strict(operand program.Expr, apply func(value.Value) (value.Valu
 
 func cast(v value.Value, e *program.Cast) (value.Value, error) {
 	if e.Dialect == program.DataStage && e.To.IsText() && !v.IsText() && v.Kind() != value.BoolKind {
+		if v.Kind() == value.TimestampKind {
+			// The default format has no fraction.
+			v = value.At(value.DateKind, v.Time())
+		}
 		v = value.Text(v.Plain())
 	}
 	if e.Dialect == program.Oracle && e.To.IsText() && v.IsText() && e.To.Precision > 0 {
@@ -210,6 +215,9 @@ func (s *Scope) call(call *program.Call) Formula {
 	}
 	if slices.Contains(s.m.generators, call.Name) {
 		return s.m.next
+	}
+	if call.Name == "sys_guid" {
+		return func() value.Value { return value.Binary(fmt.Appendf(nil, "%016s", s.m.next().Text())) }
 	}
 	m, args := s.m, s.formulaList(call.Args)
 	if call.Dialect == program.Oracle {

@@ -116,6 +116,8 @@ func (f *fold) analyse(partition []tuple) {
 				result = value.Int(first + 1)
 			case "dense_rank":
 				result = value.Int(denseRank)
+			case "ntile":
+				result = f.tile(partition, i)
 			case "lead":
 				result = f.neighbour(partition, i, 1)
 			case "lag":
@@ -126,6 +128,19 @@ func (f *fold) analyse(partition []tuple) {
 			partition[i][0][f.cell] = result
 		}
 	}
+}
+
+// tile deals the rows into buckets, of which the first ones take the remainder.
+func (f *fold) tile(partition []tuple, at int) value.Value {
+	buckets, err := f.arg(0, partition[at], value.Null).AsInt()
+	if f.block.scope.m.fail(err); buckets < 1 {
+		return value.Null
+	}
+	size, larger := len(partition)/buckets, len(partition)%buckets
+	if at < larger*(size+1) {
+		return value.Int(at/(size+1) + 1)
+	}
+	return value.Int((at-larger)/size + 1)
 }
 
 func (f *fold) neighbour(partition []tuple, at, step int) value.Value {

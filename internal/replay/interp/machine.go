@@ -54,7 +54,7 @@ type Machine struct {
 	variables map[string]*value.Value
 	sequences map[string]*sequence
 	queries   map[program.Query]rowSource
-	// generators are the functions that give a new value at each call.
+	// generators are the functions that give a new number at each call.
 	generators []string
 
 	// serial hands out row ids and generated numbers.
@@ -80,7 +80,6 @@ func New(define func(program.TableName) *program.Table) *Machine {
 	return &Machine{
 		define: define, tables: map[program.TableName]*Table{}, params: map[string]*value.Value{},
 		variables: map[string]*value.Value{}, sequences: map[string]*sequence{}, queries: map[program.Query]rowSource{},
-		generators: []string{"sys_guid"},
 	}
 }
 

@@ -93,7 +93,7 @@ type block struct {
 
 	// The state of the evaluation in progress.
 	passed int
-	visit func(*block)
+	visit  func(*block)
 	result []Row
 }
 

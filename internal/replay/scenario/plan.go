@@ -60,8 +60,8 @@ type cell struct {
 	facts
 	// leader is a cell that this one is to equal, and peer the one above it in a UNION.
 	leader, peer *cell
-	trait  *trait
-	cache  map[rendering]value.Value
+	trait        *trait
+	cache        map[rendering]value.Value
 }
 
 // facts are what the job reveals about a value.

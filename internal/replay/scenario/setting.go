@@ -180,7 +180,12 @@ func (p *Plan) valueOf(t *trait, r rendering) value.Value {
 	case untidy:
 		return value.Text(strings.ToLower(p.madeUp(t, serial).Text()) + " ")
 	}
-	return p.madeUp(t, serial)
+	v := p.madeUp(t, serial)
+	// In a narrow column, a made-up value may happen to be one of the job's own.
+	for tries := 1; tries <= maxConstants && slices.ContainsFunc(t.equals, func(own value.Value) bool { return value.Same(own, v) }); tries++ {
+		v = p.madeUp(t, serial+3*tries)
+	}
+	return v
 }
 
 // madeUp returns a value that differs between traits and between serials, and that fits the trait's columns.

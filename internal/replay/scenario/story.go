@@ -205,6 +205,9 @@ func (n *narrator) trait(t *trait) {
 		return
 	}
 	options := t.alternatives()
+	if usual.kind == fixed || usual.kind == patterned {
+		options = append(options, setting{})
+	}
 	if !t.notNull {
 		options = append(options, constantly(value.Null))
 	}

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -60,6 +61,9 @@ func (v Value) As(t program.Type) (Value, error) {
 	case t.Kind == program.TimeType && v.IsText():
 		at, err := time.Parse(time.TimeOnly, v.s)
 		return At(TimeKind, at), err
+	case t.Kind == program.TimestampType && t.Precision > 0 && t.Precision < microDigits:
+		at, err := v.AsTime()
+		return At(TimestampKind, at.Time().Round(time.Second/time.Duration(math.Pow10(t.Precision)))), err
 	case t.IsTemporal() && v.kind != TemporalKind(t.Kind), t.Kind == program.TimeType && v.kind != TimeKind:
 		at, err := v.AsTime()
 		return At(TemporalKind(t.Kind), at.Time()), err

@@ -13,6 +13,7 @@ import (
 const (
 	microsPerSecond = int64(time.Second / time.Microsecond)
 	microsPerDay    = 24 * 60 * 60 * microsPerSecond
+	microDigits     = 6
 	lastYear        = 9999
 )
 

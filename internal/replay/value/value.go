@@ -21,6 +21,8 @@ const (
 	TextKind
 	// CharKind is a CHAR or a literal. Two of them compare as if padded with blanks.
 	CharKind
+	// BinaryKind is held as hexadecimal digits, which is also how Oracle converts it to text.
+	BinaryKind
 	DateKind
 	TimestampKind
 	DayKind
@@ -72,6 +74,9 @@ func Varchar(s string) Value {
 // Char returns text that compares blank-padded.
 func Char(s string) Value { return Value{kind: CharKind, s: s} }
 
+// Binary returns a RAW.
+func Binary(data []byte) Value { return Value{kind: BinaryKind, s: fmt.Sprintf("%X", data)} }
+
 // Opaque returns a value that depends on nothing but the name and the arguments.
 func Opaque(name string, args ...Value) Value {
 	digest := fnv.New64a()
@@ -90,7 +95,7 @@ func (v Value) Kind() Kind { return v.kind }
 func (v Value) IsNull() bool { return v.kind == NullKind }
 
 // IsText reports whether the value is characters.
-func (v Value) IsText() bool { return v.kind == TextKind || v.kind == CharKind }
+func (v Value) IsText() bool { return v.kind >= TextKind && v.kind <= BinaryKind }
 
 // IsTemporal reports whether the value is a point in time.
 func (v Value) IsTemporal() bool { return v.kind >= DateKind && v.kind <= DayKind }
