@@ -19,8 +19,8 @@ type duel struct {
 	comparer     *comparer
 	// versioned says that some night closed a row and opened another, alike on both sides.
 	versioned bool
-	// obstacle is the first reason for which a story was broken off.
-	obstacle error
+	// broken is why a story was last broken off, and obstacle why the first and plainest one was.
+	broken, obstacle error
 }
 
 // state is both tables after some nights.
@@ -51,8 +51,11 @@ func (d *duel) fight(stories []scenario.Story) (*Example, error) {
 			if states[i] != nil && states[i].cell != nil {
 				return d.example(d.smallest(states[i], story[:night+1])), nil
 			}
-			if errors.Is(d.obstacle, interp.ErrTooMuchWork) {
-				return nil, d.obstacle
+			if errors.Is(d.broken, interp.ErrTooMuchWork) {
+				return nil, d.broken
+			}
+			if i == 0 && states[i] == nil {
+				d.obstacle = d.broken
 			}
 		}
 	}
@@ -79,9 +82,7 @@ func (d *duel) play(from *state, beat *scenario.Beat) *state {
 		ours.departure = nil
 	}
 	if err := cmp.Or(legacy.err, ours.err, legacy.departure, ours.departure); err != nil {
-		if d.obstacle == nil && !beat.Repeats || errors.Is(err, interp.ErrTooMuchWork) {
-			d.obstacle = err
-		}
+		d.broken = err
 		return nil
 	}
 	to.legacy, to.ours = d.comparer.sorted(legacy.rows), d.comparer.sorted(ours.rows)

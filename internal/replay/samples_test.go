@@ -11,6 +11,7 @@ import (
 	"scd2hive/internal/bind"
 	"scd2hive/internal/datastage"
 	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
 	"scd2hive/internal/input"
 	"scd2hive/internal/oracle"
 	"scd2hive/internal/program"
@@ -27,7 +28,7 @@ func inputsOf(legacy *program.Project) map[string]replay.Input {
 	inputs := map[string]replay.Input{}
 	recogniser := recognise.New(project)
 	for _, target := range recogniser.Targets() {
-		if load := recogniser.Load(target, nil); load.Kind == recognise.SCD2 {
+		if load := recogniser.Load(target, nil); load.Kind == recognise.SCD2 && finding.Gravest(load.Findings) < finding.Blocks {
 			inputs[target.String()] = replay.Input{Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping, Table: definitionsOf(project)}
 		}
 	}

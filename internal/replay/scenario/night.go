@@ -37,6 +37,8 @@ type Scene struct {
 	bystanders int
 }
 
+func sceneOf(e entity) *Scene { return &Scene{world: e, entities: []entity{e}} }
+
 // Alone returns the scene without its bystanders.
 func (s *Scene) Alone() *Scene {
 	return &Scene{world: s.world, entities: s.entities[:len(s.entities)-s.bystanders]}

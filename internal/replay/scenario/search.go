@@ -56,7 +56,7 @@ var errNoRows = errors.New("no made-up row gets through the source's joins and f
 
 func (s *search) try(run func(*Night) Trial, e entity) Trial {
 	s.trials++
-	return run(s.Night(&Scene{world: e}, 0))
+	return run(s.Night(sceneOf(e), 0))
 }
 
 // bases returns entities that the job loads: the first, and one for each further table under a UNION.

@@ -124,7 +124,9 @@ func (t *trait) extremes() []setting {
 		for _, offset := range t.offsets {
 			list = append(list, t.at(offset-time.Second), t.at(offset+time.Second))
 		}
-	case t.ranged && t.numeric:
+	case t.ranged && t.isText():
+		list = append(list, constantly(value.Text("0")), constantly(value.Text("ZZZ")))
+	case t.ranged && !t.timely:
 		list = append(list, constantly(value.Int(1)), constantly(value.Int(99999)))
 	}
 	return list

@@ -156,7 +156,7 @@ func (n *narrator) lifeCycle() {
 
 func (n *narrator) demands(e *entity) {
 	if e != nil {
-		meets := &Beat{Title: "a key meets all the job's conditions", Scene: &Scene{world: *e, entities: []entity{*e}}}
+		meets := &Beat{Title: "a key meets all the job's conditions", Scene: sceneOf(*e)}
 		n.tell(meets, meets)
 		n.tell(n.arrives, n.changes, meets)
 	}
