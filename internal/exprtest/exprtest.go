@@ -141,9 +141,15 @@ func (c *Case) cutResult() bool {
 
 func (c *Case) parseSQL(tb testing.TB, sql string) {
 	tb.Helper()
+	c.SQL, c.Query = sql, Bound(tb, sql)
+}
+
+// Bound reads an Oracle query over Tables.
+func Bound(tb testing.TB, sql string) *program.Select {
+	tb.Helper()
 	query, findings := oracle.Host{}.Query(sql)
 	if query == nil {
-		tb.Fatalf("%s: %v", c.Place, findings)
+		tb.Fatalf("%s: %v", sql, findings)
 	}
 	project := &program.Project{Runs: []*program.Run{{Steps: []program.Step{&program.ForEach{Alias: "each", Query: query}}}}}
 	for _, table := range Tables() {
@@ -160,7 +166,7 @@ func (c *Case) parseSQL(tb testing.TB, sql string) {
 			block.Items = append(block.Items, program.Item{Name: name, Value: &program.Column{Table: "all_rows", Name: name, Type: t}})
 		}
 	}
-	c.SQL, c.Query = sql, block
+	return block
 }
 
 // Matches reports whether rows are those that the case wants. Numbers have no spare zeros in them, dates read

@@ -21,7 +21,7 @@ func allCases(t *testing.T) []exprtest.Case {
 	return slices.Concat(exprtest.Expressions(t), exprtest.Derivations(t), exprtest.Queries(t))
 }
 
-// lowerQuery lowers all the columns of a query as the source of a load is. Checks on constants stay in the text.
+// lowerQuery lowers all the columns of a query as the source of a load is.
 func lowerQuery(query *program.Select) (string, []finding.Finding) {
 	l := &lowerer{options: caseOptions}
 	var names []string
@@ -35,7 +35,7 @@ func lowerQuery(query *program.Select) (string, []finding.Finding) {
 		}
 		return l.typed(v)
 	})
-	return l.layOut(b), l.findings
+	return l.layOut(b), l.allFindings()
 }
 
 func TestCasesRaiseTheirFindings(t *testing.T) {
@@ -109,6 +109,8 @@ func TestCasesOnHive(t *testing.T) {
 				t.Errorf("%s: %s\ngives %q and %.300v, want a failed check\n%s", c.Place, c.Input, result.Rows, err, text)
 			}
 		}
+		checkFormulas(t, hive)
+		checkLookups(t, hive)
 		// Hive plans without its optimizer whenever that gives up.
 		for _, optimizer := range []string{"true", "false"} {
 			hive.Query("set hive.cbo.enable=" + optimizer)

@@ -93,9 +93,33 @@ func (l *lowerer) asText(v value) value {
 // spelled is asText where any type would do for Oracle, so that taking a value for text is a guess.
 func (l *lowerer) spelled(v value) value {
 	if v.isUnknown() && v.readsRow && v.name != "" {
-		l.report(l.guessedText(), "the type of %s is not known, and it is taken to be text or a whole number", v.name)
+		l.takenForText = append(l.takenForText, guess{code: l.guessedText(), place: l.place, name: v.name})
 	}
 	return l.asText(v)
+}
+
+// guess is a column of unknown type that was taken for text.
+type guess struct {
+	code  finding.Code
+	place finding.Place
+	name  string
+}
+
+// allFindings adds one finding for all the guesses of a kind.
+func (l *lowerer) allFindings() []finding.Finding {
+	findings := l.findings
+	for _, code := range []finding.Code{finding.GuessedType, finding.AssumedText} {
+		guesses := slices.DeleteFunc(slices.Clone(l.takenForText), func(g guess) bool { return g.code != code })
+		var names []string
+		for _, g := range guesses {
+			names = append(names, g.name)
+		}
+		if slices.Sort(names); len(names) > 0 {
+			message := "these have no known type, and are taken to be text or whole numbers: " + strings.Join(slices.Compact(names), ", ")
+			findings = append(findings, code.At(guesses[0].place, message))
+		}
+	}
+	return finding.Sorted(findings)
 }
 
 func (l *lowerer) guessedText() finding.Code {

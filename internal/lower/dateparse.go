@@ -98,7 +98,10 @@ func (m dateMask) regex(noDigit string) string {
 			regex.WriteString("(" + syntax.full + "|" + syntax.short + noDigit + ")")
 		}
 	}
-	if m.omissible() > 0 {
+	switch {
+	case m.isISO():
+		return "^" + regex.String() + "$"
+	case m.omissible() > 0:
 		return "^ *" + regex.String() + " *(?: 0)*$"
 	}
 	return "^ *" + regex.String() + " *$"
@@ -191,11 +194,26 @@ func (l *lowerer) readsAs(text value, mask dateMask, kind program.TypeKind) (dat
 	if mask.has(fractionField) {
 		result.scale = len("123456789")
 	}
-	date = l.convert(l.isoText(text, mask, part), result)
+	if date = l.convert(text, result); !mask.isISO() {
+		date = l.convert(l.isoText(text, mask, part), result)
+	}
 	if !mask.has(dayField) {
 		return date, l.build(truth, "{1} rlike {2} and year({3}) > 0", text, strict, date).binding(conjunction)
 	}
 	return date, l.build(truth, "day({1}) = cast({2} as int)", date, part(dayField)).binding(comparison)
+}
+
+// isISO reports whether valid text is already in the form that Hive casts.
+func (m dateMask) isISO() bool {
+	var layout strings.Builder
+	for _, e := range m.elements {
+		if e.field == literalField {
+			layout.WriteString(e.text)
+		} else {
+			layout.WriteString("<" + javaLetters[e.field] + ">")
+		}
+	}
+	return m.exact && slices.Contains([]string{"<yyyy>-<MM>-<dd>", "<yyyy>-<MM>-<dd> <HH>:<mm>:<ss>"}, layout.String())
 }
 
 // isoText rearranges text as year-month-day and, if the mask has a time, hour:minute:second.

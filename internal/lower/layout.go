@@ -4,13 +4,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
 
 	"scd2hive/internal/hql"
 )
 
 // alignedWidth is the longest expression after which the names of a select list are still lined up.
 const alignedWidth = 60
+
+// cells measures text alike in every locale.
+var cells = &runewidth.Condition{}
 
 // layOut writes a block with a column on each line.
 func (l *lowerer) layOut(b block) string {
@@ -25,13 +29,13 @@ func (l *lowerer) layOut(b block) string {
 			v = l.typed(v)
 		}
 		texts[i] = l.settle(v).sql
-		if length := utf8.RuneCountInString(texts[i]); length <= alignedWidth && !namesItself(texts[i], names[i]) {
+		if length := cells.StringWidth(texts[i]); length <= alignedWidth && !namesItself(texts[i], names[i]) {
 			width = max(width, length)
 		}
 	}
 	for i, text := range texts {
 		if !namesItself(text, names[i]) {
-			texts[i] += strings.Repeat(" ", max(width-utf8.RuneCountInString(text), 0)) + " as " + hql.Identifier(names[i])
+			texts[i] += strings.Repeat(" ", max(width-cells.StringWidth(text), 0)) + " as " + hql.Identifier(names[i])
 		}
 	}
 	text := strings.TrimSuffix(keyword+strings.Join(texts, ",\n"+strings.Repeat(" ", len(keyword)))+"\n"+b.rest, "\n")

@@ -51,7 +51,7 @@ func Load(m *mapping.Mapping, options Options) (*hql.Load, []finding.Finding) {
 		load.ParamChecks = append(load.ParamChecks, check.check())
 	}
 	load.Params = slices.SortedFunc(slices.Values(l.params), func(a, b hql.Param) int { return cmp.Compare(a.Name, b.Name) })
-	return load, finding.Sorted(l.findings)
+	return load, l.allFindings()
 }
 
 // at makes findings point to the legacy step behind a stage, or else to the first there is.

@@ -19,6 +19,8 @@ type lowerer struct {
 	findings []finding.Finding
 	params   []hql.Param
 	checks   []paramCheck
+	// takenForText holds what allFindings reports together.
+	takenForText []guess
 	// place is where findings point, and columns are the target's columns that they are about.
 	place   finding.Place
 	columns []string

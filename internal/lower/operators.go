@@ -197,6 +197,9 @@ func (l *lowerer) comparable(a, b value, onlyEquality bool) (value, value) {
 		pair = mapped(pair, l.asText)
 	}
 	a, b = pair[0], pair[1]
+	if !b.readsRow {
+		b = l.clean(b) // rather the parameter than the column, which may be the table's partition
+	}
 	if !onlyEquality || b.empty != neverEmpty || b.hive.name == anyName {
 		a = l.clean(a)
 	}

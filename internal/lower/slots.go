@@ -46,7 +46,7 @@ func (l *loader) slotColumn(column *program.Column) value {
 func (l *lowerer) stored(row, name string, column targetColumn) value {
 	v := value{sql: reference(row, name), shape: storedShape(column.legacy, column.hive), readsRow: true, name: name}
 	if column.role == mapping.Counter && v.kind == program.NumberType {
-		v.whole, v.scale = min(v.whole, intDigits-1), 0
+		v.whole, v.scale = min(v.whole, intDigits)-1, 0
 	}
 	return l.fromStorage(v, column.legacy)
 }

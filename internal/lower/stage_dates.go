@@ -16,7 +16,6 @@ func stageDates() []function {
 		{"TimestampToString", takes(dateArg, optional, constantArg), timeToString(program.TimestampType), "`%nn` is minutes."},
 		{"TimeToString", takes(anyArg, optional, constantArg), timeToString(program.TimeType), ""},
 		{"DateToDecimal", takes(dateArg, optional, constantArg), dateToDecimal, ""},
-		{"TimestampToDate", takes(dateArg), func(c *call) value { return c.day(0) }, ""},
 		{"TimestampToTime", takes(dateArg), func(c *call) value { return c.cast(c.args[0], timeOfDay.legacy(), program.DataStage) }, ""},
 		{"TimestampFromDateTime", takes(dateArg, anyArg), func(c *call) value { return c.atTime(c.day(0), c.args[1]) }, ""},
 		{"YearFromDate", takes(dateArg), direct(smallInt(4), "year({1})"), ""},
