@@ -88,6 +88,22 @@ func needsServer(e program.Expr) bool {
 	return false
 }
 
+// reserveHivevars keeps computed values from taking the name of a parameter that the sequence passes on.
+func (s *sequence) reserveHivevars() {
+	for _, stage := range s.job.Stages {
+		if stage.Activity == nil {
+			continue
+		}
+		for _, a := range stage.Activity.Arguments {
+			(&program.Visitor{OnExpr: func(e program.Expr) {
+				if param, ok := e.(*program.Param); ok {
+					s.hivevars[param.Name] = true
+				}
+			}}).Expr(s.evaluate(a.Value).value)
+		}
+	}
+}
+
 // standIn makes a hivevar of a computed value. Equal expressions share one, and different ones never do.
 func (s *sequence) standIn(parameter graph.Parameter, expression string, place finding.Place) argument {
 	if value, known := s.linker.options.Values[hivevar(parameter.Name)]; known {

@@ -29,7 +29,7 @@ func Read(source *graph.Project, options Options) *program.Project {
 	source.WithholdLogins()
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
-		options: options, jobs: byName(jobs), containers: byName(containers),
+		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
 		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
@@ -55,6 +55,7 @@ type linker struct {
 	options          Options
 	jobs, containers namesakes
 	sets             map[string]*graph.ParameterSet
+	preloads         map[string]int
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
 	bySignature map[callSignature]*call

@@ -103,12 +103,7 @@ func (p *plan) include(job *graph.Job, passed map[string]argument, notes []findi
 		plan: p, job: job, parameters: &parameters{linker: p.linker, job: job, passed: passed},
 		variables: map[string]argument{}, computed: map[string]string{}, hivevars: nameSet{},
 	}
-	for _, parameter := range job.Parameters {
-		a, _ := s.parameters.find(parameter.Name)
-		if param, ok := a.value.(*program.Param); ok {
-			s.hivevars[param.Name] = true
-		}
-	}
+	s.reserveHivevars()
 	p.open[job] = true
 	s.walk(notes)
 	delete(p.open, job)

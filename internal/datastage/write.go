@@ -109,36 +109,6 @@ func (t *translation) emptyAsNull(e program.Expr) program.Expr {
 	return program.Apply(program.EmptyAsNull, e)
 }
 
-// inFile writes a hashed file as the key-value store that it is: the last row of a key stays.
-func (t target) inFile() target {
-	file := t.link.WriteFile
-	t.rows, t.mode, t.clears = t.input(t.link), graph.Insert, !file.Append
-	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
-	if file.Filtered {
-		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
-	}
-	keys, _ := t.keysAndOthers(t.rows)
-	if t.stage.Type != graph.HashedFile || len(keys) == 0 {
-		return t
-	}
-	var byKey []program.Order
-	for _, key := range keys {
-		byKey = append(byKey, program.Order{Value: key.value})
-	}
-	if len(beyond(t.rows.order, byKey)) > 0 || t.isReadAsStream() {
-		t.rows = t.firstOfEach(t.rows, t.link, byKey, true)
-	}
-	if file.Append {
-		t.mode = graph.UpdateThenInsert
-	}
-	return t
-}
-
-// isReadAsStream tells a hashed file that removes duplicates from one that is only looked up, a row at a time.
-func (t target) isReadAsStream() bool {
-	return slices.ContainsFunc(t.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Stream })
-}
-
 func (t target) keysAndOthers(rows *flow) (keys, others []field) {
 	for _, c := range rows.fields {
 		if t.link.Write != nil && len(t.link.Write.KeyColumns) > 0 {

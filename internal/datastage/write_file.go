@@ -1,0 +1,58 @@
+package datastage
+
+import (
+	"slices"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// inFile writes a hashed file as the key-value store that it is: the last row of a key stays.
+func (t target) inFile() target {
+	file := t.link.WriteFile
+	t.rows, t.mode, t.clears = t.input(t.link), graph.Insert, !file.Append
+	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
+	if file.Filtered {
+		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
+	}
+	keys, _ := t.keysAndOthers(t.rows)
+	if t.stage.Type != graph.HashedFile || len(keys) == 0 {
+		return t
+	}
+	var byKey []program.Order
+	for _, key := range keys {
+		byKey = append(byKey, program.Order{Value: key.value})
+	}
+	if len(beyond(t.rows.order, byKey)) > 0 || t.isReadAsStream() {
+		t.rows = t.firstOfEach(t.rows, t.link, byKey, true)
+	}
+	switch {
+	case file.Append && t.link.Read != nil && t.linker.preloads[baseName(file.Paths[0])] == 1:
+		t.clears = true
+		t.rows = t.rows.noted(t.finding(finding.StageApproximated, t.link,
+			"the file is never cleared, so it may hold keys that its query no longer gives; it was taken to hold none"))
+	case file.Append:
+		t.mode = graph.UpdateThenInsert
+	}
+	return t
+}
+
+// isReadAsStream tells a hashed file that removes duplicates from one that is only looked up, a row at a time.
+func (t target) isReadAsStream() bool {
+	return slices.ContainsFunc(t.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Stream })
+}
+
+// countPreloads counts, for each hashed file by its name, the links that clear it or fill it straight from a database.
+func countPreloads(jobs []*graph.Job) map[string]int {
+	counts := map[string]int{}
+	for _, job := range jobs {
+		for _, link := range job.Links {
+			file := link.WriteFile
+			if file != nil && len(file.Paths) > 0 && link.To.Type == graph.HashedFile && (link.Read != nil || !file.Append) {
+				counts[baseName(file.Paths[0])]++
+			}
+		}
+	}
+	return counts
+}
