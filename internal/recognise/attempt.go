@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise/constant"
 	"scd2hive/internal/recognise/derive"
@@ -132,7 +133,27 @@ func (a *attempt) at(code finding.Code, message string) finding.Finding {
 }
 
 func (a *attempt) manual(code finding.Code, message string) *Load {
-	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}}
+	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}, Mapping: a.guess()}
+}
+
+// guess reads the inserts of a load that is manual whatever they show, as a start for assigning roles by hand.
+func (a *attempt) guess() *mapping.Mapping {
+	model := a.model(append(a.ends(), "")[0], append(a.flags(), "")[0])
+	fed := a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		if end := inserted.Constant(constant.IsEndless); end != nil && model.To == "" {
+			model.To, model.OpenEnd = column.Name, end
+		}
+		return points(inserted != nil && len(inserted.Inputs) > 0, 1+points(len(a.Tied(column.Name)) > 0, 1))
+	})
+	if len(fed) == 0 {
+		return nil
+	}
+	model.Keys = append(a.keys(model), fed[:1])[0]
+	if len(model.Keys) > maxKeyColumns {
+		return nil
+	}
+	return derive.Guess(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table))
 }
 
 func (a *attempt) overwriting() *Load {
@@ -213,11 +234,23 @@ func (a *attempt) leads() (found bool) {
 	return found && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, endHints) })
 }
 
-// appliesDelta reports whether the job matches versions by their start and sets their end, both from outside.
+// appliesDelta reports whether the job sets an end that comes from outside, either matching versions by their start
+// or changing nothing else while it inserts from another table.
 func (a *attempt) appliesDelta() bool {
-	matchesStart := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, startHints) && len(a.Tied(c.Name)) > 0 })
-	return matchesStart && len(a.Inserts) > 0 && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
-		return hinted(c.Name, endHints) && moves(a.Updated[c.Name])
+	has := func(test func(column string) bool) bool {
+		return slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return test(c.Name) })
+	}
+	matchesStart := has(func(c string) bool { return hinted(c, startHints) && len(a.Tied(c)) > 0 })
+	overwrites := has(func(c string) bool {
+		return a.Updated[c] != nil && !hinted(c, endHints) && !hinted(c, flagHints) && !hinted(c, auditHints)
+	})
+	return len(a.Inserts) > 0 && has(func(c string) bool {
+		if !hinted(c, endHints) || !moves(a.Updated[c]) {
+			return false
+		}
+		ends, inserted := a.Updated[c].Inputs, a.Inserted[c]
+		apart := len(ends) > 0 && inserted != nil && len(inserted.Inputs) > 0 && a.Print(ends[0].Input) != a.Print(inserted.Inputs[0].Input)
+		return matchesStart || apart && !overwrites
 	})
 }
 

@@ -39,7 +39,7 @@ func (d *deriver) assemble() {
 	if d.changed == logic.False {
 		m.Close = m.Deletes.Close
 	}
-	m.Source = s.source(d.Or(d.filter, d.deletion.marked))
+	m.Source = s.source()
 	d.describe(m)
 	d.Mapping = m
 }
@@ -153,18 +153,25 @@ func (s *slotter) condition(f logic.Formula) program.Expr {
 	return s.inSource(t)
 }
 
-// source builds the source query for the rows that pass a filter.
-func (s *slotter) source(filter logic.Formula) *program.Select {
-	where := s.condition(filter)
-	// The job's own filters on values that the trace took to be present.
-	for _, atom := range s.required {
-		absent := s.when(sourceRow, s.granted, logic.Values{atom.Var: true})
-		alone := s.GivenBy(absent.inserted(), func(v logic.Var) (bool, bool) { return false, s.Atom(v).Strange() })
-		if alone == logic.False && atom.Reads()&term.Source != 0 {
-			where = program.AllOf(program.Apply(program.Not, program.Apply(program.IsNull, s.inSource(atom.X))), where)
-		}
+// loaded says which source rows the load needs. The trace took some values not to be NULL; where they are, the job's
+// own conditions still decide.
+func (d *deriver) loaded() logic.Formula {
+	fresh, matched := d.when(sourceRow, d.granted), d.when(sourceRow|currentRow, d.granted)
+	mended := d.Without(d.filter, fresh.inserted())
+	fresh.nulls, matched.nulls = true, true
+	ofKey := func(v logic.Var) bool {
+		return slices.ContainsFunc(d.keys, func(key keyPair) bool {
+			return key.match.Source.Any(func(t *term.Term) bool { return t == d.Atom(v).X })
+		})
 	}
-	query := s.Select(s.Source, s.items, where)
+	closes := d.Exists(matched.ends(d.Current), func(v logic.Var) bool {
+		return d.Atom(v).Reads()&term.Current != 0 || d.Atom(v).Kind == term.Null && ofKey(v)
+	})
+	return d.Or(fresh.inserted(), mended, d.And(d.deletion.marked, closes))
+}
+
+func (s *slotter) source() *program.Select {
+	query := s.Select(s.Source, s.items, s.condition(s.loaded()))
 	query.Distinct = slices.ContainsFunc(s.own, func(row *trace.Row) bool {
 		return row.Distinct && s.when(sourceRow, s.granted).given(row.When) != logic.False
 	})
@@ -193,6 +200,13 @@ func (s *slotter) rewind() *mapping.Rewind {
 		}
 	}
 	return rewind
+}
+
+// Guess returns what a trace shows of the inserts alone, for a load whose other half is missing.
+func Guess(t *trace.Trace) *mapping.Mapping {
+	d := newDeriver(t, Context{})
+	d.checkSource()
+	return d.guess()
 }
 
 // guess fills what is known of a load that could not be recognised, for a person to finish.

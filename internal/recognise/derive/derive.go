@@ -3,6 +3,7 @@
 package derive
 
 import (
+	"maps"
 	"slices"
 
 	"scd2hive/internal/finding"
@@ -72,13 +73,16 @@ type deriver struct {
 	unseenHashes []string
 }
 
+func newDeriver(t *trace.Trace, context Context) *deriver {
+	return &deriver{
+		Trace: t, Context: context, Result: Result{Findings: slices.Clone(t.Findings)}, tested: maps.Clone(t.Tested),
+		hashes: map[string][]string{}, living: logic.Values{}, granted: logic.Values{},
+	}
+}
+
 // Derive reads the mapping off a trace.
 func Derive(t *trace.Trace, context Context) Result {
-	d := &deriver{Trace: t, Context: context, tested: map[string]bool{}, hashes: map[string][]string{}, living: logic.Values{}, granted: logic.Values{}}
-	d.Result.Findings = slices.Clone(t.Findings)
-	for column := range t.Tested {
-		d.tested[column] = true
-	}
+	d := newDeriver(t, context)
 	for _, pass := range []func(){
 		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
 		d.findDeletes, d.findComparisons, d.findOverwrites, d.checkClosedRows, d.checkOtherStates, d.checkReturn, d.checkTwins,

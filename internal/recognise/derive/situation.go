@@ -28,6 +28,8 @@ type situation struct {
 	fixed logic.Values
 	// usual takes the current row for a real member that started before tonight.
 	usual bool
+	// nulls lets the required values be NULL. Other keys then count, so there are none.
+	nulls bool
 }
 
 func (d *deriver) when(present rows, more ...logic.Values) situation {
@@ -37,7 +39,7 @@ func (d *deriver) when(present rows, more ...logic.Values) situation {
 	for _, values := range more {
 		maps.Copy(fixed, values)
 	}
-	return situation{d, fixed, present&sourceRow != 0}
+	return situation{deriver: d, fixed: fixed, usual: present&sourceRow != 0}
 }
 
 // matched is the situation in which a source row meets a living current row.
@@ -52,7 +54,7 @@ func (s situation) given(f logic.Formula) logic.Formula {
 		}
 		atom := s.Atom(v)
 		isTwin := atom.Kind == term.Exists && atom.X.Stranger == trace.Twin
-		return false, isTwin || s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
+		return false, isTwin || s.nulls && atom.Strange() || !s.nulls && s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
 	})
 }
 

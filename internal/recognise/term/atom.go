@@ -93,6 +93,9 @@ func (a *Algebra) relate(x, y *Term) {
 	}
 }
 
+// Asked reports whether some condition has had to ask if x equals y.
+func (a *Algebra) Asked(x, y *Term) bool { return a.atomByKey[atomKey{Equal, x, y}] != nil }
+
 // Atom returns what a variable stands for.
 func (a *Algebra) Atom(v logic.Var) *Atom { return a.atoms[v] }
 

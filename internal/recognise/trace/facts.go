@@ -171,7 +171,7 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	own, theirs := m.cells[xMoment.Origin], m.cells[yMoment.Origin]
 	past := func(c cell) bool { return c.column != "" && (c.column == m.From || c.column == m.To && c.closed) }
 	switch {
-	case isEndless(x) && (past(theirs) || m.isTonight(y)):
+	case isEndless(x) && (past(theirs) || m.isTonight(y) && m.cannotBeEndless(x, y)):
 		return term.Sign(1), true
 	case xMoment.OnClock() && yMoment.OnClock():
 		return compareClocks(xMoment, yMoment)
@@ -200,6 +200,14 @@ func isEndless(t *term.Term) bool {
 		t = t.Known
 	}
 	return constant.IsEndless(t.Constant())
+}
+
+// cannotBeEndless tells a test of a row's end from a filter on a date of the source, which may well be endless.
+func (m *machine) cannotBeEndless(endless, moment *term.Term) bool {
+	if moment.Reads&(term.Source|term.Query) == 0 || term.MomentOf(moment).Shift != 0 || endless.Known != nil {
+		return true
+	}
+	return m.storedDates[moment] && !m.Asked(moment, endless)
 }
 
 // isTonight reports whether t is worked out from the clock, a parameter, or the source's time of change.

@@ -73,11 +73,12 @@ func (m *machine) lookupCondition(t tuple, alias string, conditions []program.Ex
 			}
 			part = m.Apply(program.Equal, sides...)
 		}
-		switch m.Truth(part).True {
-		case logic.False:
+		// Only a constant, or a comparison with NULL, can be decided here.
+		decidable := part.Reads == 0 || part.Any(func(t *term.Term) bool { return t == m.Null })
+		if decidable && m.Truth(part).True == logic.False {
 			return m.No
-		case logic.True:
-		default:
+		}
+		if !decidable || m.Truth(part).True != logic.True {
 			parts = append(parts, part)
 		}
 	}

@@ -136,9 +136,11 @@ type machine struct {
 	sequences map[string]*term.Term
 	cells     map[*term.Term]cell
 	keyTerms  map[*term.Term]int
-	inputs    map[string]*Input
-	aliases   map[string]bool
-	keyedMemo map[program.Query]bool
+	// storedDates holds the values that have been written to From or To.
+	storedDates map[*term.Term]bool
+	inputs      map[string]*Input
+	aliases     map[string]bool
+	keyedMemo   map[program.Query]bool
 	// assigning names the variable that is being set.
 	assigning string
 }
@@ -154,6 +156,7 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 		survey: s, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
 		inputs: map[string]*Input{}, aliases: aliasesInSubqueries(steps), keyedMemo: map[program.Query]bool{},
+		storedDates: map[*term.Term]bool{},
 	}
 	m.Trace = &Trace{
 		Algebra: term.New(m), Model: model, Tested: map[string]bool{},

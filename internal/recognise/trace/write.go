@@ -105,6 +105,7 @@ func (m *machine) stored(column program.ColumnDef, value *term.Term, when logic.
 		if isIdentity && c.Value.Reads&(term.Generated|term.Rows) == 0 {
 			c.Value = m.assumedGenerated(column.Name, c.Value)
 		}
+		m.storedDates[c.Value] = true
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
