@@ -83,8 +83,12 @@ func (w *writer) faults() []branch {
 	if w.Flag != nil {
 		add("flag-disagrees", w.flagDisagrees())
 	}
-	if w.Validity.From != "" {
-		add(string(NullStart), isNull(w.startTime(Old(w.Validity.From))))
+	switch {
+	case !w.Validity.FromTime.IsZero():
+		// The planner would reduce IS NULL on a conversion to IS NULL on its input.
+		add(string(NullStart), notTrue(Format("year(%s) > 0", w.Validity.FromTime)))
+	case w.Validity.From != "":
+		add(string(NullStart), isNull(Old(w.Validity.From)))
 	}
 	if end, next := w.onOneScale(Old(w.Validity.To), nextStart); !end.IsZero() {
 		add(string(EndsBeforeStart), w.isReversed())

@@ -36,7 +36,7 @@ func draftBody(load Load, options Options) string {
 	if w.validate() != nil {
 		return strings.TrimSuffix(load.Source.Text, unfinished)
 	}
-	return strings.TrimPrefix(w.loadScript(), w.loadHeader())
+	return strings.TrimPrefix(w.loadScript(w.namedCTEs()), w.loadHeader())
 }
 
 func completed(list []Assignment, columns []Column) []Assignment {

@@ -41,7 +41,11 @@ func Concat(parts ...Expr) Expr { return Join(parts, "") }
 
 // Join writes expressions with a separator between them.
 func Join(parts []Expr, separator string) Expr {
-	var joined Expr
+	size := len(parts)
+	for _, part := range parts {
+		size += len(part.pieces)
+	}
+	joined := Expr{make([]piece, 0, size)}
 	for i, part := range parts {
 		if i > 0 && separator != "" {
 			joined.pieces = append(joined.pieces, piece{noRow, separator})
@@ -53,12 +57,16 @@ func Join(parts []Expr, separator string) Expr {
 
 // Format puts the arguments, in order, in place of each %s of a pattern. The pattern must not hold users' text.
 func Format(pattern string, arguments ...Expr) Expr {
-	var parts []Expr
+	size := 1
+	for _, argument := range arguments {
+		size += len(argument.pieces) + 1
+	}
+	pieces := make([]piece, 0, size)
 	for _, argument := range arguments {
 		before, after, _ := strings.Cut(pattern, "%s")
-		parts, pattern = append(parts, Text(before), argument), after
+		pieces, pattern = append(append(pieces, piece{noRow, before}), argument.pieces...), after
 	}
-	return Concat(append(parts, Text(pattern))...)
+	return Expr{append(pieces, piece{noRow, pattern})}
 }
 
 // IsZero reports whether the expression is absent.
@@ -72,6 +80,9 @@ func (e Expr) String() string {
 }
 
 func (e Expr) write(column func(piece) string) string {
+	if len(e.pieces) == 1 && e.pieces[0].row == noRow {
+		return e.pieces[0].text
+	}
 	var text strings.Builder
 	for _, p := range e.pieces {
 		if p.row == noRow {
@@ -98,7 +109,26 @@ func (e Expr) mentions(text string) bool {
 // isSetByRun reports whether the expression is the same for all rows of a run, and depends on the run's hivevars.
 func (e Expr) isSetByRun() bool { return e.readsNoRow() && e.mentions("${hivevar:") }
 
-func (e Expr) equal(other Expr) bool { return e.String() == other.String() }
+func (e Expr) equal(other Expr) bool {
+	if len(e.pieces) == 1 && len(other.pieces) == 1 {
+		return e.pieces[0] == other.pieces[0]
+	}
+	return e.String() == other.String()
+}
+
+// fitsOnLine allows for each column's alias and quotes.
+func (e Expr) fitsOnLine() bool {
+	cells := 0
+	for _, p := range e.pieces {
+		if cells += width(p.text); p.row != noRow {
+			cells += len("old.``")
+		}
+		if cells > shortLine || strings.Contains(p.text, "\n") {
+			return false
+		}
+	}
+	return true
+}
 
 // oldColumns lists the columns of the old row that the expression reads.
 func (e Expr) oldColumns() []string {

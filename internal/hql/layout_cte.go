@@ -3,9 +3,9 @@ package hql
 import "slices"
 
 // cteStatement builds the tmp table from the nine named CTEs.
-func (w *writer) cteStatement() string {
+func (w *writer) cteStatement(ctes []cte) string {
 	parts := mapped([]string{"tmp_his", "tmp_change_update", "tmp_change_ins", "tmp_exists_no_ins"}, w.rowsOf)
-	return lines(with(w.namedCTEs()), "insert overwrite table "+w.Tmp.String(), unionAll(parts...)+";")
+	return lines(with(ctes), "insert overwrite table "+w.Tmp.String(), unionAll(parts...)+";")
 }
 
 func (w *writer) namedCTEs() []cte {
@@ -75,12 +75,13 @@ func (w *writer) keptCTE() cte {
 }
 
 // stageTexts gives each stage that the load has the text that stands for it.
-func (w *writer) stageTexts() map[Stage]string {
+func (w *writer) stageTexts(ctes []cte) map[Stage]string {
 	texts := map[Stage]string{SourceStage: w.stagingStatements()}
-	for _, c := range w.namedCTEs() {
+	for _, c := range ctes {
+		text := c.String()
 		for _, stage := range c.stages {
 			if stage != DeleteStage || w.deletes() {
-				texts[stage] = paragraphs(texts[stage], c.String())
+				texts[stage] = paragraphs(texts[stage], text)
 			}
 		}
 	}

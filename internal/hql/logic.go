@@ -24,7 +24,7 @@ func or(conditions ...Expr) Expr { return chain(present(conditions), "or ") }
 
 // chain keeps short conditions on one line, and gives long ones a line each.
 func chain(conditions []Expr, operator string) Expr {
-	if line := Join(conditions, " "+operator); fitsOnLine(line.String()) {
+	if line := Join(conditions, " "+operator); line.fitsOnLine() {
 		return line
 	}
 	return Join(conditions, "\n  "+operator)
@@ -76,7 +76,7 @@ func choose(branches []branch, otherwise Expr) Expr {
 	var lines []Expr
 	for _, b := range branches {
 		line := Format("when %s then %s", b.when, b.then)
-		if !fitsOnLine(line.String()) {
+		if !line.fitsOnLine() {
 			line = Format("when %s\n  then %s", b.when, indented(b.then))
 		}
 		lines = append(lines, line)
@@ -84,7 +84,7 @@ func choose(branches []branch, otherwise Expr) Expr {
 	if !otherwise.IsZero() {
 		lines = append(lines, Format("else %s", otherwise))
 	}
-	if line := Format("case %s end", Join(lines, " ")); fitsOnLine(line.String()) {
+	if line := Format("case %s end", Join(lines, " ")); line.fitsOnLine() {
 		return line
 	}
 	return Format("case\n  %s\nend", indented(Join(lines, "\n")))
@@ -179,12 +179,12 @@ func over(function Expr, partition, order []Expr) Expr {
 	}
 	if len(order) > 0 {
 		keys := Join(order, ", ")
-		if !fitsOnLine(keys.String()) {
+		if !keys.fitsOnLine() {
 			keys = Join(order, ",\n         ")
 		}
 		clauses = append(clauses, Format("order by %s", keys))
 	}
-	if line := Format("%s over (%s)", function, Join(clauses, " ")); fitsOnLine(line.String()) {
+	if line := Format("%s over (%s)", function, Join(clauses, " ")); line.fitsOnLine() {
 		return line
 	}
 	return Format("%s over (\n  %s\n)", function, indented(Join(clauses, "\n")))

@@ -38,7 +38,7 @@ func CheckTableName(name string) error {
 }
 
 func isWordCharacter(r rune) bool {
-	return r < unicode.MaxASCII && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r))
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
 }
 
 // String writes a string literal that neither client splits, substitutes or drops characters from.
@@ -47,6 +47,8 @@ func String(value string) string {
 	literal.WriteByte('\'')
 	for i, r := range value {
 		switch {
+		case r == ' ', isWordCharacter(r):
+			literal.WriteRune(r)
 		case r == '\\':
 			literal.WriteString(`\\`)
 		case r == '\n':

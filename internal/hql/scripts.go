@@ -4,11 +4,14 @@ import (
 	"strings"
 )
 
-func (w *writer) loadScript() string {
-	build := w.cteStatement
+func (w *writer) buildStatement(named []cte) string {
 	if w.Layout == SinglePassLayout {
-		build = w.singlePassStatement
+		return w.singlePassStatement()
 	}
+	return w.cteStatement(named)
+}
+
+func (w *writer) loadScript(named []cte) string {
 	after := w.afterCheckpoint()
 	var keep string
 	if w.KeepPrevious {
@@ -20,7 +23,7 @@ func (w *writer) loadScript() string {
 		hivevarStatements(namesAmong(w.params())),
 		w.stagingStatements(),
 		lines(section("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.beforeCheckpoint().statements()),
-		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), build()),
+		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), w.buildStatement(named)),
 		lines(section("Guards on the result. "+w.Target.plain()+" has not been changed yet."), after.verdict()),
 		lines(prose("Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published."), w.sealStatement(after)),
 		keep,

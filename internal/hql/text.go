@@ -2,6 +2,7 @@ package hql
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	eastasian "golang.org/x/text/width"
 )
@@ -18,6 +19,9 @@ func width(text string) int {
 	cells := 0
 	for _, r := range text {
 		cells++
+		if r < utf8.RuneSelf {
+			continue
+		}
 		if kind := eastasian.LookupRune(r).Kind(); kind == eastasian.EastAsianWide || kind == eastasian.EastAsianFullwidth {
 			cells++
 		}
@@ -35,7 +39,7 @@ func lines(parts ...string) string      { return joinPresent(parts, "\n") }
 func paragraphs(parts ...string) string { return joinPresent(parts, "\n\n") }
 
 func joinPresent(parts []string, separator string) string {
-	var kept []string
+	kept := make([]string, 0, len(parts))
 	for _, part := range parts {
 		if part != "" {
 			kept = append(kept, part)
@@ -81,14 +85,17 @@ func commaList(values []string, padding string) string {
 // packed joins parts into rows of up to about the given width.
 func packed(parts []string, separator string, limit int) []string {
 	var rows []string
-	for _, part := range parts {
-		if last := len(rows) - 1; last >= 0 && width(rows[last])+width(part) < limit {
-			rows[last] += separator + part
-		} else {
-			rows = append(rows, part)
+	first, used := 0, 0
+	for i, part := range parts {
+		cells := width(part)
+		if i > 0 && used+cells >= limit {
+			rows, first, used = append(rows, strings.Join(parts[first:i], separator)), i, 0
+		}
+		if used += cells; i > first {
+			used += len(separator)
 		}
 	}
-	return rows
+	return append(rows, strings.Join(parts[first:], separator))
 }
 
 func selectAll(values []string) string { return "select " + commaList(values, "       ") }

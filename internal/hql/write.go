@@ -1,5 +1,7 @@
 package hql
 
+import "slices"
+
 // The names of the files.
 const (
 	DDLFile       = "ddl.hql"
@@ -40,10 +42,25 @@ func Write(load *Load, options Options) (*Scripts, error) {
 	if err := w.validate(); err != nil {
 		return nil, err
 	}
-	files := []File{{DDLFile, w.ddlScript()}, {LoadFile, w.loadScript()}, {PublishFile, w.publishScript()}}
-	if options.KeepPrevious {
-		files = append(files, File{RollbackFile, w.rollbackScript()})
+	named := w.namedCTEs()
+	scripts := map[string]func() string{
+		DDLFile: w.ddlScript, LoadFile: func() string { return w.loadScript(named) }, PublishFile: w.publishScript,
+		RollbackFile: w.rollbackScript, CheckFile: w.checkScript, ReconcileFile: w.reconcileScript,
 	}
-	files = append(files, File{CheckFile, w.checkScript()}, File{ReconcileFile, w.reconcileScript()})
-	return &Scripts{Files: files, Stages: w.stageTexts()}, nil
+	files := mapped(w.fileNames(), func(name string) File { return File{name, scripts[name]()} })
+	return &Scripts{Files: files, Stages: w.stageTexts(named)}, nil
+}
+
+// Outline is Write without the text. It names the files, and the hivevars that load.hql needs, run_ts first.
+func Outline(load *Load, options Options) (files, hivevars []string, err error) {
+	w := newWriter(load, options)
+	if err := w.validate(); err != nil {
+		return nil, nil, err
+	}
+	return w.fileNames(), mapped(w.params(), func(p Param) string { return p.Name }), nil
+}
+
+func (w *writer) fileNames() []string {
+	names := []string{DDLFile, LoadFile, PublishFile, RollbackFile, CheckFile, ReconcileFile}
+	return slices.DeleteFunc(names, func(name string) bool { return name == RollbackFile && !w.KeepPrevious })
 }

@@ -158,3 +158,24 @@ func TestDraftHasOneStatementAndItCannotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestOutlineNamesFilesAndHivevars(t *testing.T) {
+	load := customerLoad()
+	load.Target, load.Params = hql.Table{DatabaseVar: "dw_schema", Name: "customer"}, []hql.Param{{Name: "region"}, {Name: "dw_schema"}}
+	files, hivevars, err := hql.Outline(load, hql.Options{})
+	wantFiles := []string{hql.DDLFile, hql.LoadFile, hql.PublishFile, hql.CheckFile, hql.ReconcileFile}
+	if err != nil || !slices.Equal(files, wantFiles) || !slices.Equal(hivevars, []string{"run_ts", "dw_schema", "region"}) {
+		t.Errorf("got %v, %v and %v", files, hivevars, err)
+	}
+	if _, _, err := hql.Outline(load, hql.Options{Layout: "fast"}); err == nil {
+		t.Error("a load that cannot be written has an outline")
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	load := snapshotLoad()
+	b.ReportAllocs()
+	for b.Loop() {
+		mustWrite(b, load, hql.Options{})
+	}
+}
