@@ -219,6 +219,10 @@ func (l *lowerer) divideExactly(a, b value) value {
 			result.scale = a.scale + scale
 		}
 	}
+	if !a.readsRow && !a.null {
+		// Before Hive 4, folding a constant drops its spare zeros, and with them the decimals of the quotient.
+		a = asserting("true", l.settle(a))
+	}
 	if a.hive.isInteger() || quotientType(a.hive, b.hive).scale < min(result.scale, quotientScale) {
 		whole := min(a.whole, maxDigits-keptQuotientScale-b.hive.scale)
 		scale := min(max(a.scale, min(result.scale, quotientScale)), maxDigits-whole)

@@ -52,7 +52,7 @@ func TestCasesRaiseTheirFindings(t *testing.T) {
 	}
 }
 
-// landTables creates the tables in the default format, with the faults that landed tables have.
+// landTables creates the tables in two formats, with the faults that landed tables have.
 func landTables(t *testing.T, hive *hivetest.Hive) {
 	t.Helper()
 	hive.NewSession(hivetest.Vars{"run_ts": exprtest.Now})
@@ -66,7 +66,8 @@ func landTables(t *testing.T, hive *hivetest.Hive) {
 			}
 			rows = append(rows, "select "+strings.Join(cells, ", "))
 		}
-		hive.Query("create table " + table.Name + " stored as parquet as select * from (" + strings.Join(rows, " union all ") + ") landed")
+		format := map[bool]string{false: "parquet", true: "textfile"}[table.IsFile || table.Undefined || table.Name == "ship"]
+		hive.Query("create table " + table.Name + " stored as " + format + " as select * from (" + strings.Join(rows, " union all ") + ") landed")
 	}
 }
 
@@ -111,8 +112,12 @@ func TestCasesOnHive(t *testing.T) {
 		}
 		checkFormulas(t, hive)
 		checkLookups(t, hive)
-		// Hive plans without its optimizer whenever that gives up.
-		for _, optimizer := range []string{"true", "false"} {
+		// Hive plans without its optimizer whenever that gives up, and is then strictest in version 2.3.
+		settings := []string{"true"}
+		if hive.Version == hivetest.Hive23 {
+			settings = append(settings, "false")
+		}
+		for _, optimizer := range settings {
 			hive.Query("set hive.cbo.enable=" + optimizer)
 			for _, c := range withOutcome(exprtest.Queries(t), exprtest.Gives) {
 				text, _ := lowerQuery(c.Query)

@@ -80,7 +80,7 @@ func (l *lowerer) choose(tests, results []value) value {
 		return l.tooLong(result)
 	}
 	v := l.fill(result, "", append(used, otherwise))
-	v.sql = "case" + text.String() + " end"
+	v.sql, v.outlivesNull = "case"+text.String()+" end", true
 	v.notNull = otherwise.notNull && !slices.ContainsFunc(results, func(v value) bool { return !v.notNull })
 	return v
 }

@@ -32,10 +32,18 @@ func (l *lowerer) clean(v value) value {
 	}
 	result := v.shape
 	result.empty = neverEmpty
-	cleaned := l.build(result, "nullif({1}, '')", v)
-	cleaned.name = v.name
+	template := "case when {1} <> '' then {1} end"
+	if len(v.sql) > repeatableText {
+		template = "nullif(concat({1}), '')"
+	}
+	cleaned := l.build(result, template, v)
+	cleaned.name, cleaned.outlivesNull = v.name, v.outlivesNull
 	return cleaned
 }
+
+// repeatableText is the longest text that clean writes twice. The NULLIF of Hive 2.3 crashes on a column of a text table
+// or a partition, and on the results of some functions, though not on that of CONCAT.
+const repeatableText = 48
 
 // toOracle applies Oracle's rule that empty text is NULL.
 func (l *lowerer) toOracle(v value) value {

@@ -9,10 +9,10 @@ import (
 	"scd2hive/internal/program"
 )
 
-// javaLetters are the fields that date_format writes alike in every version and locale.
-var javaLetters = map[field]string{
+// patternLetters spell the fields that stand in the text of a Hive timestamp.
+var patternLetters = map[field]string{
 	yearField: "yyyy", roundYearField: "yyyy", shortYearField: "yy", shortRoundYearField: "yy", monthField: "MM", dayField: "dd",
-	hourField: "HH", clockHourField: "hh", minuteField: "mm", secondField: "ss",
+	hourField: "HH", minuteField: "mm", secondField: "ss",
 }
 
 var monthNames = func() []string {
@@ -36,14 +36,14 @@ func (l *lowerer) formatDate(date value, mask dateMask) value {
 	pattern := ""
 	flush := func() {
 		if strings.ContainsFunc(pattern, unicode.IsLetter) {
-			parts = append(parts, l.javaFormat(date, pattern))
+			parts = append(parts, l.digitsOf(date, pattern))
 		} else if pattern != "" {
 			parts = append(parts, textConstant(pattern))
 		}
 		pattern = ""
 	}
 	for _, e := range mask.elements {
-		letters, plain := javaLetters[e.field]
+		letters, plain := patternLetters[e.field]
 		switch {
 		case e.field == literalField && strings.Trim(e.text, " -/:.,_") == "":
 			pattern += e.text
@@ -67,17 +67,30 @@ func (m dateMask) hasField() bool {
 	return len(m.elements) > 1 || len(m.elements) == 1 && m.elements[0].field != literalField
 }
 
-func (l *lowerer) javaFormat(date value, pattern string) value {
+var groupOfLetters = strings.NewReplacer("yyyy", "$1$2", "yy", "$2", "MM", "$3", "dd", "$4", "HH", "$5", "mm", "$6", "ss", "$7")
+
+// digitsOf writes a pattern of patternLetters by rearranging the date's own text. date_format would be days out for
+// the year 1 on Hive 3.1, and 0001-01-01 is a common first day.
+func (l *lowerer) digitsOf(date value, pattern string) value {
 	result := filledText
 	result.width = len(pattern)
-	return l.strict(result, "date_format({1}, {2})", date, textConstant(pattern))
+	switch {
+	case pattern == "yyyy-MM-dd":
+		return l.convert(l.asDay(date), result)
+	case pattern == "yyyyMMdd":
+		return l.strict(result, "replace(cast({1} as string), '-', '')", l.asDay(date))
+	case strings.HasPrefix("yyyy-MM-dd HH:mm:ss", pattern) && len(pattern) >= len("yyyy"):
+		return l.strict(result, "substr(cast({1} as string), 1, {2})", l.asTimestamp(date), intConstant(len(pattern)))
+	}
+	return l.strict(result, "regexp_replace(cast({1} as string), '(..)(..)-(..)-(..) (..):(..):(..).*', {2})",
+		l.asTimestamp(date), textConstant(groupOfLetters.Replace(pattern)))
 }
 
 func (l *lowerer) formatElement(date value, e element) value {
-	if letters, plain := javaLetters[e.field]; plain && e.bare {
-		return l.strict(filledText, "cast(cast({1} as int) as string)", l.javaFormat(date, letters))
+	if letters, plain := patternLetters[e.field]; plain && e.bare {
+		return l.strict(filledText, "cast(cast({1} as int) as string)", l.digitsOf(date, letters))
 	} else if plain {
-		return l.javaFormat(date, letters)
+		return l.digitsOf(date, letters)
 	}
 	switch e.field {
 	case literalField:
@@ -115,6 +128,8 @@ func (l *lowerer) countedField(date value, f field) (value, int) {
 		return l.strict(smallInt(dayDigits), template, append([]value{date}, args...)...).binding(sum)
 	}
 	switch f {
+	case clockHourField:
+		return number("(hour({2}) + 11) % 12 + 1", l.asTimestamp(date)), 2
 	case dayOfYearField:
 		return number("datediff({1}, trunc({1}, 'YYYY')) + 1"), 3
 	case dayOfWeekField:

@@ -210,7 +210,7 @@ func (m dateMask) isISO() bool {
 		if e.field == literalField {
 			layout.WriteString(e.text)
 		} else {
-			layout.WriteString("<" + javaLetters[e.field] + ">")
+			layout.WriteString("<" + patternLetters[e.field] + ">")
 		}
 	}
 	return m.exact && slices.Contains([]string{"<yyyy>-<MM>-<dd>", "<yyyy>-<MM>-<dd> <HH>:<mm>:<ss>"}, layout.String())
@@ -238,7 +238,7 @@ func (l *lowerer) isoText(text value, mask dateMask, part func(...field) value) 
 		parts = append(parts, textConstant(place.before))
 		switch group := mask.group(place.fields...); {
 		case group == 0 && place.fields[0] == monthField:
-			parts = append(parts, l.javaFormat(l.clock(program.DateType), "MM"))
+			parts = append(parts, l.digitsOf(l.clock(program.DateType), "MM"))
 		case group == 0:
 			parts = append(parts, textConstant(place.otherwise))
 		case plain:

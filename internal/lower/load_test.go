@@ -74,7 +74,7 @@ func TestCommonSlotsStayPlain(t *testing.T) {
 		{"date", "date", "to_date('31.12.9999', 'DD.MM.YYYY')", "cast('9999-12-31 00:00:00' as timestamp)"},
 		{"date", "date", "trunc(:v) - 1", "date_sub(cast(new.`v` as date), 1)"},
 		{"date", "date", ":v - 1 / 86400", "new.`v` - interval '1' second"},
-		{"date", "varchar2(8)", "to_char(:v, 'YYYYMMDD')", "date_format(new.`v`, 'yyyyMMdd')"},
+		{"date", "varchar2(8)", "to_char(:v, 'YYYYMMDD')", "replace(cast(cast(new.`v` as date) as string), '-', '')"},
 		{"char(1)", "char(3)", "'Y'", "'Y  '"},
 	} {
 		m := oneColumn(t, test.from, test.to, test.value)

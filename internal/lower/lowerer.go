@@ -29,6 +29,8 @@ type lowerer struct {
 	scope func(*program.Column) value
 	// groups holds the GROUP BY expressions in force by their spelling: Hive wants them repeated to the letter.
 	groups map[string]value
+	// keyNames are the names of the source's columns, at any depth, that may feed a key.
+	keyNames map[string]bool
 	// conversion is the innermost cast around the expression.
 	conversion program.Cast
 	// conditional counts the enclosing branches that may not be taken.

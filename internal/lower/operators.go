@@ -154,14 +154,21 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 		return l.sameInJoin(a, b)
 	}
 	result := l.infix(truth, a, comparisons[op], b, comparison)
-	if op == program.Same {
+	switch {
+	case op == program.Same:
 		result.notNull, result.inputs = true, nil
+	case op == program.Equal && onlyTruth && l.mayJoin && a.readsRow && b.readsRow && result.outlivesNull:
+		return l.build(truth, "{1} = {2} and "+nullAlike, a, b).binding(conjunction)
 	}
 	return result
 }
 
-// sameInJoin spells <=> as two equalities. In a join it can act as plain =: Hive 2.3 and 3.1 merge it with a join on
-// the same keys, and Hive 4 turns it into a semi-join.
+// nullAlike goes with a join key such as NVL(x, 0). The optimizer of Hive 2.3 drops the rows in which any column of a
+// key is NULL, and it leaves a statement with <=> alone.
+const nullAlike = "({1} is null) <=> ({2} is null)"
+
+// sameInJoin compares values that are never NULL. In a join <=> can act as plain =: Hive 2.3 and 3.1 merge it with a
+// join on the same keys, and Hive 4 turns it into a semi-join.
 func (l *lowerer) sameInJoin(a, b value) value {
 	pair, result := l.unify([]value{a, b})
 	filler := textConstant("")
@@ -173,7 +180,7 @@ func (l *lowerer) sameInJoin(a, b value) value {
 	default:
 		pair = mapped(pair, func(v value) value { return l.clean(l.asText(v)) })
 	}
-	return sure(l.build(truth, "coalesce({1}, {3}) = coalesce({2}, {3}) and ({1} is null) = ({2} is null)", pair[0], pair[1], filler).binding(conjunction))
+	return sure(l.build(truth, "coalesce({1}, {3}) = coalesce({2}, {3}) and "+nullAlike, pair[0], pair[1], filler).binding(conjunction))
 }
 
 // comparable converts two values so that Hive compares them as Oracle does. If only their being equal matters,

@@ -271,6 +271,9 @@ func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
 		}
 		held.unpadded = t.Kind == program.CharType && t.Precision > 1
 	}
+	if held.hive.isTemporal() && w.keyNames[column.Name] {
+		return w.convert(w.asTime(v), held) // checked, since text in another format would give NULL
+	}
 	// Text with no length is mostly a guess, made where there was no DDL.
 	if !held.hive.isTemporal() && (t.Kind != program.TextType || t.Precision > 0) {
 		v.hive = held.hive

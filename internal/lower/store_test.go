@@ -35,6 +35,7 @@ var storeCases = []struct{ hive, from, to, value, want string }{
 	{"''", "", "date", ":v", hivetest.Null},
 	{"'2024-03-15'", "", "date", ":v", "2024-03-15 00:00:00"},
 	{"'15.03.2024'", "", "date", ":v", stops},
+	{"'15.03.2024'", "date", "date", ":v", stops},
 	{"'007'", "", "number(9)", ":v", "7"},
 	{"cast('2024-03-15' as timestamp)", "", "number", ":v", stops},
 	{"cast('2024-03-15' as date)", "", "date", ":v - 1", "2024-03-14 00:00:00"},

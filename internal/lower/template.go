@@ -18,7 +18,9 @@ func (l *lowerer) build(result shape, template string, args ...value) value {
 	for i, arg := range args {
 		settled[i] = l.settle(arg)
 	}
-	return l.fill(result, template, settled)
+	v := l.fill(result, template, settled)
+	v.outlivesNull = true
+	return v
 }
 
 // strict is build for a template that gives NULL exactly when an argument is NULL. The arguments' checks are left
@@ -69,7 +71,11 @@ func (l *lowerer) fill(result shape, template string, args []value) value {
 			return l.tooLong(result)
 		}
 	}
-	return value{sql: text.String(), shape: result, readsRow: slices.ContainsFunc(args, func(arg value) bool { return arg.readsRow })}
+	v := value{sql: text.String(), shape: result}
+	for _, arg := range args {
+		v.readsRow, v.outlivesNull = v.readsRow || arg.readsRow, v.outlivesNull || arg.outlivesNull
+	}
+	return v
 }
 
 func (l *lowerer) tooLong(result shape) value {
@@ -178,7 +184,12 @@ func (l *lowerer) insist(v value, condition, failure string) value {
 	if len(condition)+len(v.sql) > maxText {
 		return l.tooLong(v.shape)
 	}
-	return value{sql: "coalesce(assert_true(" + condition + "), " + v.sql + ")", shape: v.shape, notNull: v.notNull, readsRow: true}
+	return asserting(condition, v)
+}
+
+func asserting(condition string, v value) value {
+	sql := "coalesce(assert_true(" + condition + "), " + v.sql + ")"
+	return value{sql: sql, shape: v.shape, notNull: v.notNull, readsRow: true, outlivesNull: v.outlivesNull}
 }
 
 // paramCheck is a condition on parameters alone.

@@ -23,6 +23,8 @@ type value struct {
 
 	notNull  bool
 	readsRow bool
+	// outlivesNull says that the value may be there although a column in it is NULL.
+	outlivesNull bool
 	// name is the column or parameter that the value is, for messages.
 	name string
 
@@ -52,7 +54,7 @@ type emptiness uint8
 
 const (
 	neverEmpty emptiness = iota
-	// emptyIsNull puts off the NULLIF until something could tell the difference.
+	// emptyIsNull puts off turning it into NULL until something could tell the difference.
 	emptyIsNull
 	emptyIsText
 )

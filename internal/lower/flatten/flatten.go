@@ -49,7 +49,7 @@ type rewrite func(*program.Select) *program.Select
 func (f *flattener) rewrites() []rewrite {
 	return []rewrite{
 		f.limitAsRowNumber, f.numberRows, mergeDerived, f.keepFirstMatch, f.encloseRightJoins, f.moveSubqueriesFromOn,
-		f.splitAggregation, f.joinSubqueries, f.rankForKeep, f.numberForListAgg, f.splitDistinct, moveEqualitiesToOn,
+		f.splitAggregation, f.joinSubqueries, f.rankForKeep, f.numberForListAgg, f.splitDistinct, f.keyFullJoins, moveEqualitiesToOn,
 	}
 }
 

@@ -87,7 +87,7 @@ func (f *flattener) withRanks(block *program.Select, chosen func(*program.Call) 
 type ranker func(name string, order []program.Order, same ...program.Expr) program.Expr
 
 func onlyIfFirst(rank, value program.Expr) program.Expr {
-	return &program.Case{Whens: []program.When{{Cond: program.Apply(program.Equal, rank, program.Int(1)), Then: value}}}
+	return onlyIf(program.Apply(program.Equal, rank, program.Int(1)), value)
 }
 
 // rankForKeep lets an aggregate with KEEP see only the rows that rank first.

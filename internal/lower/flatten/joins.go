@@ -106,6 +106,39 @@ func partition(list []program.Expr, matches func(program.Expr) bool) (in, out []
 	return in, out
 }
 
+// keyFullJoins leaves a full join nothing but keys; with any other condition Hive invents and loses rows. A condition on
+// one side becomes part of a key, which is then NULL where the condition fails.
+func (f *flattener) keyFullJoins(block *program.Select) *program.Select {
+	split := func(join *program.Join) (keys, others []program.Expr) {
+		return partition(program.Conjuncts(join.On), func(e program.Expr) bool {
+			_, isPair := pairOf(e, aliasesOf(join.Left), aliasesOf(join.Right))
+			_, refused := e.(*program.Refused)
+			return isPair || refused
+		})
+	}
+	join := firstJoin(block, func(j *program.Join) bool {
+		_, others := split(j)
+		return j.Kind == program.FullJoin && len(others) > 0
+	})
+	if join == nil {
+		return nil
+	}
+	left, right := aliasesOf(join.Left), aliasesOf(join.Right)
+	keys, others := split(join)
+	ofLeft, others := partition(others, func(e program.Expr) bool { return !reads(e, right) })
+	ofRight, ofBoth := partition(others, func(e program.Expr) bool { return !reads(e, left) })
+	keyed := *join
+	keyed.On = f.refuse("a full join that has no plain key, or a condition on both sides that is not an equality,")
+	for i, key := range keys {
+		if p, ok := pairOf(key, left, right); ok && p.op == program.Equal && len(ofBoth) == 0 {
+			keys[i] = program.Apply(program.Equal, onlyIf(program.AllOf(ofLeft...), p.inner), onlyIf(program.AllOf(ofRight...), p.outer))
+			keyed.On = program.AllOf(keys...)
+			break
+		}
+	}
+	return replacing(block, join, &keyed)
+}
+
 // moveEqualitiesToOn gives a comma join its keys, which Hive would otherwise run as a product.
 func moveEqualitiesToOn(block *program.Select) *program.Select {
 	joins := joinsOf(block.From)

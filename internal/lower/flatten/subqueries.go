@@ -199,10 +199,7 @@ func (j *joiner) scalar(block *program.Select) program.Expr {
 // aggregated gives the one value of a block that folds all its rows. The aggregates are worked out inside the join,
 // and what is made of them outside, where a missing group can count as no rows.
 func (j *joiner) aggregated(block *program.Select) program.Expr {
-	result := block.Items[0].Value
-	if block.Having != nil {
-		result = &program.Case{Whens: []program.When{{Cond: block.Having, Then: result}}}
-	}
+	result := onlyIf(block.Having, block.Items[0].Value)
 	rows := &program.Select{From: block.From, Where: block.Where}
 	var marks []program.Expr
 	result = substitute(result, func(e program.Expr) program.Expr {

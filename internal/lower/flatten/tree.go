@@ -16,6 +16,14 @@ func isNull(e program.Expr) program.Expr { return program.Apply(program.IsNull, 
 
 func not(e program.Expr) program.Expr { return program.Apply(program.Not, e) }
 
+// onlyIf is NULL unless the condition holds or is nil.
+func onlyIf(condition, value program.Expr) program.Expr {
+	if condition == nil {
+		return value
+	}
+	return &program.Case{Whens: []program.When{{Cond: condition, Then: value}}}
+}
+
 func ranking(name string, partition []program.Expr, order []program.Order) program.Expr {
 	return &program.Call{Name: name, Over: &program.Window{PartitionBy: partition, OrderBy: order}}
 }
