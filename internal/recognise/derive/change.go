@@ -182,7 +182,7 @@ func (d *deriver) disagreement(closed, inserted logic.Formula) string {
 	if only == logic.False {
 		message, only = "the current row is closed without a new version", d.Without(closed, inserted)
 	}
-	if example := d.Spell(d.Simplify(only, d.filter)); example != d.Yes && example.Reads&term.Unknown == 0 && len(example.String()) < 200 {
+	if example := d.Spell(d.Simplify(only, d.filter)); !example.Is(program.NotTrue) && example != d.Yes && example.Reads&term.Unknown == 0 && len(example.String()) < 200 {
 		message += ", when " + example.String()
 	}
 	return message

@@ -65,8 +65,9 @@ func (d *deriver) findDeletes() {
 	if !d.fits(term.Current|term.KeyList, "whether a key is deleted", byAbsence) || !d.fits(term.Source|term.Current, "whether a key is deleted", byMark) {
 		return
 	}
+	byMark = d.withoutNullMarks(byMark, unloaded)
 	switch {
-	case d.compares(byMark) || d.Overlap(d.Without(skipped, byMark), unloaded.inserted()):
+	case d.compares(byMark) || d.Overlap(d.Without(skipped, byMark), d.Given(unloaded.inserted(), d.living)):
 		d.note(finding.UnfitPredicate, unloaded.writer(skipped, func(trace.Write) bool { return true }), "the job changes keys whose source rows it would not insert as new: "+d.Spell(skipped).String())
 	case byAbsence != logic.False:
 		d.deletedByAbsence(absent, byAbsence, byMark)
@@ -80,6 +81,19 @@ func (d *deriver) findDeletes() {
 		d.checkUntouched(d.when(currentRow|closedRow), logic.True)
 		d.checkUntouched(d.when(sourceRow|currentRow|closedRow, d.granted), skipped)
 	}
+}
+
+// withoutNullMarks mends a job that closes a changed row, and inserts nothing, when the column that it filters by
+// is NULL.
+func (d *deriver) withoutNullMarks(byMark logic.Formula, s situation) logic.Formula {
+	for _, atom := range d.Atoms(d.filter) {
+		isNull := d.Var(atom.Var)
+		if atom.Kind == term.Null && d.compares(d.And(byMark, isNull)) && !d.compares(d.Without(byMark, isNull)) {
+			d.note(finding.CloseInsertDisagree, s.writer(d.And(byMark, isNull), d.isClose), "a changed row is closed without a new version when "+d.Test(atom).String())
+			return d.Without(byMark, isNull)
+		}
+	}
+	return byMark
 }
 
 func (d *deriver) deletedByAbsence(absent situation, byAbsence, byMark logic.Formula) {

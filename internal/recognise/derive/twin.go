@@ -1,6 +1,8 @@
 package derive
 
 import (
+	"slices"
+
 	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/recognise/logic"
@@ -25,6 +27,10 @@ func (d *deriver) marking() logic.Formula {
 // checkTwins looks at a second source row of our key that the source's filter drops. The guard against duplicate
 // keys never sees such a row, so the job must ignore it too.
 func (d *deriver) checkTwins() {
+	if slices.ContainsFunc(d.Result.Findings, func(f finding.Finding) bool { return f.Code == finding.CloseInsertDisagree }) {
+		// The load departs from the job already, and says so.
+		return
+	}
 	x := d.deletion
 	loaded := d.Or(d.filter, x.marked)
 	dropped := d.Not(d.FormulaFor(loaded, trace.Twin))

@@ -57,6 +57,9 @@ func (s *surveyor) equate(left, right []*Flow) {
 			own, other := pair[0], pair[1]
 			if len(own.Reads) == 1 && (len(other.Inputs) > 0 || slices.Equal(own.Reads, other.Reads)) {
 				columns = union(columns, own.Reads[0])
+			}
+			// A value that may as well be the source's, such as a delta's key, is what other tables are looked up by.
+			if len(own.Reads) == 1 && len(own.Inputs) == 0 {
 				s.ties[own.Reads[0]] = union(s.ties[own.Reads[0]], other.Inputs...)
 			}
 		}

@@ -143,8 +143,8 @@ func (a *Algebra) simplify(t *Term, args []*Term) *Term {
 		args[i] = a.consult(arg)
 	}
 	if isCoalesce(t.Function()) {
-		for len(args) > 1 && args[0] == a.Null {
-			args = args[1:]
+		if args = slices.DeleteFunc(args, func(arg *Term) bool { return arg == a.Null }); len(args) == 0 {
+			args = []*Term{a.Null}
 		}
 		switch {
 		case args[0] != a.Null && a.IsNull(args[0]) == logic.False, len(args) == 1 && len(t.Args) > 1:

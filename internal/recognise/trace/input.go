@@ -18,8 +18,9 @@ type Input struct {
 	Relation program.Relation
 	Exists   logic.Var
 	// Step is the first that read it.
-	Step  *program.Header
-	reads term.Reads
+	Step    *program.Header
+	reads   term.Reads
+	notNull map[string]bool
 }
 
 // aliasesInSubqueries returns the aliases that an alias of ours must avoid, since it may be put inside a subquery.
@@ -131,7 +132,9 @@ func (m *machine) inputRows(t tuple, alias string, from survey.Input) []tuple {
 		row.when = m.And(t.when, m.Var(m.Row(own, input.reads, stranger)))
 		row.in = &scope{alias: alias, outer: t.in, columns: func(column *program.Column) *term.Term {
 			if from.Query == nil {
-				return m.outsideColumn(own, column, input.reads, stranger)
+				leaf := m.outsideColumn(own, column, input.reads, stranger)
+				leaf.NotNull = input.notNull[column.Name]
+				return leaf
 			}
 			if value := survey.RowlessColumn(from.Query, column.Name); value != nil {
 				return m.value(value, tuple{})
@@ -182,7 +185,13 @@ func (m *machine) input(from survey.Input, t tuple) (input *Input, names map[str
 }
 
 func (m *machine) newInput(relation program.Relation, alias string, reads term.Reads, t tuple) *Input {
-	return &Input{Relation: m.fixed(relation, alias, t), Exists: m.Row(alias, reads, 0), Step: m.Step, reads: reads}
+	input := &Input{Relation: m.fixed(relation, alias, t), Exists: m.Row(alias, reads, 0), Step: m.Step, reads: reads, notNull: map[string]bool{}}
+	if scan, ok := relation.(*program.Scan); ok {
+		for _, column := range m.define(scan.Table).Columns {
+			input.notNull[column.Name] = column.NotNull
+		}
+	}
+	return input
 }
 
 // adopt gives the input the columns of another query with the same rows, and returns its name for each.

@@ -122,6 +122,7 @@ const maxWork = 200_000
 type machine struct {
 	*Trace
 	survey    *survey.Survey
+	define    func(program.TableName) *program.Table
 	keyed     map[survey.Input]bool
 	source    survey.Input
 	tables    map[program.TableName]*table
@@ -150,10 +151,10 @@ type table struct {
 	rows  []*Row
 }
 
-// Run traces the steps that s surveyed. tables defines the work tables.
+// Run traces the steps that s surveyed. tables defines the tables that they use.
 func Run(steps []program.Step, s *survey.Survey, model Model, tables func(program.TableName) *program.Table) *Trace {
 	m := &machine{
-		survey: s, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
+		survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
 		inputs: map[string]*Input{}, aliases: aliasesInSubqueries(steps), keyedMemo: map[program.Query]bool{},
 		storedDates: map[*term.Term]bool{},
