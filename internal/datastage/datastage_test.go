@@ -149,3 +149,25 @@ func BenchmarkReadThousandJobs(b *testing.B) {
 		datastage.Read(&source, datastage.Options{})
 	}
 }
+
+func TestLegacyNullsAreNotedWhereANullIsNotHandled(t *testing.T) {
+	for derivation, want := range map[string]int{
+		"rows.N + 1": 1, "NullToZero(rows.N) + 1": 0, "If IsNull(rows.N) Then 0 Else rows.N + 1": 0, "rows.N": 0,
+	} {
+		var source graph.Project
+		source.Add(exporttest.Sketch("job j\nstage src Oracle\nstage xfm Transformer\nstage tgt Oracle\n" +
+			"link rows src xfm\nfrom S\nN int?\nlink out xfm tgt\ninsert T\nN = " + derivation)[0])
+		source.Jobs[0].LegacyNulls = true
+		if findings := findingsOf(datastage.Read(&source, datastage.Options{})); len(findings) != want {
+			t.Errorf("%s: %v", derivation, findings)
+		}
+	}
+}
+
+func TestSubroutinesAreAccountedFor(t *testing.T) {
+	source := graph.Project{Jobs: []*graph.Job{{Name: "j", Before: &graph.Subroutine{Name: "ExecSH"}, After: &graph.Subroutine{Name: "DSSendMail"}}}}
+	steps := datastage.Read(&source, datastage.Options{}).Runs[0].Steps
+	if got := fmt.Sprintf("%T %T", steps[0], steps[1]); got != "*program.Opaque *program.Harmless" {
+		t.Errorf("the steps are %s", got)
+	}
+}

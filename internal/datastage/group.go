@@ -60,9 +60,13 @@ func (n node) ranked(f *flow, link *graph.Link, keys []program.Order, backwards 
 				window.OrderBy = append(window.OrderBy, beyond([]program.Order{{Value: c.value}}, keys)...)
 			}
 		}
-		if len(window.OrderBy) == 0 {
+		switch {
+		case len(window.OrderBy) == 0:
 			window.OrderBy = keys
-		} else {
+		case f.fromFile:
+			f = f.noted(n.finding(finding.StageApproximated, link,
+				"which row of a key comes first depends on the order in a file; the HQL goes by the other columns"))
+		default:
 			f = f.noted(n.finding(finding.ArbitraryRow, link, "no sort says which row of a key comes first"))
 		}
 	}

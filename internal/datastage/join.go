@@ -32,8 +32,13 @@ func (t *translation) side(f *flow, link *graph.Link, witness string, beside pro
 		witness = f.names().claim("matched")
 		f = f.plus(field{name: witness, value: program.Int(1), dataType: numberType, propagated: true})
 	}
-	if !f.isBare() || holds(beside, f.from) {
+	if !f.isBare() || holds(beside, f.from) || link.Kind == graph.Reference && len(f.order) > 0 {
+		order := f.order
 		f = t.enclose(f, link.Name)
+		if link.Kind == graph.Reference {
+			// The subquery's order says which match is the first.
+			f.from.(*program.Derived).Query.(*program.Select).OrderBy = order
+		}
 	}
 	c, _ := f.field(witness)
 	return f, program.Apply(program.IsNull, c.value)

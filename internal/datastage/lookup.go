@@ -36,11 +36,8 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 	if len(keys) == 0 && r.job.Kind == graph.Parallel && len(link.Columns) > 1 {
 		reference = reference.noted(r.finding(finding.UnverifiedEncoding, link, "no key was found on reference link %s, so any row matches", link.Name))
 	}
-	right, missing := r.side(reference, link, witness(keys), rows.from)
 	firstMatch := !link.AllMatches && (link.Read == nil || !link.Read.Sparse || r.job.Kind == graph.Server)
-	if firstMatch {
-		right = r.ordered(right)
-	}
+	right, missing := r.side(reference, link, witness(keys), rows.from)
 	join := &program.Join{
 		Kind: program.LeftJoin, Left: r.relation(rows), Right: right.from, FirstMatch: firstMatch,
 		On: program.AllOf(r.pairs(keys, right), condition),
@@ -51,30 +48,6 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 	joined := rows.clone()
 	joined.from, joined.trail = join, r.joined(rows.trail, right.trail, link)
 	return match{rows: joined, join: join, fields: slices.Clone(right.fields[:len(reference.fields)]), missing: missing}
-}
-
-// ordered hands the sort order of a side to its subquery, by which a first match is chosen.
-func (t *translation) ordered(side *flow) *flow {
-	derived, ok := side.from.(*program.Derived)
-	if !ok || len(side.order) == 0 {
-		return side
-	}
-	block, ok := derived.Query.(*program.Select)
-	if !ok || len(block.OrderBy) > 0 {
-		return side
-	}
-	sorted := *block
-	for _, key := range side.order {
-		if column, ok := key.Value.(*program.Column); ok {
-			if i := slices.IndexFunc(block.Items, func(item program.Item) bool { return item.Name == column.Name }); i >= 0 {
-				key.Value = block.Items[i].Value
-				sorted.OrderBy = append(sorted.OrderBy, key)
-			}
-		}
-	}
-	side = side.clone()
-	side.from = &program.Derived{Query: &sorted, Alias: derived.Alias}
-	return side
 }
 
 // reference returns the rows of a reference link and the values that its keys must equal.

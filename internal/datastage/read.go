@@ -59,6 +59,7 @@ func (n node) readFile(link *graph.Link) *flow {
 		branches = append(branches, f)
 	}
 	f := n.unite(branches, link)
+	f.fromFile = n.stage.Type != graph.HashedFile
 	if link.ReadFile.Filtered {
 		f.note(n.finding(finding.UnknownStage, link, "the rows pass through a shell command"))
 	}

@@ -117,12 +117,24 @@ func (n node) funnel() outlet {
 			in := n.input(input)
 			branches = append(branches, n.project(in, link, scopeOf(input.Name, in)))
 		}
-		united := n.unite(branches, link)
-		if keys := sortKeys(n.stage.Properties); n.option("operator") == "sortfunnel" {
-			return n.sorted(united, keys)
+		switch n.option("operator") {
+		case "sortfunnel":
+			return n.sorted(n.unite(branches, link), sortKeys(n.stage.Properties))
+		case "sequence":
+			return n.inSequence(branches, link)
 		}
-		return united
+		return n.unite(branches, link)
 	}
+}
+
+// inSequence unites flows one after the other, which is how a job prefers one source to the next.
+func (n node) inSequence(branches []*flow, link *graph.Link) *flow {
+	name := branches[0].names().claim("input_number")
+	for i, branch := range branches {
+		branches[i] = branch.plus(field{name: name, value: program.Int(i + 1), dataType: numberType})
+	}
+	united := n.sorted(n.unite(branches, link), []graph.SortKey{{Column: name}})
+	return united.with(except(united.fields, []string{name}))
 }
 
 // unite appends flows by column name. The first gives the columns.

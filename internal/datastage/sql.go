@@ -81,6 +81,9 @@ func (n node) tableName(text string, link *graph.Link) (program.TableName, []fin
 // caveats are what the export reader could not be sure of, or could not read.
 func (n node) caveats(access *graph.Access) []finding.Finding {
 	notes := n.unverified(access.Unverified)
+	if access.Database != graph.Oracle {
+		notes = append(notes, n.finding(finding.ReadAsOracle, nil, "its SQL and its empty strings were given Oracle's meaning"))
+	}
 	for _, why := range access.Unreadable {
 		notes = append(notes, n.finding(finding.UnknownStage, nil, "%s", why))
 	}

@@ -16,8 +16,10 @@ type trail struct {
 	path  []string
 	notes []finding.Finding
 	// phase counts the files and tables that the job must finish writing before these rows can be read.
-	phase   int
-	origins program.Origins
+	phase int
+	// fromFile says that the rows come in the order of a file's lines, which a Hive table does not keep.
+	fromFile bool
+	origins  program.Origins
 }
 
 const pathLength = 5
@@ -30,6 +32,7 @@ func (t trail) through(stage *graph.Stage) trail {
 // unitedWith is the trail of rows that come from either.
 func (t trail) unitedWith(other trail) trail {
 	t = t.dependingOn(other)
+	t.fromFile = t.fromFile || other.fromFile
 	t.origins = program.Origins{
 		Sources: union(t.origins.Sources, other.origins.Sources...),
 		Lookups: union(t.origins.Lookups, other.origins.Lookups...),

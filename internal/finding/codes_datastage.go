@@ -18,6 +18,10 @@ var (
 		"A stage, ROWNUM or FETCH FIRST keeps some of several rows, but no sort says which, so Hive may keep others. "+
 			"For a stage, the HQL keeps the first in the order of the other columns.",
 		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
+	ReadAsOracle = declare("read-as-oracle", Warns,
+		"A stage connects to DB2, to an ODBC source or to another database, but is read as if it were Oracle: the empty string "+
+			"counts as NULL, and || skips NULLs.",
+		"Check whether the tables hold empty strings, and whether the stage's SQL joins strings that can be NULL.")
 	AssumedTruncate = declare("assumed-truncate", NeedsReview,
 		"Before it writes a work table, the job calls a routine that is not in the input and passes it the table's name. "+
 			"The call was taken to empty the table.",
