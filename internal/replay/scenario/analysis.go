@@ -21,6 +21,9 @@ type analysis struct {
 	feeds          map[*cell][]*cell
 	writes, nulled map[*cell]int
 	digests        map[*cell][]*cell
+	// equal are the pairs of cells that the job tests for equality, and apart those that it also tests with < or >.
+	equal [][2]*cell
+	apart map[[2]*cell]bool
 	calculator     *interp.Machine
 }
 
@@ -44,7 +47,7 @@ func newAnalysis(job Job) *analysis {
 	a := &analysis{
 		job: job, plan: &Plan{}, named: map[cellName]*cell{}, stored: map[cellName]lineage{}, variables: map[string]lineage{},
 		queries: map[program.Query][]lineage{}, feeds: map[*cell][]*cell{}, writes: map[*cell]int{}, nulled: map[*cell]int{},
-		digests: map[*cell][]*cell{}, calculator: interp.New(job.Table),
+		digests: map[*cell][]*cell{}, apart: map[[2]*cell]bool{}, calculator: interp.New(job.Table),
 	}
 	a.calculator.Now = clockOf(0)
 	return a
@@ -184,6 +187,7 @@ func (a *analysis) write(table program.TableName, column string, fed lineage) {
 	}
 	c := a.targetCell(column)
 	a.feeds[c] = union(a.feeds[c], slices.DeleteFunc(slices.Clone(fed.principal), func(c *cell) bool { return c.target }))
+	fed.mark(facts{stored: true})
 	a.writes[c]++
 	if len(fed.all) == 0 && len(fed.closed) == 1 && program.IsNullLiteral(fed.closed[0]) || slices.Equal(fed.all, []*cell{c}) {
 		a.nulled[c]++

@@ -258,6 +258,13 @@ func (a *analysis) compare(op program.Op, x, y program.Expr, s *scope) {
 		left.follow(x, right)
 		right.follow(y, left)
 	}
+	if op == program.Less || op == program.Greater {
+		for _, x := range left.principal {
+			for _, y := range right.principal {
+				a.apart[[2]*cell{x, y}], a.apart[[2]*cell{y, x}] = true, true
+			}
+		}
+	}
 	a.test(op, left, right, bind.TypeOf(y).IsTemporal())
 	a.test(op, right, left, bind.TypeOf(x).IsTemporal())
 }
@@ -280,8 +287,8 @@ func (a *analysis) equate(left, right lineage) {
 	}
 	for _, x := range left.principal {
 		for _, y := range right.principal {
-			if links(x) && links(y) && x.root() != y.root() {
-				y.root().leader = x.root()
+			if links(x) && links(y) {
+				a.equal = append(a.equal, [2]*cell{x, y})
 			}
 		}
 	}

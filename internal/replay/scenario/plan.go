@@ -78,6 +78,8 @@ type facts struct {
 	// tested says that a condition compares it with something other than the target, and ranged that one orders it.
 	tested, ranged  bool
 	timely, numeric bool
+	// stored says that it has a bearing on some value in the target.
+	stored bool
 	// What it feeds: the business key, any other data, a start or an end, the open end, a stamp of the run or a stored hash.
 	key, data, validity, openEnd, stamp, digest bool
 }
@@ -86,7 +88,7 @@ func (f *facts) merge(other facts) {
 	f.equals, f.bounds = union(f.equals, other.equals), union(f.bounds, other.bounds)
 	f.patterns, f.offsets = union(f.patterns, other.patterns), union(f.offsets, other.offsets)
 	f.standIns, f.operands = union(f.standIns, other.standIns), union(f.operands, other.operands)
-	f.digest = f.digest || other.digest
+	f.digest, f.stored = f.digest || other.digest, f.stored || other.stored
 	f.tested, f.ranged = f.tested || other.tested, f.ranged || other.ranged
 	f.timely, f.numeric = f.timely || other.timely, f.numeric || other.numeric
 	f.key, f.data, f.validity = f.key || other.key, f.data || other.data, f.validity || other.validity
@@ -234,6 +236,11 @@ func (a *analysis) passOnTargetFacts() {
 }
 
 func (a *analysis) formTraits() {
+	for _, pair := range a.equal {
+		if x, y := pair[0].root(), pair[1].root(); x != y && (!a.apart[pair] || pair[0].key || pair[1].key) {
+			y.leader = x
+		}
+	}
 	byRoot := map[*cell]*trait{}
 	for _, c := range a.cells {
 		if c.target {

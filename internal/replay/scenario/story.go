@@ -34,8 +34,8 @@ const (
 	walkLength = 5
 )
 
-// Each column has its own stories, and each night costs by the column. Past manyTraits, a column that no condition
-// tests gets only the shortest ones; past maxTraits, there is no replay.
+// Each column has its own stories, and each night costs by the column. Past manyTraits, a column gets only the
+// shortest ones; past maxTraits, there is no replay.
 const (
 	manyTraits = 50
 	maxTraits  = 1500
@@ -256,15 +256,28 @@ func (n *narrator) value(t *trait, option setting) {
 		return
 	}
 	becomes, changes := n.varied(is, n.base, t, option), n.varied("the other columns change and "+is, n.changed, t, option)
-	n.tell(arrives, n.varied("nothing changes", n.base, t, option), n.beat(t.name()+" gets a usual value", n.base))
+	n.tell(arrives)
 	n.tell(n.arrives, becomes)
 	n.variations = append(n.variations, becomes, changes)
-	if !t.tested && option.constant.IsNull() {
-		return
+	special, brief := t.tested || !option.constant.IsNull(), len(n.traits) > manyTraits && (!t.stored || option.constant.IsNull())
+	if special {
+		n.tell(n.arrives, changes)
 	}
+	if special && !brief {
+		n.tell(n.arrives, becomes, becomes, n.returns)
+	}
+	if t.stored && !brief {
+		n.tell(arrives, n.varied("nothing changes", n.base, t, option), n.beat(t.name()+" gets a usual value", n.base))
+	}
+	if t.stored && !brief && special {
+		n.holding(arrives, becomes, changes, t, option)
+	}
+}
+
+// holding tells of a current row that holds a special value.
+func (n *narrator) holding(arrives, becomes, changes *Beat, t *trait, option setting) {
 	n.tell(arrives, changes)
 	n.tell(arrives, n.beat("the key is gone"))
-	n.tell(n.arrives, becomes, becomes, n.returns)
 	n.tell(n.arrives, changes, n.changes)
 	if !t.notNull && !option.constant.IsNull() {
 		n.tell(arrives, n.varied(t.name()+" is NULL", n.base, t, constantly(value.Null)), becomes)
