@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
 	"scd2hive/internal/replay"
@@ -40,6 +41,9 @@ func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
 			plainReady++
 		case ready:
 			twistedReady++
+		case heldByReplayAlone(load):
+			t.Logf("%s is held back by replay alone: %s", name, load.Replay.Example.Summary())
+			keep(t, seed, job)
 		}
 		if job.Twist == jobtest.Plain {
 			plain++
@@ -91,6 +95,13 @@ func keep(t *testing.T, seed uint64, job jobtest.Job) {
 	}
 }
 
+// heldByReplayAlone reports whether the recogniser missed something.
+func heldByReplayAlone(load *translate.Load) bool {
+	return load != nil && load.Replay.Verdict == replay.Differs && !slices.ContainsFunc(load.Findings, func(f translate.Finding) bool {
+		return f.Holds != translate.Ready && f.Code != finding.ReplayDiffers
+	})
+}
+
 func holdUp(load *translate.Load) string {
 	if load == nil {
 		return "no load was recognised"
@@ -105,24 +116,27 @@ func mistakeIn(m *mapping.Mapping, job jobtest.Job) string {
 	if m.Flag != nil {
 		flagColumn = m.Flag.Column
 	}
-	got := fmt.Sprint(sorted(m.Named(mapping.BusinessKey)), sorted(m.Named(mapping.Tracked)),
+	got := fmt.Sprint(sorted(m.Named(mapping.BusinessKey)), sorted(m.Named(mapping.Tracked)), m.Named(mapping.Overwritten),
 		[]string{m.SurrogateKey, m.Validity.From, m.Validity.To, flagColumn}, m.Validity.Ending, m.Deletes.Policy)
-	want := fmt.Sprint(sorted(job.Keys), sorted(job.Tracked), []string{job.SurrogateKey, job.From, job.To, job.Flag}, job.Ending, job.Deletes)
+	want := fmt.Sprint(sorted(job.Keys), sorted(job.Tracked), job.Overwritten, []string{job.SurrogateKey, job.From, job.To, job.Flag}, job.Ending, job.Deletes)
 	switch {
 	case got != want:
 		return fmt.Sprintf("its mapping is %s and not %s", got, want)
 	case job.Twist == jobtest.ExtraUpdate || job.Twist == jobtest.ExtraDelete:
 		return "no slot can hold its extra write"
-	case job.Twist != jobtest.Plain && !strings.Contains(conditionsOf(m), jobtest.Marker):
-		return "its extra predicate is gone"
+	case job.Twist != jobtest.Plain && !strings.Contains(slotsOf(m), jobtest.Marker):
+		return "its twist is gone"
 	}
 	return ""
 }
 
-func conditionsOf(m *mapping.Mapping) string {
+func slotsOf(m *mapping.Mapping) string {
 	conditions := []program.Expr{m.Current, m.ChangeOnlyIf}
 	for _, comparison := range m.Comparisons {
 		conditions = append(conditions, comparison.Test)
+	}
+	for _, assignment := range m.NewVersion {
+		conditions = append(conditions, assignment.Value)
 	}
 	return program.FormatQuery(m.Source) + program.Format(program.AllOf(conditions...))
 }

@@ -182,7 +182,7 @@ func cast(v value.Value, e *program.Cast) (value.Value, error) {
 		}
 		v = value.Text(v.Plain())
 	}
-	if e.Dialect == program.Oracle && e.To.IsText() && v.IsText() && e.To.Precision > 0 {
+	if e.Dialect == program.Oracle && e.To.IsText() && v.IsText() && e.To.Precision > 0 && len(v.Text()) > e.To.Precision {
 		runes := []rune(v.Text())
 		v = value.Text(string(runes[:min(len(runes), e.To.Precision)]))
 	}

@@ -14,6 +14,9 @@ var stageTypes = [...]string{text: "varchar(20)", number: "int", date: "timestam
 // export writes a sketch of a stage graph in one of the export formats. A graph closes rows by surrogate key.
 func export(sketch func(*load) string) func(*load) (string, []byte) {
 	return func(l *load) (string, []byte) {
+		if l.Twist == LateLookup {
+			l.Twist = FilteredSource
+		}
 		if l.SurrogateKey == "" {
 			l.SurrogateKey = l.name()
 		}
@@ -50,7 +53,7 @@ func (l *load) sourceColumns() string {
 }
 
 func (l *load) sourceLink(to string) string {
-	return fmt.Sprintf("link fresh src %s\nselect %s, %s from %s\n%s", to, spell(l.attributes(), "%[2]s as %[1]s", ", "), l.changedAt, l.rows(), l.sourceColumns())
+	return fmt.Sprintf("link fresh src %s\nselect %s, %s from %s o\n%s", to, spell(l.attributes(), "%[2]s as %[1]s", ", "), l.changedAt, l.rows(), l.sourceColumns())
 }
 
 // oldColumns are those of the current rows that the graph compares or closes by.

@@ -24,6 +24,8 @@ const (
 	// FilteredClose and FilteredInsert add a predicate to one half of the load.
 	FilteredClose
 	FilteredInsert
+	// LateLookup has only the insert look a value up.
+	LateLookup
 	// ExtraUpdate and ExtraDelete write the target once more.
 	ExtraUpdate
 	ExtraDelete
@@ -31,7 +33,7 @@ const (
 )
 
 func (t Twist) String() string {
-	return [...]string{"plain", "filtered source", "filtered close", "filtered insert", "extra update", "extra delete"}[t]
+	return [...]string{"plain", "filtered source", "filtered close", "filtered insert", "late lookup", "extra update", "extra delete"}[t]
 }
 
 // Job is a generated file, and the truth about its load.
@@ -42,7 +44,7 @@ type Job struct {
 	Twist   Twist
 
 	Target                       string
-	Keys, Tracked                []string
+	Keys, Tracked, Overwritten   []string
 	SurrogateKey, From, To, Flag string
 	Ending                       mapping.Ending
 	Deletes                      mapping.DeletePolicy
@@ -85,6 +87,10 @@ type load struct {
 	// byFlag says that the current row is found by its flag, and not by its end.
 	byFlag     bool
 	comparison int
+	// predicate and feed choose among the forms of a twist and of the source.
+	predicate, feed int
+	// lookup is a table with the columns code, label and grade.
+	lookup string
 }
 
 type idiom struct {
@@ -138,7 +144,7 @@ func (l *load) chooseHistory() {
 	if l.start == startsToday && l.chance() {
 		l.Ending = mapping.DayBefore
 	}
-	l.comparison = l.random.IntN(4)
+	l.comparison, l.predicate, l.feed, l.lookup = l.random.IntN(len(comparisons)+1), l.random.IntN(len(predicates)), l.random.IntN(len(feeds)), l.name()
 }
 
 func pick[T any](l *load, options ...T) T { return options[l.random.IntN(len(options))] }

@@ -3,11 +3,18 @@ package jobtest
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // insertUnmatched opens a row for each source row whose key has no current one.
 func (l *load) insertUnmatched() string {
-	head := fmt.Sprintf("%s\nselect %s from %s s", l.into(), l.opening("s.%[2]s", "s"), l.rows())
+	values, lookup := l.opening("s.%[2]s", "s"), ""
+	if l.Twist == LateLookup && l.chance() {
+		values = strings.Replace(values, l.inserted("s.%[2]s"), strings.Replace(spell(l.attributes(), "s.%[2]s", ", "),
+			"s."+l.carried[0].source, "nvl(z.label, '"+Marker+"')", 1), 1)
+		lookup = fmt.Sprintf(" left join %s z on z.code = s.%s and z.grade = 1", l.lookup, l.carried[0].source)
+	}
+	head := fmt.Sprintf("%s\nselect %s from %s s%s", l.into(), values, l.rows(), lookup)
 	extra := l.twistedSource(FilteredInsert, "s")
 	switch l.random.IntN(3) {
 	case 0:
@@ -67,7 +74,7 @@ merge into %s h using %[1]s w on (%[11]s and h.%[12]s = w.%[12]s)
 when matched then update set %[13]s
 when not matched then insert (%[14]s) values (%[15]s);
 `, l.work, columns,
-		list(spell(l.attributes(), "s.%[2]s", ", "), l.startSQL("s"), l.openEndSQL(), l.live), l.joined("left join"), l.newOrChanged(),
+		list(l.inserted("s.%[2]s"), l.startSQL("s"), l.openEndSQL(), l.live), l.joined("left join"), l.newOrChanged(),
 		list(spell(l.attributes(), "h.%[1]s", ", "), "h."+l.From, l.endSQL("s"), l.dead), l.joined("join"), l.differs(), l.twisted(FilteredClose, "h"),
 		l.Target, spell(l.keys, "h.%[1]s = w.%[1]s", " and "), l.From,
 		list("h."+l.To+" = w."+l.To, only(l.Flag != "", "h."+l.Flag+" = w."+l.Flag)),

@@ -21,6 +21,9 @@ func spell(columns []column, format, separator string) string {
 func script(statements func(*load) string) func(*load) (string, []byte) {
 	return func(l *load) (string, []byte) {
 		body := statements(l)
+		if len(l.carried) > 1 && l.chance() {
+			body = pick(l, l.overwrite()+body, body+l.overwrite())
+		}
 		if l.start != startsInSource && l.Twist != FilteredSource && l.random.IntN(3) == 0 {
 			l.Deletes = mapping.CloseRow
 			body += l.closeAbsent()
@@ -51,28 +54,54 @@ func (l *load) definitions() string {
 	target, source := typed(func(c column) string { return c.name }), typed(func(c column) string { return c.source })
 	flag := only(l.Flag != "", l.Flag+map[bool]string{true: " number(1)", false: " char(1)"}[l.live == "1"])
 	dates := list(l.From+" date", l.To+" date")
-	return fmt.Sprintf("create table %s (%s);\ncreate table %s (%s);\ncreate table %s (%s);\ncreate sequence %s;\n",
+	return fmt.Sprintf("create table %s (%s);\ncreate table %s (%s);\ncreate table %s (%s);\ncreate sequence %s;\n"+
+		"create table %s (code varchar2(20), label varchar2(20), grade number(3));\n",
 		l.Target, list(only(l.SurrogateKey != "", l.SurrogateKey+" number(18)"), target, dates, flag),
 		l.source, list(source, l.changedAt+" date"),
-		l.work, list(target, dates, flag, l.changedAt+" date"), l.sequence)
+		l.work, list(target, dates, flag, l.changedAt+" date"), l.sequence, l.lookup)
+}
+
+// predicates are the forms of an extra predicate over the column %[1]s. %[2]s is the lookup table.
+var predicates = []string{
+	"%[1]s <> 'MARKER'",
+	"nvl(%[1]s, '-') not in ('MARKER', 'x')",
+	"upper(%[1]s) not like upper('MARKER%%')",
+	"(%[1]s is null or %[1]s > 'MARKER')",
+	"decode(%[1]s, 'MARKER', 0, 1) = 1",
+	"not exists (select 1 from %[2]s z where z.code = %[1]s and z.label = 'MARKER')",
+}
+
+func (l *load) extra(column string) string {
+	return fmt.Sprintf(strings.ReplaceAll(predicates[l.predicate], "MARKER", Marker)+"%.0[2]s", column, l.lookup)
+}
+
+// feeds are the forms of the source, given its table, the lookup table and a text column.
+var feeds = []string{
+	"%[1]s",
+	"%[1]s",
+	"(select * from %[1]s)",
+	"(select i.* from %[1]s i join %[2]s j on j.code = i.%[3]s and j.grade > 2)",
+	"(select i.* from %[1]s i, %[2]s j where j.code(+) = i.%[3]s and j.code is null)",
+	"(select * from %[1]s where %[3]s = 'p' union all select * from %[1]s where %[3]s like 'q%%')",
 }
 
 // rows is the source as a relation.
 func (l *load) rows() string {
+	rows := fmt.Sprintf(feeds[l.feed]+"%.0[2]s%.0[3]s", l.source, l.lookup, l.carried[0].source)
 	if l.Twist == FilteredSource {
-		return fmt.Sprintf("(select * from %s where %s <> '%s')", l.source, l.carried[0].source, Marker)
+		return fmt.Sprintf("(select * from %s f where %s)", rows, l.extra("f."+l.carried[0].source))
 	}
-	return l.source
+	return rows
 }
 
 // twisted is a further conjunct over a row that has the target's names, if the load has the twist.
 func (l *load) twisted(twist Twist, alias string) string {
-	return only(l.Twist == twist, fmt.Sprintf(" and %s.%s <> '%s'", alias, l.carried[0].name, Marker))
+	return only(l.Twist == twist, " and "+l.extra(alias+"."+l.carried[0].name))
 }
 
 // twistedSource is twisted for a row that has the source's names.
 func (l *load) twistedSource(twist Twist, alias string) string {
-	return only(l.Twist == twist, fmt.Sprintf(" and %s.%s <> '%s'", alias, l.carried[0].source, Marker))
+	return only(l.Twist == twist, " and "+l.extra(alias+"."+l.carried[0].source))
 }
 
 func (l *load) openEndSQL() string {
@@ -116,19 +145,31 @@ func (l *load) matching(target, source string) string {
 	return spell(l.keys, pick(l, target+".%[1]s = "+source+".%[2]s", source+".%[2]s = "+target+".%[1]s"), " and ")
 }
 
-// differing compares the tracked columns, which old and fresh spell.
+// comparisons are the ways to test that two values differ, given also a value that stands for NULL.
+var comparisons = []string{
+	"%[1]s <> %[2]s",
+	"decode(%[1]s, %[2]s, 0, 1) = 1",
+	"nvl(%[1]s, %[3]s) != nvl(%[2]s, %[3]s)",
+	"%[1]s <> %[2]s or (%[1]s is null and %[2]s is not null) or (%[1]s is not null and %[2]s is null)",
+	"not (coalesce(%[1]s, %[3]s) = coalesce(%[2]s, %[3]s))",
+	"case when %[1]s = %[2]s or %[1]s is null and %[2]s is null then 0 else 1 end > 0",
+	"lnnvl(%[1]s = %[2]s) and (%[1]s is not null or %[2]s is not null)",
+}
+
+// differing compares the tracked columns, which old and fresh spell: one by one, or else by a hash.
 func (l *load) differing(old, fresh string) string {
+	if l.comparison == len(comparisons) {
+		digest := func(format string) string {
+			return "standard_hash(" + strings.Join(each(l.tracked, func(c column) string {
+				return fmt.Sprintf([...]string{text: "%s", number: "to_char(%s)", date: "to_char(%s, 'yyyymmddhh24miss')"}[c.kind], spell([]column{c}, format, ""))
+			}), " || '|' || ") + " || '|', 'MD5')"
+		}
+		return digest(old) + " <> " + digest(fresh)
+	}
 	stand := [...]string{text: "'~'", number: "-1", date: "date '1900-01-01'"}
-	tests := each(l.tracked, func(c column) string {
-		format := [...]string{
-			"%[1]s <> %[2]s",
-			"decode(%[1]s, %[2]s, 0, 1) = 1",
-			"nvl(%[1]s, " + stand[c.kind] + ") != nvl(%[2]s, " + stand[c.kind] + ")",
-			"%[1]s <> %[2]s or (%[1]s is null and %[2]s is not null) or (%[1]s is not null and %[2]s is null)",
-		}[l.comparison]
-		return fmt.Sprintf(format, spell([]column{c}, old, ""), spell([]column{c}, fresh, ""))
-	})
-	return "(" + strings.Join(tests, " or ") + ")"
+	return "(" + strings.Join(each(l.tracked, func(c column) string {
+		return fmt.Sprintf(comparisons[l.comparison]+"%.0[3]s", spell([]column{c}, old, ""), spell([]column{c}, fresh, ""), stand[c.kind])
+	}), " or ") + ")"
 }
 
 func (l *load) differs() string { return l.differing("h.%[1]s", "s.%[2]s") }
@@ -144,12 +185,35 @@ func (l *load) into() string {
 
 // opening is the values of a new row, whose attributes format spells.
 func (l *load) opening(format, alias string) string {
-	return list(l.nextValue(), spell(l.attributes(), format, ", "), l.startSQL(alias), l.openEndSQL(), l.live)
+	return list(l.nextValue(), l.inserted(format), l.startSQL(alias), l.openEndSQL(), l.live)
+}
+
+func (l *load) inserted(format string) string {
+	return list(each(l.attributes(), func(c column) string {
+		value := spell([]column{c}, format, "")
+		if l.Twist == LateLookup && c == l.carried[0] {
+			return fmt.Sprintf("nvl((select max(z.label) from %s z where z.code = %s), '%s')", l.lookup, value, Marker)
+		}
+		return value
+	})...)
+}
+
+// overwrite keeps the last carried column up to date, in the current row or in all.
+func (l *load) overwrite() string {
+	c := l.carried[len(l.carried)-1]
+	l.Overwritten = []string{c.name}
+	scope := only(l.chance(), " and "+l.current("h"))
+	if l.chance() {
+		return fmt.Sprintf("merge into %s h using %s s on (%s) when matched then update set h.%s = s.%s where decode(h.%[4]s, s.%[5]s, 0, 1) = 1%[6]s;\n",
+			l.Target, l.rows(), l.matching("h", "s"), c.name, c.source, scope)
+	}
+	return fmt.Sprintf("update %s h set %s = (select s.%s from %s s where %s) where exists (select 1 from %[4]s s where %[5]s)%[6]s;\n",
+		l.Target, c.name, c.source, l.rows(), l.matching("h", "s"), scope)
 }
 
 func (l *load) nextValue() string { return only(l.SurrogateKey != "", l.sequence+".nextval") }
 
 func (l *load) closeAbsent() string {
 	return fmt.Sprintf("update %s h set %s where %s and not exists (select 1 from %s s where %s);\n",
-		l.Target, l.closing(l.endSQL("")), l.current("h"), l.source, l.matching("h", "s"))
+		l.Target, l.closing(l.endSQL("")), l.current("h"), l.rows(), l.matching("h", "s"))
 }

@@ -22,9 +22,9 @@ type analysis struct {
 	writes, nulled map[*cell]int
 	digests        map[*cell][]*cell
 	// equal are the pairs of cells that the job tests for equality, and apart those that it also tests with < or >.
-	equal [][2]*cell
-	apart map[[2]*cell]bool
-	calculator     *interp.Machine
+	equal      [][2]*cell
+	apart      map[[2]*cell]bool
+	calculator *interp.Machine
 }
 
 type cellName struct {

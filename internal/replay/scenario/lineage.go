@@ -12,6 +12,9 @@ import (
 // maxConstants bounds the constants that are tried in one column.
 const maxConstants = 12
 
+// fewCells is how many cells may feed a value whose constants are still tried in each.
+const fewCells = 4
+
 // lineage is where a value comes from.
 type lineage struct {
 	// principal are the cells whose value it is, give or take a function; all are those that have any bearing on it.
@@ -83,6 +86,9 @@ func (a *analysis) compound(e program.Expr, s *scope) lineage {
 	case *program.Cast:
 		for _, c := range result.principal {
 			c.merge(facts{timely: e.To.IsTemporal() && !result.converted, numeric: e.To.IsNumeric() && !result.converted})
+		}
+		if len(result.closed) == 0 {
+			result.closed = a.expr(e.Value, s).closed
 		}
 		if result.converted = true; e.To.IsText() && bind.TypeOf(e.Value).Kind == program.DayType {
 			result.mask = builtin.OracleMask("YYYY-MM-DD")
@@ -160,7 +166,7 @@ func (a *analysis) operation(e *program.Operation, result lineage, s *scope) lin
 			a.compare(e.Op, e.Args[0], other, s)
 		}
 	case program.IsNull:
-		a.expr(e.Args[0], s).mark(facts{tested: true})
+		a.test(program.NotEqual, a.expr(e.Args[0], s), lineage{}, false)
 	case program.Like:
 		for _, pattern := range a.constants(a.expr(e.Args[1], s)) {
 			a.expr(e.Args[0], s).mark(facts{tested: true, patterns: []string{pattern.Text()}})
@@ -320,7 +326,8 @@ func (a *analysis) test(op program.Op, subject, other lineage, temporal bool) {
 			c.mask = other.mask
 		}
 	}
-	if len(subject.principal) == 0 {
+	// A choice between constants, or a digest of many columns, says nothing about any one of them.
+	if len(subject.principal) == 0 && len(subject.closed) == 0 && len(subject.all) <= fewCells {
 		subject.mark(facts{tested: f.tested, ranged: ordered, bounds: slices.Concat(f.equals, f.bounds)})
 	}
 }
