@@ -173,6 +173,24 @@ func TestAStoredHashComparesLikeItsColumns(t *testing.T) {
 	}
 }
 
+func FuzzRun(f *testing.F) {
+	for _, source := range []string{
+		`select k, a, b from src where kind in ('X', 'Y') and changed >= trunc(sysdate) - 1 and b like 'T_%'`,
+		`select s.k, lpad(l.a, 5, '0') a, to_char(s.b, 'fm990.00') b from src s full join l on l.code = s.p || '-' || s.q`,
+		`select k, lag(a, 1, 0) over (partition by k order by 1) a, regexp_replace(b, '(a)', '\1') b from src minus select 1, 2, 3 from dual`,
+		`select k, max(to_date(a, 'dd-mon-rr')) a, sum(b) / 3 b from src group by k`,
+	} {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, in := range inputsOf(oracle.Read("job.sql", loadFrom("("+source+")"))) {
+			if result := replay.Run(in); (result.Verdict == replay.Differs) != (result.Example != nil) || (result.Verdict == replay.NotRun) != (result.Reason != "") {
+				t.Errorf("%s with the reason %q and the example\n%v", result.Verdict, result.Reason, result.Example)
+			}
+		}
+	})
+}
+
 func BenchmarkWideLoad(b *testing.B) {
 	for _, width := range []int{10, 40, 200} {
 		var columns, tests []string

@@ -278,7 +278,8 @@ func (t *template) update(before, after []interp.Row, h history) []interp.Row {
 func (t *template) overwrite(o overwrite, before, after []interp.Row, h history) {
 	for _, i := range h.versions {
 		tested := h.current
-		if o.Scope == mapping.EachVersion {
+		// With no test, the closed rows of a key that comes back are reached too.
+		if o.Scope == mapping.EachVersion || o.Scope == mapping.AllVersions && o.Test == nil {
 			tested = i
 		}
 		if tested < 0 || o.Scope == mapping.CurrentRow && i != h.current {

@@ -27,14 +27,15 @@ type definition struct {
 	apply     func(*call) value.Value
 }
 
+var definitions = [...][]map[string]definition{
+	program.Oracle:    {oracleText, oracleRegexps, oracleNumbers, oracleDates, oracleChoices, oracleHashes},
+	program.DataStage: {transformerText, transformerValues, transformerDates},
+}
+
 // Lookup returns a function. One that is not known, or not in this form, gives an opaque and repeatable value.
 func Lookup(dialect program.Dialect, name string, now func() time.Time) Function {
 	var found definition
-	tables := []map[string]definition{oracleText, oracleRegexps, oracleNumbers, oracleDates, oracleChoices, oracleHashes}
-	if dialect == program.DataStage {
-		tables = []map[string]definition{transformerText, transformerValues, transformerDates}
-	}
-	for _, table := range tables {
+	for _, table := range definitions[dialect] {
 		if d, ok := table[name]; ok {
 			found = d
 		}

@@ -66,7 +66,7 @@ var predicates = []string{
 	"%[1]s <> 'MARKER'",
 	"nvl(%[1]s, '-') not in ('MARKER', 'x')",
 	"upper(%[1]s) not like upper('MARKER%%')",
-	"(%[1]s is null or %[1]s > 'MARKER')",
+	"(%[1]s is null or %[1]s < 'MARKER')",
 	"decode(%[1]s, 'MARKER', 0, 1) = 1",
 	"not exists (select 1 from %[2]s z where z.code = %[1]s and z.label = 'MARKER')",
 }

@@ -106,6 +106,9 @@ func (t *trait) alternatives() []setting {
 				list = append(list, constantly(near))
 			}
 		}
+		if t.ranged && t.isText() {
+			list = append(list, constantly(value.Text(v.Text()+"1")))
+		}
 	}
 	list = append(list, t.extremes()...)
 	return slices.DeleteFunc(union([]setting{{}}, list)[1:], func(s setting) bool { return s.kind == fixed && !t.holds(s.constant) })
