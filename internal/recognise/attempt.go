@@ -69,6 +69,9 @@ func (a *attempt) recognise() *Load {
 			if best.sound() {
 				return best
 			}
+			if load.proven {
+				break
+			}
 		}
 		// Another end is only tried if this one led nowhere, and a sentinel is never given up for a mere stamp.
 		if best.Kind == SCD2 && (!best.blocked() || to != "" && !isNull(a.openEnd(to))) {

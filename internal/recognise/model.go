@@ -72,12 +72,21 @@ func (m modeller) openEnd(column string) *program.Literal {
 	switch {
 	case !moves(m.Updated[column]):
 		return nil
+	case inserted != nil && len(inserted.Inputs) > 0 && !inserted.Has(survey.Clocked|survey.Supplied) && !m.feedsAnother(column):
+		// A staged end that comes from the source is also the next version's start. This is a date of the business.
+		return nil
 	case inserted == nil && m.tests(column).ForNull:
 		return program.Null()
 	case inserted == nil:
 		return cmp.Or((&survey.Flow{Constants: m.tests(column).Constants}).Constant(constant.IsEndless), program.Null())
 	}
 	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull))
+}
+
+func (m modeller) feedsAnother(column string) bool {
+	return m.LooksUp && slices.ContainsFunc(m.table.Columns, func(other program.ColumnDef) bool {
+		return other.Name != column && m.Inserted[other.Name].Shares(m.Inserted[column])
+	})
 }
 
 // alsoOpen returns a second spelling of the open end that the job tests for, as imported history may hold it.

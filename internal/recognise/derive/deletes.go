@@ -67,7 +67,7 @@ func (d *deriver) findDeletes() {
 	}
 	byMark = d.withoutNullMarks(byMark, unloaded)
 	switch {
-	case d.compares(byMark) || d.Overlap(d.Without(skipped, byMark), d.Given(unloaded.inserted(), d.living)):
+	case d.compares(byMark) || d.Overlap(skipped, d.Given(d.Without(unloaded.inserted(), byMark), d.living)):
 		d.note(finding.UnfitPredicate, unloaded.writer(skipped, func(trace.Write) bool { return true }), "the job changes keys whose source rows it would not insert as new: "+d.Spell(skipped).String())
 	case byAbsence != logic.False:
 		d.deletedByAbsence(absent, byAbsence, byMark)

@@ -21,7 +21,8 @@ func (s situation) withTwin(input *trace.Input) situation {
 func (d *deriver) marking() logic.Formula {
 	s := d.matched(0)
 	added := d.And(d.filter, d.Without(s.withTwin(d.Source).ends(d.Current), s.ends(d.Current)))
-	return d.FormulaFor(d.Exists(added, func(v logic.Var) bool { return !d.Atom(v).Strange() && d.Atom(v).Reads()&term.Rows != 0 }), 0)
+	ofTwin := d.Exists(added, func(v logic.Var) bool { return !d.Atom(v).Strange() && d.Atom(v).Reads()&term.Rows != 0 })
+	return s.given(d.FormulaFor(ofTwin, 0))
 }
 
 // checkTwins looks at a second source row of our key that the source's filter drops. The guard against duplicate

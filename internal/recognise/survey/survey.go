@@ -19,6 +19,8 @@ type Survey struct {
 	Tested map[string]*Tests
 	// Matches are the sets of target columns that one join or lookup equates with something.
 	Matches [][]string
+	// LooksUp says that some query reads the target.
+	LooksUp bool
 	// Filters says that some condition looks at outside rows alone.
 	Filters bool
 
@@ -62,6 +64,7 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 		blocks.Followed[table], s.tables[table] = true, map[string]*Flow{}
 	}
 	s.steps(steps, nil)
+	program.EachStep(steps, (&program.Visitor{OnScan: func(scan *program.Scan) { s.LooksUp = s.LooksUp || scan.Table == target }}).Step)
 	return s.Survey
 }
 

@@ -65,16 +65,19 @@ func (a *Algebra) atom(kind AtomKind, x, y *Term) *Atom {
 	return atom
 }
 
-// anchor is the term whose group t belongs to.
-func anchor(t *Term) *Term {
+// anchor is the term whose group t belongs to. One column has one anchor, whichever row it is read from.
+func (a *Algebra) anchor(t *Term) *Term {
 	for len(t.Args) > 0 && t.Args[0].Reads&Rows != 0 {
 		t = t.Args[0]
 	}
-	return t
+	if t.Reads&Target != 0 && t.Column() != "" {
+		return a.Leaf("target."+t.Column(), Term{})
+	}
+	return a.Own(t)
 }
 
 func (a *Algebra) groupOf(t *Term) int {
-	if t = anchor(t); t.group == 0 {
+	if t = a.anchor(t); t.group == 0 {
 		t.group = len(a.groupSize)
 		a.groupSize = append(a.groupSize, 0)
 	}
@@ -86,10 +89,10 @@ func (a *Algebra) relate(x, y *Term) {
 	if x.Reads&Rows == 0 || y.Reads&Rows == 0 {
 		return
 	}
-	if x, y = anchor(x), anchor(y); y.group == 0 {
-		y.group = a.groupOf(x)
-	} else if x.group == 0 {
-		x.group = y.group
+	if xAnchor, yAnchor := a.anchor(x), a.anchor(y); yAnchor.group == 0 {
+		yAnchor.group = a.groupOf(x)
+	} else if xAnchor.group == 0 {
+		xAnchor.group = yAnchor.group
 	}
 }
 
@@ -136,9 +139,9 @@ func (a *Algebra) Test(atom *Atom) *Term {
 
 // About returns the atoms that ask about one column alone, in order.
 func (a *Algebra) About(column *Term) (atoms []*Atom) {
-	group := logic.Var(column.group << groupBits)
-	for i := 0; column.group != 0 && i < a.groupSize[column.group]; i++ {
-		atom := a.atoms[group|logic.Var(i)]
+	group := a.anchor(column).group
+	for i := 0; group != 0 && i < a.groupSize[group]; i++ {
+		atom := a.atoms[logic.Var(group<<groupBits|i)]
 		if leaves := a.Test(atom).Leaves(^Reads(0)); len(leaves) == 1 && leaves[0] == column {
 			atoms = append(atoms, atom)
 		}
