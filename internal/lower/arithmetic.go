@@ -108,10 +108,10 @@ func (l *lowerer) widen(a, b value, digits int) (value, value, hiveType) {
 
 // limit casts a number to a type with at most so many whole digits.
 func (l *lowerer) limit(v value, whole int) value {
-	whole = min(whole, v.whole)
 	if v.hive.wholeDigits() <= whole {
 		return v
 	}
+	whole = min(whole, v.whole)
 	scale := min(v.scale, maxDigits-whole)
 	return l.narrow(v, decimal(whole+scale, scale))
 }
@@ -171,6 +171,14 @@ func (l *lowerer) multiply(a, b value) value {
 	case a.hive.isFloat() || b.hive.isFloat():
 		return l.infix(floating, a, "*", b, product)
 	}
+	if a.whole < b.whole {
+		a, b = b, a
+	}
+	if min(a.scale, b.scale) > keptScale {
+		a, b = l.shorten(a, keptQuotientScale), l.shorten(b, keptQuotientScale)
+	} else {
+		a, b = l.shorten(a, quotientScale), l.shorten(b, quotientScale)
+	}
 	result := shape{kind: program.NumberType, whole: a.whole + b.whole, scale: a.scale + b.scale, rounded: a.rounded || b.rounded}
 	if a.hive.isInteger() && b.hive.isInteger() {
 		a, b, result.hive = l.widen(a, b, result.whole)
@@ -184,10 +192,22 @@ func (l *lowerer) multiply(a, b value) value {
 	}
 	if productType(a.hive, b.hive).scale < kept {
 		room := maxDigits - 1 - kept
-		b = l.limit(b, max(room/2, room-a.whole))
+		b = l.limit(b, room/2)
 		a = l.limit(a, room-b.hive.wholeDigits())
 	}
-	return l.decimalResult(result, productType(a.hive, b.hive), a, "*", b, product)
+	v := l.decimalResult(result, productType(a.hive, b.hive), a, "*", b, product)
+	if a.whole+a.scale+b.whole+b.scale > maxDigits {
+		return mayFail(v, overflow) // Hive gives NULL for a product of more digits, even if the last are decimals
+	}
+	return v
+}
+
+// shorten rounds a number that has more decimals.
+func (l *lowerer) shorten(v value, scale int) value {
+	if v.scale <= scale {
+		return v
+	}
+	return l.narrow(v, decimal(min(v.whole+1+scale, maxDigits), scale))
 }
 
 // divide never lets Hive divide two integers, which gives a double.
@@ -219,9 +239,8 @@ func (l *lowerer) divideExactly(a, b value) value {
 			result.scale = a.scale + scale
 		}
 	}
-	if !a.readsRow && !a.null {
-		// Before Hive 4, folding a constant drops its spare zeros, and with them the decimals of the quotient.
-		a = asserting("true", l.settle(a))
+	if !a.readsRow {
+		a = l.unfoldable(l.settle(a))
 	}
 	if a.hive.isInteger() || quotientType(a.hive, b.hive).scale < min(result.scale, quotientScale) {
 		whole := min(a.whole, maxDigits-keptQuotientScale-b.hive.scale)

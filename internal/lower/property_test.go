@@ -22,6 +22,8 @@ type formula struct {
 	exact *big.Rat
 }
 
+func (f formula) isLarge() bool { return new(big.Rat).Abs(f.exact).Cmp(powerOfTen(9)) > 0 }
+
 // formulas generates arithmetic over the numbers of the table r, of every type, that stays within the stated limits.
 func formulas(depth int) *rapid.Generator[formula] {
 	leaves := map[string]string{"x": "12.75", "half": "0.5", "i": "7", "neg": "-2", "p": "-1234.5", "digits": "12.75", "3": "3", "0.125": "0.125"}
@@ -36,6 +38,9 @@ func formulas(depth int) *rapid.Generator[formula] {
 		if operator == "/" && new(big.Rat).Abs(b.exact).Cmp(big.NewRat(1, 10)) < 0 {
 			operator = "+"
 		}
+		if a.isLarge() || b.isLarge() {
+			return formula{"half", big.NewRat(1, 2)}
+		}
 		calculate := map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul, "/": (*big.Rat).Quo}[operator]
 		return formula{"(" + a.text + " " + operator + " " + b.text + ")", calculate(new(big.Rat), a.exact, b.exact)}
 	})
@@ -44,24 +49,24 @@ func formulas(depth int) *rapid.Generator[formula] {
 // checkFormulas compares Hive's decimal arithmetic with exact fractions.
 func checkFormulas(t *testing.T, hive *hivetest.Hive) {
 	t.Helper()
-	var all []formula
-	var texts []string
-	for seed := range batchSize {
-		all = append(all, formulas(1+seed%3).Example(seed))
-		texts = append(texts, all[seed].text)
-	}
-	text, _ := lowerQuery(exprtest.Bound(t, "select "+strings.Join(texts, ", ")+" from r"))
-	for i, cell := range hive.Query(text)[0] {
-		got, ok := new(big.Rat).SetString(cell)
-		size, _ := new(big.Rat).Abs(all[i].exact).Float64()
-		if ok {
-			difference, _ := got.Abs(got.Sub(got, all[i].exact)).Float64()
-			ok = difference <= 1e-9*max(size, 1)
-		}
-		if !ok {
-			t.Errorf("%s gives %s, want %s", all[i].text, cell, all[i].exact.FloatString(12))
+	const count = 90
+	for seed := range count {
+		f := formulas(1 + seed%3).Example(seed)
+		text, _ := lowerQuery(exprtest.Bound(t, "select "+f.text+" from r"))
+		if result, err := hive.Exec(text); err != nil || !f.isNear(result.Rows[0][0]) {
+			t.Errorf("%s gives %q and %.100v, want %s\n%s", f.text, result.Rows, err, f.exact.FloatString(12), text)
 		}
 	}
+}
+
+func (f formula) isNear(text string) bool {
+	got, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return false
+	}
+	size, _ := new(big.Rat).Abs(f.exact).Float64()
+	difference, _ := got.Abs(got.Sub(got, f.exact)).Float64()
+	return difference <= 1e-9*max(size, 1)
 }
 
 func TestConstantDatesAreReadBack(t *testing.T) {

@@ -119,7 +119,7 @@ func (l *loader) keyPair(key mapping.Key) (source, target value) {
 		_, both := l.unifyNumbers([]value{source, target})
 		common = both.hive
 	}
-	return l.retype(source, common), l.retype(target, common)
+	return l.nullSafeOperand(l.retype(source, common)), l.nullSafeOperand(l.retype(target, common))
 }
 
 func (l *loader) validity() hql.Validity {

@@ -173,7 +173,7 @@ func nullOr(inputs []string, condition string) string {
 }
 
 // insist makes the load stop unless the condition, which may read what v reads, holds. assert_true gives NULL when it
-// passes, and Hive never folds it away. The check of a parameter that every row needs is made once, up front.
+// passes. The check of a parameter that every row needs is made once, up front.
 func (l *lowerer) insist(v value, condition, failure string) value {
 	if !v.readsRow && l.conditional == 0 {
 		if !slices.ContainsFunc(l.checks, func(c paramCheck) bool { return c.holds == condition }) {
@@ -184,12 +184,20 @@ func (l *lowerer) insist(v value, condition, failure string) value {
 	if len(condition)+len(v.sql) > maxText {
 		return l.tooLong(v.shape)
 	}
-	return asserting(condition, v)
-}
-
-func asserting(condition string, v value) value {
+	v = l.unfoldable(v)
 	sql := "coalesce(assert_true(" + condition + "), " + v.sql + ")"
 	return value{sql: sql, shape: v.shape, notNull: v.notNull, readsRow: true, outlivesNull: v.outlivesNull}
+}
+
+// unfoldable hides a constant from Hive 2.3 and 3.1. In folding one they drop the check beside it, and its spare zeros,
+// on which the decimals of a quotient depend.
+func (l *lowerer) unfoldable(v value) value {
+	if v.readsRow || v.null {
+		return v
+	}
+	hidden := l.strict(v.shape, "case when rand() >= 0 then {1} end", v)
+	hidden.readsRow = true
+	return hidden
 }
 
 // paramCheck is a condition on parameters alone.
