@@ -29,8 +29,9 @@ type evidence struct {
 	// unsized says that the numbers written to the column do not share one precision.
 	unsized bool
 	updated bool
-	// partners are the names of the columns that it is compared with, and constants the constants.
-	partners, constants []string
+	// partners are the names of the columns that it is compared with, constants the constants, and suppliers the names of
+	// the columns that updates copy into it.
+	partners, constants, suppliers []string
 }
 
 func (b *binder) origin(e program.Expr) *column {
@@ -135,29 +136,52 @@ func (b *binder) suggest(e program.Expr, t program.Type, s strength) {
 	b.learn(b.origin(e), t, s)
 }
 
-// relate takes it as evidence that two values are compared, or stand in for each other.
+// relate takes it as evidence that two values are compared.
 func (b *binder) relate(x, y program.Expr) {
+	b.exchange(x, y)
 	for _, pair := range [][2]program.Expr{{x, y}, {y, x}} {
-		b.suggest(pair[0], b.types.of(pair[1]), b.weight(pair[1], compared))
-		if c := b.origin(firstAlternative(pair[0])); c != nil && len(c.partners)+len(c.constants) < maxClues {
-			if name := ownName(firstAlternative(pair[1])); name != "" {
-				c.partners = appendNew(c.partners, name)
-			} else if len(program.Operands(pair[0])) == 0 && isConstant(pair[1]) {
-				c.constants = appendNew(c.constants, program.Format(pair[1]))
-			}
+		if c := b.origin(pair[0]); c != nil && len(c.constants) < maxClues && isConstant(pair[1]) {
+			c.constants = appendNew(c.constants, program.Format(pair[1]))
+		}
+	}
+	b.pairUp(x, y, maxPairDepth)
+}
+
+// maxPairDepth is how deep the two sides of a comparison are searched for columns that stand at the same place.
+const maxPairDepth = 4
+
+// pairUp makes partners of the columns in two expressions of one shape, such as two hashes.
+func (b *binder) pairUp(x, y program.Expr, depth int) {
+	x, y = firstAlternative(x), firstAlternative(y)
+	b.origin(x).meet(ownName(y))
+	b.origin(y).meet(ownName(x))
+	if left, right := program.Operands(x), program.Operands(y); len(left) == len(right) && depth > 0 {
+		for i := range left {
+			b.pairUp(left[i], right[i], depth-1)
 		}
 	}
 }
 
+// meet records a partner. The column may be nil, and the name empty.
+func (c *column) meet(name string) {
+	if c != nil && name != "" && len(c.partners) < maxClues {
+		c.partners = appendNew(c.partners, name)
+	}
+}
+
+// firstAlternative looks through functions such as NVL, and through a subquery, to the value that they mostly give.
 func firstAlternative(e program.Expr) program.Expr {
 	if call, ok := e.(*program.Call); ok && len(alternativesOf(call)) > 0 {
 		return alternativesOf(call)[0]
+	}
+	if subquery, ok := e.(*program.Subquery); ok && subquery.Kind == program.ScalarSubquery {
+		return program.Items(subquery.Query)[0].Value
 	}
 	return e
 }
 
 func (b *binder) describe(e program.Expr) field {
-	return field{typ: b.types.of(e), origin: b.origin(e)}
+	return field{name: ownName(e), typ: b.types.of(e), origin: b.origin(e)}
 }
 
 func (b *binder) relateFields(x, y field) {
@@ -169,6 +193,7 @@ func (b *binder) relateFields(x, y field) {
 			s = hinted
 		}
 		b.learn(pair[0].origin, pair[1].typ, s)
+		pair[0].origin.meet(pair[1].name)
 	}
 }
 

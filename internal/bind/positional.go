@@ -103,6 +103,9 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 			return c.updated && c.Type.IsTemporal() && isConstant(item.Value) && b.types.of(item.Value).Kind != program.NumberType && !isShortText(item.Value)
 		},
 		func(item program.Item, c *column) bool {
+			return !computed(item) && slices.Contains(c.suppliers, ownName(item.Value))
+		},
+		func(item program.Item, c *column) bool {
 			return !computed(item) && len(c.Name) > 2 && (strings.HasSuffix(item.Name, "_"+c.Name) || strings.HasSuffix(c.Name, "_"+item.Name))
 		},
 		func(item program.Item, c *column) bool {
@@ -110,7 +113,7 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 				(!starred || len(c.partners) == 0)
 		},
 		func(item program.Item, c *column) bool {
-			return computed(item) && c.Type.Kind == program.UnknownType && !starred
+			return computed(item) && c.Type.Kind == program.UnknownType && !starred && len(c.partners) == 0
 		},
 	}
 }

@@ -148,7 +148,7 @@ func (b *binder) assignments(list []program.Assignment, t *table, s *scope) []pr
 	for _, assignment := range list {
 		name, value := b.targetColumn(t, assignment.Column), b.expr(assignment.Value, s)
 		if c := t.byName[name]; c != nil {
-			c.updated = true
+			c.updated, c.suppliers = true, appendNew(c.suppliers, ownName(firstAlternative(value)))
 			b.learnWrite(c, value, true)
 		}
 		bound = append(bound, program.Assignment{Column: name, Value: value})

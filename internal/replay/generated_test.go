@@ -61,6 +61,37 @@ func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
 	}
 }
 
+// With no definitions the names of some columns cannot be known, but what the job does to rows can.
+func TestGeneratedScriptsAreUnderstoodWithoutDefinitions(t *testing.T) {
+	var scripts, understood int
+	for seed := *firstSeed; seed < *firstSeed+uint64(*jobCount); seed++ {
+		job := jobtest.Generate(seed)
+		if job.Twist != jobtest.Plain || job.Statements == "" {
+			continue
+		}
+		scripts++
+		job.Content = []byte(job.Statements)
+		switch load := translateJob(t, job); {
+		case load == nil || load.Status == translate.Manual || load.Replay.Verdict != replay.Agrees:
+			t.Logf("seed %d (%s) is not understood: %s", seed, job.Idiom, holdUp(load))
+			keep(t, seed, job)
+		case !sameNames(load.Mapping.Named(mapping.BusinessKey), job.Keys) || !sameNames(load.Mapping.Named(mapping.Tracked), job.Tracked):
+			t.Logf("seed %d (%s) has other keys or tracked columns", seed, job.Idiom)
+			keep(t, seed, job)
+		default:
+			understood++
+		}
+	}
+	t.Logf("%d of %d plain scripts are understood", understood, scripts)
+	if understood*100 < scripts*90 {
+		t.Error("that is under nine in ten")
+	}
+}
+
+func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
+
+func sameNames(a, b []string) bool { return slices.Equal(sorted(a), sorted(b)) }
+
 func translateJob(t *testing.T, job jobtest.Job) *translate.Load {
 	t.Helper()
 	loads := open(t, write(t, t.TempDir(), job.File, string(job.Content))).Loads
@@ -111,7 +142,6 @@ func holdUp(load *translate.Load) string {
 
 // mistakeIn holds a mapping against what the generator meant, without the help of replay.
 func mistakeIn(m *mapping.Mapping, job jobtest.Job) string {
-	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
 	flagColumn := ""
 	if m.Flag != nil {
 		flagColumn = m.Flag.Column

@@ -40,8 +40,10 @@ func (t Twist) String() string {
 type Job struct {
 	File    string
 	Content []byte
-	Idiom   string
-	Twist   Twist
+	// Statements is a script without its definitions, and empty for an export.
+	Statements string
+	Idiom      string
+	Twist      Twist
 
 	Target                       string
 	Keys, Tracked, Overwritten   []string

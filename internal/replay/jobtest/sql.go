@@ -28,7 +28,8 @@ func script(statements func(*load) string) func(*load) (string, []byte) {
 			l.Deletes = mapping.CloseRow
 			body += l.closeAbsent()
 		}
-		text := l.definitions() + body + l.extraWrite() + only(l.Twist == ExtraUpdate || l.Twist == ExtraDelete, ";\n") + "commit;\n"
+		l.Statements = body + l.extraWrite() + only(l.Twist == ExtraUpdate || l.Twist == ExtraDelete, ";\n") + "commit;\n"
+		text := l.definitions() + l.Statements
 		if l.chance() {
 			text = strings.NewReplacer("select", "SELECT", "where", "WHERE", l.Target, strings.ToUpper(l.Target), "\n", "\r\n").Replace(text)
 		}
