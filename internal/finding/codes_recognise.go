@@ -51,6 +51,9 @@ var (
 	HashNotReproduced = declare("hash-not-reproduced", NeedsReview,
 		"The job compares a stored hash that Hive may not compute to the same value. If it does not, the first run would close every row. Where the hashed columns are known and stored, the HQL compares them instead.",
 		"Check the tracked columns. If the hash comes from a view, add the view to the input, or land its output in Hive unchanged.")
+	RowsAssumed = declare("rows-assumed", NeedsReview,
+		"A MERGE doubles its changed rows by joining a small table whose rows are not in the input. The table is taken to hold the numbers 1 and 2, and the HQL does not need it.",
+		"Check the table's rows.")
 	BecomesHivevar = declare("becomes-hivevar", NeedsReview,
 		"The job works out one value for the whole run in a way that the template cannot repeat, so the HQL takes it as a hivevar.",
 		"Have the scheduler pass the value.")

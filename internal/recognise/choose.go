@@ -97,6 +97,13 @@ func (c *chooser) supplements(chosen []*night.Run) []*night.Run {
 func (c *chooser) try(runs []*night.Run) *Load {
 	request := night.Request{Target: c.target, Runs: runs, Prefer: c.prefer}
 	load := c.attempt(request)
+	if load.Kind == SCD2 && load.blocked() {
+		doubled := request
+		doubled.AssumeDoubler = true
+		if other := c.attempt(doubled); other.sound() {
+			return other
+		}
+	}
 	if load.Kind == SCD2 && load.blocked() && load.borrowed {
 		request.StayInRuns = true
 		if other := c.attempt(request); other.better(load) {

@@ -15,11 +15,6 @@ import (
 // checkKeepsHistory tells an upsert by its behaviour, before any oddity of it can be taken for a fault.
 func (d *deriver) checkKeepsHistory() {
 	s := d.when(sourceRow | currentRow)
-	for _, atom := range d.Atoms(s.inserted()) {
-		if atom.Kind == term.Exists && atom.Strange() {
-			s.fixed[atom.Var] = false
-		}
-	}
 	if s.inserted() != logic.False {
 		return
 	}

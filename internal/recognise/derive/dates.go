@@ -112,7 +112,7 @@ func (d *deriver) checkRest() {
 
 func (d *deriver) checkAbort(abort trace.Write) {
 	for _, s := range []situation{d.when(sourceRow, d.granted), d.matched(closedRow), d.when(currentRow|closedRow, d.living)} {
-		when := d.GivenBy(s.given(abort.When), func(v logic.Var) (bool, bool) { return false, d.Atom(v).Strange() })
+		when := s.given(abort.When)
 		if when == logic.False {
 			continue
 		}

@@ -126,11 +126,14 @@ func (d *deriver) asStored(t *term.Term) *term.Term {
 	return t
 }
 
-// findUnseenHashes returns the compared values that seem to be digests from a view which the input lacks.
-func (d *deriver) findUnseenHashes() (hashes []*term.Term) {
+// findHashes returns the compared values that are digests, or seem to be and come from a view which the input lacks.
+func (d *deriver) findHashes() (hashes []*term.Term) {
 	for _, atom := range d.Atoms(d.updated()) {
 		if atom.Kind != term.Equal || atom.Strange() || atom.X.Reads&term.Source == 0 || atom.Y.Core().Reads&term.Current == 0 {
 			continue
+		}
+		if hashIn(d.expanded(atom.X)) != nil {
+			hashes = append(hashes, atom.X.Core())
 		}
 		column := atom.Y.Core().Column()
 		source, ok := d.expanded(atom.X.Core()).(*program.Column)

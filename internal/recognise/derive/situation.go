@@ -28,8 +28,8 @@ type situation struct {
 	fixed logic.Values
 	// usual takes the current row for a real member that started before tonight.
 	usual bool
-	// nulls lets the required values be NULL. Other keys then count, so there are none.
-	nulls bool
+	// nulls lets the required values be NULL, and strangers lets other keys have rows.
+	nulls, strangers bool
 }
 
 func (d *deriver) when(present rows, more ...logic.Values) situation {
@@ -53,8 +53,10 @@ func (s situation) given(f logic.Formula) logic.Formula {
 			return value, true
 		}
 		atom := s.Atom(v)
-		isTwin := atom.Kind == term.Exists && atom.X.Stranger == trace.Twin
-		return false, isTwin || s.nulls && atom.Strange() || !s.nulls && s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
+		if atom.Kind == term.Exists {
+			return false, atom.X.Stranger == trace.Twin || atom.Strange() && !s.strangers
+		}
+		return false, !s.nulls && s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
 	})
 }
 
@@ -219,7 +221,7 @@ func (d *deriver) checkSource() {
 
 // assumeRequired takes the key, the dates and hashes not to be NULL. The template matches NULL keys, and stops at a NULL date.
 func (d *deriver) assumeRequired() {
-	terms := d.findUnseenHashes()
+	terms := d.findHashes()
 	for _, match := range d.KeyMatches {
 		terms = append(terms, match.Source, match.Source.Core())
 	}
@@ -247,7 +249,7 @@ func (d *deriver) assumeRequired() {
 
 // checkIndependence proves that what happens to our key owes nothing to other keys, nor to anything unknown.
 func (d *deriver) checkIndependence() {
-	everything := situation{deriver: d}
+	everything := situation{deriver: d, usual: true, strangers: true}
 	for _, row := range append([]*trace.Row{d.Current.Row, d.Closed.Row}, d.own...) {
 		exists := everything.given(row.When)
 		formulas := []logic.Formula{exists}

@@ -20,6 +20,8 @@ type Request struct {
 	SkipFirst bool
 	// StayInRuns leaves outside the tables that other runs fill without looking at the target.
 	StayInRuns bool
+	// AssumeDoubler gives rows to a table that seems only to double the rows of a MERGE.
+	AssumeDoubler bool
 }
 
 // Night is the steps of one night.
@@ -195,6 +197,9 @@ func (c *cutter) collect() {
 			case *program.If:
 				steps = append(steps, &program.If{Header: step.Header, Cond: step.Cond, Then: build(n, false), Else: build(n, true)})
 			default:
+				if c.AssumeDoubler {
+					step = c.withDoubler(step)
+				}
 				steps = append(steps, step)
 			}
 		}

@@ -147,6 +147,9 @@ func (m *machine) compareNumbers(x, y *term.Term, ordered bool) (term.Order, boo
 	if x.Reads&y.Reads&term.Generated != 0 {
 		return term.Sign(term.ByAge(x, y)), true
 	}
+	if n, whole := constant.Whole(y.Constant()); whole && n <= 0 && x.Reads == term.Generated && len(x.Args) == 0 {
+		return term.Sign(1), true
+	}
 	xBase, xShift := term.Shift(x.Core())
 	yBase, yShift := term.Shift(y.Core())
 	own, theirs := m.cells[xBase], m.cells[yBase]
