@@ -88,12 +88,9 @@ func (t *timeline) assign(night int, list []program.Assignment, cells []string) 
 		if cell < 0 || expr == nil || column.Name == t.m.SurrogateKey {
 			continue
 		}
-		cells[cell] = program.Format(expr)
+		cells[cell] = Spell(expr)
 		if v, ok := t.evaluate(expr, column.Type, t.Nights[night]); ok {
-			row[i], cells[cell] = v, v.Plain()
-			if v.IsNull() {
-				cells[cell] = "NULL"
-			}
+			row[i], cells[cell] = v, v.String()
 		}
 	}
 	return row

@@ -12,10 +12,13 @@ import (
 // boxesOf returns the boxes of a diagram that do a stage's work. A step names only the box that writes; source, lookup
 // and compare are found upstream of it, where rows enter, meet and part.
 func boxesOf(stage translate.Stage, d translate.Diagram, target program.TableName) []string {
-	var writers []string
+	// ends are the writers that get their rows by link, and not from SQL of their own.
+	var writers, ends []string
 	for _, step := range stage.Legacy {
 		if step.Place.Job == d.Job && step.Place.Stage != "" {
-			writers = append(writers, step.Place.Stage)
+			if writers = append(writers, step.Place.Stage); isDescribed(step.Place, step.Text) {
+				ends = append(ends, step.Place.Stage)
+			}
 		}
 	}
 	into, outOf := map[string][]program.DiagramLink{}, map[string][]program.DiagramLink{}
@@ -23,7 +26,7 @@ func boxesOf(stage translate.Stage, d translate.Diagram, target program.TableNam
 		into[link.To], outOf[link.From] = append(into[link.To], link), append(outOf[link.From], link)
 	}
 	upstream := map[string]bool{}
-	for queue := slices.Clone(writers); len(queue) > 0; queue = queue[1:] {
+	for queue := ends; len(queue) > 0; queue = queue[1:] {
 		for _, link := range into[queue[0]] {
 			if !upstream[link.From] {
 				upstream[link.From], queue = true, append(queue, link.From)

@@ -11,8 +11,8 @@ import (
 
 	"scd2hive/internal/decisions"
 	"scd2hive/internal/mapping"
-	"scd2hive/internal/program"
 	"scd2hive/internal/report"
+	"scd2hive/internal/translate"
 	"scd2hive/internal/tui/view"
 )
 
@@ -114,7 +114,7 @@ func (c *columnsScreen) row(column mapping.Column) view.Row {
 func (c *columnsScreen) value(column mapping.Column) string {
 	m := c.load.Mapping
 	if value := cmp.Or(mapping.Value(m.NewVersion, column.Name), mapping.Value(m.NewKey, column.Name)); value != nil {
-		return program.Format(value)
+		return translate.Spell(value)
 	}
 	return ""
 }
@@ -268,7 +268,11 @@ func (c *columnsScreen) chooseRole(column mapping.Column) {
 func (c *columnsScreen) panes() *view.Panes { return c.layout }
 
 func (c *columnsScreen) draw(area image.Rectangle) view.Text {
-	return listAndDetail(c.layout, area, area.Dy()-max(area.Dy()/3, 7))
+	rows := 0
+	if hasSource(c.load) {
+		rows = len(c.load.Mapping.Columns)
+	}
+	return listAndDetail(c.layout, area, rows)
 }
 
 func (c *columnsScreen) hint() view.Line { return view.Muted.Of(c.question) }

@@ -59,11 +59,31 @@ func (s *session) mentions(column string, place finding.Place, width int) view.T
 	}
 	var found view.Text
 	for _, line := range lines {
-		if text := strings.ToLower(line.String()); strings.Contains(text, column) && slices.Contains(strings.FieldsFunc(text, endsName), column) {
-			found = append(found, line.Marking(column, view.Heading))
+		if !strings.Contains(strings.ToLower(line.String()), column) {
+			continue
+		}
+		if marked, ok := markNames(line, map[string]bool{column: true}); ok {
+			found = append(found, marked)
 		}
 	}
 	return found
+}
+
+// markNames points out the words of a line that are among the names.
+func markNames(line view.Line, wanted map[string]bool) (marked view.Line, found bool) {
+	word, at := "", 0
+	for character, width := range view.Characters(line.String() + " ") {
+		if !strings.ContainsFunc(character, endsName) {
+			word += character
+		} else if word != "" {
+			if wanted[strings.ToLower(word)] {
+				line, found = line.Toning(at-view.Plain.Of(word).Width(), at, view.Heading), true
+			}
+			word = ""
+		}
+		at += width
+	}
+	return line, found
 }
 
 func endsName(r rune) bool {

@@ -97,7 +97,7 @@ func (m *model) statusLines(width int) view.Text {
 	switch field, typing := m.dialog.(*prompt); {
 	case typing:
 		return append(view.Hanging(view.Space(1), m.notice, width-1), field.draw(width))
-	case m.busy != nil && m.busy.status != nil:
+	case m.busy != nil:
 		line = m.busy.status
 	case m.notice != nil:
 		line = m.notice
@@ -132,9 +132,10 @@ func (m *model) footer(width int) view.Line {
 	return view.Spread(view.Join(view.Space(1), line), always, width)
 }
 
-// listAndDetail puts a detail pane beside its list in a wide window, and otherwise below it.
-func listAndDetail(panes *view.Panes, area image.Rectangle, listHeight int) view.Text {
-	list, detail := view.SplitTop(area, listHeight)
+// listAndDetail puts a detail pane beside its list in a wide window, and otherwise below the rows that it can have.
+func listAndDetail(panes *view.Panes, area image.Rectangle, rows int) view.Text {
+	const chrome, fewestRows, leastDetail = 3, 3, 7
+	list, detail := view.SplitTop(area, min(max(rows, fewestRows)+chrome, area.Dy()-max(area.Dy()/3, leastDetail)))
 	if area.Dx() >= wideWidth {
 		list, detail = view.SplitLeft(area, area.Dx()*11/20)
 	}

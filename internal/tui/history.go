@@ -123,6 +123,10 @@ func (h *historyScreen) panes() *view.Panes { return h.layout }
 
 func (h *historyScreen) draw(area image.Rectangle) view.Text {
 	const aboutHeight = 5
+	if timeline := max(h.timeline.Width()+4, area.Dx()/2); area.Dx()-timeline >= minWidth {
+		settings, detail := view.SplitLeft(area, area.Dx()-timeline)
+		return h.layout.Draw(area, settings, detail)
+	}
 	settings, detail := view.SplitTop(area, max(min(len(h.settings)+2, area.Dy()-len(h.timeline)-aboutHeight), area.Dy()/2))
 	return h.layout.Draw(area, settings, detail)
 }

@@ -114,10 +114,14 @@ func (j *jobsScreen) detail(width int) view.Page {
 	for _, o := range job.omissions {
 		text = view.Paragraphs(text, slices.Concat(prose(view.Muted, o.Place.String(), width), prose(view.Plain, o.Reason, width), j.quoted(o.Excerpt, o.Place, width)))
 	}
+	var harmless []view.Fact
+	for _, step := range job.Harmless {
+		harmless = append(harmless, view.Fact{Label: shortPlace(step.Place), Value: view.Muted.Of("harmless: " + step.Reason)})
+	}
 	if job.Diagram != nil && job.drawing == nil {
 		job.drawing, _ = diagram.Draw(job.Diagram, nil)
 	}
-	return view.Page{Title: view.Plain.Of(job.Name), Subject: job.words, Content: view.Paragraphs(text, job.drawing)}
+	return view.Page{Title: view.Plain.Of(job.Name), Subject: job.words, Content: view.Paragraphs(text, job.drawing, view.Facts(width, harmless...))}
 }
 
 func (j *jobsScreen) actions() []action {
@@ -127,7 +131,7 @@ func (j *jobsScreen) actions() []action {
 func (j *jobsScreen) panes() *view.Panes { return j.layout }
 
 func (j *jobsScreen) draw(area image.Rectangle) view.Text {
-	return listAndDetail(j.layout, area, area.Dy()/2)
+	return listAndDetail(j.layout, area, len(j.all))
 }
 
 func (j *jobsScreen) hint() view.Line {

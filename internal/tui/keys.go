@@ -30,6 +30,7 @@ var (
 	keyRight    = bind("→ l", "right", "Scroll wide text to the right", "right", "l")
 	keyNextPane = bind("tab", "pane", "Focus the next pane", "tab")
 	keyPrevPane = bind("shift+tab", "pane before", "Focus the pane before", "shift+tab")
+	keyWrap     = bind("W", "wrap", "Wrap long lines, or cut them again", "W")
 	keyZoom     = bind("z", "zoom", "Give the focused pane the whole window, or take it back", "z")
 
 	keyScreen  = bind("1-7", "screen", "Go to a screen by its number", "1", "2", "3", "4", "5", "6", "7")
@@ -48,8 +49,8 @@ var (
 
 	keyOpen        = bind("enter", "open", "Open the load", "enter")
 	keyFilter      = bind("/", "filter", "Show only the rows that have every word you type", "/")
-	keyUnconfirmed = bind("n", "next to do", "Jump to the next load that is not confirmed", "n")
-	keyWriteReady  = bind("w", "write ready", "Write the files of every load that is ready", "w")
+	keyUnconfirmed = bind("n", "next", "Jump to the next load that is not confirmed", "n")
+	keyWriteReady  = bind("w", "write all", "Write the files of every load that is ready", "w")
 	keyOtherJobs   = bind("o", "other jobs", "Switch between the loads and all that is not translated", "o")
 
 	keyNext   = bind("enter", "next", "Keep what is shown, and go to the next screen", "enter")

@@ -55,16 +55,12 @@ func summary(load *translate.Load, stage mapping.Stage) string {
 	case mapping.RewindStage:
 		return "undoes an earlier run of the same night"
 	case mapping.SourceStage:
-		var tables []string
-		for _, table := range load.Reads {
-			tables = append(tables, table.String())
-		}
-		return "reads " + names(tables)
+		return "reads " + tablesRead(load)
 	case mapping.LookupStage:
 		if m.Current == nil {
 			return "matches on " + names(m.Named(mapping.BusinessKey))
 		}
-		return fmt.Sprintf("matches on %s, where %s", names(m.Named(mapping.BusinessKey)), program.Format(m.Current))
+		return fmt.Sprintf("matches on %s, where %s", names(m.Named(mapping.BusinessKey)), translate.Spell(m.Current))
 	case mapping.CompareStage:
 		if m.EveryRow {
 			return "takes every matched row as changed"
@@ -93,7 +89,7 @@ func assignments(list []program.Assignment, wanted func(column string) bool) str
 	var parts []string
 	for _, a := range list {
 		if wanted(a.Column) {
-			parts = append(parts, a.Column+" = "+program.Format(a.Value))
+			parts = append(parts, a.Column+" = "+translate.Spell(a.Value))
 		}
 	}
 	return names(parts)
@@ -109,29 +105,69 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 	if m.legacy.Subject == stage.Title && m.legacyWidth == width {
 		return m.legacy
 	}
-	page, diagrams := view.Page{Title: view.Plain.Of("Oracle"), Subject: stage.Title}, m.load.Diagrams()
-	var text view.Text
-	for _, d := range diagrams {
-		lit := boxesOf(stage, d, m.load.Target)
-		if len(lit) == 0 && len(diagrams) > 1 && slices.ContainsFunc(stage.Legacy, func(step *program.Header) bool { return step.Place.Stage != "" }) {
-			continue
-		}
-		drawing, centre := diagram.Draw(d.Diagram, lit)
-		text = view.Paragraphs(text, view.Text{view.Muted.Of("job " + d.Job)})
-		if page.Centre == (image.Point{}) && len(lit) > 0 {
-			page.Centre = centre.Add(image.Pt(0, len(text)))
-		}
-		page.Title, text = view.Plain.Of("DataStage"), append(text, drawing...)
-	}
-	for _, step := range stage.Legacy {
-		text = view.Paragraphs(text, append(prose(view.Muted, shortPlace(step.Place), width), m.numbered(step, width)...))
+	title := "DataStage"
+	text, centre := m.drawGraphs(stage)
+	if len(m.load.Diagrams()) == 0 {
+		title = "Oracle"
 	}
 	if len(stage.Legacy) == 0 {
 		text = view.Paragraphs(prose(view.Muted, "The job has no step of its own for this stage.", width), text)
 	}
-	page.Content = text
-	m.legacy, m.legacyWidth = page, width
-	return page
+	subjects := subjectsOf(m.load, stage.Stage)
+	for _, step := range stage.Legacy {
+		text = view.Paragraphs(text, prose(view.Muted, shortPlace(step.Place), width))
+		for _, line := range m.numbered(step, width) {
+			marked, found := markNames(line, subjects)
+			if found && centre == (image.Point{}) {
+				centre.Y = len(text)
+			}
+			text = append(text, marked)
+		}
+	}
+	m.legacy, m.legacyWidth = view.Page{Title: view.Plain.Of(title), Subject: stage.Title, Content: text, Centre: centre}, width
+	return m.legacy
+}
+
+// drawGraphs draws the jobs that have a part in the stage. It also returns the box to look at, unless the stage is
+// SQL that a box merely holds.
+func (m *mappingScreen) drawGraphs(stage translate.Stage) (text view.Text, centre image.Point) {
+	for _, d := range m.load.Diagrams() {
+		lit := boxesOf(stage, d, m.load.Target)
+		if len(lit) == 0 && len(stage.Legacy) > 0 {
+			continue
+		}
+		drawing, middle := diagram.Draw(d.Diagram, lit)
+		text = view.Paragraphs(text, view.Text{view.Muted.Of("job " + d.Job)})
+		if centre == (image.Point{}) && slices.ContainsFunc(stage.Legacy, func(step *program.Header) bool {
+			return step.Place.Job == d.Job && isDescribed(step.Place, step.Text)
+		}) {
+			centre = middle.Add(image.Pt(0, len(text)))
+		}
+		text = append(text, drawing...)
+	}
+	return text, centre
+}
+
+// subjectsOf returns the tables or columns that a stage is about, to be pointed out in the legacy text.
+func subjectsOf(load *translate.Load, stage mapping.Stage) map[string]bool {
+	m, subjects := load.Mapping, map[string]bool{}
+	if m == nil {
+		return nil
+	}
+	roles := map[mapping.Stage][]mapping.Role{
+		mapping.LookupStage: {mapping.BusinessKey}, mapping.CompareStage: {mapping.Tracked, mapping.Hash},
+		mapping.UpdateStage: {mapping.ValidTo, mapping.CurrentFlag}, mapping.OverwriteStage: {mapping.Overwritten},
+		mapping.InsertKeyStage: {mapping.ValidFrom}, mapping.InsertVersionStage: {mapping.ValidFrom}, mapping.DeleteStage: {mapping.DeletedMark},
+	}[stage]
+	for _, column := range m.Columns {
+		subjects[column.Name] = slices.Contains(roles, column.Role)
+	}
+	if stage == mapping.SourceStage {
+		for _, table := range load.Reads {
+			subjects[table.Name] = true
+		}
+	}
+	return subjects
 }
 
 func (m *mappingScreen) hivePage(width int) view.Page {
@@ -168,7 +204,7 @@ func (m *mappingScreen) chooseJobs() {
 func (m *mappingScreen) panes() *view.Panes { return m.layout }
 
 func (m *mappingScreen) draw(area image.Rectangle) view.Text {
-	stages, code := view.SplitTop(area, min(len(m.stages)+2, area.Dy()*2/5))
+	stages, code := view.SplitTop(area, min(len(m.stages)+2, area.Dy()*9/20))
 	legacy, hive := view.SplitLeft(code, area.Dx()/2)
 	return m.layout.Draw(area, stages, legacy, hive)
 }

@@ -193,6 +193,7 @@ func (m *model) movingActions() []action {
 	return append(motions(panes.Move),
 		keyNextPane.does(func() { panes.Cycle(1) }).onlyIf(panes.Count() > 1, single),
 		keyPrevPane.does(func() { panes.Cycle(-1) }).onlyIf(panes.Count() > 1, single).quietly(),
+		keyWrap.does(panes.ToggleWrap).quietly(),
 		keyZoom.does(panes.ToggleZoom).onlyIf(panes.Count() > 1, single),
 	)
 }

@@ -114,7 +114,7 @@ func headline(load *translate.Load) view.Line {
 	if load.Mapping == nil {
 		return nil
 	}
-	line := view.Muted.Format("by %s, %d tracked", names(load.Mapping.Named(mapping.BusinessKey)), len(load.Mapping.Named(mapping.Tracked)))
+	line := view.Muted.Format("key %s; %d tracked", names(load.Mapping.Named(mapping.BusinessKey)), len(load.Mapping.Named(mapping.Tracked)))
 	if i := slices.IndexFunc(load.Findings, func(f translate.Finding) bool { return f.Effect() == finding.Warns }); i >= 0 {
 		line = view.Join(line, view.Muted.Format("; %s", load.Findings[i].Code))
 	}
@@ -126,12 +126,11 @@ func (p *projectScreen) detail(width int) view.Page {
 	if load == nil {
 		return view.Page{}
 	}
-	var jobs, reads []string
+	var jobs, files []string
 	for _, job := range load.Jobs {
-		jobs = append(jobs, job.Job+" in "+job.File)
-	}
-	for _, table := range load.Reads {
-		reads = append(reads, table.String())
+		if jobs = append(jobs, job.Job); !slices.Contains(files, job.File) {
+			files = append(files, job.File)
+		}
 	}
 	named := func(role mapping.Role) view.Line {
 		if load.Mapping == nil {
@@ -140,8 +139,8 @@ func (p *projectScreen) detail(width int) view.Page {
 		return view.Plain.Of(names(load.Mapping.Named(role)))
 	}
 	text := view.Facts(width,
-		view.Fact{Label: "from", Value: view.Plain.Of(names(jobs))},
-		view.Fact{Label: "reads", Value: view.Plain.Of(names(reads))},
+		view.Fact{Label: "from", Value: view.Join(view.Plain.Of(names(jobs)), view.Muted.Of(" in "+names(files)))},
+		view.Fact{Label: "reads", Value: view.Plain.Of(tablesRead(load))},
 		view.Fact{Label: "key", Value: named(mapping.BusinessKey)},
 		view.Fact{Label: "tracked", Value: named(mapping.Tracked)},
 		view.Fact{Label: "overwritten", Value: named(mapping.Overwritten)},
@@ -151,6 +150,14 @@ func (p *projectScreen) detail(width int) view.Page {
 		text = view.Paragraphs(text, append(view.Text{view.Join(standing(f), view.Muted.Of("  "+string(f.Code)))}, prose(view.Plain, f.Message, width)...))
 	}
 	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: text}
+}
+
+func tablesRead(load *translate.Load) string {
+	var tables []string
+	for _, table := range load.Reads {
+		tables = append(tables, table.String())
+	}
+	return names(tables)
 }
 
 func replayVerdict(result replay.Result) view.Line {
@@ -198,7 +205,7 @@ func (p *projectScreen) writeReady() tea.Cmd {
 func (p *projectScreen) panes() *view.Panes { return p.layout }
 
 func (p *projectScreen) draw(area image.Rectangle) view.Text {
-	return listAndDetail(p.layout, area, area.Dy()-max(area.Dy()/3, 7))
+	return listAndDetail(p.layout, area, len(p.loads.ordered))
 }
 
 func (p *projectScreen) hint() view.Line {

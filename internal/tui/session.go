@@ -59,6 +59,8 @@ type work struct {
 	canStop bool
 }
 
+var saving = work{status: view.Muted.Of("Checking and saving…")}
+
 // finishedMsg applies the result of background work to the session.
 type finishedMsg func() tea.Cmd
 
@@ -92,18 +94,20 @@ func (s *session) undoOf(load *translate.Load) undoLog {
 // decide saves decisions about the load, and says what was done. It refuses those that would break a load that works.
 // One that is being mapped by hand gets there step by step, so its problems are only shown.
 func (s *session) decide(d decisions.Decisions, what string) tea.Cmd {
-	return s.decideThen(d, what, func() tea.Cmd { return nil })
+	return s.decideThen(d, what, nothing)
 }
+
+func nothing() tea.Cmd { return nil }
 
 func (s *session) decideThen(d decisions.Decisions, what string, then func() tea.Cmd) tea.Cmd {
 	load, before := s.load, s.load.Decisions()
 	if d.Equal(before) {
 		return then()
 	}
-	mustWork := len(load.Problems) == 0 && !load.GaveUp && slices.Equal(d.Jobs, before.Jobs) && d.Confirmed == before.Confirmed
+	mustWork := len(load.Problems) == 0 && !load.GaveUp && slices.Equal(d.Jobs, before.Jobs) && !sameChoices(d, before)
 	log := undoLog{past: append(slices.Clip(s.undos[load.ID].past), change{what, before})}
 	save := s.saver(d, what, log, then)
-	return s.background(work{}, func() finishedMsg {
+	return s.background(saving, func() finishedMsg {
 		if mustWork {
 			if problems := load.Try(d).Problems; len(problems) > 0 {
 				return s.failure("Not changed: %s.", problems[0].Message)
@@ -113,18 +117,22 @@ func (s *session) decideThen(d decisions.Decisions, what string, then func() tea
 	})
 }
 
+func sameChoices(a, b decisions.Decisions) bool {
+	return decisions.Decisions{Choices: a.Choices}.Equal(decisions.Decisions{Choices: b.Choices})
+}
+
 func (s *session) undo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	last := log.past[len(log.past)-1]
 	log = undoLog{log.past[:len(log.past)-1], append(slices.Clip(log.future), change{last.what, s.load.Decisions()})}
-	return s.background(work{}, s.saver(last.other, "Undone: "+last.what, log, func() tea.Cmd { return nil }))
+	return s.background(saving, s.saver(last.other, "Undone: "+last.what, log, nothing))
 }
 
 func (s *session) redo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	next := log.future[len(log.future)-1]
 	log = undoLog{append(slices.Clip(log.past), change{next.what, s.load.Decisions()}), log.future[:len(log.future)-1]}
-	return s.background(work{}, s.saver(next.other, next.what, log, func() tea.Cmd { return nil }))
+	return s.background(saving, s.saver(next.other, next.what, log, nothing))
 }
 
 // saver returns the background work that saves decisions, after which the load's undo log is the one given.

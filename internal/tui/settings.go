@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"scd2hive/internal/decisions"
 	"scd2hive/internal/mapping"
@@ -64,10 +63,11 @@ func settingsOf(load *translate.Load) []setting {
 		settings []setting
 	}{
 		{"Versions", slices.Concat(
-			[]setting{holder(load, "Surrogate key", decisions.SurrogateKey)}, validitySettings(load), flagSettings(load))},
+			[]setting{holder(load, "Surrogate key", decisions.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
 		{"Source", sourceSettings(load)},
 		{"Script", scriptSettings(load)},
-		{"Names", nameSettings(load)},
+		{"In Hive", nameSettings(load)},
+		{"Parameter", parameterSettings(load)},
 	} {
 		for _, s := range group.settings {
 			s.group = group.name
@@ -78,11 +78,8 @@ func settingsOf(load *translate.Load) []setting {
 }
 
 // holder is the setting of which column has a role that one column at most can have.
-func holder(load *translate.Load, label string, role decisions.Role) setting {
-	s := setting{label: label, about: "The column that holds " + roleMeanings[role] + "."}
-	if role == decisions.CurrentFlag {
-		s.about = "The column that " + roleMeanings[role] + "."
-	}
+func holder(load *translate.Load, label string, role decisions.Role, does string) setting {
+	s := setting{label: label, about: "The column that " + does + "."}
 	var suggested string
 	for _, column := range load.Suggested.Columns {
 		if decisions.RoleOf(load.Suggested, column) == role {
@@ -133,11 +130,11 @@ var (
 
 func validitySettings(load *translate.Load) []setting {
 	m := load.Mapping
-	settings := []setting{holder(load, "Valid from", decisions.ValidFrom)}
+	settings := []setting{holder(load, "Valid from", decisions.ValidFrom, "says when a version begins")}
 	if m.Validity.From != "" {
 		settings = append(settings, startSetting(load))
 	}
-	settings = append(settings, holder(load, "Valid to", decisions.ValidTo))
+	settings = append(settings, holder(load, "Valid to", decisions.ValidTo, "says when a version ends"))
 	if m.Validity.To == "" {
 		return settings
 	}
@@ -155,11 +152,11 @@ func startSetting(load *translate.Load) setting {
 	s := word("Start", value, "When a new version begins.", startMeanings, func(d *decisions.Decisions) *decisions.Start { return &d.History.Start })
 	s.reset = func(d *decisions.Decisions) { d.History.Start, d.History.StartColumn = "", "" }
 	if start := mapping.Value(load.Suggested.NewVersion, m.Validity.From); start != nil {
-		s.options = slices.Insert(s.options, 0, option{program.Format(start), "as in the job", func(*decisions.Decisions) {}})
-		s.value = cmp.Or(chosen.StartColumn, s.value, program.Format(start))
+		s.options = slices.Insert(s.options, 0, option{translate.Spell(start), "as in the job", func(*decisions.Decisions) {}})
+		s.value = cmp.Or(chosen.StartColumn, s.value, translate.Spell(start))
 	}
-	for _, item := range m.Source.Items {
-		s.options = append(s.options, option{item.Name, "this column of the source", func(d *decisions.Decisions) { d.History.StartColumn = item.Name }})
+	for _, name := range load.SourceColumns() {
+		s.options = append(s.options, option{name, "this column of the source", func(d *decisions.Decisions) { d.History.StartColumn = name }})
 	}
 	return s
 }
@@ -175,7 +172,7 @@ func literalText(literal *program.Literal) string {
 }
 
 func flagSettings(load *translate.Load) []setting {
-	settings := []setting{holder(load, "Current flag", decisions.CurrentFlag)}
+	settings := []setting{holder(load, "Current flag", decisions.CurrentFlag, "marks the current row")}
 	if flag := load.Mapping.Flag; flag != nil {
 		const unconverted = " Rows already in the table are not converted."
 		settings = append(settings,
@@ -229,8 +226,8 @@ func sourceSettings(load *translate.Load) []setting {
 	if load.Defaults().KeepLatestBy == "" {
 		duplicates.options = []option{{stop, "nothing is published", func(*decisions.Decisions) {}}}
 	}
-	for _, item := range load.Mapping.Source.Items {
-		duplicates.options = append(duplicates.options, option{label: keep + item.Name, set: func(d *decisions.Decisions) { d.KeepLatestBy = item.Name }})
+	for _, name := range load.SourceColumns() {
+		duplicates.options = append(duplicates.options, option{label: keep + name, set: func(d *decisions.Decisions) { d.KeepLatestBy = name }})
 	}
 	return []setting{deletes, duplicates}
 }
@@ -259,14 +256,14 @@ func scriptSettings(load *translate.Load) []setting {
 
 func nameSettings(load *translate.Load) []setting {
 	settings := []setting{
-		typed("Hive table", string(decisions.NameOf(load.HiveTable)), "The history table in Hive.",
+		typed("Table", string(decisions.NameOf(load.HiveTable)), "The history table in Hive.",
 			func(d *decisions.Decisions) *decisions.HiveTable { return &d.HiveTable }),
 		typed("Tmp table", string(decisions.NameOf(load.Options.Tmp)), "Where the table is built before it is published.",
 			func(d *decisions.Decisions) *decisions.HiveTable { return &d.TmpTable }),
 	}
 	for _, table := range load.Reads {
 		settings = append(settings, setting{
-			label: "Source " + table.String(), value: string(decisions.NameOf(load.SourceTable(table))),
+			label: table.String(), value: string(decisions.NameOf(load.SourceTable(table))),
 			about: "The name in Hive of a table that the load reads. scd2hive.yaml can set this for all loads.",
 			reset: func(d *decisions.Decisions) { delete(d.Sources, table.String()) },
 			parse: func(d *decisions.Decisions, text string) error {
@@ -275,7 +272,7 @@ func nameSettings(load *translate.Load) []setting {
 			},
 		})
 	}
-	return append(settings, parameterSettings(load)...)
+	return settings
 }
 
 func parameterSettings(load *translate.Load) []setting {
@@ -286,11 +283,11 @@ func parameterSettings(load *translate.Load) []setting {
 	var settings []setting
 	for _, name := range slices.Compact(all) {
 		settings = append(settings, setting{
-			label: "Parameter " + name, value: values[name], unset: "passed as --hivevar " + name,
+			label: name, value: values[name], unset: "passed as --hivevar " + name,
 			about: "A value to write into the HQL. With none, each run passes it.",
 			reset: func(d *decisions.Decisions) { delete(d.Parameters, name) },
 			parse: func(d *decisions.Decisions, text string) error {
-				d.Parameters[strings.ToLower(name)] = text
+				d.Parameters[name] = text
 				return nil
 			},
 		})

@@ -14,8 +14,8 @@ var nightEvents = [...]string{"new", "changed", "deleted"}
 func drawTimeline(t translate.Timeline) view.Text {
 	var dates, events view.Line
 	for i, night := range t.Nights {
-		dates = view.Join(dates, view.Muted.Of(night.Format("Jan 2")).Fit(nightWidth))
-		events = view.Join(events, view.Plain.Of(nightEvents[i]).Fit(nightWidth))
+		dates = view.Join(dates.Fit(i*nightWidth), view.Muted.Of(night.Format("Jan 2")))
+		events = view.Join(events.Fit(i*nightWidth), view.Plain.Of(nightEvents[i]))
 	}
 	rows := []view.Row{{dates}, append(view.Row{events}, view.Headings(t.Columns...)...)}
 	for _, version := range t.Versions {

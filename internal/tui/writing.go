@@ -21,6 +21,8 @@ import (
 // loadsPerStep is how many loads are written between two chances to stop.
 const loadsPerStep = 100
 
+var writingFew = work{status: view.Muted.Of("Writing…")}
+
 // writing is the files of some loads on their way to disk.
 type writing struct {
 	*session
@@ -43,7 +45,7 @@ func (w *writing) step() tea.Cmd {
 		return w.finish()
 	}
 	some := w.all[w.done:min(w.done+loadsPerStep, len(w.all))]
-	progress := work{status: view.Muted.Of("Writing…")}
+	progress := writingFew
 	if len(w.all) > loadsPerStep {
 		progress = work{view.Join(view.Bar(w.done, len(w.all), barWidth), view.Muted.Format(" writing %d of %d; esc stops", w.done, len(w.all))), true}
 	}
@@ -97,7 +99,7 @@ func (w *writing) finish() tea.Cmd {
 func (w *writing) overwrite() tea.Cmd {
 	files := w.edited
 	w.edited = nil
-	return w.inFolder(work{}, func(folder *output.Folder) (outcome translate.Outcome, err error) {
+	return w.inFolder(writingFew, func(folder *output.Folder) (outcome translate.Outcome, err error) {
 		for _, file := range files {
 			if err = folder.Overwrite(file); err != nil {
 				break

@@ -168,6 +168,11 @@ func (l Line) Selected() Line {
 	return l
 }
 
+// Toning gives the tone to the cells from one column up to another.
+func (l Line) Toning(from, to int, tone Tone) Line {
+	return Join(l.Cut(0, from), l.Cut(from, to).In(tone), l.Cut(to, l.Width()))
+}
+
 // Marking gives the tone to each place where the line has the query, in any letter case.
 func (l Line) Marking(query string, tone Tone) Line {
 	if query == "" {
@@ -178,7 +183,7 @@ func (l Line) Marking(query string, tone Tone) Line {
 	parts := strings.Split(strings.ToLower(l.String()), query)
 	for _, before := range parts[:len(parts)-1] {
 		at += ansi.StringWidth(before)
-		l = Join(l.Cut(0, at), l.Cut(at, at+width).In(tone), l.Cut(at+width, l.Width()))
+		l = l.Toning(at, at+width, tone)
 		at += width
 	}
 	return l

@@ -22,8 +22,10 @@ type Pager struct {
 	// Fill returns the page for a width, to which it may wrap its text.
 	Fill func(width int) Page
 
-	subject                   string
+	subject string
+	// height counts the lines of the content that are in sight.
 	top, left, height, length int
+	wraps                     bool
 }
 
 // sideStep is how many cells one motion scrolls sideways.
@@ -37,7 +39,7 @@ func (p *Pager) Move(motion Motion) {
 	case Right:
 		p.left += sideStep
 	default:
-		p.top = max(min(motion.from(p.top, p.height, p.length), p.length-p.height), 0)
+		p.top = max(motion.from(p.top, p.height, p.length), 0)
 	}
 }
 
@@ -59,20 +61,32 @@ func (p *Pager) draw(width, height int) (title, note Line, body Text) {
 	if page.Subject != p.subject {
 		p.subject, p.top, p.left = page.Subject, page.Centre.Y-height/2, page.Centre.X-width/2
 	}
-	p.height, p.length = height, 0
-	if page.Content != nil {
-		p.length = page.Content.Len()
+	if page.Content == nil {
+		return page.Title, nil, nil
 	}
-	p.top = max(min(p.top, p.length-height), 0)
-	for i := p.top; i < min(p.top+height, p.length); i++ {
-		body = append(body, page.Content.Line(i))
+	rowsOf := func(i int) Text {
+		if p.wraps {
+			return page.Content.Line(i).Wrap(width)
+		}
+		return Text{page.Content.Line(i)}
 	}
+	p.length = page.Content.Len()
+	p.top = max(min(p.top, p.length-1), 0)
+	end := p.top
+	for ; end < p.length && len(body) < height; end++ {
+		body = append(body, rowsOf(end)...)
+	}
+	// At the end of the content, earlier lines fill the pane.
+	for ; p.top > 0 && len(body)+len(rowsOf(p.top-1)) <= height; p.top-- {
+		body = append(rowsOf(p.top-1), body...)
+	}
+	p.height = end - p.top
 	p.left = max(min(p.left, body.Width()-width), 0)
 	for i, line := range body {
 		body[i] = p.window(line, width)
 	}
-	if p.length > height {
-		note = Muted.Format("%d–%d of %d", p.top+1, p.top+len(body), p.length)
+	if p.height < p.length {
+		note = Muted.Format("%d–%d of %d", p.top+1, end, p.length)
 	}
 	return page.Title, note, body
 }

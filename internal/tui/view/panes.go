@@ -59,6 +59,15 @@ func (p *Panes) Zoomed() bool { return p.zoomed }
 // ToggleZoom gives the pane with the focus the whole screen, or takes it back.
 func (p *Panes) ToggleZoom() { p.zoomed = !p.zoomed }
 
+// ToggleWrap makes the pagers wrap long lines, or cut them again.
+func (p *Panes) ToggleWrap() {
+	for _, pane := range p.all {
+		if pager, ok := pane.(*Pager); ok {
+			pager.wraps = !pager.wraps
+		}
+	}
+}
+
 // wheelLines is how far a notch of the wheel scrolls text. In a list it moves one row.
 const wheelLines = 3
 
