@@ -27,6 +27,7 @@ func boxesOf(stage translate.Stage, d translate.Diagram, target program.TableNam
 	}
 	upstream := map[string]bool{}
 	for queue := ends; len(queue) > 0; queue = queue[1:] {
+		upstream[queue[0]] = true
 		for _, link := range into[queue[0]] {
 			if !upstream[link.From] {
 				upstream[link.From], queue = true, append(queue, link.From)
@@ -46,6 +47,9 @@ func boxesOf(stage translate.Stage, d translate.Diagram, target program.TableNam
 }
 
 func doesStage(stage mapping.Stage, box program.DiagramStage, inputs int, outputs []program.DiagramLink, target program.TableName) bool {
+	if len(outputs) == 0 {
+		return false
+	}
 	isLookedUp := strings.EqualFold(box.Detail, target.Name) || !slices.ContainsFunc(outputs, func(link program.DiagramLink) bool { return !link.Reference })
 	switch stage {
 	case mapping.SourceStage:

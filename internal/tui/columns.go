@@ -30,6 +30,8 @@ type columnsScreen struct {
 	list   view.List
 	layout *view.Panes
 	placed bool
+	// detailRoom is how many lines of a statement the detail pane can show whole.
+	detailRoom int
 }
 
 func newKeysScreen(s *session) *columnsScreen {
@@ -48,7 +50,7 @@ func newColumnsScreen(s *session) *columnsScreen {
 
 func (c *columnsScreen) built() *columnsScreen {
 	c.list.Header = view.Headings("", "column", "type", "role", "value in a new version")
-	c.layout, c.apply = view.NewPanes(&c.list, &view.Pager{Fill: c.detail}), c.refresh
+	c.layout, c.apply = view.NewPanes(&c.list, &view.Pager{Fill: c.detail}), c.refilter
 	return c
 }
 
@@ -76,6 +78,13 @@ func (c *columnsScreen) refresh() {
 	c.list.Title = c.title(fmt.Sprintf("%s: %d of %d", c.name, len(m.Named(c.ticked)), len(m.Columns)))
 	c.list.Show(rows)
 	c.placeCursor()
+}
+
+// refilter keeps the cursor on its column if that is still shown.
+func (c *columnsScreen) refilter() {
+	column, _ := c.current()
+	c.column = column.Name
+	c.refresh()
 }
 
 // placeCursor starts on the column that a finding is about, or else on the first ticked one.
@@ -154,7 +163,7 @@ func (c *columnsScreen) detail(width int) view.Page {
 		}
 	}
 	text := view.Paragraphs(
-		append(view.Facts(width, facts...), c.mentions(column.Name, column.Place, width)...),
+		append(view.Facts(width, facts...), c.mentions(column.Name, column.Place, width, c.detailRoom)...),
 		view.Facts(width,
 			view.Fact{Label: "value", Value: view.Plain.Of(c.value(column))},
 			view.Fact{Label: "hash of", Value: view.Plain.Of(names(column.Hashed))},
@@ -268,6 +277,10 @@ func (c *columnsScreen) chooseRole(column mapping.Column) {
 func (c *columnsScreen) panes() *view.Panes { return c.layout }
 
 func (c *columnsScreen) draw(area image.Rectangle) view.Text {
+	const otherDetails = 10
+	if c.detailRoom = 0; area.Dx() >= wideWidth {
+		c.detailRoom = area.Dy() - otherDetails
+	}
 	rows := 0
 	if hasSource(c.load) {
 		rows = len(c.load.Mapping.Columns)

@@ -47,8 +47,8 @@ func gutter(number, highest int) view.Line {
 	return view.Border.Format("%*d ", len(strconv.Itoa(highest)), number)
 }
 
-// mentions shows the lines that name a column in the step at a place.
-func (s *session) mentions(column string, place finding.Place, width int) view.Text {
+// mentions shows the step at a place if it has at most room lines, and otherwise those of them that name a column.
+func (s *session) mentions(column string, place finding.Place, width, room int) view.Text {
 	step := stepAt(s.load, place)
 	if step == nil {
 		return nil
@@ -59,11 +59,12 @@ func (s *session) mentions(column string, place finding.Place, width int) view.T
 	}
 	var found view.Text
 	for _, line := range lines {
-		if !strings.Contains(strings.ToLower(line.String()), column) {
-			continue
+		named := strings.Contains(strings.ToLower(line.String()), column)
+		if named {
+			line, named = markNames(line, map[string]bool{column: true})
 		}
-		if marked, ok := markNames(line, map[string]bool{column: true}); ok {
-			found = append(found, marked)
+		if named || len(lines) <= room {
+			found = append(found, line)
 		}
 	}
 	return found

@@ -88,6 +88,12 @@ func (f *findingsScreen) settlingPage(found translate.Finding) page {
 	if found.Code == finding.ImpossibleChoice && len(f.load.Problems) > 0 && f.load.Problems[0].Path[0] != "roles" {
 		return historyPage
 	}
+	if example := f.load.Replay.Example; found.Code == finding.ReplayDiffers && example != nil {
+		if slices.Contains(f.load.Timeline().Columns, example.Cell.Column) {
+			return historyPage
+		}
+		return columnsPage
+	}
 	if p, ok := settledOn[found.Code]; ok {
 		return p
 	}
@@ -107,7 +113,7 @@ func (f *findingsScreen) actions() []action {
 		accept = accept.called("withdraw")
 	}
 	settle := keySettle.does(func() {
-		if f.page = f.settlingPage(found); len(found.Columns) > 0 {
+		if f.page = f.settlingPage(found); len(found.Columns) > 0 && (f.page == keysPage || f.page == columnsPage) {
 			f.column = found.Columns[0]
 		}
 	}).onlyIf(ok, onReplay)

@@ -31,7 +31,7 @@ func (m *model) frame() view.Text {
 		return view.Plain.Format("The window is %d×%d. Make it at least %d×%d, or press q to quit.", width, height, minWidth, minHeight).
 			Wrap(width).Fit(width, height)
 	}
-	area := image.Rect(0, headerHeight, width, height-footerHeight)
+	area := m.body()
 	body := m.screen().draw(area).Fit(width, area.Dy())
 	if box, ok := m.dialog.(popup); ok {
 		body = body.Under(box.draw(area))
@@ -39,6 +39,10 @@ func (m *model) frame() view.Text {
 	status := m.statusLines(width)
 	body = body[:len(body)+1-len(status)]
 	return slices.Concat(view.Text{m.header(width), m.tabs(width)}, body, status, view.Text{m.footer(width)}).Fit(width, height)
+}
+
+func (m *model) body() image.Rectangle {
+	return image.Rect(0, headerHeight, m.size.X, m.size.Y-footerHeight)
 }
 
 func (m *model) header(width int) view.Line {
@@ -102,7 +106,7 @@ func (m *model) statusLines(width int) view.Text {
 	case m.notice != nil:
 		line = m.notice
 	case m.page.showsLoad() && len(m.load.Problems) > 0:
-		line = view.Bad.Format("No HQL yet: %s.", m.load.Problems[0].Message)
+		line = firstProblem(m.load)
 	}
 	lines := view.Hanging(view.Space(1), line, width-1)
 	return lines.Fit(width, min(max(len(lines), 1), maxNoticeHeight))

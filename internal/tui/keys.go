@@ -50,7 +50,7 @@ var (
 	keyOpen        = bind("enter", "open", "Open the load", "enter")
 	keyFilter      = bind("/", "filter", "Show only the rows that have every word you type", "/")
 	keyUnconfirmed = bind("n", "next", "Jump to the next load that is not confirmed", "n")
-	keyWriteReady  = bind("w", "write all", "Write the files of every load that is ready", "w")
+	keyWriteReady  = bind("w", "write ready", "Write the files of every load that is ready", "w")
 	keyOtherJobs   = bind("o", "other jobs", "Switch between the loads and all that is not translated", "o")
 
 	keyNext   = bind("enter", "next", "Keep what is shown, and go to the next screen", "enter")

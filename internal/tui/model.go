@@ -201,7 +201,7 @@ func (m *model) movingActions() []action {
 func (m *model) commonActions() []action {
 	const noProject = "Choose a file or a folder first."
 	hasProject := m.page != pickerPage
-	undo := m.undoOf(m.load)
+	undo := m.undoable()
 	back := keyBack.does(m.back)
 	back.minor = !m.page.showsLoad()
 	return []action{

@@ -33,7 +33,7 @@ func newProjectScreen(s *session) *projectScreen {
 	p := &projectScreen{session: s}
 	p.list.Header, p.list.Row = view.Headings("status", "load", "what to know"), p.row
 	p.layout = view.NewPanes(&p.list, &view.Pager{Fill: p.detail})
-	p.apply = func() { p.load = nil; p.refresh() }
+	p.apply = p.refilter
 	return p
 }
 
@@ -61,6 +61,14 @@ func (p *projectScreen) refresh() {
 	p.resting = nil
 	p.list.Select(slices.IndexFunc(p.shown, func(e *entry) bool { return e.Load == p.load }))
 	p.follow()
+}
+
+// refilter goes to the first match, and stays on the load when the filter is cleared.
+func (p *projectScreen) refilter() {
+	if p.resting = nil; len(p.words) > 0 {
+		p.load = nil
+	}
+	p.refresh()
 }
 
 // follow makes the load under the cursor the session's.
@@ -149,7 +157,11 @@ func (p *projectScreen) detail(width int) view.Page {
 	for _, f := range load.Findings {
 		text = view.Paragraphs(text, append(view.Text{view.Join(standing(f), view.Muted.Of("  "+string(f.Code)))}, prose(view.Plain, f.Message, width)...))
 	}
-	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: text}
+	var stages []view.Fact
+	for _, stage := range load.Stages() {
+		stages = append(stages, view.Fact{Label: stage.Title, Value: view.Plain.Of(summary(load, stage.Stage))})
+	}
+	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: view.Paragraphs(text, view.Facts(width, stages...))}
 }
 
 func tablesRead(load *translate.Load) string {

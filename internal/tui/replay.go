@@ -21,15 +21,9 @@ func drawReplay(result replay.Result, width int) view.Text {
 		"night, and compares the two history tables. It needs no database, and does not run the HQL.", width))
 }
 
-// drawExample has the two tables first, side by side if they fit, and then the nights that led to them.
+// drawExample has the two tables first, and then the nights that led to them.
 func drawExample(e *replay.Example, width int) view.Text {
-	const gap = 4
-	legacy := drawRows("The job's rows", e.Legacy, e.Cell.LegacyRow, e.Cell.Column)
-	ours := drawRows("Our rows", e.Ours, e.Cell.OurRow, e.Cell.Column)
-	text := view.Beside(legacy, ours, gap)
-	if text.Width() > width {
-		text = append(legacy, ours...)
-	}
+	text := drawOutcome(e, width)
 	if e.Before != nil {
 		text = view.Paragraphs(text, drawRows("The table before", *e.Before, -1, ""))
 	}
@@ -69,4 +63,47 @@ func drawRows(title string, table replay.Rows, marked int, column string) view.T
 		}
 	}
 	return append(view.Text{view.Accent.Of(title)}, view.Table(rows...)...)
+}
+
+// drawOutcome puts the tables side by side. If they are too wide, it leaves out the columns that have one value
+// throughout, and failing that puts one below the other.
+func drawOutcome(e *replay.Example, width int) view.Text {
+	const gap = 4
+	draw := func(legacy, ours replay.Rows) (view.Text, view.Text) {
+		return drawRows("The job's rows", legacy, e.Cell.LegacyRow, e.Cell.Column), drawRows("Our rows", ours, e.Cell.OurRow, e.Cell.Column)
+	}
+	if legacy, ours := draw(e.Legacy, e.Ours); legacy.Width()+gap+ours.Width() <= width {
+		return view.Beside(legacy, ours, gap)
+	}
+	var varying []int
+	var constant []string
+	rows := slices.Concat(e.Legacy.Rows, e.Ours.Rows)
+	for i, name := range e.Legacy.Columns {
+		if len(rows) < 2 || slices.ContainsFunc(rows, func(row []string) bool { return row[i] != rows[0][i] }) {
+			varying = append(varying, i)
+		} else {
+			constant = append(constant, name)
+		}
+	}
+	legacy, ours := draw(narrowed(e.Legacy, varying), narrowed(e.Ours, varying))
+	text := view.Beside(legacy, ours, gap)
+	if text.Width() > width {
+		text = append(legacy, ours...)
+	}
+	return append(text, view.Hanging(view.Muted.Of("The same in every row: "), view.Muted.Of(names(constant)), width)...)
+}
+
+func narrowed(table replay.Rows, columns []int) replay.Rows {
+	pick := func(cells []string) []string {
+		picked := make([]string, len(columns))
+		for i, column := range columns {
+			picked[i] = cells[column]
+		}
+		return picked
+	}
+	result := replay.Rows{Table: table.Table, Columns: pick(table.Columns)}
+	for _, row := range table.Rows {
+		result.Rows = append(result.Rows, pick(row))
+	}
+	return result
 }

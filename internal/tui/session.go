@@ -84,11 +84,12 @@ type change struct {
 
 type undoLog struct{ past, future []change }
 
-func (s *session) undoOf(load *translate.Load) undoLog {
-	if load == nil {
+// undoable is the log of the load that is in sight.
+func (s *session) undoable() undoLog {
+	if s.load == nil || s.page == jobsPage {
 		return undoLog{}
 	}
-	return s.undos[load.ID]
+	return s.undos[s.load.ID]
 }
 
 // decide saves decisions about the load, and says what was done. It refuses those that would break a load that works.
@@ -147,12 +148,18 @@ func (s *session) saver(d decisions.Decisions, what string, log undoLog, then fu
 			s.undos[load.ID], s.decided[next.DecisionsPath()] = log, true
 			s.replace(next)
 			s.notice = view.Good.Of(what + ".")
-			if next.Status != load.Status {
+			if len(next.Problems) > 0 {
+				s.notice = view.Join(s.notice, view.Space(1), firstProblem(next))
+			} else if next.Status != load.Status {
 				s.notice = view.Join(s.notice, statusTones[next.Status].Of(statusChange(next)))
 			}
 			return then()
 		}
 	}
+}
+
+func firstProblem(load *translate.Load) view.Line {
+	return view.Bad.Format("No HQL yet: %s.", load.Problems[0].Message)
 }
 
 func statusChange(load *translate.Load) string {

@@ -23,6 +23,9 @@ const (
 	margin                = 12
 )
 
+// noBreakSpace keeps a run of blanks from being shown as one.
+const noBreakSpace = "\u00a0"
+
 type colours struct{ text, background string }
 
 func main() {
@@ -49,7 +52,7 @@ func picture(screen string, defaults colours) string {
 
 	var svg strings.Builder
 	width, height := columns*cellWidth+2*margin, len(lines)*cellHeight+2*margin
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" xml:space="preserve" `+
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="Menlo,'DejaVu Sans Mono',Consolas,monospace" font-size="%d" fill="%s">`+"\n", width, height, fontSize, defaults.text)
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n", defaults.background)
 	for y := range lines {
@@ -106,7 +109,7 @@ func (r run) draw(svg *strings.Builder, top int, defaults colours) {
 	if r.style.Attrs&cellbuf.BoldAttr != 0 {
 		svg.WriteString(` font-weight="bold"`)
 	}
-	fmt.Fprintf(svg, ">%s</text>", html.EscapeString(text))
+	fmt.Fprintf(svg, ">%s</text>", html.EscapeString(strings.ReplaceAll(text, " ", noBreakSpace)))
 }
 
 func hex(c color.Color, otherwise string) string {
