@@ -63,11 +63,12 @@ func (a *attempt) recognise() *Load {
 				continue
 			}
 			load := a.withModel(a.model(to, flag))
-			if best == nil || load.better(best) && best.Kind == SCD2 && load.Kind == SCD2 || best.Kind != SCD2 && load.sound() {
-				best = load
+			// A less likely model must explain the job fully: its defects are more probably its own.
+			if load.sound() {
+				return load
 			}
-			if best.sound() {
-				return best
+			if best == nil {
+				best = load
 			}
 			if load.proven {
 				break

@@ -101,7 +101,7 @@ func (d *deriver) behindHashes(test *term.Term, step *program.Header) (hashed []
 		missing = slices.DeleteFunc(missing, func(c string) bool { return slices.Contains(own, c) })
 		if old := d.Current.Before[i]; old.Reads&term.Settled == 0 {
 			hashed = append(hashed, d.name(i))
-			replacements = append(replacements, comparison{[]string{d.name(i)}, d.Differs(d.asStored(other), old), step})
+			replacements = append(replacements, comparison{[]string{d.name(i)}, d.asHashed(value, other, old), step})
 		}
 	}
 	d.hashes[column] = hashed
@@ -118,12 +118,23 @@ func (d *deriver) behindHashes(test *term.Term, step *program.Header) (hashed []
 	return hashed, replacements
 }
 
-// asStored makes empty text NULL, as it is once stored.
-func (d *deriver) asStored(t *term.Term) *term.Term {
-	if column, ok := t.Expr.(*program.Column); ok && column.Type.IsText() {
-		return d.Apply(program.EmptyAsNull, t)
+// asHashed compares a column in the form in which the digest takes it, such as trimmed or in upper case.
+func (d *deriver) asHashed(digest, value, old *term.Term) *term.Term {
+	var form *term.Term
+	digest.Any(func(part *term.Term) bool {
+		joins := part.Is(program.Concat, program.StrictConcat) || hashIn(part.Expr) != nil
+		if !joins && part != value && d.Substitute(part, value, old).Reads&term.Rows == term.Current {
+			form = part
+		}
+		return form != nil
+	})
+	if form != nil {
+		return d.Differs(form, d.Substitute(form, value, old))
 	}
-	return t
+	if column, ok := value.Expr.(*program.Column); ok && column.Type.IsText() {
+		value = d.Apply(program.EmptyAsNull, value)
+	}
+	return d.Differs(value, old)
 }
 
 // findHashes returns the compared values that are digests, or seem to be and come from a view which the input lacks.
