@@ -194,7 +194,8 @@ func (n node) fullJoin() outlet {
 	for i, fields := range [][]field{padded(p.left, p.leftMissing), padded(p.right, p.rightMissing)} {
 		s.add(links[i].Name, fields)
 		for _, c := range fields {
-			s[[]string{"leftrec_", "rightrec_"}[i]+c.name] = c
+			c.name = []string{"leftrec_", "rightrec_"}[i] + c.name
+			s.add("", []field{c})
 		}
 	}
 	return n.mapped(p.rows, s)

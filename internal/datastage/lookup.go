@@ -54,16 +54,21 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 func (r *reader) reference(link *graph.Link) (*flow, []joinKey) {
 	reference := r.input(link)
 	var keys []joinKey
+	isSparse := link.Read != nil && link.Read.Sparse
+	byName := len(r.bound[link]) == 0 && !slices.ContainsFunc(link.Columns, func(c graph.Column) bool { return c.KeyExpression != "" })
 	for _, column := range link.Columns {
 		expression := strings.TrimSpace(column.KeyExpression)
-		if expression == "" && column.Key && link.Read != nil && link.Read.Sparse && link.Read.Generated {
-			expression = column.Name
+		if _, inStream := r.scope[strings.ToLower(column.Name)]; byName && column.Key && inStream {
+			if expression = column.Name; !isSparse {
+				r.notes = append(r.notes, r.finding(finding.UnverifiedEncoding, link,
+					"key %s of link %s has no expression, and was matched with the column of that name", column.Name, link.Name))
+			}
 		}
 		if expression == "" {
 			continue
 		}
 		value := r.read(transformer.Value, expression, link, "the key expression of "+column.Name)
-		nullsMatch := r.job.Kind == graph.Parallel && column.Nullable && len(r.nullable) > 0 && (link.Read == nil || !link.Read.Sparse)
+		nullsMatch := r.job.Kind == graph.Parallel && column.Nullable && len(r.nullable) > 0 && !isSparse
 		keys = append(keys, joinKey{left: value, right: strings.ToLower(column.Name), nullsMatch: nullsMatch})
 	}
 	if len(r.bound[link]) > 0 {

@@ -85,86 +85,6 @@ func (n node) refuse(format string, args ...any) outlet {
 	return func(link *graph.Link) *flow { return n.blocked(link, why) }
 }
 
-// scope holds what the columns of an output link can be derived from, under lower-case keys: "link.column",
-// "column" for the first link that has it, and "marker(column)" or "marker()" for what the stage itself makes.
-type scope map[string]field
-
-func scopeOf(link string, f *flow) scope {
-	s := scope{}
-	s.add(link, f.fields)
-	return s
-}
-
-func (s scope) add(link string, fields []field) {
-	link = strings.ToLower(link)
-	for _, c := range fields {
-		s[link+"."+c.name] = c
-		if _, taken := s[c.name]; !taken {
-			s[c.name] = c
-		}
-	}
-}
-
-func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-
-func derivationKey(column graph.Column) string {
-	return strings.ToLower(strings.Join(strings.Fields(column.Derivation), ""))
-}
-
-// find reads the derivation of a column outside a Transformer.
-func (s scope) find(column graph.Column) (field, bool) {
-	derivation := derivationKey(column)
-	keys := []string{derivation, unqualified(derivation)}
-	if marker, operand, isMarker := strings.Cut(derivation, "("); isMarker {
-		keys = []string{marker + "(" + unqualified(operand), marker + "()", strings.ToLower(column.Name)}
-	} else if derivation == "" {
-		keys = []string{strings.ToLower(column.Name)}
-	}
-	for _, key := range keys {
-		if c, ok := s[key]; ok {
-			return c, true
-		}
-	}
-	return field{}, false
-}
-
-// project maps rows onto the columns of an output link.
-func (n node) project(f *flow, link *graph.Link, s scope) *flow {
-	fields := make([]field, len(link.Columns))
-	for i, column := range link.Columns {
-		source, ok := s.find(column)
-		if !ok {
-			source.value = n.refused(finding.UnknownStage, link, "the value of column %s is not known", column.Name)
-		}
-		fields[i] = n.assigned(column, source.value)
-	}
-	return f.with(fields).propagating(link, f.fields)
-}
-
-func (n node) assigned(column graph.Column, value program.Expr) field {
-	return declaredField(column, n.formats().Convert(value, typeOf(column.Type)))
-}
-
-func (t *translation) formats() transformer.Formats {
-	return transformer.Formats{Date: t.job.Formats.Date, Timestamp: t.job.Formats.Timestamp}
-}
-
-// propagating adds the columns that flow without being declared. A link that declares none takes all as its own.
-func (f *flow) propagating(link *graph.Link, available []field) *flow {
-	if !link.Propagates && len(link.Columns) > 0 {
-		return f
-	}
-	names := f.names()
-	var more []field
-	for _, c := range available {
-		if !names[c.name] {
-			names[c.name], c.propagated = true, len(link.Columns) > 0
-			more = append(more, c)
-		}
-	}
-	return f.plus(more...)
-}
-
 // mapped is the outlet of a stage that sends the same rows to every output.
 func (n node) mapped(f *flow, s scope) outlet {
 	return func(link *graph.Link) *flow { return n.project(f, link, s) }
@@ -180,7 +100,7 @@ func (n node) copy() outlet {
 // extended is the outlet of a stage that adds one column, which outputs derive by its name or by a marker.
 func (n node) extended(in *flow, added field, markers ...string) outlet {
 	s := scopeOf(n.stage.Inputs[0].Name, in)
-	s[added.name] = added
+	s[added.name], s[anyLink+added.name] = added, added
 	for _, marker := range markers {
 		s[marker+"()"] = added
 	}

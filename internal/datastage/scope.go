@@ -1,0 +1,95 @@
+package datastage
+
+import (
+	"strings"
+
+	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/datastage/transformer"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+)
+
+// scope holds what the columns of an output link can be derived from, under lower-case keys: "link.column",
+// "column" for the first link that has it, and "marker(column)" or "marker()" for what the stage itself makes.
+type scope map[string]field
+
+// anyLink stands before a column that only one link has, which a derivation finds whatever link it names.
+const anyLink = "*."
+
+func scopeOf(link string, f *flow) scope {
+	s := scope{}
+	s.add(link, f.fields)
+	return s
+}
+
+func (s scope) add(link string, fields []field) {
+	link = strings.ToLower(link)
+	for _, c := range fields {
+		s[link+"."+c.name] = c
+		if _, taken := s[c.name]; taken {
+			delete(s, anyLink+c.name)
+		} else {
+			s[c.name], s[anyLink+c.name] = c, c
+		}
+	}
+}
+
+func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+func derivationKey(column graph.Column) string {
+	return strings.ToLower(strings.Join(strings.Fields(column.Derivation), ""))
+}
+
+// find reads the derivation of a column outside a Transformer.
+func (s scope) find(column graph.Column) (field, bool) {
+	derivation := derivationKey(column)
+	keys := []string{derivation, anyLink + unqualified(derivation)}
+	if marker, operand, isMarker := strings.Cut(derivation, "("); isMarker {
+		keys = []string{marker + "(" + unqualified(operand), marker + "()", strings.ToLower(column.Name)}
+	} else if derivation == "" {
+		keys = []string{strings.ToLower(column.Name)}
+	}
+	for _, key := range keys {
+		if c, ok := s[key]; ok {
+			return c, true
+		}
+	}
+	return field{}, false
+}
+
+// project maps rows onto the columns of an output link.
+func (n node) project(f *flow, link *graph.Link, s scope) *flow {
+	fields := make([]field, len(link.Columns))
+	for i, column := range link.Columns {
+		source, ok := s.find(column)
+		if !ok {
+			source.value = n.refused(finding.UnknownStage, link, "the value of column %s is not known", column.Name)
+		}
+		fields[i] = n.assigned(column, source.value)
+	}
+	return f.with(fields).propagating(link, f.fields)
+}
+
+func (n node) assigned(column graph.Column, value program.Expr) field {
+	return declaredField(column, n.formats().Convert(value, typeOf(column.Type)))
+}
+
+func (t *translation) formats() transformer.Formats {
+	return transformer.Formats{Date: t.job.Formats.Date, Timestamp: t.job.Formats.Timestamp}
+}
+
+// propagating adds the columns that flow without being declared. A link that declares none takes all as its own.
+func (f *flow) propagating(link *graph.Link, available []field) *flow {
+	if !link.Propagates && len(link.Columns) > 0 {
+		return f
+	}
+	names := f.names()
+	var more []field
+	for _, c := range available {
+		if !names[c.name] {
+			names[c.name], c.propagated = true, len(link.Columns) > 0
+			more = append(more, c)
+		}
+	}
+	return f.plus(more...)
+}
