@@ -45,21 +45,7 @@ func newInspectCommand(flags *projectFlags) *cobra.Command {
 		Example: `  scd2hive inspect load_customer.sql
   scd2hive inspect exports/ --json | jq '.loads[] | select(.status != "ready") | .target'`,
 		Args: needPaths,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			project, err := flags.open(cmd, paths)
-			if err != nil {
-				return err
-			}
-			found := report.New(project)
-			write := found.WriteText
-			if asJSON {
-				write = found.WriteJSON
-			}
-			if err := write(cmd.OutOrStdout()); err != nil {
-				return err
-			}
-			return flags.verdict(project)
-		},
+		RunE: func(cmd *cobra.Command, paths []string) error { return runInspect(cmd, flags, paths, asJSON) },
 	}
 	flags.addReading(cmd)
 	flags.addTranslating(cmd)
@@ -67,12 +53,37 @@ func newInspectCommand(flags *projectFlags) *cobra.Command {
 	return cmd
 }
 
+func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON bool) error {
+	options, err := flags.options(cmd, paths)
+	if err != nil {
+		return err
+	}
+	options.NoHQL = true
+	project, err := openProject(cmd, options)
+	if err != nil {
+		return err
+	}
+	found := report.New(project)
+	write := found.WriteText
+	if asJSON {
+		write = found.WriteJSON
+	}
+	if err := write(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	return flags.verdict(project)
+}
+
 func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error {
+	options, err := flags.options(cmd, paths)
+	if err != nil {
+		return err
+	}
 	folder, err := output.Open(flags.output)
 	if err != nil {
 		return err
 	}
-	project, err := flags.open(cmd, paths)
+	project, err := openProject(cmd, options)
 	if err != nil {
 		return err
 	}
@@ -115,15 +126,6 @@ func writeOutcome(w io.Writer, outcome translate.Outcome, folder *output.Folder)
 	}
 	_, err := fmt.Fprintf(w, "%s. Start with %s\n", line, folder.Path(output.ReportHTML))
 	return err
-}
-
-// open opens the project, and says on stderr what could not be read.
-func (f *projectFlags) open(cmd *cobra.Command, paths []string) (*translate.Project, error) {
-	options, err := f.options(cmd, paths)
-	if err != nil {
-		return nil, err
-	}
-	return openProject(cmd, options)
 }
 
 func warnOfUnread(cmd *cobra.Command, project *translate.Project) {

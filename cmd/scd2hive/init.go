@@ -26,7 +26,7 @@ An existing file is never replaced.`,
 			if err != nil {
 				return err
 			}
-			options.NoReplay = true
+			options.NoReplay, options.NoHQL = true, true
 			project, err := openProject(cmd, options)
 			if err != nil {
 				return err

@@ -212,20 +212,19 @@ func (e *evaluation) writeScripts() {
 	if e.settle(); e.Status == Manual {
 		return
 	}
-	scripts, err := hql.Write(e.lowered, e.withHeader())
+	options := e.withHeader()
+	names, hivevars, err := hql.Outline(e.lowered, options)
+	scripts := &hql.Scripts{}
+	if err == nil && !e.origin.shared.NoHQL {
+		scripts, err = hql.Write(e.lowered, options)
+	}
 	if err != nil {
 		e.add(finding.CannotWrite, e.place(), "%v", err)
 		return
 	}
-	e.ctes = scripts.Stages
-	for _, file := range scripts.Files {
-		e.addFile(file)
-	}
-	if strings.Contains(scripts.Text(hql.LoadFile), hql.Hivevar("run_ts")) {
-		e.Params = append(e.Params, "run_ts")
-	}
-	for _, param := range e.lowered.Params {
-		e.Params = append(e.Params, param.Name)
+	e.Params, e.ctes = hivevars, scripts.Stages
+	for _, name := range names {
+		e.addFile(hql.File{Name: name, Text: scripts.Text(name)})
 	}
 }
 

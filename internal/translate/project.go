@@ -27,6 +27,8 @@ type Options struct {
 	// Encoding is that of text with no byte order mark. Nil means UTF-8, or what an export's header names.
 	Encoding encoding.Encoding
 	NoReplay bool
+	// NoHQL checks that each load can be written, but leaves its scripts without text. It saves time and memory.
+	NoHQL bool
 }
 
 // Phase is a part of opening a project.
