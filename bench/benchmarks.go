@@ -9,35 +9,53 @@ import (
 	"io"
 )
 
+// rounds is how often the throughput is measured. Each tool's best round counts, since other work on the machine can
+// only slow one down.
+const rounds = 3
+
 func oracleThroughput(w workspace) error {
 	input := w.path("oracle")
 	size, err := writeScripts(input, int(2000**scale), false)
 	if err != nil {
 		return err
 	}
+	fmt.Printf("input: %.1f MB of SQL scripts\n", float64(size)/megabyte)
+	best := map[string]float64{}
+	for range rounds {
+		rate, err := sqlglotRate(input)
+		if err != nil {
+			return err
+		}
+		best["sqlglot"] = max(best["sqlglot"], rate)
+		for _, command := range []string{"inspect", "translate"} {
+			c, found, err := w.run(command, input, "--no-replay")
+			if err != nil {
+				return err
+			}
+			fmt.Printf("%-9s %v; %s\n", command, c, found)
+			best[command] = max(best[command], float64(size)/megabyte/c.cpu.Seconds())
+		}
+	}
+	for _, tool := range []string{"sqlglot", "inspect", "translate"} {
+		fmt.Printf("%-9s %.2f MB per CPU second, %.1f times sqlglot\n", tool, best[tool], best[tool]/best["sqlglot"])
+	}
+	return nil
+}
+
+func sqlglotRate(input string) (float64, error) {
 	var printed bytes.Buffer
 	if _, err := measure(&printed, *python, "bench/peer.py", input); err != nil {
-		return err
+		return 0, err
 	}
 	var peer struct {
 		Version        string
 		Bytes, Seconds float64
 	}
 	if err := json.Unmarshal(printed.Bytes(), &peer); err != nil {
-		return err
+		return 0, err
 	}
-	peerRate := peer.Bytes / megabyte / peer.Seconds
-	fmt.Printf("input: %.1f MB of SQL scripts\n", float64(size)/megabyte)
-	fmt.Printf("sqlglot %s: %.2f MB per CPU second, on the %.1f MB that it parses\n", peer.Version, peerRate, peer.Bytes/megabyte)
-	for _, command := range []string{"inspect", "translate"} {
-		c, found, err := w.run(command, input, "--no-replay")
-		if err != nil {
-			return err
-		}
-		rate := float64(size) / megabyte / c.cpu.Seconds()
-		fmt.Printf("%-9s %v; %.2f MB per CPU second, %.1f times sqlglot; %s\n", command, c, rate, rate/peerRate, found)
-	}
-	return nil
+	fmt.Printf("sqlglot %s: %.2f s CPU for the %.1f MB that it parses\n", peer.Version, peer.Seconds, peer.Bytes/megabyte)
+	return peer.Bytes / megabyte / peer.Seconds, nil
 }
 
 func largeExport(w workspace) error {
