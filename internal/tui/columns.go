@@ -151,7 +151,11 @@ func (c *columnsScreen) detail(width int) view.Page {
 	if !ok {
 		return view.Page{}
 	}
-	facts := []view.Fact{{Label: "why", Value: view.Plain.Of(column.Why)}, {Label: "where", Value: view.Plain.Of(shortPlace(column.Place))}}
+	facts := []view.Fact{{Label: "why", Value: view.Plain.Of(column.Why)}}
+	if suggested := c.load.Suggested.Column(column.Name); suggested != nil && suggested.Why != column.Why {
+		facts = append(facts, view.Fact{Label: "the job", Value: view.Plain.Of(suggested.Why)})
+	}
+	facts = append(facts, view.Fact{Label: "where", Value: view.Plain.Of(shortPlace(column.Place))})
 	if column.Role == mapping.Tracked && c.tests[column.Name].NullBlind {
 		facts = append(facts, view.Fact{Label: "beware", Value: view.Caution.Of("a change to or from NULL opens no version; n mends that")})
 	} else if c.wasNullBlind(column.Name) && column.Role == mapping.Tracked {

@@ -63,11 +63,20 @@ func (s *session) mentions(column string, place finding.Place, width, room int) 
 		if named {
 			line, named = markNames(line, map[string]bool{column: true})
 		}
-		if named || len(lines) <= room {
+		if len(lines) <= room {
 			found = append(found, line)
+		} else if named {
+			found = append(found, unindented(line, width)...)
 		}
 	}
 	return found
+}
+
+// unindented wraps a numbered or quoted line without its indentation, so that all of it is in sight.
+func unindented(line view.Line, width int) view.Text {
+	margin, rest := line[:1], line[1:]
+	text := rest.String()
+	return view.Hanging(margin, rest.Cut(len(text)-len(strings.TrimLeft(text, " ")), rest.Width()), width)
 }
 
 // markNames points out the words of a line that are among the names.

@@ -105,6 +105,8 @@ func (m *model) statusLines(width int) view.Text {
 		line = m.busy.status
 	case m.notice != nil:
 		line = m.notice
+	case m.dialog != nil:
+		line = nil
 	case m.page.showsLoad() && len(m.load.Problems) > 0:
 		line = firstProblem(m.load)
 	}

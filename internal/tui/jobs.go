@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/report"
 	"scd2hive/internal/translate"
 	"scd2hive/internal/tui/diagram"
@@ -105,7 +106,10 @@ func (j *jobsScreen) detail(width int) view.Page {
 		return view.Page{}
 	}
 	job := j.shown[i]
-	text := view.Facts(width, view.Fact{Label: "why", Value: view.Plain.Of(job.Reason)}, view.Fact{Label: "file", Value: view.Plain.Of(job.File)})
+	var text view.Text
+	if !slices.ContainsFunc(job.Findings, func(f finding.Finding) bool { return f.Message == job.Reason }) {
+		text = view.Facts(width, view.Fact{Label: "why", Value: view.Plain.Of(job.Reason)}, view.Fact{Label: "file", Value: view.Plain.Of(job.File)})
+	}
 	for _, f := range job.Findings {
 		text = view.Paragraphs(text, slices.Concat(
 			view.Hanging(nil, view.Join(view.Caution.Of(string(f.Code)), view.Muted.Of("  "+f.Place.String())), width),
@@ -135,5 +139,5 @@ func (j *jobsScreen) draw(area image.Rectangle) view.Text {
 }
 
 func (j *jobsScreen) hint() view.Line {
-	return view.Muted.Of("No HQL is written for these. They have to be moved in another way.")
+	return view.Muted.Of("No HQL is written for any of these.")
 }

@@ -178,6 +178,9 @@ func (m *mappingScreen) hivePage(width int) view.Page {
 		return page
 	}
 	lines := strings.Split(stage.HQL, "\n")
+	// A low pane starts at the code, and not at the comments above it.
+	const linesOfCode = 4
+	page.Centre.Y = slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "--") }) + linesOfCode
 	page.Content = view.Lazy{Count: len(lines), Make: func(i int) view.Line { return m.hive.Line(lines[i]) }}
 	return page
 }

@@ -183,7 +183,7 @@ func TestALoadThatWasNotRecognisedIsMappedByHand(t *testing.T) {
 	u.writes().findsIn("out/dw.tariff/load.hql", "review").findsNo("out/dw.tariff/load.hql.draft")
 	u.goesTo(findingsPage).selects("replay-differs").sees("The job's rows", "Our rows").presses(keySettle)
 	u.selects("Closed end").presses(keyChange).selects("exclusive").presses(keyChoose)
-	u.goesTo(findingsPage).sees("replay agrees").selects("unfit-write").presses(keyAccept).sees("The load is now ready")
+	u.goesTo(findingsPage).selects("unfit-write").presses(keyAccept).sees("replay agrees", "The load is now ready")
 }
 
 func TestTheListPutsWhatNeedsAttentionFirst(t *testing.T) {

@@ -87,6 +87,18 @@ func TestTheHelpListsTheKeysOfTheScreen(t *testing.T) {
 	}
 }
 
+// BenchmarkDecision measures a tick until its result is on the screen: the check, the replay, the HQL and the save.
+func BenchmarkDecision(b *testing.B) {
+	for _, columns := range []int{10, 300} {
+		b.Run(fmt.Sprint(columns, "-columns"), func(b *testing.B) {
+			u := start(b, files{"jobs/wide.sql": wideJob(columns)}).goesTo(columnsPage)
+			for b.Loop() {
+				u.presses(keyTick)
+			}
+		})
+	}
+}
+
 // BenchmarkKeypress measures a key and the redraw that follows. A frame at 60 Hz has 16 ms.
 func BenchmarkKeypress(b *testing.B) {
 	const loads = 10_000

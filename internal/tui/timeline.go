@@ -6,7 +6,7 @@ import (
 )
 
 // nightWidth is the cells between two nights of the timeline.
-const nightWidth = 8
+const nightWidth = 9
 
 var nightEvents = [...]string{"new", "changed", "deleted"}
 
@@ -26,7 +26,7 @@ func drawTimeline(t translate.Timeline) view.Text {
 		if version.Tombstone {
 			tone, start, stroke = view.Bad, "✗", "╌"
 		}
-		length := min((version.Closed-version.Opened)*nightWidth, (len(t.Nights)-version.Opened)*nightWidth-2)
+		length := min((version.Closed-version.Opened)*nightWidth, (len(t.Nights)-version.Opened)*nightWidth-3)
 		row := view.Row{view.Join(view.Space(version.Opened*nightWidth), tone.Of(start), tone.Repeat(stroke, length-1), tone.Of(end))}
 		for _, cell := range version.Cells {
 			row = append(row, view.Plain.Of(cell))

@@ -5,7 +5,7 @@ create table stg.tariff (code varchar2(10), rate number(9,2));
 update dw.tariff d
    set valid_to = sysdate
  where d.valid_to is null
-   and exists (select 1 from stg.tariff s where s.code = d.code and nvl(s.rate, -1) <> nvl(d.rate, -1));
+   and exists (select 1 from stg.tariff s where s.code = d.code and decode(s.rate, d.rate, 0, 1) = 1);
 
 insert into dw.tariff (code, rate, valid_from, valid_to)
 select s.code, s.rate, sysdate, null
