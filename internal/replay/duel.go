@@ -74,7 +74,7 @@ func (d *duel) advance(from *state, beat *scenario.Beat) *state {
 }
 
 func (d *duel) play(from *state, beat *scenario.Beat) *state {
-	to := &state{previous: from, beat: beat, number: from.number + 1, night: d.plan.Night(beat.Scene, from.number)}
+	to := &state{previous: from, beat: beat, number: from.number + 1, night: d.plan.Night(beat.Scene, cmp.Or(beat.Night, from.number))}
 	to.before = d.altered(from.legacy, beat.Alteration)
 	legacy, ours := d.legacy.run(to.night, to.before), d.ours.run(to.night, d.altered(from.ours, beat.Alteration))
 	if beat.Repeats && len(legacy.rows) < len(ours.rows) && legacy.departure == nil && errors.Is(ours.departure, errDuplicateKeys) {

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	jobCount  = flag.Int("jobs", 330, "how many generated jobs to translate")
+	jobCount  = flag.Int("jobs", 220, "how many generated jobs to translate")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated job")
 	keepIn    = flag.String("keep", "", "a folder in which to keep the generated jobs that are misjudged")
 )
@@ -83,8 +83,8 @@ func TestGeneratedScriptsAreUnderstoodWithoutDefinitions(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d plain scripts are understood", understood, scripts)
-	if understood*100 < scripts*90 {
-		t.Error("that is under nine in ten")
+	if understood*100 < scripts*95 {
+		t.Error("that is under 95%")
 	}
 }
 

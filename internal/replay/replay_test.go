@@ -88,6 +88,8 @@ func TestWhatTheMappingLacksIsFound(t *testing.T) {
 		"overwrites":          plain + `update h set b = (select b from src where src.k = h.k) where ends is null and k in (select k from src);`,
 		"deletes":             plain + `delete from h where k not in (select k from src);`,
 		"looks something up":  strings.Replace(plain, "s.b, sysdate, null from src s", "nvl(l.b, s.b), sysdate, null from src s left join l on l.code = s.k || 'x' and l.kind = 'T' and l.live = 1", 1),
+		"rests on Sundays":    `begin if to_char(sysdate, 'DY') <> 'SUN' then ` + plain + ` end if; end;`,
+		"spares locked rows":  strings.Replace(plain, "where ends is null and", "where ends is null and locked is null and", 1),
 		"depends on a switch": `begin if '&mode' = 'FULL' then delete from h; end if; ` + plain + ` end;`,
 	} {
 		t.Run(name, func(t *testing.T) {

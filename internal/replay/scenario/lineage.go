@@ -23,6 +23,7 @@ type lineage struct {
 	closed []program.Expr
 	// shifted says that a change of value, and converted that one of type, lies between it and the principal cells.
 	shifted, converted bool
+	clocked            bool
 	// mask spells it, if it is a time as text.
 	mask builtin.Mask
 }
@@ -38,6 +39,7 @@ func (l lineage) or(other lineage) lineage {
 	return lineage{
 		principal: union(l.principal, other.principal), all: union(l.all, other.all), closed: closed[:min(len(closed), maxConstants)],
 		shifted: l.shifted || other.shifted, converted: l.converted || other.converted, mask: l.mask,
+		clocked: l.clocked || other.clocked,
 	}
 }
 
@@ -52,7 +54,7 @@ func (a *analysis) expr(e program.Expr, s *scope) lineage {
 	case nil:
 		return lineage{}
 	case *program.Literal, *program.Clock:
-		return lineage{closed: []program.Expr{e}}
+		return lineage{closed: []program.Expr{e}, clocked: isClock(e)}
 	case *program.Param:
 		return of(a.param(e))
 	case *program.Variable:
@@ -128,7 +130,7 @@ func (a *analysis) derive(e program.Expr, s *scope) lineage {
 	operands, varying, constant := program.Operands(e), 0, 0
 	for _, operand := range operands {
 		fed := a.expr(operand, s)
-		if len(fed.all) > 0 {
+		if result.clocked = result.clocked || fed.clocked; len(fed.all) > 0 {
 			varying++
 			result.principal, result.shifted, result.converted = fed.principal, fed.shifted, fed.converted
 		} else if len(fed.closed) == 1 && fed.closed[0] == operand {
@@ -263,6 +265,9 @@ func (a *analysis) compare(op program.Op, x, y program.Expr, s *scope) {
 		a.equate(left, right)
 		left.follow(x, right)
 		right.follow(y, left)
+	}
+	if both := left.or(right); !slices.ContainsFunc(both.all, func(c *cell) bool { return !c.isParam() }) {
+		a.plan.asksTheDate = a.plan.asksTheDate || len(both.all) > 0 || both.clocked
 	}
 	if op == program.Less || op == program.Greater {
 		for _, x := range left.principal {

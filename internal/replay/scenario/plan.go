@@ -34,6 +34,8 @@ type Plan struct {
 	// dormant are the values that the job tests in target columns which no source feeds.
 	dormant []Alteration
 	loops   bool
+	// asksTheDate says that some condition reads nothing but the clock or parameters.
+	asksTheDate bool
 	// digits says that made-up text must read as a number.
 	digits bool
 	rowID  int
@@ -224,7 +226,7 @@ func (a *analysis) passOnTargetFacts() {
 				feeder.merge(facts{equals: c.equals, bounds: c.bounds, standIns: c.standIns, patterns: c.patterns, offsets: c.offsets})
 			}
 		}
-		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && column != nil && column.Role == mapping.Carried && a.nulled[c] == a.writes[c] {
+		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && (column == nil || column.Role == mapping.Carried) && a.nulled[c] == a.writes[c] {
 			for _, v := range slices.Concat(c.equals, c.bounds) {
 				a.plan.dormant = append(a.plan.dormant, Alteration{Column: c.Name, Value: v})
 			}

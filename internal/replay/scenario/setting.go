@@ -26,8 +26,18 @@ const (
 	yesterdayMorning = -14 * time.Hour
 )
 
+// occasions are later nights, for a job that asks what day it is. They are numbered from firstOccasion.
+var occasions = []struct {
+	name string
+	days int
+}{{"a Saturday", 5}, {"a Sunday", 6}, {"a Monday and the last of the month", 21}, {"the first of the month", 22}, {"the last of the year", 296}, {"the first of the year", 297}}
+
+const firstOccasion = 10
+
 func midnightOf(night int) time.Time {
-	if night > 0 {
+	if night >= firstOccasion {
+		night = occasions[night-firstOccasion].days
+	} else if night > 0 {
 		night += 2
 	}
 	return firstNight.Add(time.Duration(night) * day)

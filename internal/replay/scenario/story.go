@@ -18,6 +18,8 @@ type Beat struct {
 	Scene *Scene
 	// Alteration, if any, is made to the target beforehand.
 	Alteration *Alteration
+	// Night, unless it is 0, is the number of the night in place of the next one.
+	Night int
 	// Repeats says that the source has two rows for one key.
 	Repeats bool
 }
@@ -58,6 +60,7 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 		n := newNarrator(p, base, bases[0])
 		if n.lifeCycle(); i == 0 {
 			n.tables()
+			n.calendar()
 			n.demands(s.demanding(base))
 		}
 		for _, t := range p.traits {
@@ -149,7 +152,18 @@ func (n *narrator) lifeCycle() {
 	}
 	for _, alteration := range n.dormant {
 		for _, then := range []*Beat{stays, n.changes, leaves} {
-			n.tell(n.arrives, &Beat{Title: "a key whose " + alteration.Column + " is set is loaded and " + then.Title, Scene: then.Scene, Alteration: &alteration})
+			n.tell(n.arrives, &Beat{Title: alteration.Column + " is set in the target and " + then.Title, Scene: then.Scene, Alteration: &alteration})
+		}
+	}
+}
+
+func (n *narrator) calendar() {
+	if !n.asksTheDate {
+		return
+	}
+	for i, occasion := range occasions {
+		for _, b := range []*Beat{n.changes, n.beat("the key is gone")} {
+			n.tell(n.arrives, &Beat{Title: b.Title + " on " + occasion.name, Scene: b.Scene, Night: firstOccasion + i})
 		}
 	}
 }
