@@ -31,7 +31,8 @@ const (
 //   - every relation has an alias, which differs from all those that its query can see;
 //   - every Column has its Table, and its Type if that is known; there is no Star and no Using;
 //   - every Item has a unique name, and ORDER BY holds values, not aliases or positions;
-//   - inserts name their columns, including those that a default fills.
+//   - inserts name their columns, including those that a default fills. One that copies * between two tables of
+//     which no column is known names none, and selects a constant.
 //
 // What cannot be resolved becomes a Refused expression or a blocking note. Shared queries stay shared.
 func Project(project *program.Project) *program.Project {

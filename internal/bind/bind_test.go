@@ -173,6 +173,8 @@ func TestNamesWithoutDefinitions(t *testing.T) {
 			"t[x] select q.b from (select p.b from (select s.b from s) p) q", ""},
 		{"stars under a union", `insert into t (x) select q.b from (select * from s union all select * from r) q;`,
 			"t[x] select q.b from ((select s.b from s) union all (select r.b from r)) q", ""},
+		{"a star beside a list", `insert into t (x) select q.z from (select * from s union all select a, b from r) q;`,
+			"t[x] select q.z from ((select s.z, s.b from s) union all (select r.a, r.b from r)) q", finding.GuessedLayout},
 		{"a star fills a list", `insert into t (x, y, z) select s.*, 1 from s;`, "t[x y z] select s.x, s.y, 1 as column_3 from s", finding.GuessedLayout},
 		{"a star follows an insert list", `insert into s (p, q) select 1, 2 from r; insert into t (x, y) select * from s;`,
 			"t[x y] select s.p, s.q from s", finding.GuessedLayout},
@@ -188,6 +190,13 @@ func TestNamesWithoutDefinitions(t *testing.T) {
 			insert into h select s.code, s.size_m, sysdate - 1, date '9999-12-31', 'Y' from s;`,
 			"h[k size_m column_3 ends live] select s.code, s.size_m, sysdate - 1 as column_3, date '9999-12-31' as column_4, 'Y' as column_5 from s", finding.GuessedLayout},
 	})
+}
+
+func TestAStarWithNoRoomBlocks(t *testing.T) {
+	step := lastWrite(t, bound(`insert into t (x) select q.y + q.z from (select * from s union all select a from r) q;`))
+	if codes := codesOf(step); !slices.Contains(codes, finding.UnresolvedName) {
+		t.Errorf("codes are %v", codes)
+	}
 }
 
 func TestOneTableUnderSeveralNames(t *testing.T) {

@@ -10,9 +10,8 @@ import (
 type strength uint8
 
 const (
-	noEvidence strength = iota
 	// hinted is a text literal, which Oracle converts to anything, or the argument of a text function.
-	hinted
+	hinted strength = iota + 1
 	// counted is a number literal or arithmetic.
 	counted
 	compared

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"testing"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
 
-// auditor checks what Project promises of its result.
+// auditor checks what Project promises of the steps that it does not block.
 type auditor struct {
 	t      *testing.T
 	tables map[program.TableName]*program.Table
@@ -51,10 +52,13 @@ func (a auditor) columnsOf(name program.TableName) []string {
 
 func (a auditor) steps(steps []program.Step, outer view) {
 	for _, step := range steps {
+		if finding.Gravest(step.Head().Notes) == finding.Blocks {
+			continue
+		}
 		switch s := step.(type) {
 		case *program.Insert:
-			if names := a.query(s.Query, outer); len(names) != len(s.Columns) && len(s.Notes) == 0 {
-				a.t.Errorf("%v are inserted into %v with no note", names, s.Columns)
+			if names := a.query(s.Query, outer); len(names) != max(len(s.Columns), 1) {
+				a.t.Errorf("%v are inserted into %v", names, s.Columns)
 			}
 		case *program.Update:
 			a.assignments(s.Set, a.with(outer, s.Alias, a.columnsOf(s.Table)), s.Where)
@@ -141,6 +145,7 @@ func FuzzProject(f *testing.F) {
 		`create view v (p) as select * from s; update h x set a = (select p from v x where p = k) where k in (select * from r);`,
 		`insert into w select s.*, sysdate from s minus select * from h; merge into h using (select * from w) q on (k = q.k) when not matched then insert values (q.k, a);`,
 		`begin for r in (select * from (select distinct * from s, u)) loop insert into h values (r.k, r.a, 1); end loop; end;`,
+		`insert into w select * from s;`,
 	} {
 		f.Add(seed)
 	}

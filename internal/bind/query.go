@@ -224,9 +224,10 @@ func (b *binder) join(j *program.Join, s *scope) program.Relation {
 		b.relate(left, right)
 		bound.On = program.AllOf(bound.On, program.Apply(program.Equal, left, right))
 		value := left
-		if j.Kind == program.RightJoin {
+		switch j.Kind {
+		case program.RightJoin:
 			value = right
-		} else if j.Kind == program.FullJoin {
+		case program.FullJoin:
 			value = &program.Call{Name: "coalesce", Args: []program.Expr{left, right}}
 		}
 		s.common = append(slices.DeleteFunc(s.common, func(item program.Item) bool { return item.Name == name }), program.Item{Name: name, Value: value})

@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
 )
@@ -89,6 +90,8 @@ func (b *binder) field(r *relation, name string, guessed bool) field {
 	if i, ok := r.query.index[name]; ok {
 		return r.query.fields[i]
 	}
+	// The next pass finds the column selected, and so drops this note, unless the star has no room for it.
+	b.note(finding.UnresolvedName, "no * of a subquery can be made to give the column %s", name)
 	r.query.demand.add(name)
 	star, sure := b.starOwner(r.query.stars, name)
 	if !sure && b.postpones(guesses) {

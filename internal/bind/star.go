@@ -144,7 +144,10 @@ func (b *binder) starColumns(others []program.Item, gap int, want shape) []strin
 		if want.whole && len(stars) == 1 && len(known) == count {
 			return arrange(known, names, stars[0].table != nil && len(stars[0].table.listed) == count)
 		}
-		return names
+		certain := slices.DeleteFunc(known, func(name string) bool {
+			return !slices.Contains(b.block.demand.names, name) && (!slices.Contains(names, name) || !stars[0].knows(name, false))
+		})
+		return arrange(certain, names, false)
 	}
 	var names []string
 	if want.whole {

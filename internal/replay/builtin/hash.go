@@ -19,18 +19,18 @@ var digests = map[string]func() hash.Hash{"MD5": md5.New, "SHA1": sha1.New, "SHA
 var cryptoDigests = map[int]string{2: "MD5", 3: "SHA1", 4: "SHA256", 5: "SHA384", 6: "SHA512"}
 
 var oracleHashes = map[string]definition{
-	"standard_hash":                {1, true, func(c *call) value.Value { return c.digest(c.textOr(1, "SHA1"), c.bytes(0)) }},
-	"dbms_crypto.hash":             {2, false, func(c *call) value.Value { return c.digest(cryptoDigests[c.int(1)], c.bytes(0)) }},
-	"dbms_obfuscation_toolkit.md5": {1, false, func(c *call) value.Value { return c.digest("MD5", c.bytes(0)) }},
+	"standard_hash":                {1, true, func(c *call) value.Value { return c.digest(c.textOr(1, "SHA1"), c.bytes()) }},
+	"dbms_crypto.hash":             {2, false, func(c *call) value.Value { return c.digest(cryptoDigests[c.int(1)], c.bytes()) }},
+	"dbms_obfuscation_toolkit.md5": {1, false, func(c *call) value.Value { return c.digest("MD5", c.bytes()) }},
 	"dbms_crypto.hash_md5":         whole(2),
 	"dbms_crypto.hash_sh1":         whole(3),
 	"dbms_crypto.hash_sh256":       whole(4),
 	"dbms_crypto.hash_sh384":       whole(5),
 	"dbms_crypto.hash_sh512":       whole(6),
 
-	"utl_raw.cast_to_raw":    {1, false, func(c *call) value.Value { return value.Binary(c.bytes(0)) }},
-	"utl_i18n.string_to_raw": {1, false, func(c *call) value.Value { return value.Binary(c.bytes(0)) }},
-	"rawtohex":               {1, false, func(c *call) value.Value { return value.Text(value.Binary(c.bytes(0)).Text()) }},
+	"utl_raw.cast_to_raw":    {1, false, func(c *call) value.Value { return value.Binary(c.bytes()) }},
+	"utl_i18n.string_to_raw": {1, false, func(c *call) value.Value { return value.Binary(c.bytes()) }},
+	"rawtohex":               {1, false, func(c *call) value.Value { return value.Text(value.Binary(c.bytes()).Text()) }},
 	"hextoraw": {1, false, func(c *call) value.Value {
 		raw, err := hex.DecodeString(c.text(0))
 		return c.check(value.Binary(raw), err)
@@ -58,9 +58,9 @@ func whole(n int) definition {
 	return definition{0, false, func(*call) value.Value { return value.Int(n) }}
 }
 
-// bytes returns what is hashed of an argument. For a number or a date that is not Oracle's own encoding.
-func (c *call) bytes(i int) []byte {
-	switch v := c.args[i]; {
+// bytes returns what is hashed of the first argument. For a number or a date that is not Oracle's own encoding.
+func (c *call) bytes() []byte {
+	switch v := c.args[0]; {
 	case v.IsNull():
 		return nil
 	case v.Kind() == value.BinaryKind:
@@ -68,7 +68,7 @@ func (c *call) bytes(i int) []byte {
 		c.fail(err)
 		return raw
 	}
-	return []byte(c.args[i].Key())
+	return []byte(c.args[0].Key())
 }
 
 func (c *call) digest(algorithm string, data []byte) value.Value {

@@ -15,7 +15,7 @@ func (l *load) insertUnmatched() string {
 		lookup = fmt.Sprintf(" left join %s z on z.code = s.%s and z.grade = 1", l.lookup, l.carried[0].source)
 	}
 	head := fmt.Sprintf("%s\nselect %s from %s s%s", l.into(), values, l.rows(), lookup)
-	extra := l.twistedSource(FilteredInsert, "s")
+	extra := l.insertTwist()
 	switch l.random.IntN(3) {
 	case 0:
 		return fmt.Sprintf("%s\n left join %s h on %s and %s\n where h.%s is null%s;\n", head, l.Target, l.matching("h", "s"), l.current("h"), l.keys[0].name, extra)
@@ -41,12 +41,12 @@ func (l *load) updateInsert() string {
 			spell(l.keys, "s.%[2]s", ", "), l.rows(), l.Target, l.matching("c", "s"), l.current("c"), l.differing("c.%[1]s", "s.%[2]s"))
 	}
 	return fmt.Sprintf("update %s h set %s\n where %s and %s%s;\n", l.Target, l.closing(l.endFrom(l.rows(), l.matching("h", "s"))),
-		l.current("h"), changed, l.twisted(FilteredClose, "h")) + l.insertUnmatched()
+		l.current("h"), changed, l.closeTwist()) + l.insertUnmatched()
 }
 
 func (l *load) mergeInsert() string {
 	return fmt.Sprintf("merge into %s h using %s s on (%s)\nwhen matched then update set %s\n where %s and %s%s%s;\n",
-		l.Target, l.rows(), l.matching("h", "s"), l.closing(l.endSQL("s")), l.current("h"), l.differs(), l.twisted(FilteredClose, "h"),
+		l.Target, l.rows(), l.matching("h", "s"), l.closing(l.endSQL("s")), l.current("h"), l.differs(), l.closeTwist(),
 		only(l.chance(), fmt.Sprintf("\nwhen not matched then insert (%s) values (%s)", l.targetColumns(), l.opening("s.%[2]s", "s"))),
 	) + l.insertUnmatched()
 }
@@ -57,7 +57,7 @@ func (l *load) joined(kind string) string {
 }
 
 func (l *load) newOrChanged() string {
-	return fmt.Sprintf("(h.%s is null or %s)%s", l.keys[0].name, l.differs(), l.twistedSource(FilteredInsert, "s"))
+	return fmt.Sprintf("(h.%s is null or %s)%s", l.keys[0].name, l.differs(), l.insertTwist())
 }
 
 func (l *load) emptyWork() string {
@@ -75,7 +75,7 @@ when matched then update set %[13]s
 when not matched then insert (%[14]s) values (%[15]s);
 `, l.work, columns,
 		list(l.inserted("s.%[2]s"), l.startSQL("s"), l.openEndSQL(), l.live), l.joined("left join"), l.newOrChanged(),
-		list(spell(l.attributes(), "h.%[1]s", ", "), "h."+l.From, l.endSQL("s"), l.dead), l.joined("join"), l.differs(), l.twisted(FilteredClose, "h"),
+		list(spell(l.attributes(), "h.%[1]s", ", "), "h."+l.From, l.endSQL("s"), l.dead), l.joined("join"), l.differs(), l.closeTwist(),
 		l.Target, spell(l.keys, "h.%[1]s = w.%[1]s", " and "), l.From,
 		list("h."+l.To+" = w."+l.To, only(l.Flag != "", "h."+l.Flag+" = w."+l.Flag)),
 		l.targetColumns(), list(l.nextValue(), spell(l.attributes(), "w.%[1]s", ", "), "w."+l.From, "w."+l.To, only(l.Flag != "", "w."+l.Flag)))
@@ -93,7 +93,7 @@ func (l *load) doubledMerge() string {
 ) x on (%[2]s = x.hit)
 when matched then update set %[8]s
 when not matched then insert (%[9]s) values (%[10]s);
-`, l.Target, identity, l.joined("join"), l.differs(), l.twisted(FilteredClose, "h"), l.joined("left join"), l.newOrChanged(),
+`, l.Target, identity, l.joined("join"), l.differs(), l.closeTwist(), l.joined("left join"), l.newOrChanged(),
 		l.closing(l.endSQL("x")), l.targetColumns(), l.opening("x.%[2]s", "x"))
 }
 
@@ -104,15 +104,15 @@ select %s from %s s minus select %s from %s h where %s;
 update %[6]s h set %[8]s where %[7]s and (%[9]s) in (select %[10]s from %[1]s)%[11]s;
 %[12]s select %[13]s from %[4]s s join %[1]s w on %[14]s%[15]s;
 `, l.work, list(names(compared)...), spell(compared, "s.%[2]s", ", "), l.rows(), spell(compared, "h.%[1]s", ", "), l.Target, l.current("h"),
-		l.closing(l.endFrom(l.rows(), l.matching("h", "s"))), spell(l.keys, "h.%[1]s", ", "), list(l.Keys...), l.twisted(FilteredClose, "h"),
-		l.into(), l.opening("s.%[2]s", "s"), l.matching("w", "s"), l.twistedSource(FilteredInsert, "s"))
+		l.closing(l.endFrom(l.rows(), l.matching("h", "s"))), spell(l.keys, "h.%[1]s", ", "), list(l.Keys...), l.closeTwist(),
+		l.into(), l.opening("s.%[2]s", "s"), l.matching("w", "s"), l.insertTwist())
 }
 
 func (l *load) insertClose() string {
 	newer := fmt.Sprintf("%s and n.%s > h.%[2]s and %s", spell(l.keys, "n.%[1]s = h.%[1]s", " and "), l.From, l.current("n"))
 	return fmt.Sprintf("%s\nselect %s from %s where %s;\nupdate %s h set %s\n where %s and exists (select 1 from %[5]s n where %[8]s)%[9]s;\n",
 		l.into(), l.opening("s.%[2]s", "s"), l.joined("left join"), l.newOrChanged(),
-		l.Target, l.closing(l.endFrom(l.rows(), l.matching("h", "s"))), l.current("h"), newer, l.twisted(FilteredClose, "h"))
+		l.Target, l.closing(l.endFrom(l.rows(), l.matching("h", "s"))), l.current("h"), newer, l.closeTwist())
 }
 
 // block wraps PL/SQL as an anonymous block or as a procedure that the script calls.
@@ -124,7 +124,7 @@ func (l *load) block(declarations, body string) string {
 }
 
 func (l *load) closeRecord() string {
-	return fmt.Sprintf("update %s h set %s where %s and %s%s;", l.Target, l.closing(l.endSQL("r")), l.matching("h", "r"), l.current("h"), l.twisted(FilteredClose, "h"))
+	return fmt.Sprintf("update %s h set %s where %s and %s%s;", l.Target, l.closing(l.endSQL("r")), l.matching("h", "r"), l.current("h"), l.closeTwist())
 }
 
 func (l *load) insertRecord() string {

@@ -95,14 +95,14 @@ func (l *load) rows() string {
 	return rows
 }
 
-// twisted is a further conjunct over a row that has the target's names, if the load has the twist.
-func (l *load) twisted(twist Twist, alias string) string {
-	return only(l.Twist == twist, " and "+l.extra(alias+"."+l.carried[0].name))
+// closeTwist is a further conjunct over the target's row h, if the load has that twist.
+func (l *load) closeTwist() string {
+	return only(l.Twist == FilteredClose, " and "+l.extra("h."+l.carried[0].name))
 }
 
-// twistedSource is twisted for a row that has the source's names.
-func (l *load) twistedSource(twist Twist, alias string) string {
-	return only(l.Twist == twist, " and "+l.extra(alias+"."+l.carried[0].source))
+// insertTwist is one over the source's row s.
+func (l *load) insertTwist() string {
+	return only(l.Twist == FilteredInsert, " and "+l.extra("s."+l.carried[0].source))
 }
 
 func (l *load) openEndSQL() string {
