@@ -68,11 +68,11 @@ func (w workspace) path(name string) string { return filepath.Join(string(w), na
 
 type cost struct {
 	wall, cpu time.Duration
-	peakBytes int64
+	peakBytes float64
 }
 
 func (c cost) String() string {
-	return fmt.Sprintf("%6.2f s wall, %6.2f s CPU, %4.0f MB peak", c.wall.Seconds(), c.cpu.Seconds(), float64(c.peakBytes)/megabyte)
+	return fmt.Sprintf("%6.2f s wall, %6.2f s CPU, %4.0f MB peak", c.wall.Seconds(), c.cpu.Seconds(), c.peakBytes/megabyte)
 }
 
 func measure(stdout io.Writer, name string, args ...string) (cost, error) {
@@ -85,7 +85,7 @@ func measure(stdout io.Writer, name string, args ...string) (cost, error) {
 	if state == nil {
 		return cost{}, err
 	}
-	c := cost{time.Since(start), state.UserTime() + state.SystemTime(), int64(state.SysUsage().(*syscall.Rusage).Maxrss)}
+	c := cost{time.Since(start), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss)}
 	if runtime.GOOS != "darwin" {
 		c.peakBytes *= 1024
 	}

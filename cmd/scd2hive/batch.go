@@ -88,11 +88,7 @@ func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error
 		return err
 	}
 	found := report.New(project)
-	reports, err := found.Files()
-	if err != nil {
-		return err
-	}
-	outcome, err := project.WriteAll(cmd.Context(), folder, reports)
+	outcome, err := writeAll(cmd, project, found, folder)
 	if err != nil {
 		return fmt.Errorf("cannot write to %s: %w", flags.output, err)
 	}
@@ -105,13 +101,23 @@ func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error
 	if err := found.WriteSummary(cmd.OutOrStdout()); err != nil {
 		return err
 	}
-	if err := writeOutcome(cmd.OutOrStdout(), outcome, folder); err != nil {
+	if err := printOutcome(cmd.OutOrStdout(), outcome, folder); err != nil {
 		return err
 	}
 	return flags.verdict(project)
 }
 
-func writeOutcome(w io.Writer, outcome translate.Outcome, folder *output.Folder) error {
+func writeAll(cmd *cobra.Command, project *translate.Project, found *report.Report, folder *output.Folder) (translate.Outcome, error) {
+	showStatus(cmd, "writing")
+	defer showStatus(cmd, "")
+	reports, err := found.Files()
+	if err != nil {
+		return translate.Outcome{}, err
+	}
+	return project.WriteAll(cmd.Context(), folder, reports)
+}
+
+func printOutcome(w io.Writer, outcome translate.Outcome, folder *output.Folder) error {
 	line := fmt.Sprintf("Wrote %s to %s", report.Count(len(outcome.Written), "file"), folder.Path(""))
 	for _, part := range []struct {
 		count int

@@ -41,7 +41,7 @@ func await(cmd *cobra.Command, done <-chan error, latest *atomic.Pointer[transla
 	var redraw <-chan time.Time
 	if isTerminal(os.Stderr) {
 		redraw = time.Tick(redrawEvery)
-		defer cmd.PrintErrf("\r%*s\r", lineWidth, "")
+		defer showStatus(cmd, "")
 	}
 	for {
 		select {
@@ -51,9 +51,16 @@ func await(cmd *cobra.Command, done <-chan error, latest *atomic.Pointer[transla
 			return cmd.Context().Err()
 		case <-redraw:
 			if progress := latest.Load(); progress != nil {
-				cmd.PrintErrf("\r%-*s", lineWidth, progressLine(*progress))
+				showStatus(cmd, progressLine(*progress))
 			}
 		}
+	}
+}
+
+// showStatus replaces the last line on a terminal. An empty text clears it.
+func showStatus(cmd *cobra.Command, text string) {
+	if isTerminal(os.Stderr) {
+		cmd.PrintErrf("\r%-*s\r", lineWidth, text)
 	}
 }
 

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +57,30 @@ func TestOnlyAChangeOfMeaningOutdatesAConfirmation(t *testing.T) {
 	put(t, "job.sql", strings.Replace(customerJob, "until = trunc(sysdate)", "until = trunc(sysdate) - 1", 1))
 	if load := openLoad(t); load.Confirmed || load.Status != Review {
 		t.Errorf("a new end date left the load %s", load.Status)
+	}
+}
+
+func TestMovedAndCommentedSamplesKeepTheirFingerprints(t *testing.T) {
+	samples, moved := "../../samples", t.TempDir()
+	for _, path := range must(filepath.Glob(samples + "/*/*")) {
+		text := string(must(os.ReadFile(path)))
+		switch filepath.Ext(path) {
+		case ".sql", ".prc", ".pkb", ".pks":
+			text = "-- Reviewed.\n\n" + strings.ReplaceAll(text, ",\n", ", /* seen */\n\n")
+		case ".dsx":
+			text = "\n\n" + text
+		}
+		put(t, filepath.Join(moved, strings.TrimPrefix(path, samples)), text)
+	}
+	before := must(Open(t.Context(), Options{Paths: []string{samples}, NoReplay: true}, nil)).Loads
+	after := must(Open(t.Context(), Options{Paths: []string{moved}, NoReplay: true}, nil)).Loads
+	if len(before) == 0 || len(before) != len(after) {
+		t.Fatalf("%d loads became %d", len(before), len(after))
+	}
+	for i, load := range after {
+		if changes := fingerprintOf(load.recognised).ChangesSince(fingerprintOf(before[i].recognised)); len(changes) > 0 {
+			t.Errorf("%s: %v", load.ID, changes)
+		}
 	}
 }
 

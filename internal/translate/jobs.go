@@ -104,10 +104,10 @@ func account(legacy *program.Project, recognised []*recognise.Load, loads []*Loa
 
 func newJob(job *program.Job) Job {
 	result := Job{Name: job.Name, File: job.File, Findings: slices.Clone(job.Findings), Diagram: job.Diagram}
-	switch {
-	case job.Form == program.SequenceJob:
+	switch job.Form {
+	case program.SequenceJob:
 		result.Kind, result.Reason = SequenceJob, "runs other jobs"
-	case job.Form == program.BrokenJob:
+	case program.BrokenJob:
 		result.Kind, result.Reason = ErrorJob, "could not be read"
 		if len(job.Findings) > 0 {
 			result.Reason = job.Findings[0].Message
