@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"slices"
 
 	"scd2hive/internal/program"
@@ -69,6 +70,15 @@ func (s *surveyor) equate(left, right []*Flow) {
 	}
 }
 
+func (s *surveyor) noteOuterJoins(relation program.Relation) {
+	for join, ok := relation.(*program.Join); ok; join, ok = join.Left.(*program.Join) {
+		driver, _ := program.Members(join.Left)[0].(*program.Scan)
+		if blanked, ok := join.Right.(*program.Scan); ok && join.Kind == program.LeftJoin && driver != nil && !s.Followed[driver.Table] {
+			s.drivers[Input{Scan: blanked}] = Input{Scan: driver}
+		}
+	}
+}
+
 // Keyed returns the inputs that have at most one row for each key, and among them the source, whose rows are
 // inserted. Every other input is looked up. source is the zero Input if no key comes from any.
 func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
@@ -79,12 +89,8 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 		var first Input
 		for _, key := range keys {
 			for _, in := range either(flows[key]).Inputs {
-				if first == (Input{}) {
-					first = in.Input
-				}
-				if source == (Input{}) {
-					source = in.Input
-				}
+				first = cmp.Or(first, s.drivers[in.Input], in.Input)
+				source, keyed[first] = cmp.Or(source, first), true
 				isSource := s.Print(in.Input) == s.Print(source)
 				joined[s.Print(in.Input)] = !isSource && in.Input != first
 				keyed[in.Input] = isSource || in.Input == first
@@ -94,6 +100,9 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 	for _, key := range keys {
 		for _, in := range s.ties[key] {
 			keyed[in.Input] = !joined[s.Print(in.Input)]
+			if driver, ok := s.drivers[in.Input]; ok && !keyed[in.Input] && s.Print(driver) == s.Print(source) {
+				keyed[driver] = true
+			}
 		}
 	}
 	return keyed, source

@@ -26,6 +26,8 @@ type Survey struct {
 
 	// ties are the input columns that each target column is equated with.
 	ties map[string][]InputColumn
+	// drivers gives, for a table that an outer join can blank, the table whose rows that join keeps.
+	drivers map[Input]Input
 	// insertFlows are the flows of each insert, by column.
 	insertFlows []map[string]*Flow
 }
@@ -55,7 +57,7 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 	s := &surveyor{
 		Survey: &Survey{
 			Blocks: blocks, Inserted: map[string]*Flow{}, Updated: map[string]*Flow{}, Tested: map[string]*Tests{},
-			ties: map[string][]InputColumn{},
+			ties: map[string][]InputColumn{}, drivers: map[Input]Input{},
 		},
 		target: target, tables: map[program.TableName]map[string]*Flow{}, variables: map[string]*Flow{},
 		queries: map[program.Query][]*Flow{}, runSequences: map[string]bool{},
@@ -65,6 +67,14 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 	}
 	s.steps(steps, nil)
 	program.EachStep(steps, (&program.Visitor{OnScan: func(scan *program.Scan) { s.LooksUp = s.LooksUp || scan.Table == target }}).Step)
+	// An end may be taken from the start of the row that was just inserted.
+	for column, flow := range s.Updated {
+		for _, read := range flow.Reads {
+			if read != column {
+				s.Updated[column] = either(s.Updated[column], computed(s.Inserted[read]))
+			}
+		}
+	}
 	return s.Survey
 }
 
@@ -200,6 +210,7 @@ func (s *surveyor) relation(relation program.Relation, in *scope) *scope {
 	for _, condition := range joinConditions(relation) {
 		s.match(in, condition)
 	}
+	s.noteOuterJoins(relation)
 	return in
 }
 

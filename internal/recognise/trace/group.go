@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
 	"scd2hive/internal/recognise/logic"
 	"scd2hive/internal/recognise/term"
 )
@@ -150,30 +151,63 @@ func (m *machine) aggregate(call *program.Call, peers []tuple) *term.Term {
 }
 
 func keepOrder(call *program.Call) []program.Order {
-	orders := slices.Clone(call.Within)
+	if call.Keep == program.KeepLast {
+		return reversed(call.Within)
+	}
+	return call.Within
+}
+
+func reversed(orders []program.Order) []program.Order {
+	orders = slices.Clone(orders)
 	for i := range orders {
-		if call.Keep == program.KeepLast {
-			orders[i].Descending, orders[i].NullsFirst = !orders[i].Descending, !orders[i].NullsFirst
-		}
+		orders[i].Descending, orders[i].NullsFirst = !orders[i].Descending, !orders[i].NullsFirst
 	}
 	return orders
 }
 
 func (m *machine) window(call *program.Call, t tuple) *term.Term {
 	peers := m.alike(t.peers, t, call.Over.PartitionBy)
-	switch {
-	case call.Name == "row_number" || call.Name == "rank" || call.Name == "dense_rank":
-		own := m.sortKeys(call.Over.OrderBy, t)
-		position := slices.IndexFunc(t.peers, func(peer tuple) bool { return peer.in == t.in })
+	orders, offset := call.Over.OrderBy, 1
+	if len(call.Args) > 1 {
+		offset, _ = constant.Whole(constant.Value(call.Args[1]))
+	}
+	switch name := call.Name; {
+	case name == "row_number" || name == "rank" || name == "dense_rank":
 		var ahead []logic.Formula
-		for k, peer := range peers {
-			if k != position && peer.when != logic.False {
-				ahead = append(ahead, m.And(peer.when, m.precedes(m.sortKeys(call.Over.OrderBy, peer), own, call.Name == "row_number" && k < position)))
-			}
+		for _, peer := range m.following(t, peers, reversed(orders), name == "row_number") {
+			ahead = append(ahead, peer.when)
 		}
 		return m.count(1, ahead)
-	case len(call.Over.OrderBy) == 0 && call.Over.Frame == nil:
+	case (name == "lead" || name == "lag") && len(call.Args) > 0 && offset == 1 && !call.IgnoreNulls:
+		if name == "lag" {
+			orders = reversed(orders)
+		}
+		var cases []term.Case
+		for _, next := range m.first(m.following(t, peers, orders, name == "lag")) {
+			cases = append(cases, term.Case{When: next.when, Value: m.value(call.Args[0], next)})
+		}
+		otherwise := m.Null
+		if len(call.Args) > 2 {
+			otherwise = m.value(call.Args[2], t)
+		}
+		return m.Choose(otherwise, cases...)
+	case len(orders) == 0 && call.Over.Frame == nil:
 		return m.aggregate(call, peers)
 	}
 	return m.Unknown(call.Name + " over rows that depend on the target")
+}
+
+// following returns t's peers, each limited to when it sorts after t. tiesToEarlier counts those that are level with t
+// and stand before it.
+func (m *machine) following(t tuple, peers []tuple, orders []program.Order, tiesToEarlier bool) (after []tuple) {
+	own := m.sortKeys(orders, t)
+	position := slices.IndexFunc(t.peers, func(peer tuple) bool { return peer.in == t.in })
+	for k, peer := range peers {
+		if k != position && peer.when != logic.False {
+			peer.sort = m.sortKeys(orders, peer)
+			peer.when = m.And(peer.when, m.precedes(own, peer.sort, tiesToEarlier && k < position))
+			after = append(after, peer)
+		}
+	}
+	return after
 }
