@@ -8,16 +8,17 @@ import (
 	"scd2hive/internal/finding"
 )
 
-// Decisions returns a copy of the load's decisions, to edit and pass to Try or Decide. Passing an earlier copy undoes
+// Decisions returns a copy of the load's decisions, to edit and pass to Decide. Passing an earlier copy undoes
 // what was decided since.
 func (l *Load) Decisions() decisions.Decisions { return l.file.Clone() }
 
 // DecisionsPath returns the load's decisions file, which need not exist.
 func (l *Load) DecisionsPath() string { return l.file.Path }
 
-// Try returns the load as it would be under other decisions. It saves nothing, and the result is only for showing:
-// call Decide on l itself.
-func (l *Load) Try(d decisions.Decisions) *Load { return l.origin.evaluate(l.file.With(l.stamped(d))) }
+// ProblemsUnder returns the choices among other decisions that could not be carried out. It saves nothing.
+func (l *Load) ProblemsUnder(d decisions.Decisions) []decisions.Problem {
+	return l.origin.begin(l.file.With(d)).Problems
+}
 
 // Decide saves the decisions, also ones that have Problems, and returns the load under them. Pass that to
 // Project.Update. If they cannot be saved, it returns l and the cause.

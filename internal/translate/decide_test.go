@@ -16,11 +16,13 @@ func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": customerJob})
 	suggested := openLoad(t)
 	wantStatus(t, suggested, Ready)
-	tried := suggested.Try(suggested.WithRole(decisions.Carried, "tier"))
+	if problems := suggested.ProblemsUnder(suggested.WithRole(decisions.Carried, "tier")); len(problems) > 0 {
+		t.Errorf("problems: %v", problems)
+	}
 	if _, err := os.Stat("decisions"); err == nil {
 		t.Error("trying a choice saved it")
 	}
-	must(suggested.Decide(suggested.WithRole(decisions.Carried, "tier")))
+	decided := must(suggested.Decide(suggested.WithRole(decisions.Carried, "tier")))
 
 	later := openLoad(t)
 	wantStatus(t, later, Ready)
@@ -28,7 +30,7 @@ func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 	if tracked := later.Mapping.Named(mapping.Tracked); !slices.Equal(tracked, []string{"city"}) {
 		t.Errorf("tracked: %v", tracked)
 	}
-	if later.Script() == suggested.Script() || later.Script() != tried.Script() {
+	if later.Script() == suggested.Script() || later.Script() != decided.Script() {
 		t.Error("the HQL is not that of the choice")
 	}
 	undone := must(later.Decide(later.WithRole(decisions.Tracked, "tier")))
@@ -159,11 +161,13 @@ func TestDuplicatesCanBeSettledByAColumnThatTheJobDoesNotUse(t *testing.T) {
 	load := openLoad(t)
 	d := load.Decisions()
 	d.KeepLatestBy = "Changed_At"
-	if tried := load.Try(d); tried.Status != Ready || !strings.Contains(tried.Script().Text, "`changed_at` desc") {
-		t.Errorf("%s: %+v", tried.Status, tried.Findings)
+	if load = must(load.Decide(d)); load.Status != Ready || !strings.Contains(load.Script().Text, "`changed_at` desc") {
+		t.Errorf("%s: %+v", load.Status, load.Findings)
 	}
 	d.KeepLatestBy = "nothing"
-	findingOf(t, load.Try(d), finding.ImpossibleChoice)
+	load = must(load.Decide(d))
+	findingOf(t, load, finding.ImpossibleChoice)
+	must(load.Decide(decisions.Decisions{}))
 	wantStatus(t, open(t, "defaults: {keep_latest_by: nothing}").Loads[0], Ready)
 }
 

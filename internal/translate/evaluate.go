@@ -30,9 +30,10 @@ type evaluation struct {
 	lowered         *hql.Load
 }
 
-func (o *origin) evaluate(file decisions.File) *Load {
+// begin goes as far as the mapping that the decisions make.
+func (o *origin) begin(file decisions.File) *evaluation {
 	found := o.recognisedWith(file.Jobs)
-	e := evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
+	e := &evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
 		ID: o.id, Folder: output.SafeName(o.id), Target: found.Target, Confirmed: file.Confirmed,
 		Jobs: found.Jobs, Chosen: found.Chosen, Alternatives: found.Alternatives,
 		Reads: tablesRead(found.Mapping), Suggested: found.Mapping, Mapping: found.Mapping,
@@ -40,11 +41,21 @@ func (o *origin) evaluate(file decisions.File) *Load {
 		origin: o, recognised: found, file: file,
 	}}
 	e.HiveTable, e.Options = o.shared.names.template(e.Target, file.Choices)
-	for _, step := range []func(){e.checkDecisions, e.applyDecisions, e.replay, e.lower, e.checkNames, e.writeScripts} {
+	e.run(e.checkDecisions, e.applyDecisions)
+	return e
+}
+
+func (e *evaluation) run(steps ...func()) {
+	for _, step := range steps {
 		if fault := contain(e.place(), step); fault != nil {
 			e.ofResult = append(e.ofResult, *fault)
 		}
 	}
+}
+
+func (o *origin) evaluate(file decisions.File) *Load {
+	e := o.begin(file)
+	e.run(e.replay, e.lower, e.checkNames, e.writeScripts)
 	e.settle()
 	if e.Status == Manual {
 		e.writeDraft()

@@ -1,7 +1,7 @@
 // Package translate is the pipeline from files to HQL, for batch runs and the screens alike.
 //
-// Open reads a project and translates its loads under the decisions on disk. A Load never changes: Try and Decide
-// return the load that other decisions make of it.
+// Open reads a project and translates its loads under the decisions on disk. A Load never changes: Decide
+// returns the load that other decisions make of it.
 package translate
 
 import (

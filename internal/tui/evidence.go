@@ -59,41 +59,47 @@ func (s *session) mentions(column string, place finding.Place, width, room int) 
 	}
 	var found view.Text
 	for _, line := range lines {
-		named := strings.Contains(strings.ToLower(line.String()), column)
+		at, named := 0, strings.Contains(strings.ToLower(line.String()), column)
 		if named {
-			line, named = markNames(line, map[string]bool{column: true})
+			line, at, named = markNames(line, map[string]bool{column: true})
 		}
 		if len(lines) <= room {
 			found = append(found, line)
 		} else if named {
-			found = append(found, unindented(line, width)...)
+			found = append(found, around(line, at, width)...)
 		}
 	}
 	return found
 }
 
-// unindented wraps a numbered or quoted line without its indentation, so that all of it is in sight.
-func unindented(line view.Line, width int) view.Text {
+// around brings a column of a numbered or quoted line into sight: it wraps the line without its indentation, or cuts
+// a piece out of a very long one.
+func around(line view.Line, at, width int) view.Text {
 	margin, rest := line[:1], line[1:]
+	if rest.Width() > 2*width {
+		piece := line.Cut(max(at-width/4, margin.Width()), line.Width())
+		return view.Text{view.Join(margin, view.Muted.Of("…"), piece).Shorten(width)}
+	}
 	text := rest.String()
 	return view.Hanging(margin, rest.Cut(len(text)-len(strings.TrimLeft(text, " ")), rest.Width()), width)
 }
 
-// markNames points out the words of a line that are among the names.
-func markNames(line view.Line, wanted map[string]bool) (marked view.Line, found bool) {
+// markNames points out the words of a line that are among the names, and returns the column of the last.
+func markNames(line view.Line, wanted map[string]bool) (marked view.Line, last int, found bool) {
 	word, at := "", 0
 	for character, width := range view.Characters(line.String() + " ") {
 		if !strings.ContainsFunc(character, endsName) {
 			word += character
 		} else if word != "" {
 			if wanted[strings.ToLower(word)] {
-				line, found = line.Toning(at-view.Plain.Of(word).Width(), at, view.Heading), true
+				last, found = at-view.Plain.Of(word).Width(), true
+				line = line.Toning(last, at, view.Heading)
 			}
 			word = ""
 		}
 		at += width
 	}
-	return line, found
+	return line, last, found
 }
 
 func endsName(r rune) bool {

@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"scd2hive/internal/decisions"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/report"
 	"scd2hive/internal/translate"
@@ -15,6 +17,8 @@ import (
 // findingsScreen lists the load's findings and, in a last row, its replay.
 type findingsScreen struct {
 	*session
+	// shared counts, for each of the load's findings that can be accepted, the loads that wait for the same.
+	shared map[decisions.Acceptance]int
 	list   view.List
 	layout *view.Panes
 }
@@ -26,6 +30,7 @@ func newFindingsScreen(s *session) *findingsScreen {
 }
 
 func (f *findingsScreen) refresh() {
+	f.countShared()
 	var rows []view.Row
 	for _, found := range f.load.Findings {
 		rows = append(rows, view.Row{standing(found), view.Plain.Of(string(found.Code)), view.Muted.Of(found.Message)})
@@ -122,22 +127,12 @@ func (f *findingsScreen) actions() []action {
 	}
 	nullSafe := f.allNullSafe()
 	nullSafe.minor = found.Code != finding.NullBlindCompare
-	return []action{f.nextPage(), accept, nullSafe, f.byHand(), settle}
-}
-
-// accept moves on to the next finding that waits to be accepted.
-func (f *findingsScreen) accept(found translate.Finding) tea.Cmd {
-	if found.Accepted {
-		d := f.load.Decisions()
-		d.Withdraw(found.Finding)
-		return f.decide(d, string(found.Code)+" is no longer accepted")
+	everywhere := keyAcceptEverywhere.does(func() { f.offerEverywhere(found) }).onlyIf(found.CanAccept, "This finding does not wait to be accepted.").
+		onlyIf(f.reading == nil, stillReading).onlyIf(f.shared[sameness(found)] > 1, "No other load waits for this very finding.")
+	if everywhere.unable == "" {
+		everywhere = everywhere.called(fmt.Sprintf("in %d loads", f.shared[sameness(found)]))
 	}
-	return f.decideThen(f.load.Accepting(found), string(found.Code)+" is accepted", func() tea.Cmd {
-		if next := slices.IndexFunc(f.load.Findings, func(other translate.Finding) bool { return other.CanAccept }); next >= 0 {
-			f.list.Select(next)
-		}
-		return nil
-	})
+	return []action{f.nextPage(), accept, everywhere, nullSafe, f.byHand(), settle}
 }
 
 func (f *findingsScreen) panes() *view.Panes { return f.layout }

@@ -75,12 +75,12 @@ func otherJobs(project *translate.Project) []*otherJob {
 			if len(other.omissions) == 0 {
 				continue
 			}
-			other.Reason += ", but has " + report.Count(len(other.omissions), "step") + " outside that"
+			other.kind, other.Reason = "in part", report.Count(len(other.omissions), "step")+" outside the load of "+names(job.Loads)
 		}
 		all = append(all, other)
 	}
 	rank := func(job *otherJob) int {
-		return slices.Index([]translate.JobKind{translate.SequenceJob, translate.PlainJob, translate.UpsertJob, translate.SCD2Job, translate.ErrorJob}, job.Kind)
+		return slices.Index([]translate.JobKind{translate.SequenceJob, translate.SCD2Job, translate.PlainJob, translate.UpsertJob, translate.ErrorJob}, job.Kind)
 	}
 	slices.SortStableFunc(all, func(a, b *otherJob) int { return cmp.Compare(rank(b), rank(a)) })
 	for _, file := range project.PassedOver {

@@ -66,8 +66,9 @@ var (
 	keyChange  = bind("space", "change", "Change the setting", " ")
 	keyDefault = bind("d", "default", "Put the setting back to the suggestion", "d")
 
-	keyAccept = bind("a", "accept", "Accept the finding, or withdraw that", "a")
-	keySettle = bind("s", "settle", "Go to the screen that settles the finding", "s")
+	keyAccept           = bind("a", "accept", "Accept the finding, or withdraw that", "a")
+	keyAcceptEverywhere = bind("A", "accept in all", "Accept the finding in every load that has the very same one", "A")
+	keySettle           = bind("s", "settle", "Go to the screen that settles the finding", "s")
 
 	keyWrite     = bind("enter", "write", "Write the files, and confirm the load if it is ready", "enter")
 	keyNextFile  = bind("tab", "file", "Show the next file", "tab")

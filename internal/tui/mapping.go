@@ -117,7 +117,7 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 	for _, step := range stage.Legacy {
 		text = view.Paragraphs(text, prose(view.Muted, shortPlace(step.Place), width))
 		for _, line := range m.numbered(step, width) {
-			marked, found := markNames(line, subjects)
+			marked, _, found := markNames(line, subjects)
 			if found && centre == (image.Point{}) {
 				centre.Y = len(text)
 			}

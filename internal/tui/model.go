@@ -135,11 +135,11 @@ func (m *model) receive(pressed tea.KeyMsg) tea.Cmd {
 	case key.Matches(pressed, keyAbort.Binding) && m.leaving:
 		return tea.Quit
 	case key.Matches(pressed, keyAbort.Binding):
-		m.leaving, m.stopWriting = true, true
+		m.leaving, m.stopAsked = true, true
 	case key.Matches(pressed, keySuspend.Binding):
 		return tea.Suspend
 	case key.Matches(pressed, keyCancel.Binding) && m.busy != nil && m.busy.canStop:
-		m.stopWriting = true
+		m.stopAsked = true
 	case pressed.Type == tea.KeyRunes && !pressed.Paste:
 		// Letters that are typed quickly arrive as one message.
 		for _, r := range pressed.Runes {

@@ -15,7 +15,10 @@ import (
 	"scd2hive/internal/tui/view"
 )
 
-const barWidth = 30
+const (
+	barWidth     = 30
+	stillReading = "Wait until every load is translated."
+)
 
 // projectScreen lists the loads. The one under its cursor is the session's load.
 type projectScreen struct {
@@ -189,7 +192,7 @@ func (p *projectScreen) actions() []action {
 		keyOpen.does(func() { p.page, p.resting = mappingPage, nil }).onlyIf(p.load != nil, noLoad),
 		p.action(p.session),
 		keyUnconfirmed.does(p.jumpToNext).onlyIf(p.load != nil, noLoad),
-		keyWriteReady.starts(p.writeReady).onlyIf(p.reading == nil, "Wait until every load is translated.").
+		keyWriteReady.starts(p.writeReady).onlyIf(p.reading == nil, stillReading).
 			onlyIf(p.loads.byStatus[translate.Ready] > 0, "No load is ready."),
 		keyOtherJobs.does(func() { p.page = jobsPage }),
 	}

@@ -37,9 +37,9 @@ type session struct {
 	dialog  dialog
 	notice  view.Line
 
-	busy        *work
-	stopWriting bool
-	undos       map[string]undoLog
+	busy      *work
+	stopAsked bool
+	undos     map[string]undoLog
 	// written and decided hold the paths of the files that this session has changed.
 	written, decided map[string]bool
 
@@ -60,6 +60,11 @@ type work struct {
 }
 
 var saving = work{status: view.Muted.Of("Checking and saving…")}
+
+// stoppable is one step of many, after which Esc or Ctrl+C can stop the rest.
+func stoppable(doing string, done, total int) work {
+	return work{view.Join(view.Bar(done, total, barWidth), view.Muted.Format(" %s %d of %d; esc stops", doing, done, total)), true}
+}
 
 // finishedMsg applies the result of background work to the session.
 type finishedMsg func() tea.Cmd
@@ -106,16 +111,20 @@ func (s *session) decideThen(d decisions.Decisions, what string, then func() tea
 		return then()
 	}
 	mustWork := len(load.Problems) == 0 && !load.GaveUp && slices.Equal(d.Jobs, before.Jobs) && !sameChoices(d, before)
-	log := undoLog{past: append(slices.Clip(s.undos[load.ID].past), change{what, before})}
-	save := s.saver(d, what, log, then)
+	save := s.saver(load, d, what, s.logged(load, what), then)
 	return s.background(saving, func() finishedMsg {
 		if mustWork {
-			if problems := load.Try(d).Problems; len(problems) > 0 {
+			if problems := load.ProblemsUnder(d); len(problems) > 0 {
 				return s.failure("Not changed: %s.", problems[0].Message)
 			}
 		}
 		return save()
 	})
+}
+
+// logged returns the undo log that a load will have after a new decision.
+func (s *session) logged(load *translate.Load, what string) undoLog {
+	return undoLog{past: append(slices.Clip(s.undos[load.ID].past), change{what, load.Decisions()})}
 }
 
 func sameChoices(a, b decisions.Decisions) bool {
@@ -126,19 +135,18 @@ func (s *session) undo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	last := log.past[len(log.past)-1]
 	log = undoLog{log.past[:len(log.past)-1], append(slices.Clip(log.future), change{last.what, s.load.Decisions()})}
-	return s.background(saving, s.saver(last.other, "Undone: "+last.what, log, nothing))
+	return s.background(saving, s.saver(s.load, last.other, "Undone: "+last.what, log, nothing))
 }
 
 func (s *session) redo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	next := log.future[len(log.future)-1]
 	log = undoLog{append(slices.Clip(log.past), change{next.what, s.load.Decisions()}), log.future[:len(log.future)-1]}
-	return s.background(saving, s.saver(next.other, next.what, log, nothing))
+	return s.background(saving, s.saver(s.load, next.other, next.what, log, nothing))
 }
 
 // saver returns the background work that saves decisions, after which the load's undo log is the one given.
-func (s *session) saver(d decisions.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
-	load := s.load
+func (s *session) saver(load *translate.Load, d decisions.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
 	return func() finishedMsg {
 		next, err := load.Decide(d)
 		if err != nil {

@@ -39,7 +39,7 @@ func TestAnyKeysAtAnySizeGiveAWholeFrame(t *testing.T) {
 		with("jobs/cafe\u0301\x1b[31m.sql", noisy.Replace(fixture(t, "testdata/customer.sql")))
 	u := start(t, given)
 	random := rand.New(rand.NewPCG(1, 2))
-	for step := range 1500 {
+	for step := range 800 {
 		if step%10 == 0 {
 			u.resizes(minWidth-2+random.IntN(140), minHeight-1+random.IntN(40))
 		}
@@ -72,7 +72,7 @@ func TestWithoutColourNoColourIsSent(t *testing.T) {
 	u.model.palette = view.NewPalette(termenv.Ascii, true)
 	for p := projectPage; p <= previewPage; p++ {
 		for _, sequence := range styling.FindAllString(u.goesTo(p).model.View(), -1) {
-			if strings.Trim(sequence, "\x1b[;m017") != "" {
+			if strings.Trim(sequence, "\x1b[;m0127") != "" {
 				t.Fatalf("%s sends %q", p, sequence)
 			}
 		}

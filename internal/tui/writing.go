@@ -36,18 +36,18 @@ type writing struct {
 
 // write writes the loads' files, and asks about any that were edited by hand. then is called if all were dealt with.
 func (s *session) write(loads []*translate.Load, then func()) tea.Cmd {
-	s.stopWriting = false
+	s.stopAsked = false
 	return (&writing{session: s, all: loads, then: then}).step()
 }
 
 func (w *writing) step() tea.Cmd {
-	if w.done == len(w.all) || w.stopWriting {
+	if w.done == len(w.all) || w.stopAsked {
 		return w.finish()
 	}
 	some := w.all[w.done:min(w.done+loadsPerStep, len(w.all))]
 	progress := writingFew
 	if len(w.all) > loadsPerStep {
-		progress = work{view.Join(view.Bar(w.done, len(w.all), barWidth), view.Muted.Format(" writing %d of %d; esc stops", w.done, len(w.all))), true}
+		progress = stoppable("writing", w.done, len(w.all))
 	}
 	return w.inFolder(progress, func(folder *output.Folder) (translate.Outcome, error) {
 		return translate.WriteLoads(w.ctx, folder, some...)

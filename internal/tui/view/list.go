@@ -66,7 +66,6 @@ func (l *List) draw(width, height int) (title, note Line, body Text) {
 
 // share narrows the widest columns until the last one has some room, and gives that one the rest.
 func share(wanted []int, width int) []int {
-	const lastAtLeast = 16
 	widths := slices.Clone(wanted)
 	last := len(widths) - 1
 	others, rest := widths[:last], width
@@ -75,7 +74,7 @@ func share(wanted []int, width int) []int {
 			rest -= w + columnGap
 		}
 	}
-	for ; rest < min(lastAtLeast, wanted[last]) && last > 0 && slices.Max(others) > 1; rest++ {
+	for ; rest < min(width/4, wanted[last]) && last > 0 && slices.Max(others) > 1; rest++ {
 		others[slices.Index(others, slices.Max(others))]--
 	}
 	widths[last] = max(rest, 0)

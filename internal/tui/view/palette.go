@@ -34,8 +34,8 @@ const (
 type look struct {
 	foreground, background lipgloss.TerminalColor
 	bold                   bool
-	// reverse applies only where there is no colour to tell the text from its neighbours.
-	reverse bool
+	// reverse and dim apply only where there is no colour to tell the text from its neighbours.
+	reverse, dim bool
 }
 
 // shade gives a colour for light and dark backgrounds, each from the 256 colours and from the basic 16.
@@ -62,7 +62,7 @@ var (
 var looks = [toneCount]look{
 	Strong:  {bold: true},
 	Muted:   {foreground: grey},
-	Border:  {foreground: faint},
+	Border:  {foreground: faint, dim: true},
 	Accent:  {foreground: blue},
 	Heading: {foreground: blue, bold: true},
 	Badge:   {foreground: paper, background: blue, bold: true, reverse: true},
@@ -83,7 +83,7 @@ type Palette struct{ normal, selected [toneCount]escapes }
 // escapes are worked out once, since a frame has many hundred spans.
 type escapes struct{ before, after string }
 
-// NewPalette suits the palette to a terminal's colours and background. Without colours it still has bold and reverse.
+// NewPalette suits the palette to a terminal's colours and background. Without colours it still has bold, dim and reverse.
 func NewPalette(profile termenv.Profile, dark bool) *Palette {
 	renderer := lipgloss.NewRenderer(nil)
 	renderer.SetColorProfile(min(profile, termenv.ANSI))
@@ -92,7 +92,7 @@ func NewPalette(profile termenv.Profile, dark bool) *Palette {
 	for tone, look := range looks {
 		style := renderer.NewStyle().Bold(look.bold)
 		if profile == termenv.Ascii {
-			style = style.Reverse(look.reverse)
+			style = style.Reverse(look.reverse).Faint(look.dim)
 			p.normal[tone], p.selected[tone] = escapesOf(style), escapesOf(style.Bold(true))
 			continue
 		}
