@@ -27,6 +27,8 @@ func (l *lowerer) cast(v value, to program.Type, dialect program.Dialect) value 
 		return l.toNumber(v, to, defaultType(to))
 	case to.IsTemporal():
 		return l.toTime(v, to)
+	case to.Kind == program.CharType && v.kind == program.CharType && v.width == to.Precision:
+		return v
 	case to.IsText() && dialect == program.DataStage:
 		return l.toWidth(l.stageText(v), to)
 	case to.IsText():
@@ -87,6 +89,9 @@ func (l *lowerer) storeText(v value, to program.Type, hive hiveType) value {
 func (l *lowerer) pad(text value, width int) value {
 	result := text.shape
 	result.kind, result.width = program.CharType, width
+	if width == 1 && text.width == 1 && text.empty == neverEmpty {
+		return text.as(program.CharType)
+	}
 	if text.text != nil && text.width <= width {
 		return textConstant(*text.text + strings.Repeat(" ", width-text.width)).as(program.CharType)
 	}

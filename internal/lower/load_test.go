@@ -108,6 +108,15 @@ func TestParametersBecomeHivevarsUnlessKnown(t *testing.T) {
 	}
 }
 
+func TestDateParameterTakesNoTime(t *testing.T) {
+	m := oneColumn(t, "date", "date", ":v")
+	m.NewKey[0].Value = &program.Param{Name: "day", Type: program.Type{Kind: program.DayType}}
+	load, _ := Load(m, Options{})
+	if len(load.ParamChecks) != 1 || !strings.Contains(load.ParamChecks[0].Fails.String(), "length('${hivevar:day}') = 10") {
+		t.Errorf("got the checks %v", load.ParamChecks)
+	}
+}
+
 func TestMappedFunctions(t *testing.T) {
 	for _, test := range []struct {
 		mapped, want string

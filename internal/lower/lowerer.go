@@ -35,8 +35,8 @@ type lowerer struct {
 	conversion program.Cast
 	// conditional counts the enclosing branches that may not be taken.
 	conditional int
-	// These say where the expression stands. mayJoin also holds in a WHERE clause, which Hive may move into a join.
-	inJoin, mayJoin, inHash, inSlot bool
+	// These say where the expression stands. mayJoin holds in ON, and in a WHERE that Hive may move there.
+	mayJoin, inHash, inSlot bool
 }
 
 func (l *lowerer) report(code finding.Code, format string, args ...any) {
@@ -112,8 +112,8 @@ func (l *lowerer) branch(lower func() value) value {
 
 func (l *lowerer) nullOf(result shape) value {
 	v := value{sql: "null", null: true, shape: shape{kind: result.kind, hive: result.hive}}
-	if l.inJoin {
-		v.sql = "nullif('', '')" // Hive 2.3 cannot parse the word NULL in a join condition
+	if l.mayJoin {
+		v.sql = "nullif('', '')" // Hive 2.3 refuses the word NULL in what may be a join condition
 	}
 	if result.hive.name != anyName {
 		v.sql = "cast(" + v.sql + " as " + result.hive.String() + ")"
@@ -176,6 +176,7 @@ func (l *lowerer) param(p *program.Param) value {
 		kind, v.shape = hql.NumberParam, anyNumber
 	case p.Type.Kind == program.DayType:
 		kind, v.shape = hql.TimeParam, calendarDay
+		l.checkUpFront("length("+v.sql+") = 10", p.Name+" is a date, and takes no time of day")
 	case p.Type.IsTemporal():
 		kind, v.shape = hql.TimeParam, shape{kind: p.Type.Kind, hive: hiveTimestamp}
 	case p.Type.Kind == program.UnknownType:

@@ -315,8 +315,6 @@ func (w queryWriter) from(from program.Relation, relations map[string]*relation)
 	if join.On == nil && join.Kind == program.InnerJoin {
 		return append(lines, "cross join "+leaf(join.Right))
 	}
-	w.inJoin = true
-	defer func() { w.inJoin = false }()
 	return append(lines, joinWords[join.Kind]+leaf(join.Right), w.conjuncts("  on ", join.On))
 }
 

@@ -176,9 +176,7 @@ func nullOr(inputs []string, condition string) string {
 // passes. The check of a parameter that every row needs is made once, up front.
 func (l *lowerer) insist(v value, condition, failure string) value {
 	if !v.readsRow && l.conditional == 0 {
-		if !slices.ContainsFunc(l.checks, func(c paramCheck) bool { return c.holds == condition }) {
-			l.checks = append(l.checks, paramCheck{holds: condition, failure: failure})
-		}
+		l.checkUpFront(condition, failure)
 		return v
 	}
 	if len(condition)+len(v.sql) > maxText {
@@ -202,6 +200,12 @@ func (l *lowerer) unfoldable(v value) value {
 
 // paramCheck is a condition on parameters alone.
 type paramCheck struct{ holds, failure string }
+
+func (l *lowerer) checkUpFront(condition, failure string) {
+	if !slices.ContainsFunc(l.checks, func(c paramCheck) bool { return c.holds == condition }) {
+		l.checks = append(l.checks, paramCheck{holds: condition, failure: failure})
+	}
+}
 
 func (c paramCheck) check() hql.Check {
 	return hql.Check{Fails: hql.Text("not coalesce(" + c.holds + ", false)"), Problem: c.failure}
