@@ -53,7 +53,6 @@ func plain(rows []interp.Row) [][]string {
 var lenient = map[string]string{
 	"cast(most as number(5))":                 "sizes are not enforced, so that made-up values always fit",
 	"cast(x as number(2, 1))":                 "sizes are not enforced, so that made-up values always fit",
-	"huge * huge":                             "the error is Hive's, whose decimals end at 38 digits",
 	"to_date('2024-3-' || i, 'FXYYYY-MM-DD')": "FX is read as leniently as any mask",
 	"DecimalToString(in.p)":                   "values do not carry the precision to pad to",
 }
