@@ -166,6 +166,9 @@ func average(c *call) value {
 // listAgg sorts the values by a position that flatten has given each, which is then cut out again.
 func listAgg(c *call) value {
 	const mark, digits = "\x01", 10
+	if len(c.node.Within) != 1 {
+		return c.unsupported("no query around it")
+	}
 	position := c.asText(c.expr(c.node.Within[0].Value, program.NumberType))
 	tagged := c.build(filledText, "concat({1}, lpad({2}, {3}, '0'), {4})", textConstant(mark), position, intConstant(digits), c.args[0])
 	return c.build(oracleText, "regexp_replace(concat_ws({1}, sort_array({2})), {3}, '')",

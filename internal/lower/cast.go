@@ -155,10 +155,10 @@ func holds(t hiveType, number *big.Rat) bool {
 
 // toTime converts to a date, which drops fractions of a second, or to a timestamp, which rounds them.
 func (l *lowerer) toTime(v value, to program.Type) value {
-	switch {
-	case to.Kind == program.DayType:
+	if to.Kind == program.DayType {
 		return l.asDay(v).as(program.DayType)
-	case to.Kind == program.DateType:
+	}
+	if to.Kind == program.DateType {
 		return l.wholeSeconds(l.asTime(v))
 	}
 	v = l.asTimestamp(v).as(program.TimestampType)

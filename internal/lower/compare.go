@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
 
@@ -13,6 +14,9 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 		return l.nullTest(b, "is null")
 	case op == program.Same && b.null:
 		return l.nullTest(a, "is null")
+	}
+	if op > program.NotEqual && (a.isUntypedText() && b.isUnknown() || b.isUntypedText() && a.isUnknown()) && !a.null && !b.null {
+		l.report(finding.GuessedType, "%s and %s have no known type, and may be put in order as text", a.describe(), b.describe())
 	}
 	a, b = l.comparable(a, b, onlyTruth && op == program.Equal)
 	if op == program.Same && onlyTruth && (a.notNull || b.notNull) {
@@ -33,6 +37,9 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	}
 	return result
 }
+
+// isUntypedText reports whether a column is held as text only because its type is not known.
+func (v value) isUntypedText() bool { return v.isUnknown() && v.hive == hiveString && v.readsRow }
 
 // nullSafeOperand wraps what may be a CASE: Hive 2.3 and 3.1 move <=> into its branches as plain =.
 func (l *lowerer) nullSafeOperand(v value) value {
@@ -133,7 +140,7 @@ func (l *lowerer) in(operands []value, onlyTruth bool) value {
 	if !uniform {
 		return l.connect(program.Or, tests)
 	}
-	return l.strict(truth, "{1} in ("+placeholders(2, len(list), ", ")+")", list...).binding(comparison)
+	return l.strict(truth, "{1} in ("+placeholders(2, len(list))+")", list...).binding(comparison)
 }
 
 // like is written as a regular expression wherever Hive's LIKE differs: it has a fixed escape character, and in

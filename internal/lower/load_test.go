@@ -108,6 +108,28 @@ func TestParametersBecomeHivevarsUnlessKnown(t *testing.T) {
 	}
 }
 
+func TestOrderOfUntypedColumnsNeedsReview(t *testing.T) {
+	m := oneColumn(t, "", "", ":v")
+	m.Comparisons = []mapping.Comparison{{Test: slot(t, ":v <> :old_v")}}
+	if _, findings := Load(m, Options{}); finding.Gravest(findings) != finding.Warns {
+		t.Errorf("for <>: got %v", findings)
+	}
+	m.ChangeOnlyIf = slot(t, ":v > :old_v")
+	if _, findings := Load(m, Options{}); !slices.Contains(codesOf(findings), finding.GuessedType) {
+		t.Errorf("for >: got %v", findings)
+	}
+}
+
+func TestRoundingTakesItsScaleFromTheColumn(t *testing.T) {
+	for rounding, want := range map[string]string{"ceil": "-2.5", "floor": "-2.6", "round_inf": "-2.6"} {
+		m := oneColumn(t, "number(5,1)", "number(5,1)", ":v")
+		m.NewKey[0].Value = &program.Call{Dialect: program.DataStage, Name: "stringtodecimal", Args: []program.Expr{program.Text("-2.55"), program.Text(rounding)}}
+		if load, findings := Load(m, Options{}); load.NewKey[0].Value.String() != want {
+			t.Errorf("%s: got %s and %v, want %s", rounding, load.NewKey[0].Value, findings, want)
+		}
+	}
+}
+
 func TestDateParameterTakesNoTime(t *testing.T) {
 	m := oneColumn(t, "date", "date", ":v")
 	m.NewKey[0].Value = &program.Param{Name: "day", Type: program.Type{Kind: program.DayType}}

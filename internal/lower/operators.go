@@ -155,7 +155,7 @@ func (l *lowerer) concat(operands []value) value {
 		result.empty = neverEmpty
 	}
 	result.width = totalWidth(parts)
-	v := l.build(result, "concat_ws('', "+placeholders(1, len(parts), ", ")+")", parts...)
+	v := l.build(result, "concat_ws('', "+placeholders(1, len(parts))+")", parts...)
 	v.notNull = result.empty == neverEmpty
 	return v
 }

@@ -37,6 +37,13 @@ func toWhole(name string) func(*call) value {
 		if v.scale == 0 {
 			return v
 		}
+		if v.number != nil {
+			whole := c.truncate(v, 0)
+			if away := map[string]int{"ceil": 1, "floor": -1}[name]; away == v.number.Sign() {
+				return c.add(program.Add, whole, intConstant(away))
+			}
+			return whole
+		}
 		result := exactNumber(decimal(min(v.hive.wholeDigits()+1, maxDigits), 0))
 		result.whole = min(v.whole+1, maxDigits)
 		return c.strict(result, name+"({1})", v)

@@ -52,7 +52,7 @@ func toDecimal(c *call) value {
 	switch rounding := strings.ToLower(c.option(1, "trunc_zero")); {
 	case rounding == "trunc_zero":
 		return v
-	case c.conversion.Value != c.node:
+	case c.conversion.Value != c.node || c.conversion.To.Precision == 0:
 		return c.unsupported("the rounding " + rounding + ", and no column to give its scale,")
 	case rounding == "round_inf":
 		return c.round(v, scale)

@@ -175,7 +175,7 @@ func checksum(c *call) value {
 	parts := mapped(c.args, func(v value) value { return c.build(stageText, "coalesce({1}, '')", c.plainText(v)) })
 	result := filledText
 	result.width = 32
-	return sure(c.build(result, "md5(concat_ws('|', "+placeholders(1, len(parts), ", ")+"))", parts...))
+	return sure(c.build(result, "md5(concat_ws('|', "+placeholders(1, len(parts))+"))", parts...))
 }
 
 // stageCRC is signed, as DataStage's is, so that it fits the same columns.

@@ -104,14 +104,14 @@ func standsAlone(before, after string) bool {
 }
 
 // callOf is the template of a call with so many arguments.
-func callOf(name string, count int) string { return name + "(" + placeholders(1, count, ", ") + ")" }
+func callOf(name string, count int) string { return name + "(" + placeholders(1, count) + ")" }
 
-func placeholders(first, last int, separator string) string {
+func placeholders(first, last int) string {
 	var list []string
 	for n := first; n <= last; n++ {
 		list = append(list, "{"+strconv.Itoa(n)+"}")
 	}
-	return strings.Join(list, separator)
+	return strings.Join(list, ", ")
 }
 
 // infix writes a strict operator that groups to the left.

@@ -64,6 +64,7 @@ func (f *flattener) query(query program.Query, wanted []string) program.Query {
 	for rewrites, i := f.rewrites(), 0; i < len(rewrites) && f.nodes <= MaxNodes; i++ {
 		if simpler := rewrites[i](block); simpler != nil {
 			block, i = simpler, -1
+			f.nodes += len(expressions(block)) + len(joinsOf(block.From))
 		}
 	}
 	used := map[string][]string{}

@@ -24,6 +24,11 @@ func (f *flattener) numberRows(block *program.Select) *program.Select {
 	if !anyContains(expressions(block), isRowNumber) {
 		return nil
 	}
+	if join := firstJoin(block, func(j *program.Join) bool { return program.Contains(j.On, isRowNumber) }); join != nil {
+		refused := *join
+		refused.On = f.refuse("ROWNUM in the condition of a join")
+		return replacing(block, join, &refused)
+	}
 	limit, others := f.rowLimit(block.Where)
 	unlimited := *block
 	unlimited.Where = others
@@ -106,7 +111,8 @@ func upperBound(condition program.Expr) (program.Expr, bool) {
 	}
 }
 
-// sortKeys returns the order of a derived query as its columns, adding them to it.
+// sortKeys returns the order of a derived query as its columns, adding them to it. A block that only filters and
+// calculates keeps the order of what it reads.
 func sortKeys(relation program.Relation) (program.Relation, []program.Order) {
 	derived, ok := relation.(*program.Derived)
 	if !ok {
@@ -119,6 +125,9 @@ func sortKeys(relation program.Relation) (program.Relation, []program.Order) {
 	wider := *block
 	sorted := &program.Derived{Query: &wider, Alias: derived.Alias}
 	order := slices.Clone(block.OrderBy)
+	if len(order) == 0 && isSimple(block) {
+		wider.From, order = sortKeys(block.From)
+	}
 	for i := range order {
 		order[i].Value = expose(sorted, "sort_key", order[i].Value)
 	}
