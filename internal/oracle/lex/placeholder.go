@@ -44,7 +44,7 @@ func enclosed(text, opener, closer string) (string, int) {
 		return "", 0
 	}
 	inside, _, closed := strings.Cut(text[len(opener):min(len(text), maxPlaceholder)], closer)
-	name := strings.TrimSpace(inside)
+	name := strings.Trim(inside, " \t")
 	if !closed || name == "" || strings.HasSuffix(name, ":") {
 		return "", 0
 	}

@@ -42,6 +42,9 @@ func (s *session) name(name ast.CIStr) string {
 	if token := s.atomNamed(name).token; len(path) > 1 {
 		lex.Fail(lex.Malformed, token, "did not expect %s", token.Describe())
 	}
+	if lex.HasPlaceholder(path[0]) {
+		s.refuse("a placeholder as an alias")
+	}
 	return path[0]
 }
 

@@ -127,6 +127,8 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 		switch {
 		case survey.IsRowCounter(e):
 			return m.generated("")
+		case e.Name == "lnnvl" && len(e.Args) == 1:
+			return m.Apply(program.NotTrue, m.value(e.Args[0], t))
 		case e.Over != nil:
 			return m.window(e, t)
 		case e.IsAggregate():
