@@ -11,6 +11,7 @@ import (
 
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
+	"scd2hive/internal/proptest"
 )
 
 // customer is a load with blind comparisons, an overwritten phone, an exclusive end and a flag. Its columns seen, gone
@@ -262,7 +263,7 @@ roles: {sk: surrogate_key, id: key, city: tracked, since: valid_from, until: val
 
 func TestAnyChoicesGiveAProblemOrAWholeMapping(t *testing.T) {
 	names := (&editor{m: customer()}).columnNames()
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		suggested := customer()
 		got, problems := Apply(suggested, Choices{
 			ByHand:  rapid.Bool().Draw(t, "by hand"),

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"scd2hive/internal/finding"
+	"scd2hive/internal/proptest"
 )
 
 func must[T any](value T, err error) T {
@@ -136,7 +137,7 @@ func TestAnEditMadeMeanwhileIsNotLost(t *testing.T) {
 func TestWhatIsSavedIsReadBack(t *testing.T) {
 	folder, _ := folderWith(t, textOf("testdata/dw.customer.yaml"))
 	name := rapid.SampledFrom([]string{"city", "tier", "note", "no", "null", "1", "客户", "a: b", "#c"})
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		next := Decisions{Confirmed: rapid.Bool().Draw(t, "confirmed"), Choices: Choices{
 			Roles:      rapid.MapOf(name, rapid.SampledFrom(Roles())).Draw(t, "roles"),
 			NullSafe:   rapid.SliceOf(name).Draw(t, "null safe"),

@@ -9,6 +9,7 @@ import (
 
 	"scd2hive/internal/hivetest"
 	"scd2hive/internal/hql"
+	"scd2hive/internal/proptest"
 )
 
 var awkwardTexts = []string{
@@ -33,7 +34,7 @@ func TestLiteralsAndCommentsSurviveBothClients(t *testing.T) {
 }
 
 func TestQuotedTextHoldsNothingThatClientsActOn(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		value := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom(awkwardTexts), rapid.Just("$"), rapid.Just("{"))).Draw(t, "parts"), "")
 		literal := hql.String(value)
 		if inside := literal[1 : len(literal)-1]; strings.ContainsAny(inside, "'\";`\r\n") || strings.Contains(inside, "${") {

@@ -14,6 +14,7 @@ import (
 	"scd2hive/internal/finding"
 	"scd2hive/internal/hivetest"
 	"scd2hive/internal/oracle"
+	"scd2hive/internal/proptest"
 )
 
 // formula is Oracle text with its exact value.
@@ -75,7 +76,7 @@ func TestConstantDatesAreReadBack(t *testing.T) {
 		{"Month DD, YYYY HH:MI:SS AM", "January 2, 2006 3:04:05 pm"}, {"DD-MON-RRRR HH24:MI:SS", "02-Jan-2006 15:04:05"},
 	}
 	first, last := time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(lastYear, 12, 31, 23, 59, 59, 0, time.UTC)
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		moment := time.Unix(rapid.Int64Range(first.Unix(), last.Unix()).Draw(t, "seconds"), 0).UTC()
 		layout := rapid.SampledFrom(layouts).Draw(t, "layout")
 		if got, ok := readDate(moment.Format(layout[1]), mustOracleMask(layout[0])); !ok || !got.Equal(moment) {
@@ -85,7 +86,7 @@ func TestConstantDatesAreReadBack(t *testing.T) {
 }
 
 func TestLikePatternsMatchWhatTheyWereMadeFrom(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("a.*\\[]$%_!\n文"))).Draw(t, "text")
 		pattern := strings.NewReplacer("%", "!%", "_", "!_", "!", "!!").Replace(text)
 		regex, _ := likeRegex(pattern+"_", "!")

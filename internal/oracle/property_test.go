@@ -10,6 +10,7 @@ import (
 
 	"scd2hive/internal/oracle"
 	"scd2hive/internal/program"
+	"scd2hive/internal/proptest"
 )
 
 // The ranks of Oracle's operators, from its SQL Language Reference, "Condition Precedence".
@@ -65,7 +66,7 @@ func drawCondition(t *rapid.T, depth int) spelled {
 }
 
 func TestOperatorsKeepOraclesRanks(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		condition := drawCondition(t, 3)
 		bare, _ := oracle.Host{}.Expr(condition.bare)
 		full, _ := oracle.Host{}.Expr(condition.full)
@@ -157,7 +158,7 @@ func follow(steps []program.Step, values map[string]string, trace *[]string) boo
 }
 
 func TestJumpsBecomeStructureWithTheSameMeaning(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		body := drawFlows(t, 3, new(int))
 		steps := oracle.Read("a.sql", "begin "+body.text+"end;").Runs[0].Steps
 		for inputs := range 1 << flowInputs {
@@ -184,7 +185,7 @@ func TestDamagedScriptsAreReadWithoutPanic(t *testing.T) {
 	}
 	spaced := strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ", ";", " ; ", ".", " . ", "\n", " \n ")
 	vocabulary := strings.Split(spaced.Replace(strings.Join(scripts, " ")), " ")
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		words := strings.Split(spaced.Replace(rapid.SampledFrom(scripts).Draw(t, "script")), " ")
 		for range rapid.IntRange(1, 3).Draw(t, "slips") {
 			at := rapid.IntRange(0, len(words)-1).Draw(t, "at")

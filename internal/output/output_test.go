@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
+
+	"scd2hive/internal/proptest"
 )
 
 func TestOrdinaryNamesStay(t *testing.T) {
@@ -23,7 +25,7 @@ func TestOrdinaryNamesStay(t *testing.T) {
 func TestNamesNeverEscapeOrCollide(t *testing.T) {
 	pieces := []string{"a", "A", ".", "..", "/", `\`, "_", " ", ":", "nul", "é", "e\u0301", "K", "k", "ß", "ss", "ﬁ", "fi", "\x00", "report.json", strings.Repeat("客", 60)}
 	name := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		taken := map[string]string{ReportJSON: "the report"}
 		for _, name := range rapid.SliceOfNDistinct(name, 50, 50, rapid.ID).Draw(t, "names") {
 			safe := SafeName(name)

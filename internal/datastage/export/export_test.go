@@ -16,6 +16,7 @@ import (
 	"scd2hive/internal/datastage/export"
 	"scd2hive/internal/datastage/exporttest"
 	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/proptest"
 )
 
 func replace(file []byte, old, with string) []byte {
@@ -33,7 +34,7 @@ func TestEveryFormatGivesTheGraphThatWasWritten(t *testing.T) {
 
 func TestAnyTextSurvivesEveryFormat(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{`\`, `"`, "'", "\n", "\t", " ", "&#x1D;", "<Job ", "]]>", "END DSRECORD", "BEGIN DSJOB", "錦", "é", "|", `\V`, "=+="})
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		value := "a" + strings.Join(rapid.SliceOfN(pieces, 0, 8).Draw(t, "pieces"), "") + "z"
 		job := dimensionJob("load")
 		job.Links[0].Read.Generated, job.Links[0].Read.Select, job.Links[0].Columns[0].Derivation = false, value, value

@@ -62,7 +62,7 @@ func (r *run) handlerFor(exception string) (*guarded, *syntax.Handler) {
 			continue
 		}
 		handler := g.block.Handlers[at]
-		if raise, ok := lastOf(handler.Body).(*syntax.Raise); ok {
+		if raise, ok := lastOf(handler.Body).(*syntax.Raise); ok && !mayReturn(handler) {
 			exception = cmp.Or(raise.Exception, exception)
 			continue
 		}
@@ -81,13 +81,24 @@ func lastOf(statements []syntax.Statement) syntax.Statement {
 	return statements[len(statements)-1]
 }
 
+// mayReturn reports whether a handler can leave before it gets to an error of its own.
+func mayReturn(handler *syntax.Handler) (found bool) {
+	syntax.Each(handler.Body, func(statement syntax.Statement) {
+		_, returns := statement.(*syntax.Return)
+		found = found || returns
+	})
+	return found
+}
+
 func givesUp(handler *syntax.Handler) bool {
 	return slices.ContainsFunc(handler.Body, func(statement syntax.Statement) bool {
 		switch s := statement.(type) {
-		case *syntax.Rollback, *syntax.Raise:
+		case *syntax.Rollback:
 			return true
+		case *syntax.Raise:
+			return !mayReturn(handler)
 		case *syntax.Call:
-			return s.Call.Name == raiseError
+			return s.Call.Name == raiseError && !mayReturn(handler)
 		}
 		return false
 	})

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"scd2hive/internal/proptest"
 	"scd2hive/internal/recognise/logic"
 )
 
@@ -38,7 +39,7 @@ func tabulate(value func(row int) bool) (tt table) {
 }
 
 func TestOperationsAgreeWithTruthTables(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		s := logic.NewSpace()
 		x, y := table(rapid.Uint64().Draw(t, "x")), table(rapid.Uint64().Draw(t, "y"))
 		set, usual := rapid.IntRange(1, 1<<variables-1).Draw(t, "set"), rapid.IntRange(0, 1<<variables-1).Draw(t, "usual")

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"scd2hive/internal/program"
+	"scd2hive/internal/proptest"
 	"scd2hive/internal/replay/value"
 )
 
@@ -20,7 +21,7 @@ func TestMasksReadWhatTheyWrite(t *testing.T) {
 		OracleMask("YYYY-MM-DD HH24:MI:SS"), OracleMask("yyyymmddhh24miss"), OracleMask("fmDay, DD Month YYYY HH:MI:SS AM"),
 		OracleMask(`YYYY DDD "at" HH24.MI.SS`), TransformerMask("%dd/%mmm/%yyyy %hh:%nn:%ss.3"), TransformerMask("%m/%d/%yyyy %h:%n:%s"),
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		at := time.Unix(rapid.Int64Range(-2e9, 2e11).Draw(t, "seconds"), 0).UTC()
 		mask := rapid.SampledFrom(masks).Draw(t, "mask")
 		if read, err := mask.parse(mask.Format(at), now()); err != nil || !read.Equal(at) {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"scd2hive/internal/program"
+	"scd2hive/internal/proptest"
 )
 
 func rows(d *program.Diagram, lit ...string) []string {
@@ -72,7 +73,7 @@ func boxAt(row []rune, x int) string {
 }
 
 func TestEveryLinkCanBeFollowedInTheDrawing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		d, count := &program.Diagram{}, rapid.IntRange(1, 14).Draw(t, "stages")
 		for i := range count {
 			d.Stages = append(d.Stages, program.DiagramStage{Name: fmt.Sprint("s", i)})

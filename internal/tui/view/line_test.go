@@ -7,6 +7,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
+
+	"scd2hive/internal/proptest"
 )
 
 func TestLinesAreCutBetweenWholeCharacters(t *testing.T) {
@@ -42,7 +44,7 @@ func TestMarkingFindsEachPlaceInAnyCase(t *testing.T) {
 
 func TestWrappingLosesNothingAndFits(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{" ", "  ", "a", "word", "客", "名称", "e\u0301", "averyveryverylongword"}))
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text, width := strings.Join(pieces.Draw(t, "pieces"), ""), rapid.IntRange(2, 30).Draw(t, "width")
 		var all string
 		for _, line := range Plain.Of(text).Wrap(width) {
