@@ -54,6 +54,7 @@ func newInspectCommand(flags *projectFlags) *cobra.Command {
 }
 
 func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON bool) error {
+	paceCollector(inspectingGrowth)
 	options, err := flags.options(cmd, paths)
 	if err != nil {
 		return err
@@ -75,6 +76,7 @@ func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON 
 }
 
 func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error {
+	paceCollector(writingGrowth)
 	options, err := flags.options(cmd, paths)
 	if err != nil {
 		return err

@@ -30,7 +30,6 @@ var version string
 func main() { os.Exit(run()) }
 
 func run() int {
-	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := newRootCommand().ExecuteContext(ctx)
