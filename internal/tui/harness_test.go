@@ -13,6 +13,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"scd2hive/internal/config"
+	"scd2hive/internal/output"
 	"scd2hive/internal/translate"
 	"scd2hive/internal/tui/view"
 )
@@ -243,6 +244,21 @@ func (u *user) findsNo(path string) *user {
 		u.Fatalf("%s exists", path)
 	}
 	return u
+}
+
+// multiplies makes the project one of many loads, with copies that have one file each and cannot be decided on.
+func (u *user) multiplies(count int) *user {
+	originals := u.model.project.Loads
+	copies := make([]*translate.Load, count)
+	for i := range copies {
+		load := *originals[i%len(originals)]
+		load.ID = fmt.Sprintf("%s_%05d", load.ID, i)
+		load.Folder, load.Files = load.ID, []output.File{{Path: load.ID + "/load.hql", Text: load.Script().Text}}
+		copies[i] = &load
+	}
+	u.model.project.Loads, u.model.loads, u.model.load = copies, newLoadSet(), nil
+	u.model.take(copies...)
+	return u.presses(keyTop)
 }
 
 // batch returns a load as a run without the screens makes it.

@@ -133,7 +133,7 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 func (m *mappingScreen) drawGraphs(stage translate.Stage) (text view.Text, centre image.Point) {
 	for _, d := range m.load.Diagrams() {
 		lit := boxesOf(stage, d, m.load.Target)
-		if len(lit) == 0 && len(stage.Legacy) > 0 {
+		if len(lit) == 0 && len(stage.Legacy) > 0 && m.load.Mapping != nil {
 			continue
 		}
 		drawing, middle := diagram.Draw(d.Diagram, lit)

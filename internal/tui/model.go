@@ -174,6 +174,10 @@ func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
 		m.jump(page(slices.Index(keyScreen.Keys(), pressed.String())))
 	case found:
 		return a.do()
+	case typing && field.follow != nil && (pressed.Type == tea.KeyUp || pressed.Type == tea.KeyDown):
+		// The arrows pick among the matches without leaving a filter.
+		move, _ := find(m.movingActions(), pressed)
+		return move.do()
 	case typing:
 		field.edit(pressed)
 	}

@@ -199,6 +199,7 @@ func TestTheListPutsWhatNeedsAttentionFirst(t *testing.T) {
 	u := start(t, jobs(t, "customer", "supplier", "tariff", "upsert")).sees("✗ 1 manual ▲ 1 review ● 1 ready")
 	u.isOn("dw.tariff").presses(keyDown).isOn("dw.supplier").presses(keyDown).isOn("dw.customer").writes().isOn("dw.tariff")
 	u.presses(keyUnconfirmed).isOn("dw.supplier").presses(keyUnconfirmed).isOn("dw.tariff")
+	u.presses(keyFilter).types("dw.").presses(keyDown).isOn("dw.supplier").presses(keyCancel)
 	u.presses(keyFilter).types("review").isOn("dw.supplier").seesNo("dw.tariff").types("q").sees("Nothing matches")
 	if u.presses(keyChoose, keyOpen).sees("no load to show").presses(keyBack).sees("dw.tariff"); u.quit {
 		t.Error("typing q in the filter quit")
@@ -208,6 +209,16 @@ func TestTheListPutsWhatNeedsAttentionFirst(t *testing.T) {
 func TestAllThatAreReadyAreWrittenAtOnce(t *testing.T) {
 	u := start(t, jobs(t, "customer", "supplier", "tariff")).presses(keyWriteReady).sees("Wrote 5 files", "2 loads not ready")
 	u.findsIn(customerHQL, "insert overwrite").findsNo("out/dw.supplier").findsNo("out/dw.tariff").findsNo("decisions")
+}
+
+func TestWritingManyLoadsCanBeStopped(t *testing.T) {
+	u := start(t, jobs(t, "customer")).multiplies(loadsPerStep + 20)
+	_, firstStep := u.model.Update(keyOf(keyWriteReady))
+	u.sees("writing 0 of 120; esc stops").presses(keyCancel).await(firstStep)
+	u.sees("Wrote 100 files", "Stopped after 100 of 120 loads").presses(keyWriteReady).sees("Wrote 20 files")
+	if farewell := u.model.farewell(); !strings.Contains(farewell, "Wrote 120 files") || !strings.Contains(farewell, "dw.customer_00119") {
+		t.Errorf("the farewell is:\n%s", farewell)
+	}
 }
 
 func TestOtherJobsAreOneKeyAwayWithTheirReasons(t *testing.T) {

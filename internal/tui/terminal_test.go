@@ -12,7 +12,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"scd2hive/internal/translate"
 	"scd2hive/internal/tui/view"
 )
 
@@ -102,18 +101,7 @@ func BenchmarkDecision(b *testing.B) {
 // BenchmarkKeypress measures a key and the redraw that follows. A frame at 60 Hz has 16 ms.
 func BenchmarkKeypress(b *testing.B) {
 	const loads = 10_000
-	u := start(b, jobs(b, "customer", "supplier", "tariff").with("jobs/wide.sql", wideJob(300))).resizes(160, 48)
-	originals := u.model.project.Loads
-	var copies []*translate.Load
-	for i := range loads - len(originals) {
-		load := *originals[i%3]
-		load.ID = fmt.Sprintf("%s_%05d", load.ID, i)
-		copies = append(copies, &load)
-	}
-	u.model.project.Loads = append(originals, copies...)
-	u.model.take(copies...)
-	u.presses(keyTop)
-
+	u := start(b, jobs(b, "customer", "supplier", "tariff").with("jobs/wide.sql", wideJob(300))).resizes(160, 48).multiplies(loads)
 	measure := func(name string, keys ...tea.KeyMsg) {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
