@@ -133,6 +133,9 @@ var (
 	DependentIterations = declare("dependent-iterations", Blocks,
 		"One pass of a loop uses what the pass before it left in a variable, so the result depends on the order of the rows.",
 		"Express the dependency with an analytic function in the cursor's query.")
+	VariableOpenEnd = declare("variable-open-end", Blocks,
+		"The end date of an open row is a parameter, or an expression whose value is not certain, such as a year of two digits. The guards and checks need to know it.",
+		"Give the parameter its value in scd2hive.yaml, or spell the date out in the job.")
 	DerivedHistory = declare("derived-history", Blocks,
 		"The job works out whole histories in a query, with LEAD or by rebuilding the table, instead of closing and inserting versions. It needs no template.",
 		"Port the query itself to an INSERT OVERWRITE.")

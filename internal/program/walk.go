@@ -281,6 +281,22 @@ func (r *Rewriter) Step(step Step) Step {
 	return step
 }
 
+// Steps rewrites steps and those nested in them.
+func (r *Rewriter) Steps(steps []Step) []Step {
+	var result []Step
+	for _, step := range steps {
+		step = r.Step(step)
+		switch s := step.(type) {
+		case *ForEach:
+			s.Body = r.Steps(s.Body)
+		case *If:
+			s.Then, s.Else = r.Steps(s.Then), r.Steps(s.Else)
+		}
+		result = append(result, step)
+	}
+	return result
+}
+
 func mapOptional(e Expr, change func(Expr) Expr) Expr {
 	if e == nil {
 		return nil

@@ -31,6 +31,9 @@ type attempt struct {
 
 func (r *Recogniser) attempt(request night.Request) *Load {
 	cut := r.index.Cut(request)
+	if len(r.openEnds) > 0 {
+		cut.Steps = r.withOpenEnds(cut.Steps)
+	}
 	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, request.Target)}
 	a.modeller = modeller{survey.Take(a.inlined.Steps, request.Target, a.inlined.Followed), r.index.Table(request.Target)}
 	load := a.recognise()
@@ -219,12 +222,23 @@ func (a *attempt) withoutBookkeeping() *Load {
 		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
 	case opensRows && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
 		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
+	case a.variableEnd() != "":
+		return a.manual(finding.VariableOpenEnd, a.variableEnd()+" is tested for the value that new rows get, and that value is not a known constant")
 	case a.appliesDelta() && opensRows:
 		return a.manual(finding.HalfLoad, "versions are matched by their start, but the changes are never found by reading "+a.table.Name.String())
 	case a.appliesDelta():
 		return a.manual(finding.HalfLoad, a.missingDelta())
 	}
 	return a.overwriting()
+}
+
+// variableEnd returns a column that would be the end, if what open rows hold in it were known.
+func (a *attempt) variableEnd() string {
+	return append(a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		fixed := inserted.Has(survey.Computed) && !inserted.Has(survey.Clocked|survey.Generated) && len(inserted.Inputs)+len(inserted.Reads) == 0
+		return points(fixed && a.LooksUp && moves(a.Updated[column.Name]) && a.tests(column.Name).ForOwnValue, 1)
+	}), "")[0]
 }
 
 // leads reports whether the night takes the next value of a date within a partition, to store it.

@@ -36,7 +36,7 @@ var wideSpellings = map[string][3]string{
 func TestWideTable(t *testing.T) {
 	const columns = 500
 	for name, spelling := range wideSpellings {
-		load := recognise.New(read(wideJob(columns, spelling[0], spelling[1], spelling[2]))).Load(program.TableName{Name: "hist"}, nil)
+		load := recognise.New(read(wideJob(columns, spelling[0], spelling[1], spelling[2])), nil).Load(program.TableName{Name: "hist"}, nil)
 		if len(load.Findings) > 0 || len(load.Mapping.Named(mapping.Tracked)) != columns || len(load.Mapping.Comparisons) != columns {
 			t.Errorf("%s: %s", name, summary(load))
 		}
@@ -47,7 +47,7 @@ func BenchmarkLoad(b *testing.B) {
 	for _, columns := range []int{10, 100, 1000} {
 		for _, name := range []string{"decode", "nvl", "long"} {
 			spelling := wideSpellings[name]
-			recogniser := recognise.New(read(wideJob(columns, spelling[0], spelling[1], spelling[2])))
+			recogniser := recognise.New(read(wideJob(columns, spelling[0], spelling[1], spelling[2])), nil)
 			b.Run(fmt.Sprintf("%s/%d", name, columns), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {

@@ -2,11 +2,13 @@
 package recognise
 
 import (
+	"cmp"
 	"slices"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
 	"scd2hive/internal/recognise/night"
 	"scd2hive/internal/recognise/survey"
 )
@@ -76,10 +78,32 @@ func (l *Load) better(other *Load) bool {
 }
 
 // Recogniser answers for one bound project. It is safe for concurrent use.
-type Recogniser struct{ index *night.Index }
+type Recogniser struct {
+	index *night.Index
+	// openEnds are the parameters whose values are endless dates.
+	openEnds map[string]*program.Literal
+}
 
-// New indexes a bound project.
-func New(project *program.Project) *Recogniser { return &Recogniser{night.NewIndex(project)} }
+// New indexes a bound project. values are those of its parameters that are known, by hivevar.
+func New(project *program.Project, values map[string]string) *Recogniser {
+	r := &Recogniser{night.NewIndex(project), map[string]*program.Literal{}}
+	for name, value := range values {
+		if constant.IsEndless(program.Text(value)) {
+			r.openEnds[name] = program.Text(value)
+		}
+	}
+	return r
+}
+
+// withOpenEnds puts in the parameters that stand for an open end, since it has to be a constant.
+func (r *Recogniser) withOpenEnds(steps []program.Step) []program.Step {
+	return (&program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
+		if param, ok := e.(*program.Param); ok && r.openEnds[param.Name] != nil {
+			return cmp.Or(constant.As(r.openEnds[param.Name], param.Type), r.openEnds[param.Name])
+		}
+		return e
+	}}).Steps(steps)
+}
 
 // Targets returns the tables that the project writes, apart from temporary ones.
 func (r *Recogniser) Targets() []program.TableName {

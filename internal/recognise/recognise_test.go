@@ -69,7 +69,7 @@ func checkJob(t *testing.T, want, job string) {
 		target.Name = "hist"
 	}
 	project := read(job)
-	load := recognise.New(project).Load(target, nil)
+	load := recognise.New(project, map[string]string{"p_known": "9999-12-31"}).Load(target, nil)
 	if got := summary(load); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 		for _, f := range load.Findings {

@@ -26,7 +26,7 @@ import (
 func inputsOf(legacy *program.Project) map[string]replay.Input {
 	project := bind.Project(legacy)
 	inputs := map[string]replay.Input{}
-	recogniser := recognise.New(project)
+	recogniser := recognise.New(project, nil)
 	for _, target := range recogniser.Targets() {
 		if load := recogniser.Load(target, nil); load.Kind == recognise.SCD2 && finding.Gravest(load.Findings) < finding.Blocks {
 			inputs[target.String()] = replay.Input{Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping, Table: definitionsOf(project)}

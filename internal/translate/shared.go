@@ -27,7 +27,7 @@ func jobOf(place finding.Place) jobKey { return jobKey{place.File, place.Job} }
 
 func newShared(options Options, legacy *program.Project) *shared {
 	s := &shared{
-		Options: options, recogniser: recognise.New(legacy),
+		Options: options, recogniser: recognise.New(legacy, options.Config.Parameters),
 		tables: map[program.TableName]*program.Table{}, jobs: map[jobKey]*program.Job{},
 	}
 	for _, table := range legacy.Tables {

@@ -31,6 +31,8 @@ func TestValue(t *testing.T) {
 		"to_date('1/2/1900', 'DD/MM/YYYY')":                                 "date '1900-02-01'",
 		"to_timestamp('2999-01-01 00:00:00.5', 'YYYY-MM-DD HH24:MI:SS.FF')": "timestamp '2999-01-01 00:00:00.5'",
 		"to_char(date '9999-12-31', 'YYYYMMDD')":                            "'99991231'",
+		"to_date('12/31/9999')":                                             endless,
+		"to_date('01.01.3000')":                                             "date '3000-01-01'",
 		"upper('y')":                                                        "'Y'",
 		"greatest(0, 2 * 3 - 1)":                                            "5",
 		"to_date('31-DEC-99', 'DD-MON-RR')":                                 unfolded,

@@ -33,8 +33,19 @@ func Time(literal *program.Literal) (time.Time, bool) {
 				return when, true
 			}
 		}
+		return sentinelInAnyOrder(plainPunctuation.Replace(literal.Text))
 	}
 	return time.Time{}, false
+}
+
+// sentinelInAnyOrder reads an endless date whose day and month can be told apart, or need not be.
+func sentinelInAnyOrder(text string) (time.Time, bool) {
+	dayFirst, dayFirstErr := time.Parse("2-1-2006", text)
+	monthFirst, monthFirstErr := time.Parse("1-2-2006", text)
+	if dayFirstErr != nil {
+		return monthFirst, monthFirst.Year() >= endlessYear
+	}
+	return dayFirst, dayFirst.Year() >= endlessYear && (monthFirstErr != nil || dayFirst.Equal(monthFirst))
 }
 
 // IsEndless reports whether a literal is a date far enough ahead to stand for "no end".

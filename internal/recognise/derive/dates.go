@@ -37,6 +37,8 @@ func (d *deriver) checkDates() {
 	switch {
 	case start.Reads&term.Source != 0 && (end == nil || end.Reads&term.Source == 0):
 		d.note(finding.StartFromSource, d.matched(0).writer(d.changed, d.isInsert), d.From+" is "+start.String(), d.From)
+	case end != nil && moment.Akin(term.MomentOf(end)) && d.Overlap(d.IsNull(end), d.Not(d.IsNull(start))):
+		d.note(finding.CloseInsertDisagree, step, "the closed row's end, "+end.String()+", can be NULL where the new row's start is not", d.To)
 	case end == nil || start.Reads&term.Target != 0 || end.Reads&term.Target != 0:
 	case endingOf(start, end) == unrelated && (!moment.Akin(term.MomentOf(end)) || (moment.Shift-term.MomentOf(end).Shift).Abs() > time.Second || moment.Truncated != term.MomentOf(end).Truncated):
 		d.note(finding.VersionGap, step, "a version ends at "+end.String()+" and the next starts at "+start.String(), d.From, d.To)

@@ -51,18 +51,27 @@ type Feeder struct {
 type cutter struct {
 	*Index
 	Request
-	night   *Night
-	order   []*Run
-	marked  map[*node]bool
-	outside map[program.TableName]bool
+	firstCallOnly bool
+	night         *Night
+	order         []*Run
+	marked        map[*node]bool
+	outside       map[program.TableName]bool
 	// dependent remembers which steps read the target, at any remove.
 	dependent map[*node]bool
 }
 
 // Cut returns the target's writes in the given runs, with all that they depend on.
 func (x *Index) Cut(request Request) *Night {
+	night := x.cut(request, false)
+	if run := request.Runs[0]; len(request.Runs) == 1 && run.Form == program.ScriptJob && callsAgain(night.Steps, run.Name) {
+		return x.cut(request, true)
+	}
+	return night
+}
+
+func (x *Index) cut(request Request, firstCallOnly bool) *Night {
 	c := &cutter{
-		Index: x, Request: request, night: &Night{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
+		Index: x, Request: request, firstCallOnly: firstCallOnly, night: &Night{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
 		outside: map[program.TableName]bool{}, dependent: map[*node]bool{},
 	}
 	for _, run := range request.Runs {
@@ -95,6 +104,8 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 			c.night.Emptied = n.step
 		case truncate != nil && (truncate.Defines || run.Form == program.ScriptJob && n.step.Head().Place.Job != nightly[0].step.Head().Place.Job):
 			c.note(finding.OneOffLeftOut, n.step, "the table is emptied after the load; this is taken for the end of a test")
+		case c.firstCallOnly && slices.ContainsFunc(nightly, func(first *node) bool { return first.step.Head().Place == n.step.Head().Place }):
+			c.note(finding.SetUpLeftOut, n.step, "the script calls the load again; it is translated once")
 		case isInsert && n.literal && run.Form == program.ScriptJob:
 			c.note(finding.OneOffLeftOut, n.step, "an insert of literal rows is taken for set-up")
 		case c.SkipFirst && AddsRows(n.step) && len(nightly) == 0 && !c.dependsOnTarget(n):

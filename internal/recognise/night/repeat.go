@@ -21,6 +21,24 @@ func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 	return steps
 }
 
+// callsAgain reports whether a script calls the same procedures in the same way several times, as one that tries a
+// load out on changing rows does.
+func callsAgain(steps []program.Step, script string) bool {
+	called := slices.DeleteFunc(slices.Clone(steps), func(step program.Step) bool { return step.Head().Place.Job == script })
+	size := 1 + slices.IndexFunc(called[min(1, len(called)):], func(step program.Step) bool {
+		return step.Head().Place == called[0].Head().Place && step.Head().Text == called[0].Head().Text
+	})
+	if size == 0 || len(called)%size != 0 {
+		return false
+	}
+	for call := range slices.Chunk(called, size) {
+		if Print(call) != Print(called[:size]) {
+			return false
+		}
+	}
+	return true
+}
+
 func sameWrite(a, b program.Step) bool {
 	aTable, _ := program.Written(a)
 	bTable, _ := program.Written(b)

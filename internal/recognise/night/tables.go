@@ -33,6 +33,8 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
+	case c.isTestData(own, later):
+		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):
 		c.note(finding.ReadsEmptyTable, reader.step, table.String()+" is read just after it was emptied, so nothing in it can match")
 		c.work(table, own.writes)
@@ -52,6 +54,15 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	case own.computed() || !c.borrow(table, reader):
 		c.leaveOutside(table, own, reader, later)
 	}
+}
+
+// isTestData reports whether a script creates a table and, once the load has read it, edits its rows by hand.
+func (c *cutter) isTestData(own filling, later []*node) bool {
+	if len(own.writes) == 0 || len(later) == 0 || slices.ContainsFunc(own.writes, c.dependsOnTarget) {
+		return false
+	}
+	created, ok := own.writes[0].step.(*program.Truncate)
+	return ok && created.Defines && later[0].literal && !Empties(later[0].step)
 }
 
 func (c *cutter) isWork(table program.TableName) bool {
@@ -192,7 +203,7 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node
 	case own.computed() || slices.ContainsFunc(own.writes, func(n *node) bool { return !n.literal || !own.emptied && !AddsRows(n.step) }):
 		c.night.Feeders = append(c.night.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
 	case len(own.writes) > 0:
-		c.note(finding.OutsideSource, own.writes[0].step, name+" is emptied or given literal rows here; it is taken to be filled from outside")
+		c.note(finding.OutsideSource, own.writes[0].step, name+" is only set up or emptied here; it is taken to be filled from outside")
 	case own.emptied:
 		c.note(finding.OutsideSource, reader.step, name+" is a temporary table that nothing in the input fills; it is taken to be filled from outside")
 	default:

@@ -36,6 +36,8 @@ type Survey struct {
 type Tests struct {
 	Constants []program.Literal
 	ForNull   bool
+	// ForOwnValue says that it is tested for equality with something that no row gives.
+	ForOwnValue bool
 	// Ordered says that it is tested for less or greater, and WithItself that two rows are matched by it.
 	Ordered, WithItself bool
 }
@@ -327,6 +329,7 @@ func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
 		for _, other := range args {
 			if other != arg && len(other.Reads) == 0 {
 				tests.Constants = union(tests.Constants, other.Constants...)
+				tests.ForOwnValue = tests.ForOwnValue || op == program.Equal && len(other.Inputs) == 0
 			}
 		}
 		if len(args) == 2 && op != program.NotEqual && slices.Equal(args[0].Copies, args[1].Copies) && len(arg.Copies) == 1 {

@@ -52,6 +52,8 @@ func MomentOf(t *Term) Moment {
 		switch name := base.Function(); {
 		case isCast:
 			moment.Truncated = moment.Truncated || cast.To.Kind == program.DayType
+		case isCoalesce(name) && len(base.Args) > 0 && base.Args[0].Reads&Source != 0:
+			// Only the first of the alternatives can be the time of a change.
 		case name == "trunc" && len(base.Args) > 1 && !isDayUnit(base.Args[1]):
 			return moment
 		case constant.Converts(name) && len(base.Args) > 0:

@@ -176,8 +176,8 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	switch {
 	case isEndless(x) && (past(theirs) || m.isTonight(y) && m.cannotBeEndless(x, y)):
 		return term.Sign(1), true
-	case xMoment.OnClock() && yMoment.OnClock():
-		return compareClocks(xMoment, yMoment)
+	case xMoment.OnClock() && yMoment.OnClock(), m.storedDates[x] && xMoment.Origin == yMoment.Origin && m.isTonight(y):
+		return compareReadings(xMoment, yMoment)
 	case !past(own):
 	case past(theirs) && x.Stranger == y.Stranger && own.closed && own.column == m.From && xMoment.Origin != yMoment.Origin:
 		return term.Sign(-1), true
@@ -229,8 +229,8 @@ func (m *machine) isTonight(t *term.Term) bool {
 	})
 }
 
-// compareClocks orders two readings of the clock where the time of day cannot matter.
-func compareClocks(x, y term.Moment) (term.Order, bool) {
+// compareReadings orders two moments of one origin, where the time of day cannot matter.
+func compareReadings(x, y term.Moment) (term.Order, bool) {
 	const day = 24 * time.Hour
 	apart := x.Shift - y.Shift
 	switch {
