@@ -11,6 +11,8 @@ type checkpoint struct {
 	table Table
 	off   []Guard
 	ctes  []cte
+	// notes explain what a reader would not guess.
+	notes []string
 	// relations have one row each.
 	relations []string
 	stops     []branch
@@ -57,7 +59,7 @@ func stopMessage(guard Guard, message string, values ...string) string {
 func (c *checkpoint) verdict() string {
 	items := append([]item{{choose(c.stops, Text(verdictOK)).String(), "verdict"}}, c.facts...)
 	query := lines(with(c.ctes), selectList(items), "from "+strings.Join(c.relations, "\ncross join "))
-	return paragraphs(temporaryTable(c.table, query), "select g.verdict from "+c.table.String()+" g;")
+	return paragraphs(lines(append(mapped(c.notes, prose), temporaryTable(c.table, query))...), "select g.verdict from "+c.table.String()+" g;")
 }
 
 // statements fail unless all is well. The aggregate makes Hive fail while it executes, whether or not rows are fetched.

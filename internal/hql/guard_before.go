@@ -21,7 +21,7 @@ func (w *writer) beforeCheckpoint() *checkpoint {
 		w.guardQuery(c, query)
 	}
 	if c.wants(DuplicateKeys) {
-		c.gather("repeated", countAndExample, w.repeats(w.Target.Work(sourceWork), w.sourceKeys(), Expr{}, Expr{}))
+		c.gather("repeated", countAndExample, w.repeats(w.Target.Work(sourceWork), Expr{}, w.sourceKeys()))
 		c.stop(DuplicateKeys, "repeated.found > 0",
 			"%s keys have more than one source row, such as (%s). Mend the source, or decide which column tells the latest row.",
 			"repeated.found", "repeated.example")
@@ -69,10 +69,11 @@ func (w *writer) tallies() []tally {
 
 // isReversed holds for a closed row that ends before it starts.
 func (w *writer) isReversed() Expr {
-	if reversed := w.endsBeforeStart(Old(w.Validity.To)); !reversed.IsZero() {
-		return and(reversed, Format("not (%s)", w.isOpenEnded()))
+	reversed := w.endsBeforeStart(Old(w.Validity.To))
+	if reversed.IsZero() || w.Validity.OpenEnd == "" {
+		return reversed
 	}
-	return Expr{}
+	return and(reversed, compare(Old(w.Validity.To), "<>", w.openEnd()))
 }
 
 func (w *writer) gatherTable(c *checkpoint) {

@@ -118,8 +118,19 @@ func TestGuardsOnTheResult(t *testing.T) {
 		w.fill("dw.customer", history[1], "4, 2, 'Bo', 'Kyiv', '2025-02-01', '9999-12-31', 1")
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.TwoCurrentRows, "(2)")
 		w.fill("dw.customer", "9223372036854775807, 1, 'Ann', 'Lima', '2025-03-01', '9999-12-31', 1")
-		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "such as NULL")
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above NULL")
+		w.fill("dw.customer", history[1], "-1, 3, '', '', '2025-01-01', '9999-12-31', 1", "63, 4, '', '', '2025-01-01', '9999-12-31', 1",
+			"63, 5, '', '', '2025-01-01', '9999-12-31', 1", "32, 6, '', '', '2025-01-01', '9999-12-31', 1")
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above 32")
 	})
+}
+
+func TestGuardOnSurrogateKeysThatAreNotIntegers(t *testing.T) {
+	load := customerLoad()
+	load.Columns[0].Type = "string"
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
+	w.fill("dw.customer", history[1], "2, 1, 'Ann', 'Lima', '2025-03-01', '9999-12-31', 1")
+	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above 2")
 }
 
 func TestGuardAgainstAShrunkenTmpTable(t *testing.T) {

@@ -43,6 +43,7 @@ func (w *writer) sizeItems() []item {
 // and does not compile if the number of columns is wrong. The planner of Hive 3.1 fails on the probe, and <=> keeps
 // that planner out.
 func (w *writer) guardColumnOrder(c *checkpoint, tables ...Table) {
+	c.notes = append(c.notes, "Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.")
 	markers := w.positionMarkers()
 	tests := make([]Expr, len(markers))
 	for i, marker := range markers {
@@ -84,15 +85,19 @@ func (w *writer) positionMarkers() []string {
 	return markers
 }
 
-// repeats selects the values of the keys that more than one row has, as k.key_text.
-func (w *writer) repeats(table Table, keys []Expr, filter, alsoIf Expr) string {
+// groups selects, as k.key_text, the shown value of each group of rows for which a condition holds.
+func (w *writer) groups(table Table, filter Expr, by []Expr, having, shown Expr) string {
 	return "from " + subquery(lines(
-		selectList([]item{{keyText(keys).on(w.t), "key_text"}}),
+		selectList([]item{{shown.on(w.t), "key_text"}}),
 		w.from(table),
 		where(filter.on(w.t)),
-		"group by "+strings.Join(w.onTable(varying(keys)), ", "),
-		"having "+or(Text("count(*) > 1"), alsoIf).on(w.t),
+		"group by "+strings.Join(w.onTable(varying(by)), ", "),
+		"having "+having.on(w.t),
 	), "k")
+}
+
+func (w *writer) repeats(table Table, filter Expr, keys []Expr) string {
+	return w.groups(table, filter, keys, Text("count(*) > 1"), keyText(keys))
 }
 
 var countAndExample = []item{{"count(*)", "found"}, {"min(k.key_text)", "example"}}
@@ -100,17 +105,29 @@ var countAndExample = []item{{"count(*)", "found"}, {"min(k.key_text)", "example
 // guardStagedRows looks for the faults that no history table may have.
 func (w *writer) guardStagedRows(c *checkpoint) {
 	if c.wants(TwoCurrentRows) {
-		c.gather("twice_current", countAndExample, w.repeats(w.Tmp, w.targetKeys(), w.Current, Expr{}))
+		c.gather("twice_current", countAndExample, w.repeats(w.Tmp, w.Current, w.targetKeys()))
 		c.stop(TwoCurrentRows, "twice_current.found > 0",
 			"%s keys would have more than one current row, such as (%s). Run "+CheckFile+" and mend the rows that it lists.",
 			"twice_current.found", "twice_current.example")
 	}
 	if c.wants(DuplicateSurrogateKey) && w.SurrogateKey != "" {
-		key := Old(w.SurrogateKey)
-		c.gather("bad_keys", countAndExample, w.repeats(w.Tmp, []Expr{key}, Expr{}, isNull(key)))
+		w.gatherBadSurrogateKeys(c)
 		c.stop(DuplicateSurrogateKey, "bad_keys.found > 0",
-			"%s values of "+w.SurrogateKey+" would be repeated or NULL, such as %s. Run "+CheckFile+
+			"a value of "+w.SurrogateKey+" would be repeated or NULL, at or just above %s. Run "+CheckFile+
 				" and mend the rows that it lists. If it lists none, see whether the type of the column has run out of numbers.",
-			"bad_keys.found", "bad_keys.example")
+			"bad_keys.example")
 	}
+}
+
+func (w *writer) gatherBadSurrogateKeys(c *checkpoint) {
+	key := Old(w.SurrogateKey)
+	by, having := key, or(Text("count(*) > 1"), isNull(key))
+	if hiveType := w.column(w.SurrogateKey).Type; hiveType == "int" || hiveType == "bigint" {
+		c.notes = append(c.notes, "Surrogate keys are checked 32 at a time, so that the history is not shuffled. "+
+			"Each key adds one bit to a sum, and a repeated key leaves fewer bits than rows.")
+		number := Format("cast(%s as bigint)", key)
+		by = Format("shiftright(%s, 5)", number)
+		having = differ(Text("count(*)"), Format("length(translate(bin(sum(shiftleft(1L, cast(%s & 31 as int)))), '0', ''))", number))
+	}
+	c.gather("bad_keys", countAndExample, w.groups(w.Tmp, Expr{}, []Expr{by}, having, keyText([]Expr{Format("min(%s)", key)})))
 }

@@ -1,6 +1,9 @@
 package hql
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // header says what a script does, where it came from and how to run it.
 func (w *writer) header(file, purpose string, params []Param) string {
@@ -50,14 +53,24 @@ func (w *writer) loadHeader() string {
 	)
 }
 
+const columnStatistics = "hive.stats.column.autogather"
+
+// restoreStatistics gives the table the statistics that the site's other tables get, unless a setting says otherwise.
+func (w *writer) restoreStatistics() string {
+	if slices.ContainsFunc(w.Settings, func(s Setting) bool { return s.Name == columnStatistics }) {
+		return ""
+	}
+	return "reset " + columnStatistics + ";"
+}
+
 func (w *writer) settings() string {
 	own := lines(
 		prose("Facts of one row are cross joined. Guards must count the files, not trust statistics."),
 		"set hive.mapred.mode=nonstrict;",
 		"set hive.strict.checks.cartesian.product=false;",
 		"set hive.compute.query.using.stats=false;",
-		prose("Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3."),
-		"set hive.stats.column.autogather=false;",
+		prose("Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3."),
+		"set "+columnStatistics+"=false;",
 		"set hive.merge.mapfiles=false;",
 	)
 	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))

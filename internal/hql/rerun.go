@@ -1,7 +1,6 @@
 package hql
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -146,7 +145,7 @@ func (w *writer) reopened() []Assignment {
 	for _, a := range w.Deletes.Close {
 		open := w.stored(w.NewVersion, a.Column)
 		if a.Column == w.Validity.To {
-			open = cast(Text(cmp.Or(w.Validity.OpenEnd, "null")), w.column(a.Column).Type)
+			open = w.openEnd()
 		}
 		if open.readsNoRow() {
 			undone = append(undone, Assignment{Column: a.Column, Value: ifElse(and(wasClosed, w.isLive()), open, Old(a.Column))})

@@ -27,12 +27,16 @@ func (w *writer) loadScript(named []cte) string {
 		lines(section("Guards on the result. "+w.Target.plain()+" has not been changed yet."), after.verdict()),
 		lines(prose("Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published."), w.sealStatement(after)),
 		keep,
-		lines(section("Publish. If this statement dies, run "+PublishFile+"."), w.copyStatement(w.Tmp, w.Target)),
+		lines(section("Publish. If this statement dies, run "+PublishFile+"."), w.replaceTarget(w.Tmp)),
 	)
 }
 
 func section(title string) string {
 	return lines(Comment(strings.Repeat("=", commentWidth)), prose(title), Comment(strings.Repeat("=", commentWidth)))
+}
+
+func (w *writer) replaceTarget(from Table) string {
+	return lines(w.restoreStatistics(), w.copyStatement(from, w.Target))
 }
 
 func (w *writer) copyStatement(from, to Table) string {
@@ -85,7 +89,7 @@ func (w *writer) publishScript() string {
 		w.settings(),
 		hivevarStatements(w.nameParams()),
 		c.statements(),
-		w.copyStatement(w.Tmp, w.Target),
+		w.replaceTarget(w.Tmp),
 	)
 }
 
@@ -103,7 +107,7 @@ func (w *writer) rollbackScript() string {
 		w.settings(),
 		hivevarStatements(w.nameParams()),
 		c.statements(),
-		w.copyStatement(w.Previous, w.Target),
+		w.replaceTarget(w.Previous),
 		lines(prose("The tmp table still holds the load that was taken back. Without its seal, it cannot be published."),
 			"truncate table "+w.seal.String()+";"),
 	)

@@ -1,5 +1,7 @@
 package hql
 
+import "cmp"
+
 // start is the start that a list gives a row, and absent if the table has none.
 func (w *writer) start(list []Assignment) Expr {
 	if w.Validity.From == "" {
@@ -76,10 +78,14 @@ func (w *writer) closed(list []Assignment, column string) Expr {
 	return value
 }
 
+func (w *writer) openEnd() Expr {
+	return cast(Text(cmp.Or(w.Validity.OpenEnd, "null")), w.column(w.Validity.To).Type)
+}
+
 // isOpenEnded tests the old row's end for the open end.
 func (w *writer) isOpenEnded() Expr {
 	if w.Validity.OpenEnd == "" {
 		return isNull(Old(w.Validity.To))
 	}
-	return compare(Old(w.Validity.To), "<=>", cast(Text(w.Validity.OpenEnd), w.column(w.Validity.To).Type))
+	return compare(Old(w.Validity.To), "<=>", w.openEnd())
 }

@@ -18,17 +18,17 @@ var (
 	//go:embed testdata/data.hql
 	dataScript string
 	// byHandCTEs follow the template that circulates among our users, with every column qualified so that it compiles.
-	// That one looks keys up among all versions. This one keeps to the current rows, which is right, and cheaper.
+	// That one looks keys up among all versions, which corrupts the history. This one keeps to the current rows.
 	//go:embed testdata/by_hand.hql
 	byHandCTEs string
 
+	withUnmended   = flag.Bool("unmended", false, "also run the template with its lookup among all versions, whose rows are wrong")
 	showStatements = flag.Bool("statements", false, "log the cost of each statement")
 )
 
-// sharedSettings are those of the generated script, so that they favour neither side, and Tez's default buffers.
+// sharedSettings let the template compile, and restore Tez's default buffers, which the tests shrink.
 const sharedSettings = `
 set hive.strict.checks.cartesian.product=false;
-set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 set hive.tez.container.size=2048;
 set tez.runtime.io.sort.mb=100;
@@ -109,8 +109,8 @@ func BenchmarkNight(b *testing.B) {
 	hive.Timeout = time.Hour
 	ddl, all := contenders(b)
 	// The JVM compiles Hive's code as it runs, which must not be charged to whoever comes first.
-	prepare(hive, ddl, 50_000)
-	for _, c := range all {
+	prepare(hive, ddl, 100_000)
+	for _, c := range slices.Concat(all, all) {
 		restore(hive)
 		night(hive, c)
 	}
@@ -126,6 +126,10 @@ func BenchmarkNight(b *testing.B) {
 			}
 			if len(slices.Compact(digests)) > 1 {
 				b.Fatalf("the scripts gave different rows: %v", digests)
+			}
+			if *withUnmended {
+				unmended := contender{"unmended", strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
+				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), unmended) })
 			}
 		})
 	}

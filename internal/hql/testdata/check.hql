@@ -8,7 +8,7 @@
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+-- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 
@@ -58,7 +58,7 @@ lateral view explode(array(
   end,
   case when v.old_start_dt is null then 'null-start' end,
   case
-    when v.old_end_dt < v.old_start_dt and not (v.old_end_dt <=> cast('9999-12-31' as date))
+    when v.old_end_dt < v.old_start_dt and v.old_end_dt <> cast('9999-12-31' as date)
       then 'ends-before-start'
   end,
   case

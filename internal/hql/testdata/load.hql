@@ -14,7 +14,7 @@
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+-- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 
@@ -28,6 +28,8 @@ from customer_feed s;
 -- ================================================================================================================
 -- Guards on the hivevars, the table and the source. Nothing has been changed yet.
 -- ================================================================================================================
+-- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
+-- is.
 drop table if exists `dw`.`customer__before`;
 create temporary table `dw`.`customer__before` stored as parquet as
 select case
@@ -76,7 +78,7 @@ from (
          count(*)                                                                      as kept_rows,
          count(case when t.`flag` = 1 then 1 end)                                      as current_rows,
          count(case when t.`start_dt` is null then 1 end)                              as null_starts,
-         count(case when t.`end_dt` < t.`start_dt` and not (t.`end_dt` <=> cast('9999-12-31' as date)) then 1 end) as reversed_rows,
+         count(case when t.`end_dt` < t.`start_dt` and t.`end_dt` <> cast('9999-12-31' as date) then 1 end) as reversed_rows,
          cast(greatest(coalesce(max(t.`sk`), 0), 0) as decimal(38,0))                  as highest_key,
          count(case when t.`flag` = 1 then 1 end)                                      as any_current,
          max(t.`start_dt`)                                                             as newest_start
@@ -302,6 +304,8 @@ from tmp_exists_no_ins t;
 -- ================================================================================================================
 -- Guards on the result. dw.customer has not been changed yet.
 -- ================================================================================================================
+-- Surrogate keys are checked 32 at a time, so that the history is not shuffled. Each key adds one bit to a sum,
+-- and a repeated key leaves fewer bits than rows.
 drop table if exists `dw`.`customer__after`;
 create temporary table `dw`.`customer__after` stored as parquet as
 select case
@@ -313,8 +317,8 @@ select case
                        ' keys would have more than one current row, such as (', twice_current.example,
                        '). Run check.hql and mend the rows that it lists.')
          when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: ', bad_keys.found,
-                       ' values of sk would be repeated or NULL, such as ', bad_keys.example,
+           then concat('STOP duplicate-surrogate-key: a value of sk would be repeated or NULL, at or just above ',
+                       bad_keys.example,
                        '. Run check.hql and mend the rows that it lists. If it lists none, see whether the ',
                        'type of the column has run out of numbers.')
          when staged.row_count < tbl.kept_rows
@@ -345,7 +349,7 @@ from (
          concat(count(*), '/', coalesce(sum(hash(t.`sk`, t.`start_dt`, t.`flag`)), 0)) as fingerprint,
          count(case when t.`flag` = 1 then 1 end)                                      as current_rows,
          count(case when t.`start_dt` is null then 1 end)                              as null_starts,
-         count(case when t.`end_dt` < t.`start_dt` and not (t.`end_dt` <=> cast('9999-12-31' as date)) then 1 end) as reversed_rows
+         count(case when t.`end_dt` < t.`start_dt` and t.`end_dt` <> cast('9999-12-31' as date) then 1 end) as reversed_rows
   from `dw`.`customer_tmp` t
 ) staged
 cross join `dw`.`customer__before` tbl
@@ -364,10 +368,10 @@ cross join (
   select count(*)        as found,
          min(k.key_text) as example
   from (
-    select coalesce(cast(t.`sk` as string), 'NULL') as key_text
+    select coalesce(cast(min(t.`sk`) as string), 'NULL') as key_text
     from `dw`.`customer_tmp` t
-    group by t.`sk`
-    having count(*) > 1 or t.`sk` is null
+    group by shiftright(cast(t.`sk` as bigint), 5)
+    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.`sk` as bigint) & 31 as int)))), '0', '')))
   ) k
 ) bad_keys;
 
@@ -389,6 +393,7 @@ from `dw`.`customer` t;
 -- ================================================================================================================
 -- Publish. If this statement dies, run publish.hql.
 -- ================================================================================================================
+reset hive.stats.column.autogather;
 insert overwrite table `dw`.`customer`
 select t.`sk`, t.`id`, t.`name`, t.`city`, t.`start_dt`, t.`end_dt`, t.`flag`,
        t.`changed_at`

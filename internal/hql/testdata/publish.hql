@@ -8,10 +8,14 @@
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+-- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 
+-- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
+-- is.
+-- Surrogate keys are checked 32 at a time, so that the history is not shuffled. Each key adds one bit to a sum,
+-- and a repeated key leaves fewer bits than rows.
 drop table if exists `dw`.`customer__publish`;
 create temporary table `dw`.`customer__publish` stored as parquet as
 select case
@@ -23,8 +27,8 @@ select case
                        ' keys would have more than one current row, such as (', twice_current.example,
                        '). Run check.hql and mend the rows that it lists.')
          when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: ', bad_keys.found,
-                       ' values of sk would be repeated or NULL, such as ', bad_keys.example,
+           then concat('STOP duplicate-surrogate-key: a value of sk would be repeated or NULL, at or just above ',
+                       bad_keys.example,
                        '. Run check.hql and mend the rows that it lists. If it lists none, see whether the ',
                        'type of the column has run out of numbers.')
          when staged.fingerprint <> coalesce(seal.fingerprint_after, '')
@@ -87,16 +91,17 @@ cross join (
   select count(*)        as found,
          min(k.key_text) as example
   from (
-    select coalesce(cast(t.`sk` as string), 'NULL') as key_text
+    select coalesce(cast(min(t.`sk`) as string), 'NULL') as key_text
     from `dw`.`customer_tmp` t
-    group by t.`sk`
-    having count(*) > 1 or t.`sk` is null
+    group by shiftright(cast(t.`sk` as bigint), 5)
+    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.`sk` as bigint) & 31 as int)))), '0', '')))
   ) k
 ) bad_keys;
 
 select g.verdict from `dw`.`customer__publish` g;
 select assert_true(max(g.verdict) = 'ok') as passed from `dw`.`customer__publish` g;
 
+reset hive.stats.column.autogather;
 insert overwrite table `dw`.`customer`
 select t.`sk`, t.`id`, t.`name`, t.`city`, t.`start_dt`, t.`end_dt`, t.`flag`,
        t.`changed_at`

@@ -9,7 +9,7 @@
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+-- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 

@@ -8,10 +8,12 @@
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Column statistics would be computed for every copy. The merge of small files fails on Parquet in Hive 2.3.
+-- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 
+-- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
+-- is.
 drop table if exists `dw`.`customer__rollback`;
 create temporary table `dw`.`customer__rollback` stored as parquet as
 select case
@@ -58,6 +60,7 @@ cross join (
 select g.verdict from `dw`.`customer__rollback` g;
 select assert_true(max(g.verdict) = 'ok') as passed from `dw`.`customer__rollback` g;
 
+reset hive.stats.column.autogather;
 insert overwrite table `dw`.`customer`
 select t.`sk`, t.`id`, t.`name`, t.`city`, t.`start_dt`, t.`end_dt`, t.`flag`,
        t.`changed_at`
