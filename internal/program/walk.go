@@ -179,7 +179,7 @@ type Rewriter struct {
 	OnScan func(*Scan) Relation
 	// OnDerived gets each derived relation after its query has been rewritten.
 	OnDerived func(*Derived) Relation
-	done   map[Query]Query
+	done      map[Query]Query
 }
 
 // Expr rewrites an expression.

@@ -194,8 +194,8 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 // missingDelta names the table from which the job takes the target's own row identifiers, if it does.
 func (a *attempt) missingDelta() string {
 	for _, column := range a.table.Columns {
-		for _, tie := range a.Tied(column.Name) {
-			table := tie.Input.Tables()[0]
+		if ties := a.Tied(column.Name); len(ties) > 0 {
+			table := ties[0].Input.Tables()[0]
 			message := "the changes come from " + table.String()
 			var writers []string
 			for _, run := range a.index.Writers(table) {

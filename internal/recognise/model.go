@@ -151,7 +151,7 @@ func (m modeller) starts(to string) []string {
 		shares := inserted.Shares(m.Updated[to])
 		named := hinted(name, startHints)
 		dated := column.Type.IsTemporal() || inserted.Has(survey.Clocked)
-		if name == to || !moves(inserted) || inserted.Has(survey.Generated) || !shares && !inserted.Has(survey.Clocked) && !(named && dated) {
+		if name == to || !moves(inserted) || inserted.Has(survey.Generated) || !shares && !inserted.Has(survey.Clocked) && (!named || !dated) {
 			return 0
 		}
 		tests := m.tests(name)

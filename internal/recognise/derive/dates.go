@@ -66,8 +66,8 @@ func (d *deriver) checkBounds(start, end *term.Term) {
 			return t == bound.Moment || own.Akin(moment) && moment.Shift >= own.Shift
 		}
 		undoes := slices.ContainsFunc(d.Undos, func(undo trace.Undo) bool { return undo.Step == bound.Step })
-		if !undoes && !(moment.OnClock() && moment.Shift >= 0) && !slices.ContainsFunc(tonight, notEarlier) ||
-			undoes && !slices.ContainsFunc(tonight, notEarlier) {
+		nowOrLater := !undoes && moment.OnClock() && moment.Shift >= 0
+		if !nowOrLater && !slices.ContainsFunc(tonight, notEarlier) {
 			d.note(finding.UnfitPredicate, bound.Step, "the job compares the dates of old versions with "+bound.Moment.String()+", which is not the date of the load")
 			return
 		}

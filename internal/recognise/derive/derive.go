@@ -138,7 +138,8 @@ func (d *deriver) of(row values, column string) *term.Term {
 
 // refuse says why a term cannot go into a slot.
 func (d *deriver) refuse(t *term.Term, step *program.Header, code finding.Code, what string) {
-	for _, leaf := range t.Leaves(term.Unknown) {
+	if unknown := t.Leaves(term.Unknown); len(unknown) > 0 {
+		leaf := unknown[0]
 		refusal, refused := d.Refusals[leaf]
 		switch {
 		case refused:

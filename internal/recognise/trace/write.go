@@ -119,7 +119,8 @@ func (m *machine) assumedGenerated(column string, value *term.Term) *term.Term {
 	core := value.Core()
 	call, isCall := core.Expr.(*program.Call)
 	_, refused := m.Refusals[core]
-	sequence, origin := column, ""
+	sequence := column
+	var origin string
 	switch {
 	case core == m.Null:
 		origin = "is left NULL, so the database is assumed to fill it"
