@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
@@ -94,6 +95,8 @@ func TestFilesAreToldApart(t *testing.T) {
 		{File{Path: "export.log"}, dsx, Export, ""},
 		{File{Path: "empty.DSX"}, "", Export, "not a DataStage export"},
 		{File{Path: "sheet.xlsx"}, "PK\x03\x04 cut short", NotAJob, ""},
+		{File{Path: "job.dsx.gz"}, "\x1f\x8b\x00", NotAJob, ""},
+		{File{Path: "job.dsx.gz", Named: true}, "\x1f\x8b\x00", NotAJob, "unpack it"},
 		{File{Path: "program.exe"}, "\x00\x01" + sql, NotAJob, ""},
 		{File{Path: "binary.sql"}, "\x01\x00", NotAJob, "zero byte"},
 		{File{Path: "gbk.sql"}, encoded(t, simplifiedchinese.GBK, "\n\n-- 客户"), NotAJob, "gbk.sql:3 the text is not UTF-8; name its encoding, as in --encoding gbk"},
@@ -121,6 +124,22 @@ func TestTextIsDecoded(t *testing.T) {
 		inFolderWith(t, map[string]string{"a.sql": encoded(t, c.saved, text)})
 		if content := (File{Path: "a.sql"}).Read(c.flag); content.Text != text {
 			t.Errorf("%v read as %v: %v", c.saved, c.flag, content.Failure)
+		}
+	}
+}
+
+func TestANamedEncodingLeavesUTF8FilesAlone(t *testing.T) {
+	for _, c := range []struct {
+		text        string
+		saved, flag encoding.Encoding
+	}{
+		{"'直营'", unicode.UTF8, simplifiedchinese.GBK},
+		{"'café'", unicode.UTF8, charmap.Windows1252},
+		{"'café'", charmap.Windows1252, charmap.Windows1252},
+		{"'女'", simplifiedchinese.GBK, simplifiedchinese.GBK}, // also valid UTF-8, of another character
+	} {
+		if got, err := decode([]byte(encoded(t, c.saved, c.text)), c.flag); got != c.text {
+			t.Errorf("%s in %v, read as %v: got %s, %v", c.text, c.saved, c.flag, got, err)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -47,12 +48,18 @@ type Content struct {
 }
 
 var (
-	scriptExtensions = strings.Fields(".sql .ddl .pls .plsql .pks .pkb .pck .pkg .prc .fnc .trg .vw .tab .spc .bdy")
-	exportExtensions = strings.Fields(".dsx .isx")
+	scriptExtensions  = strings.Fields(".sql .ddl .pls .plsql .pks .pkb .pck .pkg .prc .fnc .trg .vw .tab .spc .bdy")
+	exportExtensions  = strings.Fields(".dsx .isx")
+	archiveExtensions = strings.Fields(".zip .gz .tgz .tar .bz2 .xz .7z .rar")
 	// otherExtensions are not scripts even where they quote SQL. An export may still have one.
 	otherExtensions = strings.Fields(`.csv .tsv .md .rst .yaml .yml .json .xml .html .htm .css .js .go .log .lst .out .hql
 		.draft .txtar .ipynb .png .jpg .jpeg .gif .svg .pdf .doc .docx .xls .xlsx .ppt .pptx .zip .jar .gz`)
 )
+
+// IsArchive reports whether a file is named as an archive. Only those that DataStage makes are opened.
+func IsArchive(name string) bool {
+	return slices.Contains(archiveExtensions, strings.ToLower(path.Ext(name)))
+}
 
 // Read reads a file. An export is known by its content; enc, which may be nil, is for text that has no byte order mark.
 func (f File) Read(enc encoding.Encoding) Content {
@@ -114,10 +121,18 @@ func (f File) read(enc encoding.Encoding) (Content, error) {
 		err := export.Read(f.Path, file, info.Size(), export.Options{Encoding: enc}, func(object graph.Object) {
 			content.Objects = append(content.Objects, object)
 		})
-		if errors.Is(err, export.ErrNotExport) && !f.Named && !mustBeExport {
+		if !errors.Is(err, export.ErrNotExport) || mustBeExport {
+			return content, err
+		}
+		if !f.Named {
 			return Content{}, nil
 		}
-		return content, err
+		if !IsArchive(f.Path) {
+			return content, err
+		}
+	}
+	if f.Named && IsArchive(f.Path) {
+		return Content{}, errors.New("the archive is not a DataStage export; unpack it, and name what it holds")
 	}
 	if isOther || !f.Named && !slices.Contains(scriptExtensions, extension) && !looksLikeSQL(head) {
 		return Content{}, nil
@@ -152,7 +167,20 @@ func readScript(file io.Reader, head []byte, size int64, enc encoding.Encoding) 
 	return decode(raw, enc)
 }
 
+// isSurelyUTF8 keeps an encoding that was named for some files of a project from garbling the others. A short text in
+// a double-byte encoding can happen to be valid UTF-8, but then of characters that take two bytes.
+func isSurelyUTF8(raw []byte, named encoding.Encoding) bool {
+	least := 3
+	if _, singleByte := named.(*charmap.Charmap); singleByte {
+		least = 2
+	}
+	return utf8.Valid(raw) && bytes.ContainsFunc(raw, func(r rune) bool { return utf8.RuneLen(r) >= least })
+}
+
 func decode(raw []byte, enc encoding.Encoding) (string, error) {
+	if enc != nil && isSurelyUTF8(raw, enc) {
+		enc = nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(cmp.Or(enc, encoding.Nop).NewDecoder()), raw)
 	if err != nil {
 		return "", err
