@@ -81,6 +81,8 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		"version: 1\ndefaults:\n  layuot: cte":           `c.yaml:3: unknown key "layuot" in defaults; did you mean "layout"?`,
 		"version: 1\ndefaults:\n  layout: pass":          `c.yaml:3: layout cannot be "pass"`,
 		"version: 1\nstorage_format:":                    `c.yaml:2: storage_format has no value`,
+		"version: '1'":                                   `c.yaml:1: version must be a number, without quotes`,
+		"version: 1\n\n# \xbf\xcd\xbb\xa7":               `c.yaml:3: the text is not UTF-8`,
 		"version: 1\nsources: crm":                       `c.yaml:2: sources must be a list`,
 		"version: 1\nsources:\n- hive: a":                `c.yaml:3: an item of sources: a rule needs match`,
 		"version: 1\ntmp_table: {table}":                 `c.yaml:2: tmp_table must be a single value; put quotes`,

@@ -152,20 +152,20 @@ func (f File) Save(next Decisions) (File, error) {
 		return f, fmt.Errorf("not saved, since the file has a mistake: %w", err)
 	}
 	if !onDisk.Equal(f.Decisions) {
-		return f, fmt.Errorf("not saved, since %s was edited after it was read; open the project again", f.Path)
+		return f, fmt.Errorf("not saved, since %s was edited after it was read", f.Path)
 	}
 	text, err := yamlfile.Rewrite(onDisk.document, content{Version: Version, Target: f.target, Decisions: next}, heading)
 	if err != nil {
 		return f, err
 	}
 	saved := File{Path: f.Path, target: f.target}
-	if blank, _ := yamlfile.Rewrite(yamlfile.Document{}, content{Version: Version, Target: f.target}, heading); bytes.Equal(text, blank) {
+	if blank, _ := yamlfile.Rewrite(yamlfile.Document{}, content{Version: Version, Target: f.target}, heading); bytes.Equal(bytes.ReplaceAll(text, []byte("\r"), nil), blank) {
 		return saved, output.Remove(f.Path)
 	}
 	if err := saved.decode(text); err != nil {
 		return f, fmt.Errorf("not saved: %w", err)
 	}
-	if err := output.WriteFile(f.Path, text); err != nil {
+	if err := output.Save(f.Path, text); err != nil {
 		return f, err
 	}
 	return saved, nil

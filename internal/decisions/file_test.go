@@ -63,7 +63,7 @@ func TestSavingChangesOnlyWhatWasDecided(t *testing.T) {
 		next := file.Clone()
 		next.Roles["note"] = Carried
 		must(file.Save(next))
-		if got, want := textOf(path), strings.Replace(before, "note: tracked", "note: carried", 1); got != want {
+		if got, want := textOf(path), strings.Replace(strings.TrimPrefix(text, "\uFEFF"), "note: tracked", "note: carried", 1); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}
@@ -118,6 +118,21 @@ func TestAFileWithAMistakeIsNeverOverwritten(t *testing.T) {
 		}
 		if _, err := file.Save(Decisions{Confirmed: true}); err == nil || textOf(path) != text {
 			t.Errorf("%q was overwritten", text)
+		}
+	}
+}
+
+func TestAFileUnderAnotherNameIsPointedOut(t *testing.T) {
+	for name, isStray := range map[string]bool{
+		"customer.yaml": true, "old.CUSTOMER.yaml": true, "dw.customer.yml": true, "dw.customer.yaml.txt": true,
+		"dw.customer.yaml": false, "dw.supplier.yaml": false, "README.md": false,
+	} {
+		folder, path := folderWith(t, "version: 1\n")
+		if err := os.Rename(path, filepath.Join(folder, name)); err != nil {
+			t.Fatal(err)
+		}
+		if got := Strays([]string{path}); (len(got) == 1 && strings.HasSuffix(got[0], path)) != isStray {
+			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }

@@ -9,20 +9,42 @@ import (
 
 // WriteFile replaces a file in one step, so that a reader or an interrupt never meets half of it.
 // It creates the folders above the file.
-func WriteFile(path string, content []byte) error {
+func WriteFile(path string, content []byte) error { return replace(path, content, nil) }
+
+// replace hands the new file to finish, unless that is nil, before it takes the old one's place.
+func replace(path string, content []byte, finish func(*os.File) error) error {
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	scratch := filepath.Join(folder, ".scd2hive-"+rand.Text()+".tmp")
-	err := os.WriteFile(scratch, content, 0o666)
-	if err == nil {
-		err = os.Rename(scratch, path)
+	scratch, err := os.Create(filepath.Join(folder, ".scd2hive-"+rand.Text()+".tmp"))
+	if err != nil {
+		return err
+	}
+	if _, err = scratch.Write(content); err == nil && finish != nil {
+		err = finish(scratch)
+	}
+	if err = errors.Join(err, scratch.Close()); err == nil {
+		err = os.Rename(scratch.Name(), path)
 	}
 	if err != nil {
-		return errors.Join(err, Remove(scratch))
+		return errors.Join(err, Remove(scratch.Name()))
 	}
 	return nil
+}
+
+// Save is WriteFile for a file that no run can make again. A power cut leaves the old text or the new, and the file
+// keeps its permissions and any link that leads to it.
+func Save(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return replace(path, content, func(file *os.File) error {
+		if old, err := os.Stat(path); err == nil {
+			_ = file.Chmod(old.Mode().Perm()) // some network drives have no permissions to set
+		}
+		return file.Sync()
+	})
 }
 
 // Remove removes a file if it exists.

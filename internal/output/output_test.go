@@ -1,6 +1,7 @@
 package output
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,5 +110,20 @@ func TestAFailedWriteLeavesNothingBehind(t *testing.T) {
 	}
 	if err := WriteFile(filepath.Join(dir, "taken"), []byte("x")); err == nil || len(must(os.ReadDir(dir))) != 1 {
 		t.Errorf("got %v and %v", err, must(os.ReadDir(dir)))
+	}
+}
+
+func TestASavedFileKeepsItsLinkAndPermissions(t *testing.T) {
+	dir := t.TempDir()
+	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link)); err != nil {
+		t.Skip(err)
+	}
+	before := must(os.Stat(target)).Mode()
+	if err := Save(link, []byte("new")); err != nil {
+		t.Fatal(err)
+	}
+	if text, mode := must(os.ReadFile(target)), must(os.Stat(target)).Mode(); string(text) != "new" || mode != before {
+		t.Errorf("the file behind the link holds %q, with mode %v", text, mode)
 	}
 }

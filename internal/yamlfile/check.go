@@ -130,10 +130,14 @@ func checkScalar(node *yaml.Node, t reflect.Type, name string) *Mistake {
 			node.Value = strings.ToLower(node.Value)
 		}
 	case node.Tag == "!!null" || node.Decode(reflect.New(t).Interface()) != nil:
+		wanted := "a number"
 		if t.Kind() == reflect.Bool {
-			return at(node, "%s must be true or false, not %q", name, node.Value)
+			wanted = "true or false"
 		}
-		return at(node, "%s must be a number, not %q", name, node.Value)
+		if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+			return at(node, "%s must be %s, without quotes", name, wanted)
+		}
+		return at(node, "%s must be %s, not %q", name, wanted, node.Value)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -28,7 +29,11 @@ func (m *Mistake) Error() string {
 }
 
 // Document is a file that was read without a mistake. The zero Document is a file that does not exist yet.
-type Document struct{ root *yaml.Node }
+type Document struct {
+	root *yaml.Node
+	// crlf says that its lines end as on Windows.
+	crlf bool
+}
 
 // Decode fills a struct from the text of a file in the given version of its format. Its error is a *Mistake.
 func Decode[T any](file string, text []byte, version int, into *T) (Document, error) {
@@ -43,7 +48,7 @@ func Decode[T any](file string, text []byte, version int, into *T) (Document, er
 		mistake.File = file
 		return Document{}, mistake
 	}
-	return Document{root}, nil
+	return Document{root, bytes.Contains(text, []byte("\r\n"))}, nil
 }
 
 func parse(text []byte) (*yaml.Node, *Mistake) {
@@ -75,6 +80,9 @@ func fromLibrary(err error) *Mistake {
 // withHint names the characters that upset YAML and cannot be seen in an editor.
 func withHint(mistake *Mistake, text []byte) *Mistake {
 	switch {
+	case strings.Contains(mistake.Cause, "UTF-8"):
+		mistake.Line = 1 + bytes.Count(text[:max(bytes.IndexRune(text, utf8.RuneError), 0)], []byte("\n"))
+		mistake.Cause = "the text is not UTF-8; save the file as UTF-8"
 	case bytes.Contains(text, []byte("\n\t")):
 		mistake.Cause += "; indent with spaces, not tabs"
 	case bytes.ContainsAny(text, "\u00a0\u3000"):

@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Rewrite returns the text of a file that holds value, in the document's order and with its comments. A comment
-// whose entry is gone moves to the end of the file. heading is the comment at the top of a new file.
+// Rewrite returns the text of a file that holds value, with the document's order, comments and line ends. A
+// comment whose entry is gone moves to the end of the file. heading is the comment at the top of a new file.
 func Rewrite[T any](d Document, value T, heading string) ([]byte, error) {
 	var fresh yaml.Node
 	if err := fresh.Encode(value); err != nil {
@@ -29,6 +29,9 @@ func Rewrite[T any](d Document, value T, heading string) ([]byte, error) {
 		return nil, err
 	}
 	err := encoder.Close()
+	if d.crlf {
+		return bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte("\r\n")), err
+	}
 	return text.Bytes(), err
 }
 
