@@ -149,6 +149,9 @@ func warnOfUnread(cmd *cobra.Command, project *translate.Project) {
 			}
 		}
 	}
+	for _, stray := range report.StrayDecisions(project) {
+		warn(cmd, "%s", stray)
+	}
 }
 
 func warn(cmd *cobra.Command, format string, args ...any) {

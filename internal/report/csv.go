@@ -12,7 +12,7 @@ import (
 
 var csvHeader = []string{
 	"type", "name", "status", "confirmed", "hive_table", "jobs", "files", "keys", "tracked", "overwritten",
-	"surrogate_key", "valid_from", "valid_to", "current_flag", "deletes", "replay", "after", "findings", "reason",
+	"surrogate_key", "valid_from", "valid_to", "current_flag", "deletes", "replay", "after", "open_findings", "findings", "reason",
 }
 
 // byteOrderMark makes Excel read the file as UTF-8.
@@ -23,15 +23,12 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	rows := [][]string{slices.Clone(csvHeader)}
 	rows[0][0] = byteOrderMark + rows[0][0]
 	for i, load := range r.Loads {
-		var files []string
-		for _, job := range r.project.Loads[i].Jobs {
-			files = append(files, job.File)
-		}
 		rows = append(rows, convert([]string{
 			"load", load.ID, load.Status, strconv.FormatBool(load.Confirmed), load.HiveTable, joined(load.Jobs),
-			joined(distinct(files)), joined(load.Keys), joined(load.Tracked), joined(load.Overwritten),
+			joined(filesOf(r.project.Loads[i])), joined(load.Keys), joined(load.Tracked), joined(load.Overwritten),
 			orEmpty(load.SurrogateKey), orEmpty(load.ValidFrom), orEmpty(load.ValidTo), orEmpty(load.CurrentFlag),
-			load.Deletes, load.Replay, joined(load.After), joined(codes(load.Findings)), firstHold(load.Findings),
+			load.Deletes, load.Replay, joined(load.After), strconv.Itoa(len(holding(load.Findings))),
+			joined(codes(load.Findings)), firstHold(load.Findings),
 		}, inertCell))
 	}
 	for _, job := range r.Jobs {
@@ -73,10 +70,15 @@ func codes(findings []Finding) []string {
 	return distinct(convert(findings, func(f Finding) string { return string(f.Code) }))
 }
 
+// holding returns the findings that keep a load from being ready.
+func holding(findings []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Holds == "" })
+}
+
 // firstHold returns the message of the gravest finding that holds a load up.
 func firstHold(findings []Finding) string {
-	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Holds != "" }); i >= 0 {
-		return findings[i].Message
+	if held := holding(findings); len(held) > 0 {
+		return held[0].Message
 	}
 	return ""
 }

@@ -100,7 +100,7 @@ func newDetail(load *translate.Load, summary Load) detail {
 	}
 	if m := load.Mapping; m != nil {
 		d.Columns = convert(m.Columns, func(column mapping.Column) columnDetail {
-			value := program.Format(mapping.Value(m.NewVersion, column.Name))
+			value := translate.Spell(mapping.Value(m.NewVersion, column.Name))
 			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, column.Place.String()}
 		})
 		d.Diagrams = append([]translate.Diagram{{Diagram: flow(load)}}, d.Diagrams...)

@@ -18,9 +18,15 @@ var assets embed.FS
 
 // overview is the part of the page that needs no script.
 type overview struct {
-	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Waves int
-	Statuses, Kinds                                                         []share
-	Obstacles                                                               []rankedObstacle
+	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives, Waves int
+	Statuses, Kinds                                                                   []share
+	// Written counts the loads that have HQL.
+	Written int
+	// Obstacles are the first of the ranking, and Lesser the rest.
+	Obstacles, Lesser []rankedObstacle
+	Causes            []commonCause
+	// Nearest are the loads in review that have fewest findings open.
+	Nearest []loadRow
 
 	Style      template.CSS
 	Script     template.JS
@@ -62,6 +68,7 @@ type loadRow struct {
 	Replay    string   `json:"replay"`
 	Codes     []string `json:"codes"`
 	Hold      string   `json:"hold"`
+	Open      int      `json:"open"`
 	// Wave counts from 1, and is 0 for a load that cannot be ordered.
 	Wave  int      `json:"wave"`
 	After []string `json:"after"`
@@ -123,11 +130,15 @@ func concatenate(names ...string) (string, error) {
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
 
+// The overview fits a page or two, however large the project.
+const shownObstacles, shownLeads = 8, 6
+
 func (r *Report) overview() overview {
 	p := r.project
 	o := overview{
 		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
 		Unreadable: p.CountJobs(translate.ErrorJob), Waves: len(r.RunOrder), Index: r.index(),
+		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
 	}
 	for _, load := range p.Loads {
 		if load.Confirmed {
@@ -151,6 +162,13 @@ func (r *Report) overview() overview {
 		o.Index.Catalogue[obstacle.Code] = entry
 		o.Obstacles = append(o.Obstacles, rankedObstacle{obstacle, entry, percent(obstacle.Holds, o.Loads)})
 	}
+	if len(o.Obstacles) > shownObstacles {
+		o.Obstacles, o.Lesser = o.Obstacles[:shownObstacles], o.Obstacles[shownObstacles:]
+	}
+	o.Causes = r.commonCauses()
+	o.Nearest = slices.DeleteFunc(slices.Clone(o.Index.Loads), func(load loadRow) bool { return load.Status != translate.Review.String() })
+	slices.SortStableFunc(o.Nearest, func(a, b loadRow) int { return a.Open - b.Open })
+	o.Causes, o.Nearest = o.Causes[:min(len(o.Causes), shownLeads)], o.Nearest[:min(len(o.Nearest), shownLeads)]
 	return o
 }
 
@@ -168,7 +186,7 @@ func (r *Report) index() index {
 			return loadRow{
 				ID: load.ID, Status: load.Status, Confirmed: load.Confirmed, Jobs: load.Jobs, Keys: load.Keys,
 				Tracked: len(load.Tracked), Replay: load.Replay, Codes: list(codes(load.Findings)),
-				Hold: firstHold(load.Findings), Wave: waves[load.ID], After: load.After,
+				Hold: firstHold(load.Findings), Open: len(holding(load.Findings)), Wave: waves[load.ID], After: load.After,
 			}
 		}),
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"html"
 	"os"
 	"reflect"
 	"slices"
@@ -131,5 +132,24 @@ func TestFindingsAreRankedByTheLoadsTheyHoldUp(t *testing.T) {
 	want := []Obstacle{{Code: "b", Holds: 2, Alone: 1, Loads: 2}, {Code: "a", Holds: 1, Loads: 2}, {Code: "warning", Loads: 3}}
 	if got := report.obstacles(); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheSameFindingInSeveralLoadsIsOneCause(t *testing.T) {
+	same, other := Finding{Code: "a", Message: "x is missing", Holds: "review"}, Finding{Code: "a", Message: "y is missing", Holds: "review"}
+	accepted := Finding{Code: "a", Message: other.Message, Accepted: true}
+	report := Report{Loads: []Load{{Findings: []Finding{same, same, other}}, {Findings: []Finding{same, accepted}}}}
+	if got, want := report.commonCauses(), []commonCause{{"a", same.Message, 2}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNamesStayTextInTheOverview(t *testing.T) {
+	const name = `<img src=x onerror=alert(1)>`
+	call := `exec "` + name + `"` + "\n"
+	reportOf(t, map[string]string{"a.sql": call + job("a"), "b.sql": call + job("b")}, 0)
+	page := string(must(os.ReadFile(output.ReportHTML)))
+	if strings.Contains(page, "<img") || !strings.Contains(page, html.EscapeString(name)) || !strings.Contains(page, `href="#load?id=dw.a"`) {
+		t.Errorf("got %s", page[strings.Index(page, "<main"):strings.Index(page, "</main>")])
 	}
 }

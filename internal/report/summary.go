@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"scd2hive/internal/decisions"
 	"scd2hive/internal/finding"
+	"scd2hive/internal/input"
 	"scd2hive/internal/translate"
 )
 
@@ -26,15 +28,15 @@ type Obstacle struct {
 func (r *Report) obstacles() []Obstacle {
 	byCode := map[finding.Code]Obstacle{}
 	for _, load := range r.Loads {
-		holding := codes(slices.DeleteFunc(slices.Clone(load.Findings), func(f Finding) bool { return f.Holds == "" }))
+		held := codes(holding(load.Findings))
 		for _, code := range codes(load.Findings) {
 			obstacle := byCode[finding.Code(code)]
 			obstacle.Code = finding.Code(code)
 			obstacle.Loads++
-			if slices.Contains(holding, code) {
+			if slices.Contains(held, code) {
 				obstacle.Holds++
 			}
-			if slices.Equal(holding, []string{code}) {
+			if slices.Equal(held, []string{code}) {
 				obstacle.Alone++
 			}
 			byCode[obstacle.Code] = obstacle
@@ -43,6 +45,37 @@ func (r *Report) obstacles() []Obstacle {
 	return slices.SortedFunc(maps.Values(byCode), func(a, b Obstacle) int {
 		return cmp.Or(b.Holds-a.Holds, b.Loads-a.Loads, cmp.Compare(a.Code, b.Code))
 	})
+}
+
+// commonCause is one finding, word for word, that holds up several loads, so that one answer serves them all.
+type commonCause struct {
+	Code    finding.Code
+	Message string
+	Loads   int
+}
+
+// commonCauses ranks them by how many loads each holds up.
+func (r *Report) commonCauses() []commonCause {
+	loads := map[commonCause]int{}
+	for _, load := range r.Loads {
+		seen := map[commonCause]bool{}
+		for _, f := range holding(load.Findings) {
+			if cause := (commonCause{Code: f.Code, Message: f.Message}); !seen[cause] {
+				seen[cause] = true
+				loads[cause]++
+			}
+		}
+	}
+	var causes []commonCause
+	for cause, count := range loads {
+		if cause.Loads = count; count > 1 {
+			causes = append(causes, cause)
+		}
+	}
+	slices.SortFunc(causes, func(a, b commonCause) int {
+		return cmp.Or(b.Loads-a.Loads, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+	})
+	return causes
 }
 
 // Count spells a number of things, as in "1 load" and "2 loads".
@@ -69,6 +102,16 @@ func (r *Report) totals() string {
 	}
 	return fmt.Sprintf("%s: %d ready, %d review, %d manual. %s.", Count(len(p.Loads), "load"),
 		p.Count(translate.Ready), p.Count(translate.Review), p.Count(translate.Manual), jobs)
+}
+
+// archives are the files that were passed over although jobs may be packed in them.
+func (r *Report) archives() []string {
+	return slices.DeleteFunc(slices.Clone(r.PassedOver), func(path string) bool { return !input.IsArchive(path) })
+}
+
+// StrayDecisions warns of the decisions files that seem meant for a load of the project, but are not read.
+func StrayDecisions(project *translate.Project) []string {
+	return decisions.Strays(convert(project.Loads, (*translate.Load).DecisionsPath))
 }
 
 // The summary lists loads one by one up to maxListed, and beyond that the findings that hold up most.
@@ -100,6 +143,9 @@ func (r *Report) WriteSummary(w io.Writer) error {
 	}
 	if unparsed > 0 {
 		p.line("Statements do not parse in %s; the report lists them as not translated.", Count(unparsed, "job"))
+	}
+	if archives := r.archives(); len(archives) > 0 {
+		p.line("Not opened: %s, such as %s. Unpack any that hold jobs.", Count(len(archives), "archive"), archives[0])
 	}
 	_, err := io.WriteString(w, p.String())
 	return err

@@ -99,11 +99,15 @@ func (p *page) load(load *translate.Load, summary Load) {
 		p.table("  ", rows)
 		p.stages(load.Stages())
 	}
+	quoted := map[string]bool{}
 	for _, f := range load.Findings {
 		p.line("")
 		p.line("  %s %s, %s", standing(f), f.Code, f.Place)
 		p.block("    ", f.Message)
-		p.block("    | ", f.Excerpt)
+		if !quoted[f.Excerpt] {
+			p.block("    | ", f.Excerpt)
+		}
+		quoted[f.Excerpt] = true
 	}
 	if example := cmp.Or(load.Replay.Example, load.Replay.Choice); example != nil {
 		p.line("")
@@ -129,18 +133,25 @@ func (p *page) stages(stages []translate.Stage) {
 // facts returns what there is to say about a load as a whole, as labels and values.
 func facts(load *translate.Load, summary Load) [][]string {
 	rows := [][]string{
-		{"jobs", joined(convert(load.Jobs, func(job finding.Place) string { return job.Job + " (" + job.File + ")" }))},
+		{"jobs", joined(summary.Jobs)},
+		{"input", joined(filesOf(load))},
 		{"other job sets", strings.Join(convert(load.Alternatives, joined), "; ")},
 		{"Hive table", summary.HiveTable},
 		{"reads", joined(summary.Reads)},
 		{"runs after", joined(summary.After)},
 		{"keys", joined(summary.Keys)},
+		{"tracked", joined(summary.Tracked)},
+		{"overwritten", joined(summary.Overwritten)},
 		{"history", history(load.Mapping)},
 		{"deletes", summary.Deletes},
 		{"hivevars", joined(summary.Params)},
 		{"replay", strings.TrimSuffix(summary.Replay+": "+summary.ReplayReason, ": ")},
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}
+
+func filesOf(load *translate.Load) []string {
+	return distinct(convert(load.Jobs, func(job finding.Place) string { return job.File }))
 }
 
 var endings = map[mapping.Ending]string{
@@ -154,7 +165,7 @@ func history(m *mapping.Mapping) string {
 	}
 	var parts []string
 	if start := mapping.Value(m.NewVersion, m.Validity.From); start != nil {
-		parts = append(parts, fmt.Sprintf("%s = %s", m.Validity.From, program.Format(start)))
+		parts = append(parts, fmt.Sprintf("%s = %s", m.Validity.From, translate.Spell(start)))
 	}
 	if m.Validity.To != "" && m.Validity.OpenEnd != nil {
 		open := fmt.Sprintf("%s is %s while current", m.Validity.To, program.Format(m.Validity.OpenEnd))

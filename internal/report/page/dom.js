@@ -19,11 +19,11 @@ const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
 const badge = (word) => el("span", { class: `badge ${word}` }, word);
 const muted = (...children) => el("span", { class: "muted" }, children);
 const commas = (nodes) => nodes.map((node, i) => [i > 0 && ", ", node]);
-const loadLink = (id) => el("a", { href: `#load?${new URLSearchParams({ id })}` }, id);
+const loadLink = (id, label = id) => el("a", { href: `#load?${new URLSearchParams({ id })}` }, label);
 
 function loadLinks(ids) {
   const shown = 5;
-  return [commas(ids.slice(0, shown).map(loadLink)), ids.length > shown && muted(` and ${ids.length - shown} more`)];
+  return [commas(ids.slice(0, shown).map((id) => loadLink(id))), ids.length > shown && muted(` and ${ids.length - shown} more`)];
 }
 
 function placeOf({ file, line, job, stage, link }) {

@@ -42,11 +42,13 @@ function position(columns) {
   return { width: Math.max(0, columns.length * (box.width + box.gapX) - box.gapX + 2), height };
 }
 
-// clip counts a CJK character as two.
+// widthOf is in narrow characters, of which a capital takes more than one and a CJK character two.
+const widthOf = (character) => (character.codePointAt(0) > 0x2e7f ? 2 : /\p{Lu}/u.test(character) ? 1.2 : 1);
+
 function clip(text, room) {
   let kept = "";
   for (const character of text) {
-    room -= character.codePointAt(0) > 0x2e7f ? 2 : 1;
+    room -= widthOf(character);
     if (room < 0) return `${kept.slice(0, -1)}…`;
     kept += character;
   }
@@ -66,7 +68,7 @@ function drawLink({ link, path }) {
 }
 
 function drawStage({ stage, x, y }) {
-  const lines = [["stage", stage.Name, box.characters - 2], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
+  const lines = [["stage", stage.Name, box.characters - 3], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
     .filter(([, text]) => text);
   return svg("g", {}, svg("title", {}, lines.map(([, text]) => text).join("\n")),
     svg("rect", { x, y: y - box.height / 2, width: box.width, height: box.height, rx: 7 }),

@@ -4,12 +4,15 @@ async function detailOf(position) {
   return (await new Response(unpacked).json())[position % index.chunkSize];
 }
 
-function findingCard(finding) {
+// findingCard folds an excerpt away if an earlier finding has shown it.
+function findingCard(finding, position, all) {
+  const isRepeat = all.findIndex(({ excerpt }) => excerpt === finding.excerpt) < position;
+  const quote = (text) => (isRepeat ? el("details", {}, el("summary", {}, "The same excerpt as above"), sql(text)) : sql(text));
   const standing = finding.accepted ? "accepted" : finding.holds ?? finding.severity;
   const entry = index.catalogue[finding.code];
   return el("div", { class: `finding ${standing}` },
     badge(standing), " ", el("b", {}, finding.code), " ", muted(placeOf(finding)), el("p", {}, finding.message),
-    finding.excerpt && sql(finding.excerpt), entry && el("p", { class: "muted" }, entry.Advice));
+    finding.excerpt && quote(finding.excerpt), entry && el("p", { class: "muted" }, entry.Advice));
 }
 
 // rowsTable puts the column that differs first, where it cannot be scrolled out of sight.
@@ -40,22 +43,28 @@ function fileLink(path) {
   return el("a", { href: `./${path.split("/").map(encodeURIComponent).join("/")}` }, path.split("/").at(-1));
 }
 
+const neighbour = (position, label) => index.loads[position] && loadLink(index.loads[position].id, label);
+const diagramSection = (diagram) => [el("h2", {}, diagram.Job ? `Stages of ${diagram.Job}` : "How rows flow"), graph(diagram)];
+
 async function loadView({ params }) {
   const position = index.loads.findIndex(({ id }) => id === params.get("id"));
   if (position < 0) return el("h1", {}, "This report has no such load");
   const load = index.loads[position];
   const detail = await detailOf(position);
+  const diagrams = detail.diagrams ?? [];
   const columns = detail.columns.map((column) =>
     [el("b", {}, column.name), muted(column.type), el("span", { class: "nowrap" }, column.role), el("div", { class: "name" }, el("code", {}, column.value)),
       [column.evidence, el("div", { class: "place" }, column.place)]]);
   return [
+    el("div", { class: "neighbours" }, neighbour(position - 1, "‹ Previous"), neighbour(position + 1, "Next ›")),
     el("h1", {}, load.id, " ", badge(load.status), " ", load.confirmed && badge("confirmed")),
     el("dl", {}, detail.facts.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]),
       el("dt", {}, "files"), el("dd", {}, commas(detail.files.map(fileLink)))),
+    diagrams.filter(({ Job }) => !Job).map(diagramSection),
     detail.findings.length > 0 && [el("h2", {}, "Findings"), detail.findings.map(findingCard)],
     replaySection("Replay: the job and the HQL differ", detail.example, "The legacy job"),
     replaySection("Replay: what the decisions change", detail.choice, "Without the decisions"),
-    (detail.diagrams ?? []).map((diagram) => [el("h2", {}, diagram.Job ? `Stages of ${diagram.Job}` : "How rows flow"), graph(diagram)]),
+    diagrams.filter(({ Job }) => Job).map(diagramSection),
     columns.length > 0 && [el("h2", {}, "Columns"), staticTable(["Column", "Type", "Role", "In a new version", "Evidence"], columns)],
     detail.stages.length > 0 && [el("h2", {}, "The job beside its translation"), detail.stages.map(stageSection)],
     el("h2", {}, detail.script.Path.split("/").at(-1)), sql(detail.script.Text, "long"),

@@ -8,7 +8,7 @@ const statusColumn = {
 };
 
 const loadsView = (route) => [
-  intro("Loads", "One row for each history table, those that need a person first. Open one for its stages, findings and HQL."),
+  intro("Loads", "One row for each history table, those that need a person first. “Open” counts the findings that hold it up."),
   dataTable({
     rows: index.loads, noun: "loads", order: "Status",
     facets: [
@@ -17,17 +17,19 @@ const loadsView = (route) => [
       { name: "replay", values: (load) => [load.replay] },
     ],
     columns: [
-      statusColumn, loadColumn,
+      statusColumn,
       {
-        title: "Jobs", class: "name", text: (load) => load.jobs.join(", "),
-        cell: ({ jobs }) => el("span", { title: jobs.join("\n") }, clip(jobs.at(-1) ?? "", 28), jobs.length > 1 && muted(` +${jobs.length - 1}`)),
+        ...loadColumn, text: (load) => [load.id, ...load.jobs].join(" "),
+        cell: ({ id, jobs }) => [loadLink(id),
+          el("div", { class: "place", title: jobs.join("\n") }, clip(jobs.at(-1) ?? "", 36), jobs.length > 1 && ` +${jobs.length - 1}`)],
       },
       { title: "Keys", class: "name", text: (load) => load.keys.join(", ") },
       { title: "Tracked", class: "number", text: (load) => load.tracked, rank: (load) => load.tracked },
       { title: "Replay", text: (load) => load.replay, cell: (load) => badge(load.replay) },
+      { title: "Open", class: "number", text: (load) => load.open, rank: (load) => load.open },
       {
-        title: "Findings", text: (load) => `${load.codes.join(", ")} ${load.hold}`,
-        cell: (load) => [load.hold && el("div", {}, clip(load.hold, 160)), muted(load.codes.join(", "))],
+        title: "Findings", class: "wide", text: (load) => `${load.codes.join(", ")} ${load.hold}`,
+        cell: (load) => [load.hold && el("div", {}, clip(load.hold, 140)), el("div", { class: "place" }, load.codes.join(", "))],
       },
     ],
   }, route),
