@@ -75,7 +75,7 @@ func (c *columnsScreen) refresh() {
 			c.shown, rows = append(c.shown, column), append(rows, row)
 		}
 	}
-	c.list.Title = c.title(fmt.Sprintf("%s: %d of %d", c.name, len(m.Named(c.ticked)), len(m.Columns)))
+	c.list.Title = c.title(fmt.Sprintf("%s: %d ticked", c.name, len(m.Named(c.ticked))))
 	c.list.Show(rows)
 	c.placeCursor()
 }
@@ -83,18 +83,18 @@ func (c *columnsScreen) refresh() {
 // refilter keeps the cursor on its column if that is still shown.
 func (c *columnsScreen) refilter() {
 	column, _ := c.current()
-	c.column = column.Name
+	c.wanted = column.Name
 	c.refresh()
 }
 
 // placeCursor starts on the column that a finding is about, or else on the first ticked one.
 func (c *columnsScreen) placeCursor() {
-	if c.column != "" {
-		c.list.Select(slices.IndexFunc(c.shown, func(column mapping.Column) bool { return column.Name == c.column }))
+	if c.wanted != "" {
+		c.list.Select(slices.IndexFunc(c.shown, func(column mapping.Column) bool { return column.Name == c.wanted }))
 	} else if !c.placed {
 		c.list.Select(slices.IndexFunc(c.shown, func(column mapping.Column) bool { return column.Role == c.ticked }))
 	}
-	c.column, c.placed = "", true
+	c.wanted, c.placed = "", true
 }
 
 var roleTones = map[mapping.Role]view.Tone{
@@ -281,15 +281,14 @@ func (c *columnsScreen) chooseRole(column mapping.Column) {
 func (c *columnsScreen) panes() *view.Panes { return c.layout }
 
 func (c *columnsScreen) draw(area image.Rectangle) view.Text {
-	const otherDetails = 10
-	if c.detailRoom = 0; area.Dx() >= wideWidth {
-		c.detailRoom = area.Dy() - otherDetails
-	}
 	rows := 0
 	if hasSource(c.load) {
 		rows = len(c.load.Mapping.Columns)
 	}
-	return listAndDetail(c.layout, area, rows)
+	const otherDetails = 8
+	list, detail := listAndDetail(area, rows)
+	c.detailRoom = detail.Dy() - otherDetails
+	return c.layout.Draw(area, list, detail)
 }
 
 func (c *columnsScreen) hint() view.Line { return view.Muted.Of(c.question) }

@@ -47,7 +47,8 @@ func gutter(number, highest int) view.Line {
 	return view.Border.Format("%*d ", len(strconv.Itoa(highest)), number)
 }
 
-// mentions shows the step at a place if it has at most room lines, and otherwise those of them that name a column.
+// mentions shows the step at a place if it has at most room lines, and otherwise those of them that name a column:
+// only the ones that compare, if there are any.
 func (s *session) mentions(column string, place finding.Place, width, room int) view.Text {
 	step := stepAt(s.load, place)
 	if step == nil {
@@ -57,7 +58,7 @@ func (s *session) mentions(column string, place finding.Place, width, room int) 
 	if isDescribed(place, step.Text) {
 		return lines
 	}
-	var found view.Text
+	var found, comparing view.Text
 	for _, line := range lines {
 		at, named := 0, strings.Contains(strings.ToLower(line.String()), column)
 		if named {
@@ -66,11 +67,21 @@ func (s *session) mentions(column string, place finding.Place, width, room int) 
 		if len(lines) <= room {
 			found = append(found, line)
 		} else if named {
-			found = append(found, around(line, at, width)...)
+			piece := around(line, at, width)
+			if found = append(found, piece...); compares(line.String()) {
+				comparing = append(comparing, piece...)
+			}
 		}
+	}
+	if len(comparing) > 0 {
+		return comparing
 	}
 	return found
 }
+
+// compares guesses that a line of code tests or sets a value, and does not merely list columns. It only picks what is
+// shown first.
+func compares(line string) bool { return strings.ContainsAny(line, "=<>") }
 
 // around brings a column of a numbered or quoted line into sight: it wraps the line without its indentation, or cuts
 // a piece out of a very long one.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -74,19 +75,40 @@ func (f *findingsScreen) detail(width int) view.Page {
 		prose(view.Strong, found.Message, width),
 		example,
 		view.Facts(width, view.Fact{Label: "to do", Value: view.Plain.Of(entry.Advice)}),
-		append(prose(view.Muted, found.Place.String(), width), f.quoted(found.Excerpt, found.Place, width)...),
 		prose(view.Muted, entry.Meaning, width),
+		append(prose(view.Muted, found.Place.String(), width), f.excerpt(found.Finding, width)...),
 	)
 	return view.Page{Title: view.Plain.Of(string(found.Code)), Subject: string(found.Code) + found.Message, Content: text}
+}
+
+// excerpt shows a finding's whole statement where the finding quotes only its start, and points out its columns.
+func (f *findingsScreen) excerpt(found finding.Finding, width int) view.Text {
+	lines := f.quoted(found.Excerpt, found.Place, width)
+	start := strings.TrimSpace(strings.TrimSuffix(found.Excerpt, "…"))
+	if step := stepAt(f.load, found.Place); step != nil && start != "" && strings.HasPrefix(step.Text, start) {
+		lines = f.numbered(step, width)
+	}
+	columns := map[string]bool{}
+	for _, name := range found.Columns {
+		columns[name] = true
+	}
+	for i := 0; i < len(lines) && len(columns) > 0; i++ {
+		lines[i], _, _ = markNames(lines[i], columns)
+	}
+	return lines
 }
 
 // settledOn names the screen for the codes that are not about columns or stages.
 var settledOn = map[finding.Code]page{
 	finding.NoKey: keysPage, finding.NullBlindCompare: columnsPage, finding.JobChanged: columnsPage,
 	finding.MappedByHand: columnsPage, finding.DepartsFromJob: columnsPage, finding.ImpossibleChoice: columnsPage,
-	finding.SameHiveTable: historyPage, finding.StartFromSource: historyPage, finding.VersionGap: historyPage,
-	finding.KeyAssumedGenerated: historyPage, finding.RerunStep: historyPage, finding.StaysDeleted: historyPage,
 	finding.ParameterDefault: historyPage, finding.ForeignTable: historyPage, finding.OutsideSource: historyPage,
+}
+
+// settledBy names the row of the history screen for the codes that are about one setting.
+var settledBy = map[finding.Code]string{
+	finding.SameHiveTable: tableLabel, finding.HiveName: tableLabel, finding.StartFromSource: startLabel, finding.VersionGap: endingLabel,
+	finding.KeyAssumedGenerated: surrogateLabel, finding.RerunStep: undoLabel, finding.StaysDeleted: deletesLabel,
 }
 
 func (f *findingsScreen) settlingPage(found translate.Finding) page {
@@ -98,6 +120,9 @@ func (f *findingsScreen) settlingPage(found translate.Finding) page {
 			return historyPage
 		}
 		return columnsPage
+	}
+	if settledBy[found.Code] != "" {
+		return historyPage
 	}
 	if p, ok := settledOn[found.Code]; ok {
 		return p
@@ -118,8 +143,9 @@ func (f *findingsScreen) actions() []action {
 		accept = accept.called("withdraw")
 	}
 	settle := keySettle.does(func() {
-		if f.page = f.settlingPage(found); len(found.Columns) > 0 && (f.page == keysPage || f.page == columnsPage) {
-			f.column = found.Columns[0]
+		f.page, f.wanted = f.settlingPage(found), settledBy[found.Code]
+		if len(found.Columns) > 0 && (f.page == keysPage || f.page == columnsPage) {
+			f.wanted = found.Columns[0]
 		}
 	}).onlyIf(ok, onReplay)
 	if ok {

@@ -13,7 +13,7 @@ import (
 // The sizes at which layouts change, in cells.
 const (
 	minWidth, minHeight = 60, 16
-	// From wideWidth on, details stand beside their list and not below it.
+	// From wideWidth on, details can stand beside their list.
 	wideWidth = 130
 
 	headerHeight, footerHeight = 2, 2
@@ -38,7 +38,7 @@ func (m *model) frame() view.Text {
 	}
 	status := m.statusLines(width)
 	body = body[:len(body)+1-len(status)]
-	return slices.Concat(view.Text{m.header(width), m.tabs(width)}, body, status, view.Text{m.footer(width)}).Fit(width, height)
+	return slices.Concat(view.Text{m.header(width), view.Join(m.tabs(width)...)}, body, status, view.Text{m.footer(width)}).Fit(width, height)
 }
 
 func (m *model) body() image.Rectangle {
@@ -72,7 +72,8 @@ func (m *model) counts() view.Line {
 	return view.Separated(view.Space(2), parts...)
 }
 
-func (m *model) tabs(width int) view.Line {
+// tabs has one entry for each screen that a number leads to.
+func (m *model) tabs(width int) []view.Line {
 	if m.page == pickerPage {
 		return nil
 	}
@@ -80,16 +81,16 @@ func (m *model) tabs(width int) view.Line {
 	if current == jobsPage {
 		current = projectPage
 	}
-	var full, short view.Line
+	var full, short []view.Line
 	for p := projectPage; p <= previewPage; p++ {
 		if p == current {
 			tab := view.Heading.Format("[%d %s]", p+1, p)
-			full, short = view.Join(full, tab), view.Join(short, tab)
+			full, short = append(full, tab), append(short, tab)
 		} else {
-			full, short = view.Join(full, view.Muted.Format(" %d %s ", p+1, p)), view.Join(short, view.Muted.Format(" %d ", p+1))
+			full, short = append(full, view.Muted.Format(" %d %s ", p+1, p)), append(short, view.Muted.Format(" %d ", p+1))
 		}
 	}
-	if full.Width() > width {
+	if view.Join(full...).Width() > width {
 		return short
 	}
 	return full
@@ -138,14 +139,15 @@ func (m *model) footer(width int) view.Line {
 	return view.Spread(view.Join(view.Space(1), line), always, width)
 }
 
-// listAndDetail puts a detail pane beside its list in a wide window, and otherwise below the rows that it can have.
-func listAndDetail(panes *view.Panes, area image.Rectangle, rows int) view.Text {
+// listAndDetail puts a detail pane below the rows that its list can have, where both get the whole width. Only a long
+// list in a wide window has it beside.
+func listAndDetail(area image.Rectangle, rows int) (list, detail image.Rectangle) {
 	const chrome, fewestRows, leastDetail = 3, 3, 7
-	list, detail := view.SplitTop(area, min(max(rows, fewestRows)+chrome, area.Dy()-max(area.Dy()/3, leastDetail)))
-	if area.Dx() >= wideWidth {
-		list, detail = view.SplitLeft(area, area.Dx()*11/20)
+	wanted, most := max(rows, fewestRows)+chrome, area.Dy()-max(area.Dy()/3, leastDetail)
+	if wanted > most && area.Dx() >= wideWidth {
+		return view.SplitLeft(area, area.Dx()*11/20)
 	}
-	return panes.Draw(area, list, detail)
+	return view.SplitTop(area, min(wanted, most))
 }
 
 var (

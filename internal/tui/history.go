@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"image"
 	"reflect"
 	"slices"
@@ -22,7 +21,8 @@ type historyScreen struct {
 
 func newHistoryScreen(s *session) *historyScreen {
 	h := &historyScreen{session: s, list: view.List{
-		Title: view.Plain.Of("How history is kept"), Empty: "The load's source was not found, so there is nothing to set. Findings says why.",
+		Title: view.Plain.Of("How history is kept"), LastShare: 2,
+		Empty: "The load's source was not found, so there is nothing to set. Findings says why.",
 	}}
 	h.layout = view.NewPanes(&h.list, &view.Pager{Fill: h.detail})
 	return h
@@ -34,9 +34,9 @@ func (h *historyScreen) refresh() {
 	}
 	rows := make([]view.Row, len(h.settings))
 	for i, s := range h.settings {
-		value := view.Plain.Of(s.value)
+		value := view.Plain.Of(s.shown())
 		if s.value == "" {
-			value = view.Muted.Of(cmp.Or(s.unset, "none"))
+			value = value.In(view.Muted)
 		}
 		if h.isChosen(s) {
 			value = view.Join(value, view.Caution.Of("*"))
@@ -47,6 +47,10 @@ func (h *historyScreen) refresh() {
 		}
 	}
 	h.list.Show(rows)
+	if i := slices.IndexFunc(h.settings, func(s setting) bool { return s.label == h.wanted }); i >= 0 {
+		h.list.Select(i)
+	}
+	h.wanted = ""
 }
 
 func (h *historyScreen) isChosen(s setting) bool {
@@ -61,7 +65,9 @@ func (h *historyScreen) detail(width int) view.Page {
 		return view.Page{}
 	}
 	s := h.settings[i]
-	about := append(prose(view.Plain, s.about, width), prose(view.Muted, s.evidence, width)...)
+	about := slices.Concat(
+		view.Hanging(view.Strong.Of(s.label+": ").Shorten(width/2), view.Accent.Of(s.shown()), width),
+		prose(view.Plain, s.about, width), prose(view.Muted, s.evidence, width))
 	return view.Page{Title: view.Plain.Of("The rows of one key"), Subject: s.label, Content: view.Paragraphs(h.timeline, about)}
 }
 
@@ -122,12 +128,13 @@ func (h *historyScreen) ask(s setting) {
 func (h *historyScreen) panes() *view.Panes { return h.layout }
 
 func (h *historyScreen) draw(area image.Rectangle) view.Text {
-	const aboutHeight = 5
-	if timeline := max(h.timeline.Width()+4, area.Dx()/2); area.Dx()-timeline >= minWidth {
+	const aboutHeight = 6
+	wanted, most := len(h.settings)+2, area.Dy()-len(h.timeline)-aboutHeight
+	if timeline := max(h.timeline.Width()+4, area.Dx()/2); wanted > most && area.Dx()-timeline >= minWidth {
 		settings, detail := view.SplitLeft(area, area.Dx()-timeline)
 		return h.layout.Draw(area, settings, detail)
 	}
-	settings, detail := view.SplitTop(area, max(min(len(h.settings)+2, area.Dy()-len(h.timeline)-aboutHeight), area.Dy()/2))
+	settings, detail := view.SplitTop(area, max(min(wanted, most), area.Dy()/2))
 	return h.layout.Draw(area, settings, detail)
 }
 

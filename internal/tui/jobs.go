@@ -25,6 +25,9 @@ type jobsScreen struct {
 	layout     *view.Panes
 }
 
+// reasonWidth is enough of a reason to tell it from others.
+const reasonWidth = 40
+
 type otherJob struct {
 	translate.Job
 	kind      string
@@ -36,6 +39,7 @@ type otherJob struct {
 func newJobsScreen(s *session) *jobsScreen {
 	j := &jobsScreen{session: s}
 	j.list.Header, j.list.Row = view.Headings("kind", "job", "why"), j.row
+	j.list.LastShare = 2
 	j.layout, j.apply = view.NewPanes(&j.list, &view.Pager{Fill: j.detail}), j.refresh
 	return j
 }
@@ -43,7 +47,7 @@ func newJobsScreen(s *session) *jobsScreen {
 func (j *jobsScreen) refresh() {
 	if j.of != j.project {
 		j.of, j.all = j.project, otherJobs(j.project)
-		j.list.Widths = []int{len("not a job"), len("job"), barWidth}
+		j.list.Widths = []int{len("not a job"), len("job"), reasonWidth}
 		for _, job := range j.all {
 			j.list.Widths[1] = max(j.list.Widths[1], view.Plain.Of(job.Name).Width())
 		}
@@ -107,7 +111,8 @@ func (j *jobsScreen) detail(width int) view.Page {
 	}
 	job := j.shown[i]
 	var text view.Text
-	if !slices.ContainsFunc(job.Findings, func(f finding.Finding) bool { return f.Message == job.Reason }) {
+	if !slices.ContainsFunc(job.Findings, func(f finding.Finding) bool { return f.Message == job.Reason }) &&
+		!slices.ContainsFunc(job.omissions, func(o translate.Omission) bool { return o.Reason == job.Reason }) {
 		text = view.Facts(width, view.Fact{Label: "why", Value: view.Plain.Of(job.Reason)}, view.Fact{Label: "file", Value: view.Plain.Of(job.File)})
 	}
 	for _, f := range job.Findings {
@@ -135,7 +140,8 @@ func (j *jobsScreen) actions() []action {
 func (j *jobsScreen) panes() *view.Panes { return j.layout }
 
 func (j *jobsScreen) draw(area image.Rectangle) view.Text {
-	return listAndDetail(j.layout, area, len(j.all))
+	list, detail := listAndDetail(area, len(j.all))
+	return j.layout.Draw(area, list, detail)
 }
 
 func (j *jobsScreen) hint() view.Line {

@@ -30,7 +30,7 @@ var (
 	keyRight    = bind("→ l", "right", "Scroll wide text to the right", "right", "l")
 	keyNextPane = bind("tab", "pane", "Focus the next pane", "tab")
 	keyPrevPane = bind("shift+tab", "pane before", "Focus the pane before", "shift+tab")
-	keyWrap     = bind("W", "wrap", "Wrap long lines, or cut them again", "W")
+	keyWrap     = bind("W", "wrap", "Show very long lines whole, or cut them short again", "W")
 	keyZoom     = bind("z", "zoom", "Give the focused pane the whole window, or take it back", "z")
 
 	keyScreen  = bind("1-7", "screen", "Go to a screen by its number", "1", "2", "3", "4", "5", "6", "7")
@@ -61,7 +61,7 @@ var (
 	keyTickAll     = bind("a", "tick all", "Tick or untick all the columns that the filter shows", "a")
 	keyRole        = bind("r", "role", "Choose any role for the column", "r")
 	keyNullSafe    = bind("n", "NULL-safe", "Make the column's comparison see NULL, or put it back", "n")
-	keyAllNullSafe = bind("N", "all NULL-safe", "Do that for every comparison of the load", "N")
+	keyAllNullSafe = bind("N", "all NULL-safe", "Make every comparison of the load see NULL, or put them back", "N")
 
 	keyChange  = bind("space", "change", "Change the setting", " ")
 	keyDefault = bind("d", "default", "Put the setting back to the suggestion", "d")
@@ -77,6 +77,8 @@ var (
 	keySearch    = bind("/", "search", "Search the file", "/")
 	keyNextMatch = bind("n", "next match", "Go to the next match", "n")
 	keyPrevMatch = bind("N", "match before", "Go to the match before", "N")
+	keyNextPart  = bind("]", "next part", "Go to the next statement or CTE", "]")
+	keyPrevPart  = bind("[", "part before", "Go to the statement or CTE before", "[")
 
 	keyChoose = bind("enter", "choose", "Take the choice or the text", "enter")
 	keyCancel = bind("esc", "cancel", "Close it and change nothing", "esc")

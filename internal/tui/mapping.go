@@ -89,10 +89,18 @@ func assignments(list []program.Assignment, wanted func(column string) bool) str
 	var parts []string
 	for _, a := range list {
 		if wanted(a.Column) {
-			parts = append(parts, a.Column+" = "+translate.Spell(a.Value))
+			parts = append(parts, a.Column+" = "+translate.Spell(withoutCasts(a.Value)))
 		}
 	}
 	return names(parts)
+}
+
+// withoutCasts is the gist of a value. The panes below a summary have all of it.
+func withoutCasts(e program.Expr) program.Expr {
+	if cast, ok := e.(*program.Cast); ok {
+		return withoutCasts(cast.Value)
+	}
+	return program.MapOperands(e, withoutCasts)
 }
 
 func (m *mappingScreen) stage() translate.Stage {
@@ -114,18 +122,36 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 		text = view.Paragraphs(prose(view.Muted, "The job has no step of its own for this stage.", width), text)
 	}
 	subjects := subjectsOf(m.load, stage.Stage)
+	settled := centre != image.Point{}
 	for _, step := range stage.Legacy {
 		text = view.Paragraphs(text, prose(view.Muted, shortPlace(step.Place), width))
 		for _, line := range m.numbered(step, width) {
 			marked, _, found := markNames(line, subjects)
-			if found && centre == (image.Point{}) {
-				centre.Y = len(text)
+			if found && !settled && (centre.Y == 0 || compares(line.String())) {
+				centre.Y, settled = len(text), compares(line.String())
 			}
 			text = append(text, marked)
 		}
 	}
+	if slices.ContainsFunc(stage.Legacy, func(step *program.Header) bool { return isDescribed(step.Place, step.Text) }) {
+		text = view.Paragraphs(text, m.derivations(subjects, width))
+	}
 	m.legacy, m.legacyWidth = view.Page{Title: view.Plain.Of(title), Subject: stage.Title, Content: text, Centre: centre}, width
 	return m.legacy
+}
+
+// derivations says what the job does with some columns, which a box does not show as SQL does.
+func (m *mappingScreen) derivations(columns map[string]bool, width int) view.Text {
+	if m.load.Suggested == nil {
+		return nil
+	}
+	var text view.Text
+	for _, column := range m.load.Suggested.Columns {
+		if columns[column.Name] {
+			text = append(text, view.Hanging(view.Space(2), view.Join(view.Heading.Of(column.Name), view.Plain.Of(": "+column.Why)), width)...)
+		}
+	}
+	return text
 }
 
 // drawGraphs draws the jobs that have a part in the stage. It also returns the box to look at, unless the stage is
@@ -179,8 +205,11 @@ func (m *mappingScreen) hivePage(width int) view.Page {
 	}
 	lines := strings.Split(stage.HQL, "\n")
 	// A low pane starts at the code, and not at the comments above it.
-	const linesOfCode = 4
+	const linesOfCode = 2
 	page.Centre.Y = slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "--") }) + linesOfCode
+	if stage.Stage == mapping.CompareStage {
+		page.Centre.Y = max(page.Centre.Y, slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "--") && compares(line) }))
+	}
 	page.Content = view.Lazy{Count: len(lines), Make: func(i int) view.Line { return m.hive.Line(lines[i]) }}
 	return page
 }

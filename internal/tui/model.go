@@ -261,7 +261,19 @@ func (m *model) point(event tea.MouseMsg) {
 	}
 	if motion, ok := wheelMotions[event.Button]; ok {
 		panes.Wheel(at, motion)
+	} else if event.Button == tea.MouseButtonLeft && at.Y == headerHeight-1 && m.dialog == nil {
+		m.clickTab(at.X)
 	} else if event.Button == tea.MouseButtonLeft {
 		panes.Click(at)
+	}
+}
+
+func (m *model) clickTab(x int) {
+	for p, tab := range m.tabs(m.size.X) {
+		if x -= tab.Width(); x < 0 {
+			m.notice = nil
+			m.jump(page(p))
+			return
+		}
 	}
 }

@@ -108,6 +108,20 @@ func (p *previewScreen) goToMatch(i int) {
 	}
 }
 
+// goToPart moves in a direction to the nearest comment that heads a part of a script, or hunk of a diff.
+func (p *previewScreen) goToPart(direction int) {
+	mark := "--"
+	if p.diff {
+		mark = "@@"
+	}
+	for i := p.pager.Top() + direction; i >= 0 && i < len(p.lines); i += direction {
+		if i == 0 || strings.HasPrefix(p.lines[i], mark) && !strings.HasPrefix(p.lines[i-1], mark) {
+			p.pager.Show(i)
+			return
+		}
+	}
+}
+
 func (p *previewScreen) clear() bool {
 	had := p.query != "" || p.diff
 	p.query, p.diff = "", p.diff && p.query != ""
@@ -157,6 +171,8 @@ func (p *previewScreen) actions() []action {
 			field := newPrompt(p.session, "Search", "")
 			field.follow, p.dialog = p.search, field
 		}),
+		keyNextPart.does(func() { p.goToPart(1) }),
+		keyPrevPart.does(func() { p.goToPart(-1) }).quietly(),
 		keyNextFile.does(func() { p.show(p.at + 1) }),
 		keyPrevFile.does(func() { p.show(p.at - 1) }).quietly(),
 	}

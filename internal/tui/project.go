@@ -117,10 +117,10 @@ func (p *projectScreen) row(i int) view.Row {
 // headline is the one thing to know about a load.
 func headline(load *translate.Load) view.Line {
 	if f, held := firstHold(load); held {
-		if others := countHolds(load) - 1; others > 0 {
-			return view.Muted.Format("%s (+%d): %s", f.Code, others, f.Message)
+		if count := countHolds(load); count > 1 {
+			return view.Join(view.Plain.Format("%d findings: ", count), view.Muted.Of(f.Message))
 		}
-		return view.Muted.Format("%s: %s", f.Code, f.Message)
+		return view.Muted.Of(f.Message)
 	}
 	if load.Mapping == nil {
 		return nil
@@ -157,14 +157,16 @@ func (p *projectScreen) detail(width int) view.Page {
 		view.Fact{Label: "overwritten", Value: named(mapping.Overwritten)},
 		view.Fact{Label: "replay", Value: replayVerdict(load.Replay)},
 	)
+	var findings view.Text
 	for _, f := range load.Findings {
-		text = view.Paragraphs(text, append(view.Text{view.Join(standing(f), view.Muted.Of("  "+string(f.Code)))}, prose(view.Plain, f.Message, width)...))
+		line := view.Join(view.Plain.Of(f.Message), view.Muted.Of(" ("+string(f.Code)+")"))
+		findings = append(findings, view.Hanging(standing(f).Fit(len("x accepted ")), line, width)...)
 	}
 	var stages []view.Fact
 	for _, stage := range load.Stages() {
 		stages = append(stages, view.Fact{Label: stage.Title, Value: view.Plain.Of(summary(load, stage.Stage))})
 	}
-	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: view.Paragraphs(text, view.Facts(width, stages...))}
+	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: view.Paragraphs(text, findings, view.Facts(width, stages...))}
 }
 
 func tablesRead(load *translate.Load) string {
@@ -220,7 +222,8 @@ func (p *projectScreen) writeReady() tea.Cmd {
 func (p *projectScreen) panes() *view.Panes { return p.layout }
 
 func (p *projectScreen) draw(area image.Rectangle) view.Text {
-	return listAndDetail(p.layout, area, len(p.loads.ordered))
+	list, detail := listAndDetail(area, len(p.loads.ordered))
+	return p.layout.Draw(area, list, detail)
 }
 
 func (p *projectScreen) hint() view.Line {

@@ -7,7 +7,9 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"scd2hive/internal/report"
 	"scd2hive/internal/translate"
+	"scd2hive/internal/tui/view"
 )
 
 // pollEvery is how often the list takes in the loads that have been translated since.
@@ -92,6 +94,11 @@ func (s *session) takeReading(msg readingMsg) tea.Cmd {
 			s.project.Update(load)
 		}
 		s.take(s.project.Loads...)
+		if strays := report.StrayDecisions(s.project); len(strays) > 1 {
+			s.notice = view.Caution.Format("%s. So it is with %s.", strays[0], report.Count(len(strays)-1, "more file"))
+		} else if len(strays) == 1 {
+			s.notice = view.Caution.Of(strays[0] + ".")
+		}
 	}
 	s.stopReading()
 	s.revision++

@@ -30,8 +30,8 @@ type session struct {
 	page page
 	// load is the one that is open, or under the cursor of the list.
 	load *translate.Load
-	// column is where the next screen of columns is to put its cursor.
-	column string
+	// wanted is the column or setting on which the next screen is to put its cursor.
+	wanted string
 	// advance tells the list to move on from a load that has just been written.
 	advance bool
 	dialog  dialog

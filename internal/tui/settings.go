@@ -14,6 +14,16 @@ import (
 	"scd2hive/internal/translate"
 )
 
+// The labels of the settings that a finding can lead to.
+const (
+	surrogateLabel = "Surrogate key"
+	startLabel     = "Start"
+	endingLabel    = "Closed end"
+	undoLabel      = "Undo step"
+	deletesLabel   = "Deletes"
+	tableLabel     = "Table"
+)
+
 // setting is a row of the history screen. It is changed by choosing one of its options or, if it has none, by typing.
 type setting struct {
 	group, label string
@@ -24,6 +34,8 @@ type setting struct {
 	parse           func(d *decisions.Decisions, text string) error
 	reset           func(d *decisions.Decisions)
 }
+
+func (s setting) shown() string { return cmp.Or(s.value, s.unset, "none") }
 
 type option struct {
 	label, about string
@@ -63,7 +75,7 @@ func settingsOf(load *translate.Load) []setting {
 		settings []setting
 	}{
 		{"Versions", slices.Concat(
-			[]setting{holder(load, "Surrogate key", decisions.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
+			[]setting{holder(load, surrogateLabel, decisions.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
 		{"Source", sourceSettings(load)},
 		{"Script", scriptSettings(load)},
 		{"In Hive", nameSettings(load)},
@@ -139,7 +151,7 @@ func validitySettings(load *translate.Load) []setting {
 		return settings
 	}
 	return append(settings,
-		word("Closed end", m.Validity.Ending.String(), "When a version ends, given the start of the next.", endingMeanings,
+		word(endingLabel, m.Validity.Ending.String(), "When a version ends, given the start of the next.", endingMeanings,
 			func(d *decisions.Decisions) *decisions.Ending { return &d.History.Ending }),
 		typed("Open end", literalText(m.Validity.OpenEnd), "The end of a current row: a date, or null. Rows already in the table are not converted.",
 			func(d *decisions.Decisions) *string { return &d.History.OpenEnd }),
@@ -149,7 +161,7 @@ func validitySettings(load *translate.Load) []setting {
 func startSetting(load *translate.Load) setting {
 	m, chosen := load.Mapping, load.Decisions().History
 	value := cmp.Or(string(chosen.Start), chosen.StartColumn)
-	s := word("Start", value, "When a new version begins.", startMeanings, func(d *decisions.Decisions) *decisions.Start { return &d.History.Start })
+	s := word(startLabel, value, "When a new version begins.", startMeanings, func(d *decisions.Decisions) *decisions.Start { return &d.History.Start })
 	s.reset = func(d *decisions.Decisions) { d.History.Start, d.History.StartColumn = "", "" }
 	if start := mapping.Value(load.Suggested.NewVersion, m.Validity.From); start != nil {
 		s.options = slices.Insert(s.options, 0, option{translate.Spell(start), "as in the job", func(*decisions.Decisions) {}})
@@ -191,7 +203,7 @@ func flagSettings(load *translate.Load) []setting {
 			func(d *decisions.Decisions) *decisions.Scope { return &d.Overwrite }))
 	}
 	if load.Suggested.Rewind != nil {
-		settings = append(settings, yesOrNo("Undo step", load.Mapping.Rewind != nil,
+		settings = append(settings, yesOrNo(undoLabel, load.Mapping.Rewind != nil,
 			"Whether to keep the job's own undoing of a night. Changing dates or the flag requires leaving it out.",
 			func(d *decisions.Decisions, keep bool) { d.History.SkipRewind = !keep },
 			func(d *decisions.Decisions) { d.History.SkipRewind = false }))
@@ -214,7 +226,7 @@ func sourceSettings(load *translate.Load) []setting {
 	if load.Suggested.Deletes.Policy == mapping.Ignore {
 		about += " Any choice but ignore takes the source for a full snapshot: with an incremental one, it would close every key that did not change."
 	}
-	deletes := word("Deletes", load.Mapping.Deletes.Policy.String(), about, deleteMeanings, func(d *decisions.Decisions) *decisions.Deletes { return &d.Deletes })
+	deletes := word(deletesLabel, load.Mapping.Deletes.Policy.String(), about, deleteMeanings, func(d *decisions.Decisions) *decisions.Deletes { return &d.Deletes })
 	const stop, keep = "stop the load", "keep the latest by "
 	duplicates := setting{
 		label: "Duplicates", value: stop, about: "What happens when the source has several rows for one key.",
@@ -256,7 +268,7 @@ func scriptSettings(load *translate.Load) []setting {
 
 func nameSettings(load *translate.Load) []setting {
 	settings := []setting{
-		typed("Table", string(decisions.NameOf(load.HiveTable)), "The history table in Hive.",
+		typed(tableLabel, string(decisions.NameOf(load.HiveTable)), "The history table in Hive.",
 			func(d *decisions.Decisions) *decisions.HiveTable { return &d.HiveTable }),
 		typed("Tmp table", string(decisions.NameOf(load.Options.Tmp)), "Where the table is built before it is published.",
 			func(d *decisions.Decisions) *decisions.HiveTable { return &d.TmpTable }),
@@ -283,8 +295,8 @@ func parameterSettings(load *translate.Load) []setting {
 	var settings []setting
 	for _, name := range slices.Compact(all) {
 		settings = append(settings, setting{
-			label: name, value: values[name], unset: "passed as --hivevar " + name,
-			about: "A value to write into the HQL. With none, each run passes it.",
+			label: name, value: values[name], unset: "passed at each run",
+			about: "A value to write into the HQL. With none, each run needs --hivevar " + name + "=VALUE.",
 			reset: func(d *decisions.Decisions) { delete(d.Parameters, name) },
 			parse: func(d *decisions.Decisions, text string) error {
 				d.Parameters[name] = text

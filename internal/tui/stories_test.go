@@ -84,7 +84,7 @@ func TestAnImpossibleChoiceIsExplainedAndNotSaved(t *testing.T) {
 
 func TestASecondKeyColumnChangesTheJoin(t *testing.T) {
 	u := start(t, jobs(t, "customer")).writes().findsNotIn(customerHQL, "new_region <=>")
-	u.goesTo(keysPage).selects("region").presses(keyTick).sees("Business key: 2 of 9")
+	u.goesTo(keysPage).selects("region").presses(keyTick).sees("Business key: 2 ticked")
 	u.writes().findsIn(customerHQL, "new_region <=>")
 }
 
@@ -110,8 +110,8 @@ func TestTheReplayShowsWhatADecisionChanges(t *testing.T) {
 }
 
 func TestColumnsThatMatchAFilterAreToggledTogether(t *testing.T) {
-	u := start(t, files{"jobs/wide.sql": wideJob(300)}).goesTo(columnsPage).sees("Tracked columns: 300 of 303")
-	u.presses(keyFilter).types("余额").presses(keyChoose).sees("1 of 100").presses(keyTickAll).sees("Tracked columns: 200 of 303")
+	u := start(t, files{"jobs/wide.sql": wideJob(300)}).goesTo(columnsPage).sees("Tracked columns: 300 ticked")
+	u.presses(keyFilter).types("余额").presses(keyChoose).sees("1 of 100").presses(keyTickAll).sees("Tracked columns: 200 ticked")
 	u.presses(keyBack).sees("[4 Columns]", "[x] addr_002", "[ ] 余额_001").findsIn("decisions/dw.wide.yaml", "余额_298: carried")
 }
 
@@ -131,7 +131,7 @@ func TestNamesLayoutAndParametersReachTheScript(t *testing.T) {
 	u := start(t, files{"jobs/customer.sql": job}).goesTo(historyPage)
 	u.selects("Table").presses(keyChange).answers("dwd.customer_zip")
 	u.selects("stg.customer").presses(keyChange).answers("ods.customer_df")
-	u.selects("zone passed as --hivevar zone").presses(keyChange).answers("north")
+	u.selects("zone passed at each run").presses(keyChange).answers("north")
 	u.selects("Layout").presses(keyChange).selects("single-pass").presses(keyChoose)
 	u.selects("Duplicates").presses(keyChange).selects("by email").presses(keyChoose)
 	u.writes().findsIn(customerHQL, "`dwd`.`customer_zip`", "`ods`.`customer_df`", "'north'").findsNotIn(customerHQL, "tmp_change_ins")
@@ -245,7 +245,7 @@ func TestMovingThroughTheStagesMovesBothSides(t *testing.T) {
 
 func TestADataStageJobIsDrawnWithItsStageLit(t *testing.T) {
 	u := newUser(t, nil).starts(packageDir+"/../../samples/change-capture").resizes(160, 48).presses(keyOpen)
-	u.selects("compare").sees("┃ cdc_carrier ┃", "▼ changes").selects("source").sees("┃ carriers ┃", "│ cdc_carrier │")
+	u.selects("compare").sees("┃ cdc_carrier ┃", "▼ changes", ": a version opens when").selects("source").sees("┃ carriers ┃", "│ cdc_carrier │")
 }
 
 func TestKeysTypedWhileSavingActInOrder(t *testing.T) {
@@ -277,4 +277,40 @@ func TestTheWheelMovesThePaneUnderThePointer(t *testing.T) {
 	u := start(t, jobs(t, "customer", "supplier")).sends(wheel(10, 4)).isOn("dw.customer")
 	u.presses(keyOpen).sees("-- The source").sends(wheel(90, 20)).isOn("source").seesNo("-- The source")
 	u.sends(tea.MouseMsg{X: 10, Y: 5, Button: tea.MouseButtonLeft}).isOn("compare")
+}
+
+func TestAClickOnATabGoesToItsScreen(t *testing.T) {
+	u := start(t, jobs(t, "customer"))
+	x := strings.Index(strings.Split(u.screen(), "\n")[1], "History")
+	u.sends(tea.MouseMsg{X: x, Y: 1, Button: tea.MouseButtonLeft}).sees("[5 History]")
+}
+
+func TestThePreviewIsWalkedPartByPart(t *testing.T) {
+	u := start(t, jobs(t, "customer")).goesTo(previewPage)
+	for range 20 {
+		if u.presses(keyNextPart); !strings.Contains(u.screen(), "tmp_self1 as") && strings.Contains(u.screen(), "tmp_main as") {
+			break
+		}
+	}
+	u.sees("tmp_main as").seesNo("tmp_self1 as").presses(keyPrevPart).sees("tmp_self1 as")
+}
+
+func TestDecisionsUnderAnotherNameArePointedOut(t *testing.T) {
+	start(t, jobs(t, "customer").with("decisions/customer.yaml", "version: 1\n")).sees("customer.yaml is not read")
+}
+
+func TestAFindingShowsItsWholeStatement(t *testing.T) {
+	u := start(t, files{"jobs/wide.sql": wideJob(30)}).resizes(160, 70).goesTo(findingsPage).isOn("null-blind-compare")
+	u.sees("or s.addr_029 <> d.addr_029")
+}
+
+func TestASmallWindowShowsTheComparisonOnBothSides(t *testing.T) {
+	u := start(t, jobs(t, "customer")).resizes(80, 24).presses(keyOpen).selects("compare")
+	u.sees("s.city <>", "n.new_city <>")
+}
+
+func TestATableThatHiveCannotNameIsRenamedFromItsFinding(t *testing.T) {
+	u := start(t, files{"jobs/a.sql": strings.ReplaceAll(fixture(t, "testdata/customer.sql"), "dw.customer", "dw.客户")})
+	u.isOn("✗ manual").goesTo(findingsPage).isOn("hive-name").presses(keySettle).isOn("Table dw.客户")
+	u.presses(keyChange).answers("dw.client").sees("The load is now ready").writes().findsIn("out/dw.客户/load.hql", "`dw`.`client`")
 }

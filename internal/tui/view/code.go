@@ -46,7 +46,7 @@ func (h *Highlighter) Text(code string) Text {
 			if i > 0 {
 				text = append(text, nil)
 			}
-			text[len(text)-1] = append(text[len(text)-1], toneOf(token.Type).Of(part)...)
+			text[len(text)-1] = append(text[len(text)-1], toneOf(token.Type).Of(part).asCode()...)
 		}
 	}
 	// A lexer may add a final line break.

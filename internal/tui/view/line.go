@@ -20,6 +20,7 @@ type span struct {
 	width    int
 	tone     Tone
 	selected bool
+	code     bool
 }
 
 // Line is one row of toned text. Its methods leave it unchanged.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
 	"pgregory.net/rapid"
 
 	"scd2hive/internal/proptest"
@@ -62,5 +63,50 @@ func TestACommentIsColouredOnEachOfItsLines(t *testing.T) {
 	text := NewOracleHighlighter().Text("/* select\r\nfrom */ select")
 	if len(text) != 2 || text[1][0].tone != Comment || text[1][len(text[1])-1].tone != Keyword {
 		t.Errorf("got %#v", text)
+	}
+}
+
+func TestCodeIsFoldedBelowItsMargin(t *testing.T) {
+	code := NewOracleHighlighter().Line("  select first_name,      last_name, city from t")
+	for _, c := range []struct {
+		line    Line
+		maxRows int
+		want    []string
+	}{
+		{Join(Border.Of("7 "), code), 3, []string{"7   select first_name, ", "      last_name, city ", "      from t"}},
+		{Join(Border.Of("│ "), code), 2, []string{"│ " + code.String()}},
+		{Join(Border.Of("│ "), code), 3, []string{"│   select first_name, ", "│     last_name, city ", "│     from t"}},
+		{Plain.Of("a drawing or a table is never folded"), 3, []string{"a drawing or a table is never folded"}},
+	} {
+		var got []string
+		for _, row := range c.line.fold(24, c.maxRows) {
+			got = append(got, row.String())
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestFoldingLosesNothing(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{" ", "     ", "select", "'a  b'", "客", "名称", ",", "averyveryverylongword"}))
+	highlighter := NewOracleHighlighter()
+	proptest.Check(t, func(t *rapid.T) {
+		text, width := strings.Join(pieces.Draw(t, "pieces"), ""), rapid.IntRange(0, 40).Draw(t, "width")
+		var all string
+		for _, row := range highlighter.Line(text).fold(width, rapid.IntRange(1, 9).Draw(t, "rows")) {
+			all += row.String()
+		}
+		if strings.ReplaceAll(all, " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("%q became %q", text, all)
+		}
+	})
+}
+
+func TestASelectedRowSetsBothItsColours(t *testing.T) {
+	for _, dark := range []bool{true, false} {
+		if row := NewPalette(termenv.ANSI256, dark).Render(Text{Plain.Of("a").Selected()}); !strings.Contains(row, "38;5;") || !strings.Contains(row, "48;5;") {
+			t.Errorf("got %q", row)
+		}
 	}
 }

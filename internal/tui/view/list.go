@@ -1,6 +1,9 @@
 package view
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // List is a pane with a cursor on one row of a table. It asks only for the rows in sight, so its length costs nothing.
 type List struct {
@@ -10,7 +13,9 @@ type List struct {
 	// Header may be nil. Widths are what the columns would like; the last one takes what is left.
 	Header Row
 	Widths []int
-	Row    func(i int) Row
+	// LastShare is the part of the width, as 1 in so many, for which the others make way for the last. Zero means 4.
+	LastShare int
+	Row       func(i int) Row
 	// Empty says what to do about a list with no rows.
 	Empty string
 
@@ -44,10 +49,13 @@ func (l *List) draw(width, height int) (title, note Line, body Text) {
 	if l.count == 0 {
 		return l.Title, nil, Hanging(Space(1), Muted.Of(l.Empty), width-1)
 	}
-	l.height = max(height-l.headerHeight(), 1)
+	isFirst := l.height == 0
+	if l.height = max(height-l.headerHeight(), 1); isFirst && l.cursor >= l.height {
+		l.top = l.cursor - l.height/2
+	}
 	l.top = max(min(l.top, l.cursor, l.count-l.height), l.cursor-l.height+1, 0)
 	const markWidth = 2
-	widths := share(l.Widths, width-markWidth-1)
+	widths := share(l.Widths, width-markWidth-1, cmp.Or(l.LastShare, 4))
 	for _, line := range l.Lead {
 		body = append(body, Join(Space(1), line))
 	}
@@ -65,7 +73,7 @@ func (l *List) draw(width, height int) (title, note Line, body Text) {
 }
 
 // share narrows the widest columns until the last one has some room, and gives that one the rest.
-func share(wanted []int, width int) []int {
+func share(wanted []int, width, lastShare int) []int {
 	widths := slices.Clone(wanted)
 	last := len(widths) - 1
 	others, rest := widths[:last], width
@@ -74,7 +82,7 @@ func share(wanted []int, width int) []int {
 			rest -= w + columnGap
 		}
 	}
-	for ; rest < min(width/4, wanted[last]) && last > 0 && slices.Max(others) > 1; rest++ {
+	for ; rest < min(width/lastShare, wanted[last]) && last > 0 && slices.Max(others) > 1; rest++ {
 		others[slices.Index(others, slices.Max(others))]--
 	}
 	widths[last] = max(rest, 0)

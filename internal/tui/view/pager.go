@@ -1,6 +1,9 @@
 package view
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
 // Content is lines that are made when they come into sight.
 type Content interface {
@@ -23,13 +26,20 @@ type Pager struct {
 	Fill func(width int) Page
 
 	subject string
+	// above is how many rows the next frame is to show above top.
+	above int
 	// height counts the lines of the content that are in sight.
 	top, left, height, length int
-	wraps                     bool
+	// whole says that a line of code is folded even if it needs more than foldedRows.
+	whole bool
 }
 
-// sideStep is how many cells one motion scrolls sideways.
-const sideStep = 12
+const (
+	// sideStep is how many cells one motion scrolls sideways.
+	sideStep = 12
+	// foldedRows keeps one endless list of columns from pushing the rest of its statement out of sight.
+	foldedRows = 3
+)
 
 // Move implements Pane.
 func (p *Pager) Move(motion Motion) {
@@ -48,10 +58,13 @@ func (p *Pager) Top() int { return p.top }
 
 // Reveal scrolls a line into sight, if it is not.
 func (p *Pager) Reveal(line int) {
-	if line < p.top || line >= p.top+p.height {
-		p.top = max(line-p.height/3, 0)
+	if p.above > 0 || line < p.top || line >= p.top+p.height {
+		p.top, p.above = line, p.height/3
 	}
 }
+
+// Show scrolls a line to the top.
+func (p *Pager) Show(line int) { p.top, p.above = line, 0 }
 
 func (p *Pager) click(int) {}
 
@@ -59,19 +72,21 @@ func (p *Pager) draw(width, height int) (title, note Line, body Text) {
 	width -= 2
 	page := p.Fill(width)
 	if page.Subject != p.subject {
-		p.subject, p.top, p.left = page.Subject, page.Centre.Y-height/2, page.Centre.X-width/2
+		p.subject, p.top, p.above, p.left = page.Subject, page.Centre.Y, (height-1)/2, max(page.Centre.X-width/2, 0)
 	}
 	if page.Content == nil {
 		return page.Title, nil, nil
 	}
+	unfolded := p.left > 0
 	rowsOf := func(i int) Text {
-		if p.wraps {
-			return page.Content.Line(i).Wrap(width)
-		}
-		return Text{page.Content.Line(i)}
+		return page.Content.Line(i).fold(width, p.rowsPerLine())
 	}
 	p.length = page.Content.Len()
 	p.top = max(min(p.top, p.length-1), 0)
+	for ; p.top > 0 && len(rowsOf(p.top-1)) <= p.above; p.top-- {
+		p.above -= len(rowsOf(p.top - 1))
+	}
+	p.above = 0
 	end := p.top
 	for ; end < p.length && len(body) < height; end++ {
 		body = append(body, rowsOf(end)...)
@@ -80,8 +95,13 @@ func (p *Pager) draw(width, height int) (title, note Line, body Text) {
 	for ; p.top > 0 && len(body)+len(rowsOf(p.top-1)) <= height; p.top-- {
 		body = append(rowsOf(p.top-1), body...)
 	}
+	if len(body) > height && end > p.top+1 {
+		end-- // the last line is in sight only in part
+	}
 	p.height = end - p.top
-	p.left = max(min(p.left, body.Width()-width), 0)
+	if p.left = min(p.left, max(body.Width()-width, 0)); unfolded && p.left == 0 {
+		return p.draw(width+2, height)
+	}
 	for i, line := range body {
 		body[i] = p.window(line, width)
 	}
@@ -89,6 +109,17 @@ func (p *Pager) draw(width, height int) (title, note Line, body Text) {
 		note = Muted.Format("%d–%d of %d", p.top+1, end, p.length)
 	}
 	return page.Title, note, body
+}
+
+// rowsPerLine is how far code is folded. Text that is scrolled sideways is not.
+func (p *Pager) rowsPerLine() int {
+	switch {
+	case p.left > 0:
+		return 1
+	case p.whole:
+		return math.MaxInt16
+	}
+	return foldedRows
 }
 
 // window cuts out the part of a line that is in sight, and marks in the margins where it goes on.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -56,6 +57,7 @@ var (
 	violet    = shade("91", "183", "5", "13")
 	teal      = shade("30", "80", "6", "14")
 	paper     = shade("231", "234", "15", "0")
+	ink       = shade("234", "254", "", "")
 	selection = shade("254", "237", "", "")
 )
 
@@ -99,7 +101,8 @@ func NewPalette(profile termenv.Profile, dark bool) *Palette {
 		if look.foreground != nil {
 			style = style.Foreground(look.foreground)
 		}
-		p.normal[tone], p.selected[tone] = escapesOf(style), escapesOf(style.Background(selection))
+		// The selection sets both colours, and so can be read even where the background was guessed wrong.
+		p.normal[tone], p.selected[tone] = escapesOf(style), escapesOf(style.Background(selection).Foreground(cmp.Or(look.foreground, ink)))
 		if look.background != nil {
 			p.normal[tone] = escapesOf(style.Background(look.background))
 			p.selected[tone] = p.normal[tone]

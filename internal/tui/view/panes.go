@@ -59,11 +59,11 @@ func (p *Panes) Zoomed() bool { return p.zoomed }
 // ToggleZoom gives the pane with the focus the whole screen, or takes it back.
 func (p *Panes) ToggleZoom() { p.zoomed = !p.zoomed }
 
-// ToggleWrap makes the pagers wrap long lines, or cut them again.
+// ToggleWrap makes the pagers fold very long lines of code to their end, or cut them short again.
 func (p *Panes) ToggleWrap() {
 	for _, pane := range p.all {
 		if pager, ok := pane.(*Pager); ok {
-			pager.wraps = !pager.wraps
+			pager.whole, pager.left = !pager.whole, 0
 		}
 	}
 }
