@@ -41,6 +41,9 @@ func Concat(parts ...Expr) Expr { return Join(parts, "") }
 
 // Join writes expressions with a separator between them.
 func Join(parts []Expr, separator string) Expr {
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	size := len(parts)
 	for _, part := range parts {
 		size += len(part.pieces)
@@ -73,25 +76,38 @@ func Format(pattern string, arguments ...Expr) Expr {
 func (e Expr) IsZero() bool { return len(e.pieces) == 0 }
 
 // String writes the expression with the aliases new and old. For one that reads no column, that is its Hive text.
-func (e Expr) String() string {
-	return e.write(func(p piece) string {
-		return [...]string{newRow: "new.", oldRow: "old.", newMark: "new.", oldMark: "old."}[p.row] + Identifier(p.text)
-	})
-}
+func (e Expr) String() string { return e.write("new", "old", ownNames) }
 
-func (e Expr) write(column func(piece) string) string {
+// naming says what the columns of a relation are called.
+type naming uint8
+
+const (
+	ownNames naming = iota
+	templateNames
+)
+
+func (e Expr) write(newAlias, oldAlias string, names naming) string {
 	if len(e.pieces) == 1 && e.pieces[0].row == noRow {
 		return e.pieces[0].text
 	}
-	var text strings.Builder
+	// Most expressions fit, and then the buffer stays on the stack.
+	text := make([]byte, 0, 512)
 	for _, p := range e.pieces {
 		if p.row == noRow {
-			text.WriteString(p.text)
+			text = append(text, p.text...)
+			continue
+		}
+		alias := oldAlias
+		if p.row == newRow || p.row == newMark {
+			alias = newAlias
+		}
+		if text = append(append(text, alias...), '.'); names == templateNames {
+			text = append(text, p.name()...)
 		} else {
-			text.WriteString(column(p))
+			text = append(text, Identifier(p.text)...)
 		}
 	}
-	return text.String()
+	return string(text)
 }
 
 func (e Expr) reads(r row) bool {
@@ -113,7 +129,15 @@ func (e Expr) equal(other Expr) bool {
 	if len(e.pieces) == 1 && len(other.pieces) == 1 {
 		return e.pieces[0] == other.pieces[0]
 	}
-	return e.String() == other.String()
+	return e.size() == other.size() && e.String() == other.String()
+}
+
+func (e Expr) size() int {
+	size := 0
+	for _, p := range e.pieces {
+		size += len(p.text)
+	}
+	return size
 }
 
 // fitsOnLine allows for each column's alias and quotes.
@@ -143,21 +167,24 @@ func (e Expr) oldColumns() []string {
 
 // after gives the expression's value for the old row once the assignments have been made to it.
 func (e Expr) after(assignments ...Assignment) Expr {
-	var parts []Expr
-	for _, p := range e.pieces {
-		if a, ok := assignmentTo(assignments, p.text); ok && p.row == oldRow && !a.Value.IsZero() {
-			parts = append(parts, operand(a.Value))
-		} else {
-			parts = append(parts, Expr{[]piece{p}})
-		}
+	if len(assignments) == 0 {
+		return e
 	}
-	return Concat(parts...)
+	pieces := make([]piece, 0, len(e.pieces))
+	for _, p := range e.pieces {
+		if p.row == oldRow {
+			if a, ok := assignmentTo(assignments, p.text); ok && !a.Value.IsZero() {
+				pieces = append(pieces, operand(a.Value).pieces...)
+				continue
+			}
+		}
+		pieces = append(pieces, p)
+	}
+	return Expr{pieces}
 }
 
 // on writes the expression over a relation whose columns have the user's own names.
-func (e Expr) on(alias string) string {
-	return e.write(func(p piece) string { return alias + "." + Identifier(p.text) })
-}
+func (e Expr) on(alias string) string { return e.write(alias, alias, ownNames) }
 
 // in writes the expression over one of the template's relations. There the user's columns begin with new_ or old_ and
 // the template's own never do, so no names collide.
@@ -165,12 +192,7 @@ func (e Expr) in(alias string) string { return e.between(alias, alias) }
 
 // between is in for a join, where each row has its own alias.
 func (e Expr) between(newAlias, oldAlias string) string {
-	return e.write(func(p piece) string {
-		if p.row == newRow || p.row == newMark {
-			return newAlias + "." + p.name()
-		}
-		return oldAlias + "." + p.name()
-	})
+	return e.write(newAlias, oldAlias, templateNames)
 }
 
 // name is a column's name in the template's relations.
@@ -178,7 +200,7 @@ func (e Expr) name() string { return e.pieces[0].name() }
 
 func (p piece) name() string {
 	name := [...]string{newRow: "new_", oldRow: "old_", newMark: "", oldMark: ""}[p.row] + p.text
-	if CheckTableName(name) != nil {
+	if !isWord(p.text) {
 		return Identifier(name)
 	}
 	return name

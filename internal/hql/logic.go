@@ -99,6 +99,9 @@ func cast(value Expr, hiveType string) Expr {
 
 // hasType reports whether the form of an expression shows that it has the type.
 func hasType(value Expr, hiveType string) bool {
+	if !value.IsZero() && value.pieces[0].row != noRow {
+		return false
+	}
 	text := value.String()
 	switch outermost(value) {
 	case "cast":
@@ -127,35 +130,46 @@ func parenthesised(e Expr) Expr { return Format("(%s)", indented(e)) }
 // outermost returns the text of an expression that is outside all parentheses and quotes, on one line.
 func outermost(e Expr) string {
 	var (
-		text    strings.Builder
+		text    = make([]byte, 0, 128)
 		depth   int
-		quote   rune
+		quote   byte
 		escaped bool
 	)
-	for _, r := range e.String() {
-		switch {
-		case escaped:
-			escaped = false
-		case quote != 0:
-			if escaped = r == '\\' && quote != '`'; r == quote {
-				quote = 0
+	for _, p := range e.pieces {
+		if p.row != noRow {
+			if depth == 0 && quote == 0 {
+				text = append(text, "column"...)
 			}
-		case r == '\'', r == '"', r == '`':
-			quote = r
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case depth == 0 && r == '\n':
-			text.WriteByte(' ')
-		case depth == 0:
-			text.WriteRune(r)
+			continue
+		}
+		for _, b := range []byte(p.text) {
+			switch {
+			case escaped:
+				escaped = false
+			case quote != 0:
+				if escaped = b == '\\' && quote != '`'; b == quote {
+					quote = 0
+				}
+			case b == '\'', b == '"', b == '`':
+				quote = b
+			case b == '(':
+				depth++
+			case b == ')':
+				depth--
+			case depth == 0 && b == '\n':
+				text = append(text, ' ')
+			case depth == 0:
+				text = append(text, b)
+			}
 		}
 	}
-	return text.String()
+	return string(text)
 }
 
 func indented(e Expr) Expr {
+	if !e.mentions("\n") {
+		return e
+	}
 	pieces := slices.Clone(e.pieces)
 	for i := range pieces {
 		pieces[i].text = indent(pieces[i].text, "  ")

@@ -31,10 +31,19 @@ func CheckColumnName(name string) error {
 
 // CheckTableName says why a name cannot be that of a table, a database or a hivevar.
 func CheckTableName(name string) error {
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isWordCharacter(r) }) {
+	if !isWord(name) {
 		return fmt.Errorf("the name %q must be made of ASCII letters, digits and underscores for Hive to accept it", name)
 	}
 	return nil
+}
+
+func isWord(text string) bool {
+	for i := range len(text) {
+		if !isWordCharacter(rune(text[i])) {
+			return false
+		}
+	}
+	return text != ""
 }
 
 func isWordCharacter(r rune) bool {
@@ -44,6 +53,7 @@ func isWordCharacter(r rune) bool {
 // String writes a string literal that neither client splits, substitutes or drops characters from.
 func String(value string) string {
 	var literal strings.Builder
+	literal.Grow(len(value) + len("''"))
 	literal.WriteByte('\'')
 	for i, r := range value {
 		switch {
@@ -75,22 +85,31 @@ func Hivevar(name string) string { return "${hivevar:" + name + "}" }
 // HivevarString is a variable's value as a string.
 func HivevarString(name string) string { return "'" + Hivevar(name) + "'" }
 
-// Quotes and semicolons in a comment upset the Hive CLI's splitting, and variables are substituted even there.
-var commentSafe = strings.NewReplacer("'", "’", `"`, "”", "`", "’", ";", ",", "${", "$ {", `\`, "/")
-
 // Comment writes text as comment lines, with no closing newline. They must start in the first column.
 func Comment(text string) string {
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(strings.Map(safeInComment, text), "\n")
 	for i, line := range lines {
-		printable := strings.Map(func(r rune) rune {
-			if !unicode.IsPrint(r) || r > 0xFFFF {
-				return ' '
-			}
-			return r
-		}, line)
-		lines[i] = strings.TrimRight("-- "+commentSafe.Replace(printable), " ")
+		// Variables are substituted even in comments.
+		lines[i] = strings.TrimRight("-- "+strings.ReplaceAll(line, "${", "$ {"), " ")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// safeInComment replaces quotes and semicolons, which upset the Hive CLI's splitting, and what does not print.
+func safeInComment(r rune) rune {
+	switch {
+	case r == '\'', r == '`':
+		return '’'
+	case r == '"':
+		return '”'
+	case r == ';':
+		return ','
+	case r == '\\':
+		return '/'
+	case ' ' <= r && r <= '~', r == '\n', r <= 0xFFFF && unicode.IsPrint(r):
+		return r
+	}
+	return ' '
 }
 
 // Table names a table. Its database is Database, or the value of the hivevar DatabaseVar, or else the session's.

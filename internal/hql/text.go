@@ -29,7 +29,9 @@ func width(text string) int {
 	return cells
 }
 
-func fitsOnLine(text string) bool { return !strings.Contains(text, "\n") && width(text) <= shortLine }
+func fitsOnLine(text string) bool {
+	return !strings.Contains(text, "\n") && (len(text) <= shortLine || width(text) <= shortLine)
+}
 
 // indent pads every line but the first.
 func indent(text, padding string) string { return strings.ReplaceAll(text, "\n", "\n"+padding) }
@@ -39,7 +41,8 @@ func lines(parts ...string) string      { return joinPresent(parts, "\n") }
 func paragraphs(parts ...string) string { return joinPresent(parts, "\n\n") }
 
 func joinPresent(parts []string, separator string) string {
-	kept := make([]string, 0, len(parts))
+	// A fixed capacity keeps the usual list on the stack.
+	kept := make([]string, 0, 16)
 	for _, part := range parts {
 		if part != "" {
 			kept = append(kept, part)
@@ -57,7 +60,7 @@ type item struct {
 
 func (it item) needsAlias() bool {
 	relation, column, _ := strings.Cut(it.value, ".")
-	return it.alias != "" && (column != it.alias || CheckTableName(relation) != nil)
+	return it.alias != "" && (column != it.alias || !isWord(relation))
 }
 
 func selectList(items []item) string {
@@ -74,7 +77,8 @@ func selectList(items []item) string {
 		last := it.value[strings.LastIndexByte(it.value, '\n')+1:]
 		return it.value + strings.Repeat(" ", max(0, column-width(last))) + " as " + it.alias
 	})
-	return "select " + indent(strings.Join(entries, ",\n"), "       ")
+	const padding = "       "
+	return "select " + strings.Join(mapped(entries, func(entry string) string { return indent(entry, padding) }), ",\n"+padding)
 }
 
 // commaList writes values one after the other, on as few lines as fit.
