@@ -315,3 +315,9 @@ func TestATableThatHiveCannotNameIsRenamedFromItsFinding(t *testing.T) {
 	u.isOn("✗ manual").goesTo(findingsPage).isOn("hive-name").presses(keySettle).isOn("Table dw.客户")
 	u.presses(keyChange).answers("dw.client").sees("The load is now ready").writes().findsIn("out/dw.客户/load.hql", "`dw`.`client`")
 }
+
+// If this fails, fingerprints have changed, and an upgrade would drop every confirmed load back to review.
+func TestAConfirmationSavedByVersion1StillHolds(t *testing.T) {
+	u := start(t, jobs(t, "customer").with(customerDecisions, fixture(t, "testdata/confirmed-version1.yaml")))
+	u.isOn("✓ confirmed").goesTo(columnsPage).sees("[ ] tier")
+}
