@@ -19,7 +19,7 @@ await() {
 (cd "$root" && go build -o "$work/" ./cmd/scd2hive ./scripts/ansi2svg)
 ln -s "$root/samples" "$work/samples"
 
-terminal new-session -d -x 124 -y 38 -c "$work" 'env -u NO_COLOR -u CI TERM=tmux-256color ./scd2hive samples' \; set status off
+terminal new-session -d -x 136 -y 48 -c "$work" 'env -u NO_COLOR -u CI TERM=tmux-256color ./scd2hive samples' \; set status off
 await 'loads in'
 terminal send-keys / lookup-gbk Enter Enter Down Down Down
 await '▸ update'
