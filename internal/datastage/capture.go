@@ -10,7 +10,7 @@ import (
 	"scd2hive/internal/program"
 )
 
-// change is what Change Capture finds for a key. Its value is the default code.
+// change is what Change Capture finds for a key. Its value is that stage's default code.
 type change int
 
 const (
@@ -37,6 +37,9 @@ func (n node) code(c change) program.Expr {
 	if code := n.option(c.String() + "Code"); code != "" {
 		return n.formats().Convert(n.parameters.substitute(code), numberType)
 	}
+	if n.stage.Type == graph.Difference {
+		return program.Int([...]int{inserted: 0, deleted: 1, copied: 2, edited: 3}[c])
+	}
 	return program.Int(int(c))
 }
 
@@ -61,7 +64,7 @@ func (n node) changeCapture() outlet {
 		s.add(beforeLink.Name, eitherSide(p.right, p.left, p.rightMissing))
 	}
 	s.add(afterLink.Name, current)
-	codeField := field{name: strings.ToLower(cmp.Or(n.option("codeField"), "change_code")), value: code, dataType: numberType}
+	codeField := field{name: strings.ToLower(cmp.Or(n.option("codeField"), n.option("diff_name"), "change_code")), value: code, dataType: numberType}
 	for _, name := range []string{codeField.name, "diff", "changecode()", "diffcode()"} {
 		if _, taken := s[name]; !taken {
 			s[name], s[anyLink+name] = codeField, codeField
@@ -119,28 +122,31 @@ func eitherSide(own, other []field, missing program.Expr) []field {
 func (n node) comparedColumns(before, after *flow) (keys, values graph.Properties, doubts []finding.Finding) {
 	properties := n.stage.Properties
 	keys, values = properties.All("key"), properties.All("value")
-	rest := func(taken ...[]string) (list graph.Properties) {
+	rest := func(options graph.Properties, taken ...[]string) (list graph.Properties) {
 		for _, c := range except(after.fields, slices.Concat(taken...)) {
 			if _, shared := before.field(c.name); shared {
-				list = append(list, graph.Property{Value: c.name})
+				list = append(list, graph.Property{Value: c.name, Options: options})
 			}
 		}
 		return list
 	}
 	selection := slices.Concat(properties.All("selection"), properties.All("allValues"))
 	for _, item := range selection {
-		excluded := slices.Concat(properties.Values("excludevalue"), properties.Values("excludekey"),
-			item.Options.Values("excludevalue"), item.Options.Values("excludekey"))
+		options := slices.Concat(item.Options, properties, graph.Properties{{Name: `ci\cs`, Value: n.option(`selection\ci\cs`)}})
+		var excluded []string
 		switch strings.ToLower(item.Value) {
 		case "", "false":
 			continue
 		case "allkeys":
-			keys = rest(properties.Values("value"), excluded)
+			excluded = options.Values("dropkey")
+			keys = rest(options, properties.Values("value"), excluded)
 		default:
-			values = rest(properties.Values("key"), excluded)
+			excluded = options.Values("dropvalue")
+			values = rest(options, properties.Values("key"), excluded)
 		}
 		if len(excluded) > 0 || !strings.EqualFold(item.Value, "allvalues") {
-			doubts = append(doubts, n.finding(finding.UnverifiedEncoding, nil, "the compared columns were read from the mode %s", item.Value))
+			doubts = append(doubts, n.finding(finding.UnverifiedEncoding, nil, "it was read as comparing %s for equal %s",
+				strings.Join(valuesOf(values), ", "), strings.Join(valuesOf(keys), ", ")))
 		}
 	}
 	if n.stage.Type == graph.Difference {
@@ -149,4 +155,12 @@ func (n node) comparedColumns(before, after *flow) (keys, values graph.Propertie
 			program.Format(n.code(inserted)), program.Format(n.code(deleted)), program.Format(n.code(edited))))
 	}
 	return keys, values, doubts
+}
+
+func valuesOf(list graph.Properties) []string {
+	values := make([]string, len(list))
+	for i, p := range list {
+		values[i] = strings.ToLower(p.Value)
+	}
+	return values
 }

@@ -30,7 +30,8 @@ func Read(source *graph.Project, options Options) *program.Project {
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
-		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
+		filesRead: filesRead(slices.Concat(jobs, containers)),
+		sets:      map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
 		l.sets[strings.ToLower(set.Name)] = set
@@ -56,6 +57,7 @@ type linker struct {
 	jobs, containers namesakes
 	sets             map[string]*graph.ParameterSet
 	preloads         map[string]int
+	filesRead        map[string]bool
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
 	bySignature map[callSignature]*call

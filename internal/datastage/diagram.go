@@ -21,11 +21,13 @@ var stageLabels = map[graph.StageType]string{
 	graph.Terminator: "Terminator",
 }
 
+var databaseLabels = map[graph.Database]string{
+	graph.Oracle: "Oracle", "sqlserver": "SQL Server", "netezza": "Netezza", "teradata": "Teradata", "snowflake": "Snowflake",
+	"sybase": "Sybase", "informix": "Informix", "postgresql": "PostgreSQL", "hive": "Hive",
+}
+
 func databaseLabel(database graph.Database) string {
-	if database == graph.Oracle {
-		return "Oracle"
-	}
-	return strings.ToUpper(string(database))
+	return cmp.Or(databaseLabels[database], strings.ToUpper(string(database)))
 }
 
 // label is the kind of a stage as the Designer's palette names it.

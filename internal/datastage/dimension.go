@@ -1,7 +1,6 @@
 package datastage
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,55 +10,24 @@ import (
 	"scd2hive/internal/program"
 )
 
-// purpose is what a column does in a Slowly Changing Dimension stage. The numbers follow the order of the
-// Designer's list; no export has confirmed them.
-type purpose int
-
-const (
-	noPurpose purpose = iota
-	surrogateKey
-	businessKey
-	typeOne
-	typeTwo
-	currentIndicator
-	effectiveDate
-	expirationDate
-	keyChain
-)
-
-// dimensionColumn is a column of the dimension update link. Its value is that of a new row.
-type dimensionColumn struct {
-	field
-	number  int
-	purpose purpose
-	// old is its value in the current row, or nil if the reference link lacks it.
-	old program.Expr
-}
-
-type dimensionColumns []dimensionColumn
-
-func (columns dimensionColumns) with(purposes ...purpose) dimensionColumns {
-	return slices.DeleteFunc(slices.Clone(columns), func(c dimensionColumn) bool { return !slices.Contains(purposes, c.purpose) })
-}
-
 // dimension expands the Slowly Changing Dimension stage into its lookup, and the rows that it closes, overwrites
 // and adds. A change of type 2 wins over one of type 1, which touches only the current row.
 func (n node) dimension() outlet {
 	stream, references := n.streamAndReferences()
-	updates := n.dimensionUpdateLink()
-	if stream == nil || updates == nil {
-		return n.refuse("its stream input or its dimension update link is not known")
+	if stream == nil {
+		return n.refuse("it has no stream input")
 	}
 	in, reference := n.input(stream), references[0]
+	updates := n.dimensionUpdateLink(reference)
+	if updates == nil {
+		return n.refuse("its dimension update link is not known")
+	}
 	r := n.reader(scopeOf(stream.Name, in))
 	found := r.lookUp(in, reference, nil)
 	r.scope.add(reference.Name, found.fields)
 	columns := r.dimensionColumns(updates, reference)
-	isCurrent, ok := n.currentTest(columns)
-	if !ok || len(columns.with(businessKey)) == 0 || len(columns.with(keyChain)) > 0 {
-		return n.refuse("it has a key chain, or its business key or its test for the current row is not known")
-	}
-	found.join.On = program.AllOf(found.join.On, isCurrent)
+	n.chainKeys(columns, found.missing)
+	found.join.On = program.AllOf(found.join.On, n.currentTest(columns))
 	versioned, overwritten := n.changeTest(columns.with(typeTwo)), n.changeTest(columns.with(typeOne))
 	adds := program.AnyOf(found.missing, versioned)
 	rows := n.tested(found.rows, updates).noted(append(r.taken(), n.finding(finding.UnverifiedEncoding, nil, "%s", columns.summary()))...)
@@ -75,131 +43,52 @@ func (n node) dimension() outlet {
 	parts = append(parts, part{rows.filtered(adds).with(columns.newRow()), graph.Insert})
 	return func(link *graph.Link) *flow {
 		if link == updates {
-			return n.dimensionUpdates(parts, columns, link)
+			changes := n.dimensionUpdates(parts, columns, link)
+			if tables := slices.Compact(scansOf(func(v *program.Visitor) { v.Relation(found.join.Right) })); len(tables) == 1 && versioned != nil {
+				changes.dimension = tables[0]
+			}
+			return changes
 		}
 		return r.derive(rows, link)
 	}
 }
 
-func (n node) dimensionUpdateLink() *graph.Link {
-	for _, fits := range []func(graph.Column) bool{
-		func(c graph.Column) bool { return strings.Contains(strings.ToLower(c.Derivation), "nextsurrogatekey") },
-		func(c graph.Column) bool {
-			return c.SCDPurpose != 0 && c.Derivation != "" && !isColumnName(c.Derivation)
-		},
-		func(c graph.Column) bool { return c.SCDPurpose != 0 },
-	} {
-		for _, link := range n.stage.Outputs {
-			if slices.ContainsFunc(link.Columns, fits) {
-				return link
-			}
+// chainKeys points a new version at the one before it.
+func (n node) chainKeys(columns dimensionColumns, missing program.Expr) {
+	keys := columns.with(surrogateKey)
+	for i, c := range columns {
+		switch call := chainFunction(c.value); {
+		case c.purpose != keyChain:
+		case call != nil && call.Name == "prevskchain" && len(keys) == 1 && keys[0].old != nil:
+			columns[i].value = choose(missing, n.formats().Convert(call.Args[0], c.dataType), keys[0].old)
+		default:
+			columns[i].value = n.refused(finding.UnknownStage, nil, "the SK Chain in %s is not translated, since it is not PrevSKChain", c.name)
+		}
+	}
+}
+
+// currentTest goes by the indicator's derivation, or else by the expiration date's. It is nil where the reference
+// link has neither.
+func (n node) currentTest(columns dimensionColumns) program.Expr {
+	for _, c := range slices.Concat(columns.with(currentIndicator), columns.with(expirationDate)) {
+		switch {
+		case c.old == nil:
+		case program.IsNullLiteral(c.value):
+			return program.Apply(program.IsNull, c.old)
+		default:
+			return n.formats().Compare(program.Equal, c.old, c.value)
 		}
 	}
 	return nil
 }
 
-func isColumnName(derivation string) bool {
-	return !strings.ContainsAny(derivation, `('"`) && strings.Contains(derivation, ".")
-}
-
-func (r *reader) dimensionColumns(updates, reference *graph.Link) dimensionColumns {
-	var columns dimensionColumns
-	numbersAgree := true
-	for _, column := range updates.Columns {
-		c := dimensionColumn{field: r.assigned(column, r.derivation(column, updates)), number: column.SCDPurpose}
-		c.old, c.purpose = r.scope[strings.ToLower(reference.Name)+"."+c.name].value, evidentPurpose(c.field)
-		for _, twin := range reference.Columns {
-			if strings.EqualFold(twin.Name, c.name) {
-				if c.number = max(c.number, twin.SCDPurpose); twin.KeyExpression != "" {
-					c.purpose = businessKey
-				}
-			}
-		}
-		numbersAgree = numbersAgree && c.number <= int(keyChain) && (c.purpose == noPurpose || c.number == 0 || c.number == int(c.purpose))
-		columns = append(columns, c)
-	}
-	if numbersAgree && slices.ContainsFunc(columns, func(c dimensionColumn) bool { return c.number != 0 }) {
-		for i, c := range columns {
-			if c.number != 0 || c.purpose != businessKey && c.purpose != surrogateKey {
-				columns[i].purpose = purpose(c.number)
-			}
-		}
-		return columns
-	}
-	columns.guessAttributes()
-	return columns
-}
-
-// oppositeFlags pairs each usual value for a current row with that for an expired one.
-var oppositeFlags = map[string]string{
-	"Y": "N", "y": "n", "1": "0", "T": "F", "YES": "NO", "Yes": "No", "TRUE": "FALSE", "True": "False", "true": "false", "A": "I",
-}
-
-// farYear is the earliest year that stands for no end.
-const farYear = "2099"
-
-// evidentPurpose is what a derivation shows, whatever the numbers mean.
-func evidentPurpose(c field) purpose {
-	literal, constant := c.value.(*program.Literal)
-	switch {
-	case program.Contains(c.value, isGenerated):
-		return surrogateKey
-	case c.dataType.IsTemporal() && constant && (literal.Kind == program.NullLiteral || literal.Text >= farYear):
-		return expirationDate
-	case c.dataType.IsTemporal() && !program.Contains(c.value, isColumn):
-		return effectiveDate
-	case constant && oppositeFlags[literal.Text] != "":
-		return currentIndicator
-	}
-	return noPurpose
-}
-
-func isColumn(e program.Expr) bool {
-	_, ok := e.(*program.Column)
-	return ok
-}
-
-// guessAttributes gives a type to the looked-up columns that come from the stream. Of two numbers among them, the
-// lower is taken for type 1.
-func (columns dimensionColumns) guessAttributes() {
-	isAttribute := func(c dimensionColumn) bool {
-		return c.purpose == noPurpose && c.old != nil && program.Contains(c.value, isColumn)
-	}
-	highest := 0
-	for _, c := range columns {
-		if isAttribute(c) {
-			highest = max(highest, c.number)
-		}
-	}
-	keepsHistory := len(columns.with(currentIndicator, expirationDate)) > 0
-	for i, c := range columns {
-		switch {
-		case !isAttribute(c) || c.number == 0 && highest > 0:
-		case keepsHistory && c.number == highest:
-			columns[i].purpose = typeTwo
-		default:
-			columns[i].purpose = typeOne
-		}
-	}
-}
-
-// currentTest goes by the indicator's derivation, or else by the expiration date's.
-func (n node) currentTest(columns dimensionColumns) (program.Expr, bool) {
-	for _, c := range slices.Concat(columns.with(currentIndicator), columns.with(expirationDate)) {
-		switch {
-		case c.old == nil:
-		case program.IsNullLiteral(c.value):
-			return program.Apply(program.IsNull, c.old), true
-		default:
-			return n.formats().Compare(program.Equal, c.old, c.value), true
-		}
-	}
-	return nil, len(columns.with(typeTwo)) == 0
-}
-
+// changeTest leaves out a stamp of the time, which is there to be written with a change and not to cause one.
 func (n node) changeTest(columns dimensionColumns) program.Expr {
 	var tests []program.Expr
 	for _, c := range columns {
+		if program.Contains(c.value, isClock) && !program.Contains(c.value, isColumn) {
+			continue
+		}
 		if c.old == nil {
 			c.old = n.refused(finding.UnknownStage, nil, "column %s is not on the reference link", c.name)
 		}
@@ -208,15 +97,17 @@ func (n node) changeTest(columns dimensionColumns) program.Expr {
 	return program.AnyOf(tests...)
 }
 
-// expired gives the values of a closed row. Where the export keeps the stage's own expressions for them is not known.
+// expired gives the values of a closed row. Where the export does not show them, they are the usual ones.
 func (columns dimensionColumns) expired(c dimensionColumn) program.Expr {
 	switch literal, constant := c.value.(*program.Literal); {
+	case c.purpose != currentIndicator && c.purpose != expirationDate:
+		return nil
+	case c.expire != nil:
+		return c.expire
 	case c.purpose == currentIndicator && constant && oppositeFlags[literal.Text] != "":
 		return &program.Literal{Kind: literal.Kind, Text: oppositeFlags[literal.Text]}
 	case c.purpose == currentIndicator:
 		return program.Null()
-	case c.purpose != expirationDate:
-		return nil
 	}
 	var end program.Expr = &program.Clock{Kind: program.TimestampType}
 	if starts := columns.with(effectiveDate); len(starts) > 0 {
@@ -235,8 +126,11 @@ func overwrite(c dimensionColumn) program.Expr {
 // change returns the keys of the current row, with the columns that get a value.
 func (columns dimensionColumns) change(rows *flow, value func(dimensionColumn) program.Expr) *flow {
 	var fields []field
+	bySurrogate := slices.ContainsFunc(columns.with(surrogateKey), func(c dimensionColumn) bool { return c.old != nil })
 	for _, c := range columns {
-		c.key = c.key || c.purpose == surrogateKey
+		if bySurrogate {
+			c.key = c.purpose == surrogateKey
+		}
 		if c.value = value(c); c.key && c.old != nil {
 			c.value = c.old
 		}
@@ -262,7 +156,7 @@ func (n node) dimensionUpdates(parts []part, columns dimensionColumns, link *gra
 		fields := columns.newRow()
 		for i, c := range columns {
 			if given, ok := p.rows.field(c.name); ok {
-				fields[i] = given
+				fields[i].value = given.value
 			} else if c.old != nil {
 				fields[i].value = c.old
 			}
@@ -274,18 +168,39 @@ func (n node) dimensionUpdates(parts []part, columns dimensionColumns, link *gra
 	return rows
 }
 
-func (columns dimensionColumns) summary() string {
-	var clauses []string
-	for _, named := range []struct {
-		purpose purpose
-		name    string
-	}{{businessKey, "business key"}, {typeTwo, "type 2"}, {typeOne, "type 1"}} {
-		if names := namesOf(&flow{fields: columns.with(named.purpose).newRow()}); len(columns.with(named.purpose)) > 0 {
-			clauses = append(clauses, named.name+" "+strings.Join(names, ", "))
-		}
+// dimensionDefects says how a target fails to apply the rows of a dimension update link as the stage means them.
+func (t target) dimensionDefects(rows *flow) []finding.Finding {
+	keys, _ := t.keysAndOthers(rows)
+	tellsVersionsApart := func(c field) bool {
+		first, _ := rows.parts[0].rows.field(c.name)
+		last, _ := rows.parts[len(rows.parts)-1].rows.field(c.name)
+		return program.Contains(last.value, isGenerated) || first.key && !program.Contains(last.value, isColumn)
 	}
-	for _, c := range columns.with(currentIndicator, expirationDate) {
-		clauses = append(clauses, fmt.Sprintf("an expired row gets %s = %s, which is assumed", c.name, program.Format(columns.expired(c))))
+	var defect string
+	switch {
+	case len(rows.parts) == 1:
+		return nil
+	case t.mode != graph.UpdateThenInsert && t.mode != graph.InsertThenUpdate && t.mode != graph.DeleteThenInsert:
+		defect = "its write mode is only " + modeLabels[t.mode]
+	case len(keys) == 0:
+		defect = "link " + t.link.Name + " has no key"
+	case !slices.ContainsFunc(keys, tellsVersionsApart):
+		defect = "its key " + strings.Join(namesOf(rows.with(keys)), ", ") + " may not tell an expired row from the new one"
+	default:
+		return nil
 	}
-	return "its purposes were read as: " + strings.Join(clauses, "; ")
+	return []finding.Finding{t.finding(finding.StageMended, t.link,
+		"%s, but a dimension update link needs an update, else insert, by surrogate key; the HQL does that", defect)}
+}
+
+// unappliedChanges takes a dimension update link that ends in a file to the dimension itself, unless a job reads
+// the changes from there. It returns nil for any other link.
+func (t target) unappliedChanges() []target {
+	rows, path := t.input(t.link), t.link.WriteFile.Paths[0]
+	if rows.dimension.Name == "" || t.linker.filesRead[baseName(path)] && t.fileName(path) != rows.dimension {
+		return nil
+	}
+	t.table = rows.dimension
+	return t.inParts(rows, rows.parts, []finding.Finding{t.finding(finding.StageMended, t.link,
+		"the dimension's changes end in %s, and no job in the input applies them; the HQL applies them to what the stage looks up", baseName(path))})
 }

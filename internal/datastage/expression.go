@@ -45,7 +45,7 @@ type grammar func(string, transformer.Scope) (transformer.Parsed, error)
 // read parses an expression. what names it in findings.
 func (r *reader) read(parse grammar, text string, link *graph.Link, what string) program.Expr {
 	r.nullable = nil
-	parsed, err := parse(text, r.language())
+	parsed, err := r.parseMending(parse, text, link, what)
 	switch {
 	case err != nil:
 		why := r.finding(finding.Unsupported, link, "%s cannot be read: %v", what, err)
@@ -74,6 +74,16 @@ func (r *reader) condition(parse grammar, text string, link *graph.Link, what st
 		return r.refused(finding.Unsupported, link, "%s depends on the order of the rows", what)
 	}
 	return cond
+}
+
+// skipsHeading spots @INROWNUM > 1 on the rows of a text file.
+func (r *reader) skipsHeading(test *program.Operation) bool {
+	first, ok := map[program.Op]string{program.Greater: "1", program.NotEqual: "1", program.GreaterOrEqual: "2"}[test.Op]
+	if !ok || !isRowNumber(test.Args[0]) || !isConstant(test.Args[1], first) {
+		return false
+	}
+	stream, _ := r.streamAndReferences()
+	return stream.From != nil && (stream.From.Type == graph.SequentialFile || stream.From.Type == graph.ServerFile)
 }
 
 func isRowNumber(e program.Expr) bool {

@@ -25,6 +25,8 @@ type flow struct {
 	trail
 	// parts divides the rows by how they must be written. Only the Slowly Changing Dimension stage knows that.
 	parts []part
+	// dimension is the table whose history the parts keep, if it is known.
+	dimension program.TableName
 }
 
 type part struct {
@@ -80,7 +82,7 @@ func typeOf(t graph.DataType) program.Type {
 
 func (f *flow) clone() *flow {
 	c := *f
-	c.parts = nil
+	c.parts, c.dimension = nil, program.TableName{}
 	return &c
 }
 

@@ -93,10 +93,10 @@ func (n node) sort() outlet {
 	switch {
 	case len(keys) == 0:
 		return n.refuse("its keys are not known")
-	case n.option("unique") != "":
+	case n.isSet("unique"):
 		rows = n.firstOfEach(rows, link, n.orderBy(in, keys), false)
 	}
-	if n.option("flagKey") == "" {
+	if !n.isSet("flagKey") {
 		return n.mapped(rows, scopeOf(link.Name, rows))
 	}
 	rows, isFirst := n.ranked(rows, link, n.orderBy(rows, keys), false)

@@ -20,12 +20,16 @@ type translation struct {
 	aliases  nameSet
 	// emptiable holds the columns that can be the empty string.
 	emptiable map[*program.Column]bool
+	// absences holds the conditions under which a side of a join gave no row, and keyValues what each key of a side was matched with.
+	absences  map[program.Expr]bool
+	keyValues map[program.Expr]program.Expr
 	touched   map[program.TableName][]contact
 }
 
 func (l *linker) translate(c *call) {
 	c.defaults = map[string]string{}
 	t := &translation{call: c, linker: l, jobPlace: l.place(c.job), aliases: nameSet{}, emptiable: map[*program.Column]bool{}}
+	t.absences, t.keyValues = map[program.Expr]bool{}, map[program.Expr]program.Expr{}
 	t.open(&body{graph: c.job, parameters: &parameters{linker: l, job: c.job, passed: c.passed}})
 	if t.stages > MaxStages {
 		c.steps = []program.Step{refusal(t.jobPlace, finding.LimitExceeded,
@@ -80,7 +84,7 @@ func (n node) scripts() (before, after []program.Step) {
 	for _, access := range accessesOf(n.stage) {
 		read := func(scripts []string) (steps []program.Step) {
 			for _, sql := range scripts {
-				steps = append(steps, n.statements(n.embed(sql, nil, nil))...)
+				steps = append(steps, n.statements(n.embed(sql, access, nil, nil))...)
 			}
 			annotate(steps, n.caveats(access))
 			return steps
@@ -111,7 +115,7 @@ func (n node) unknownEnd() []program.Step {
 func closesFirst(scripts [][]program.Step) []program.Step {
 	var changing, adding []program.Step
 	for _, script := range scripts {
-		if onlyAdds(script) {
+		if len(changedBy(script)) == 0 {
 			adding = append(adding, script...)
 		} else {
 			changing = append(changing, script...)

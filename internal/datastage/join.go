@@ -41,7 +41,9 @@ func (t *translation) side(f *flow, link *graph.Link, witness string, beside pro
 		}
 	}
 	c, _ := f.field(witness)
-	return f, program.Apply(program.IsNull, c.value)
+	missing = program.Apply(program.IsNull, c.value)
+	t.absences[missing] = true
+	return f, missing
 }
 
 func holds(from, relation program.Relation) bool {
@@ -77,6 +79,9 @@ func (n node) pairs(keys []joinKey, right *flow) program.Expr {
 			op = program.Same
 		}
 		other := n.columnsNamed(right, []string{key.right})[0].value
+		if !key.ignoreCase {
+			n.keyValues[other] = key.left
+		}
 		tests = append(tests, n.formats().Compare(op, folded(key.left, key.ignoreCase), folded(other, key.ignoreCase)))
 	}
 	return program.AllOf(tests...)

@@ -97,6 +97,29 @@ func checkLoad(t *testing.T, load report.Load, want section) {
 	}
 }
 
+func TestACloudPakFlowGivesItsLoad(t *testing.T) {
+	flow, err := os.ReadFile(filepath.Join("testdata", "dimension.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	project := open(t, "flow.json", flow)
+	if len(project.Loads) != 1 {
+		t.Fatalf("found %d loads", len(project.Loads))
+	}
+	checkLoad(t, report.New(project).Loads[0], section{name: "dw.dim", rest: "review", rows: [][]string{
+		{"keys: code"}, {"tracked: city"}, {"surrogate_key: sk"}, {"current_flag: live"}, {"deletes: ignore"},
+	}})
+	var script string
+	for _, file := range project.Loads[0].Files {
+		script += withoutComments(file.Text)
+	}
+	for _, want := range []string{"'past'", "= 'shop'", "`src`.`codes`"} {
+		if !strings.Contains(script, want) {
+			t.Errorf("the HQL lacks %s", want)
+		}
+	}
+}
+
 func inGBK(objects ...graph.Object) []byte { return exporttest.DSX("CP936", objects...) }
 
 var formats = map[string]func(...graph.Object) []byte{".dsx": inGBK, ".xml": exporttest.XML, ".isx": exporttest.ISX}

@@ -46,7 +46,7 @@ func (t *translation) contacts() map[program.TableName][]contact {
 			if link.Write == nil || link.To == nil || !link.Write.Generated {
 				continue
 			}
-			if table, _, ok := (node{b, link.To}).tableName(link.Write.Table, link); ok {
+			if table, _, ok := (node{b, link.To}).tableName(link.Write, link); ok {
 				t.touched[table] = append(t.touched[table], contact{siteOf(link.Write, table), link, true})
 			}
 		}

@@ -69,7 +69,7 @@ func (r *reader) reference(link *graph.Link) (*flow, []joinKey) {
 		}
 		value := r.read(transformer.Value, expression, link, "the key expression of "+column.Name)
 		nullsMatch := r.job.Kind == graph.Parallel && column.Nullable && len(r.nullable) > 0 && !isSparse
-		keys = append(keys, joinKey{left: value, right: strings.ToLower(column.Name), nullsMatch: nullsMatch})
+		keys = append(keys, joinKey{left: value, right: strings.ToLower(column.Name), nullsMatch: nullsMatch, ignoreCase: column.Caseless})
 	}
 	if len(r.bound[link]) > 0 {
 		return reference, r.boundKeys(link, keys)
@@ -99,6 +99,9 @@ func (n node) lookup() outlet {
 	stream, references := n.streamAndReferences()
 	if stream == nil {
 		return n.refuse("it has no stream input")
+	}
+	if slices.ContainsFunc(n.stage.Inputs, hasRangeKey) {
+		return n.refuse("a range lookup is not translated")
 	}
 	in := n.input(stream)
 	r := n.reader(scopeOf(stream.Name, in))
@@ -131,6 +134,14 @@ func (n node) lookup() outlet {
 		}
 		return n.project(rows.filtered(passed...), link, r.scope)
 	}
+}
+
+// hasRangeKey applies to the stream link too, whose column may be the one that must lie in a range.
+func hasRangeKey(link *graph.Link) bool {
+	return slices.ContainsFunc(link.Columns, func(c graph.Column) bool {
+		name, _, isCall := strings.Cut(c.KeyExpression, "(")
+		return isCall && strings.EqualFold(strings.TrimSpace(name), "range")
+	})
 }
 
 func anyOf(conditions []program.Expr) program.Expr {

@@ -41,14 +41,16 @@ type namer struct {
 	// same maps a spelling to the first that probably means the same table or file.
 	same    map[program.TableName]program.TableName
 	written map[program.TableName]bool
-	files   map[program.TableName]program.TableName
-	taken   nameSet
+	// maintained holds those whose rows are changed in place.
+	maintained map[program.TableName]bool
+	files      map[program.TableName]program.TableName
+	taken      nameSet
 }
 
 func settleNames(calls []*call) {
 	n := &namer{
 		same: map[program.TableName]program.TableName{}, written: map[program.TableName]bool{},
-		files: map[program.TableName]program.TableName{}, taken: nameSet{},
+		files: map[program.TableName]program.TableName{}, taken: nameSet{}, maintained: map[program.TableName]bool{},
 	}
 	tables := make([][]program.TableName, len(calls))
 	first := map[program.TableName]program.TableName{}
@@ -67,6 +69,9 @@ func settleNames(calls []*call) {
 		}
 		for _, table := range writtenBy(c.steps) {
 			n.written[n.same[table]] = true
+		}
+		for _, table := range changedBy(c.steps) {
+			n.maintained[n.same[table]] = true
 		}
 	}
 	for i, c := range calls {
@@ -164,10 +169,14 @@ func (n *namer) suggest(file program.TableName) program.TableName {
 	if strings.Trim(strings.TrimSuffix(fixed, path.Ext(fixed)), "_") == "" {
 		fixed = base
 	}
-	if n.written[file] {
+	stem := identifier(strings.TrimSuffix(fixed, path.Ext(fixed)))
+	switch {
+	case n.maintained[file]:
+		return program.TableName{Name: n.taken.claim(stem)}
+	case n.written[file]:
 		return program.TableName{Name: n.taken.claim(identifier(fixed))}
 	}
-	return program.TableName{Schema: odsSchema, Name: n.taken.claim(identifier(strings.TrimSuffix(fixed, path.Ext(fixed))))}
+	return program.TableName{Schema: odsSchema, Name: n.taken.claim(stem)}
 }
 
 func renamed(steps []program.Step, rename func(program.TableName) program.TableName, reads *program.Rewriter) []program.Step {

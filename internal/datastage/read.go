@@ -63,6 +63,9 @@ func (n node) readFile(link *graph.Link) *flow {
 	if link.ReadFile.Filtered {
 		f.note(n.finding(finding.UnknownStage, link, "the rows pass through a shell command"))
 	}
+	if link.ReadFile.Limited {
+		f.note(n.finding(finding.UnknownStage, link, "it reads only the first rows of the file"))
+	}
 	return f
 }
 
@@ -92,14 +95,13 @@ func (n node) statement(link *graph.Link) statement {
 		sql, plain = generatedSelect(link, n.job.Kind == graph.Server)
 	}
 	if plain {
-		if name, notes, ok := n.tableName(access.Table, link); ok {
+		if name, notes, ok := n.tableName(access, link); ok {
 			s = statement{table: &name, notes: notes}
 		}
 	}
 	if s.table == nil {
-		e := n.embed(sql, link, func(name string) program.Expr { return &program.Variable{Name: placeholderPrefix + name} })
-		s.query, s.notes = e.Query(e.text)
-		s.notes = append(s.notes, e.notes...)
+		e := n.embed(sql, access, link, func(name string) program.Expr { return &program.Variable{Name: placeholderPrefix + name} })
+		s.query, s.notes = e.query()
 	}
 	n.queries[link] = s
 	return s

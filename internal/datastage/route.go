@@ -60,7 +60,7 @@ func (n node) filter() outlet {
 		}
 		routes = append(routes, route{output, test})
 	}
-	return n.routed(in.noted(r.taken()...), routes, n.option("first") != "")
+	return n.routed(in.noted(r.taken()...), routes, n.isSet("first"))
 }
 
 // passesNull reports whether a comparison holds for a null, which a Filter ranks first unless it is told last.
@@ -92,10 +92,11 @@ func (n node) switchCases() outlet {
 	for _, p := range n.stage.Properties {
 		cases = append(cases, p.Options.Values("case")...)
 	}
-	if selector == "" || len(cases) == 0 {
+	if selector == "" || len(cases) == 0 || slices.Contains([]string{"auto", "hash"}, n.option("selection")) {
 		return n.refuse("its selector or its cases are not known")
 	}
 	value := n.columnsNamed(in, []string{selector})[0].value
+	anyCase := n.option(`ci\cs`) == "ci" || slices.ContainsFunc(n.stage.Properties.All("key"), ignoresCase)
 	var routes []route
 	for i, text := range cases {
 		constant, target, _ := strings.Cut(text, "=")
@@ -104,7 +105,7 @@ func (n node) switchCases() outlet {
 			return n.refuse("the output link of case %s is not known", text)
 		}
 		wanted := n.parameters.substitute(strings.Trim(constant, ` "'`))
-		routes = append(routes, route{output, n.formats().Compare(program.Equal, value, wanted)})
+		routes = append(routes, route{output, n.formats().Compare(program.Equal, folded(value, anyCase), folded(wanted, anyCase))})
 	}
 	doubt := n.finding(finding.UnverifiedEncoding, nil, "the cases of %s were read as %s", selector, strings.Join(cases, ", "))
 	return n.routed(in.noted(doubt), routes, false)

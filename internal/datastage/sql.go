@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/internal/datastage/dialect"
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle"
@@ -14,13 +15,27 @@ import (
 type embedded struct {
 	oracle.Host
 	text string
+	// foreign says that the text is another database's, respelled.
+	foreign bool
 	// notes are complete once the text has been read.
 	notes []finding.Finding
 }
 
-func (n node) embed(sql string, link *graph.Link, bind func(string) program.Expr) *embedded {
-	e := &embedded{text: n.parameters.expand(sql), notes: n.parameters.notesOn(sql)}
+func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind func(string) program.Expr) *embedded {
+	e := &embedded{text: n.parameters.expand(sql), foreign: access.Database != graph.Oracle, notes: n.parameters.notesOn(sql)}
 	e.Host = oracle.Host{Place: n.place(link), Bind: bind, Library: n.linker.options.Library}
+	if e.foreign {
+		e.text = dialect.AsOracle(e.text)
+		e.Bind = func(name string) program.Expr {
+			switch {
+			case name == dialect.EmptyText:
+				return program.Text("")
+			case bind == nil:
+				return nil
+			}
+			return bind(name)
+		}
+	}
 	e.Param = func(name string) program.Expr {
 		a := n.parameters.referenced(name)
 		if param, ok := a.value.(*program.Param); ok && n.defaults[param.Name] == "" {
@@ -39,6 +54,38 @@ func (n node) embed(sql string, link *graph.Link, bind func(string) program.Expr
 	return e
 }
 
+// query reads a SELECT. It is nil if it cannot be read.
+func (e *embedded) query() (program.Query, []finding.Finding) {
+	query, notes := e.Query(e.text)
+	if query != nil && e.foreign {
+		query = (&program.Rewriter{OnExpr: foreignConcatenation}).Query(query)
+	}
+	return query, slices.Concat(notes, e.notes)
+}
+
+// foreignConcatenation gives || its standard meaning, in which NULL wins, and reads SQL Server's + beside text.
+func foreignConcatenation(e program.Expr) program.Expr {
+	operation, ok := e.(*program.Operation)
+	if ok && (operation.Op == program.Concat || operation.Op == program.Add && slices.ContainsFunc(operation.Args, isWords)) {
+		return program.Apply(program.StrictConcat, operation.Args...)
+	}
+	return e
+}
+
+// isWords reports whether a value is text that no database would take for a number or a date.
+func isWords(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return e.Kind == program.TextLiteral && !strings.ContainsAny(e.Text, "0123456789")
+	case *program.Operation:
+		return e.Op == program.StrictConcat
+	case *program.Call:
+		return slices.Contains([]string{"trim", "ltrim", "rtrim", "upper", "lower", "substr"}, e.Name) ||
+			e.Name == "coalesce" && slices.ContainsFunc(e.Args, isWords)
+	}
+	return false
+}
+
 // likelyValue is equal for parameters that probably hold the same: they share a default, or else a name.
 func likelyValue(name string, a argument) string {
 	if a.usual != "" {
@@ -50,6 +97,9 @@ func likelyValue(name string, a argument) string {
 // statements reads a script.
 func (n node) statements(e *embedded) []program.Step {
 	steps, tables := e.Steps(e.text)
+	if e.foreign {
+		steps = (&program.Rewriter{OnExpr: foreignConcatenation}).Steps(steps)
+	}
 	for _, table := range tables {
 		n.usages = append(n.usages, usage{Table: *table, role: defined})
 	}
@@ -67,12 +117,12 @@ func annotate(steps []program.Step, notes []finding.Finding) {
 }
 
 // tableName reads the name of a stage's table as SQL would.
-func (n node) tableName(text string, link *graph.Link) (program.TableName, []finding.Finding, bool) {
-	e := n.embed("SELECT * FROM "+text, link, nil)
-	query, notes := e.Query(e.text)
+func (n node) tableName(access *graph.Access, link *graph.Link) (program.TableName, []finding.Finding, bool) {
+	e := n.embed("SELECT * FROM "+access.Table, access, link, nil)
+	query, notes := e.query()
 	if block, ok := query.(*program.Select); ok {
 		if scan, ok := block.From.(*program.Scan); ok {
-			return scan.Table, slices.Concat(notes, e.notes), true
+			return scan.Table, notes, true
 		}
 	}
 	return program.TableName{}, notes, false
@@ -82,7 +132,7 @@ func (n node) tableName(text string, link *graph.Link) (program.TableName, []fin
 func (n node) caveats(access *graph.Access) []finding.Finding {
 	notes := n.unverified(access.Unverified)
 	if access.Database != graph.Oracle {
-		notes = append(notes, n.finding(finding.ReadAsOracle, nil, "its SQL and its empty strings were given Oracle's meaning"))
+		notes = append(notes, n.finding(finding.ReadAsOracle, nil, "it was read by Oracle's rules"))
 	}
 	for _, why := range access.Unreadable {
 		notes = append(notes, n.finding(finding.UnknownStage, nil, "%s", why))
@@ -106,11 +156,15 @@ func writtenBy(steps []program.Step) []program.TableName {
 	return names
 }
 
-// onlyAdds reports whether the steps change no row that is already there.
-func onlyAdds(steps []program.Step) bool {
-	adds := true
-	program.EachStep(steps, func(step program.Step) { adds = adds && !changesRows(step) })
-	return adds
+// changedBy returns the tables in which the steps change rows that are already there.
+func changedBy(steps []program.Step) []program.TableName {
+	var names []program.TableName
+	program.EachStep(steps, func(step program.Step) {
+		if name, ok := program.Written(step); ok && changesRows(step) {
+			names = append(names, name)
+		}
+	})
+	return names
 }
 
 func changesRows(step program.Step) bool {

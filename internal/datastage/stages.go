@@ -1,6 +1,7 @@
 package datastage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,7 +65,7 @@ func (n node) outputs() map[*graph.Link]*flow {
 func (n node) unverified(matters []string) []finding.Finding {
 	var notes []finding.Finding
 	for _, matter := range matters {
-		notes = append(notes, n.finding(finding.UnverifiedEncoding, nil, "unverified: %s", matter))
+		notes = append(notes, n.finding(finding.UnverifiedEncoding, nil, "please check: %s", matter))
 	}
 	return notes
 }
@@ -115,6 +116,12 @@ func (n node) option(name string) string {
 	return strings.TrimSpace(n.parameters.expand(n.stage.Properties.Value(name)))
 }
 
+// isSet reports whether a switch is on. A Cloud Pak flow may spell out that it is not.
+func (n node) isSet(name string) bool {
+	value := n.option(name)
+	return value != "" && !strings.EqualFold(value, "false")
+}
+
 // columnsNamed resolves a list of the stage's properties in a flow.
 func (n node) columnsNamed(f *flow, names []string) []field {
 	fields := make([]field, len(names))
@@ -128,25 +135,35 @@ func (n node) columnsNamed(f *flow, names []string) []field {
 	return fields
 }
 
+func isAmong(c field, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, c.name) })
+}
+
 func except(fields []field, names []string) []field {
-	return slices.DeleteFunc(slices.Clone(fields), func(c field) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, c.name) })
-	})
+	return slices.DeleteFunc(slices.Clone(fields), func(c field) bool { return isAmong(c, names) })
+}
+
+func only(fields []field, names []string) []field {
+	return slices.DeleteFunc(slices.Clone(fields), func(c field) bool { return !isAmong(c, names) })
 }
 
 func (n node) checksum() outlet {
 	_, in := n.only()
 	properties := n.stage.Properties
-	hashed := except(in.fields, properties.Values("dropcol"))
-	if kept := properties.Values("keepcol"); len(kept) > 0 && n.option("comp_mode") != "dropcol" {
-		hashed = n.columnsNamed(in, kept)
+	// The stage keeps the lists of its earlier modes.
+	hashed := in.fields
+	switch n.option("comp_mode") {
+	case "dropcol":
+		hashed = except(in.fields, properties.Values("dropcol"))
+	case "keepcol":
+		hashed = n.columnsNamed(in, properties.Values("keepcol"))
 	}
 	digest := &program.Call{Dialect: program.DataStage, Name: "checksum"}
 	for _, c := range hashed {
 		digest.Args = append(digest.Args, c.value)
 	}
 	// The result is the output column that is neither an input nor the hashed text.
-	result := field{name: "checksum", value: digest, dataType: textType}
+	result := field{name: strings.ToLower(cmp.Or(n.option("checksum_name"), "checksum")), value: digest, dataType: textType}
 	inputs := scopeOf(n.stage.Inputs[0].Name, in)
 	for _, link := range n.stage.Outputs {
 		for _, column := range link.Columns {
@@ -233,7 +250,7 @@ func (n node) modify() outlet {
 	}
 	kept := except(in.fields, m.Drop)
 	if len(m.Keep) > 0 {
-		kept = slices.DeleteFunc(kept, func(c field) bool { return len(except([]field{c}, m.Keep)) > 0 })
+		kept = only(kept, m.Keep)
 	}
 	var changed []field
 	for _, change := range m.Changes {

@@ -13,11 +13,9 @@ import (
 func assumeTruncates(calls []*call) {
 	maintained := map[program.TableName]bool{}
 	for _, c := range calls {
-		program.EachStep(c.steps, func(step program.Step) {
-			if table, ok := program.Written(step); ok && changesRows(step) {
-				maintained[table] = true
-			}
-		})
+		for _, table := range changedBy(c.steps) {
+			maintained[table] = true
+		}
 	}
 	for _, c := range calls {
 		for i, step := range c.steps {

@@ -35,6 +35,9 @@ func (n node) targets(link *graph.Link) []target {
 	case link.Write != nil:
 		return t.inDatabase()
 	case link.WriteFile != nil && len(link.WriteFile.Paths) > 0:
+		if targets := t.unappliedChanges(); targets != nil {
+			return targets
+		}
 		return []target{t.inFile()}
 	}
 	return nil
@@ -45,7 +48,7 @@ func (t target) inDatabase() []target {
 	t.mode, t.clears = access.Mode, access.TableAction == graph.Truncate || access.TableAction == graph.Replace
 	notes := slices.Concat(t.caveats(access), t.unverified(t.stage.Unverified))
 	if access.Generated || t.clears && access.Table != "" {
-		table, doubts, ok := t.tableName(access.Table, t.link)
+		table, doubts, ok := t.tableName(access, t.link)
 		if t.table, notes = table, append(notes, doubts...); !ok {
 			t.table = program.TableName{Name: identifier(unqualified(access.Table))}
 			notes = append(notes, t.finding(finding.Unsupported, t.link, "the name of its table cannot be read"))
@@ -56,15 +59,22 @@ func (t target) inDatabase() []target {
 			"it updates only when an insert breaks a unique index; the keys of the update were taken to be that index"))
 	}
 	rows := t.input(t.link)
-	parts := rows.parts
-	if len(parts) == 0 || !access.Generated || t.mode != graph.UpdateThenInsert && t.mode != graph.InsertThenUpdate {
-		parts = []part{{rows, t.mode}}
+	parts := []part{{rows, t.mode}}
+	if len(rows.parts) > 0 && access.Generated && t.mode != graph.Delete && t.mode != graph.UnknownWrite {
+		parts, notes = rows.parts, append(notes, t.dimensionDefects(rows)...)
 	}
+	return t.inParts(rows, parts, notes)
+}
+
+func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []target {
 	var targets []target
 	for _, p := range parts {
 		t.rows, t.mode = p.rows.clone(), p.mode
 		t.rows.trail = rows.trail
-		t.rows = t.stored(t.rows).noted(notes...)
+		if t.link.Write != nil {
+			t.rows = t.stored(t.rows)
+		}
+		t.rows.note(notes...)
 		targets = append(targets, t)
 	}
 	return targets
@@ -112,7 +122,7 @@ func (t *translation) emptyAsNull(e program.Expr) program.Expr {
 func (t target) keysAndOthers(rows *flow) (keys, others []field) {
 	for _, c := range rows.fields {
 		if t.link.Write != nil && len(t.link.Write.KeyColumns) > 0 {
-			c.key = len(except([]field{c}, t.link.Write.KeyColumns)) == 0
+			c.key = isAmong(c, t.link.Write.KeyColumns)
 		}
 		if c.key {
 			keys = append(keys, c)
@@ -121,6 +131,14 @@ func (t target) keysAndOthers(rows *flow) (keys, others []field) {
 		}
 	}
 	return keys, others
+}
+
+// updated returns the columns that a generated UPDATE sets.
+func (t target) updated(others []field) []field {
+	if t.link.Write == nil || len(t.link.Write.UpdateColumns) == 0 {
+		return others
+	}
+	return only(others, t.link.Write.UpdateColumns)
 }
 
 func (t target) header(action string) program.Header {
@@ -152,10 +170,18 @@ func (t target) steps() []program.Step {
 		return []program.Step{&program.Opaque{Header: header, Mentions: []string{t.table.Name}}}
 	case t.mode == graph.Delete:
 		return []program.Step{t.deletion(header, keys)}
+	case t.mode == graph.DeleteThenInsert && t.looksUpItsTable():
+		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.StageApproximated, t.link,
+			"it deletes a row and inserts it again; the HQL updates the row, and so keeps the columns that link %s lacks", t.link.Name))
 	case t.mode == graph.DeleteThenInsert:
 		return []program.Step{t.deletion(header, keys), insert}
 	}
 	return []program.Step{t.merge(header, keys, others)}
+}
+
+// looksUpItsTable reports whether the rows that the link replaces may be ones that the job has read to change them.
+func (t target) looksUpItsTable() bool {
+	return slices.ContainsFunc(t.contacts()[t.table], func(c contact) bool { return !c.writes && isLookedUp(c.link) })
 }
 
 func namesOf(f *flow) []string {
@@ -202,7 +228,7 @@ func (t target) merge(header program.Header, keys, others []field) program.Step 
 		Header: header, Table: t.table, Alias: targetAlias, Using: &program.Derived{Query: t.rows.query(), Alias: alias}, On: t.matching(keys),
 	}
 	if t.mode != graph.InsertNewOnly {
-		merge.Set = assign(others)
+		merge.Set = assign(t.updated(others))
 	}
 	if t.mode != graph.Update {
 		merge.Insert = assign(t.rows.fields)

@@ -56,3 +56,18 @@ func countPreloads(jobs []*graph.Job) map[string]int {
 	}
 	return counts
 }
+
+// filesRead holds the name of each file that a link reads.
+func filesRead(jobs []*graph.Job) map[string]bool {
+	names := map[string]bool{}
+	for _, job := range jobs {
+		for _, link := range job.Links {
+			if link.ReadFile != nil {
+				for _, path := range link.ReadFile.Paths {
+					names[baseName(path)] = true
+				}
+			}
+		}
+	}
+	return names
+}

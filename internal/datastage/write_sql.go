@@ -56,7 +56,7 @@ func (t target) rowStatements(sql string, inOrder []field) []program.Step {
 	if t.link.Write.Database == graph.Oracle {
 		inOrder = t.rows.fields
 	}
-	e := t.embed(sql, t.link, func(name string) program.Expr {
+	e := t.embed(sql, t.link.Write, t.link, func(name string) program.Expr {
 		if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= len(inOrder) {
 			return columnOf(t.rowAlias(), inOrder[position-1])
 		}

@@ -8,6 +8,10 @@ var (
 	StageApproximated = declare("stage-approximated", NeedsReview,
 		"A stage does something that a set-based load does not, such as aborting on a row. The message says what the HQL does instead.",
 		"Check that the case cannot arise in your data, or that the difference is acceptable.")
+	StageMended = declare("stage-mended", NeedsReview,
+		"A stage is set up so that it cannot do what the job plainly means, such as a null test on a column that is never null. "+
+			"The HQL does what was meant.",
+		"Check the stage in the Designer. If the job has been running like this, check the table's history too.")
 	UnknownStage = declare("unknown-stage", Blocks,
 		"The rows of the load pass through a stage, or a setting of one, whose meaning scd2hive does not know.",
 		"Land the stage's output in a table and let the job read that, or finish load.hql.draft by hand.")
@@ -19,9 +23,10 @@ var (
 			"For a stage, the HQL keeps the first in the order of the other columns.",
 		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
 	ReadAsOracle = declare("read-as-oracle", Warns,
-		"A stage connects to DB2, to an ODBC source or to another database, but is read as if it were Oracle: the empty string "+
-			"counts as NULL, and || skips NULLs.",
-		"Check whether the tables hold empty strings, and whether the stage's SQL joins strings that can be NULL.")
+		"A stage connects to DB2, to an ODBC source or to another database, but is read by Oracle's rules, apart from "+
+			"the other's spellings, its empty string and its concatenation.",
+		"Check whether the history table holds empty strings, which count as NULL, and whether the database ignores letter case or "+
+			"trailing blanks when it compares.")
 	AssumedTruncate = declare("assumed-truncate", NeedsReview,
 		"Before it writes a work table, the job calls a routine that is not in the input and passes it the table's name. "+
 			"The call was taken to empty the table.",

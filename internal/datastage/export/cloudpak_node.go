@@ -65,6 +65,7 @@ type schemaField struct {
 		Type      string  `json:"odbc_type"`
 		Unicode   bool    `json:"is_unicode_string"`
 		TimeScale setting `json:"time_scale"`
+		Purpose   setting `json:"ds_scd_purpose"`
 	} `json:"app_data"`
 }
 
@@ -184,7 +185,7 @@ func (g flowGraph) stage(n node) *record {
 		r.options = n.Parameters.properties()
 		addFlowVariables(r, n.Parameters)
 		if !slices.Contains(flowStages, typeOf(r)) {
-			r.set("Unverified", "the options of this kind of stage in a Cloud Pak flow")
+			r.set("Unverified", "its options, whose form in a Cloud Pak flow is known only from IBM's SDK")
 		}
 	}
 	return r
@@ -209,12 +210,15 @@ func setInputOptions(pin *record, parameters setting) {
 	pin.set("ConditionNotMet", parameters.get("conditionNotMet").text)
 	pin.set("Condition", parameters.get("condition").text)
 	var sort []string
-	for _, key := range parameters.get("keyColsPart").items {
+	for _, key := range slices.Concat(parameters.get("keyColsPart").items, parameters.get("keyColsColl").items, parameters.get("keyColsNone").items) {
 		if isOn(key.get("sorting").text) {
 			sort = append(sort, "-key", key.get("key").text, "-"+key.get("asc-desc").text, "-"+key.get("ci-cs").text)
 		}
 	}
 	pin.add("MetaBag", newRecord(pin.line, "Name", "Sort", "Value", strings.Join(sort, " ")))
+	if isOn(parameters.get("part_unique").text) || isOn(parameters.get("part_unique_coll").text) {
+		pin.add("MetaBag", newRecord(pin.line, "Name", "SortAdv", "Value", "-unique"))
+	}
 }
 
 func (g flowGraph) setOutput(pin *record, out, in port) {
@@ -222,16 +226,47 @@ func (g flowGraph) setOutput(pin *record, out, in port) {
 	pin.set("Constraint", out.Parameters.get("TransformerConstraint").text)
 	pin.set("Reject", out.Parameters.get("Reject").text)
 	pin.set("RowLimit", out.Parameters.get("RowLimit").text)
-	derivations := map[string]string{}
-	for _, d := range out.Parameters.get("valueDerivation").items {
-		derivations[d.get("columnName").text] = d.get("parsedExpression").text
-	}
+	derivations, keys := byColumn(out.Parameters, "valueDerivation", "dimUpdate"), byColumn(in.Parameters, "lookupDerivation", "lookupDerivationProperties")
 	for _, f := range g.schemas[firstOf(out.Schema, in.Schema)] {
+		derived, key := derivations[f.Name], keys[f.Name]
 		column := newRecord(pin.line, "Name", f.Name, "Nullable", strconv.FormatBool(f.Nullable), "KeyPosition", strconv.FormatBool(f.Metadata.Key),
-			"Derivation", firstOf(derivations[f.Name], f.Metadata.Source))
+			"Derivation", firstOf(derived.get("parsedExpression").text, f.Metadata.Source), expireField, derived.get("expire").text,
+			"KeyExpression", keyExpression(key), "PKeyIsCaseless", strconv.FormatBool(strings.Contains(strings.ToLower(key.get("keyType").text), "caseless")),
+			"SCDPurpose", purposeNumber(firstOf(derived.get("SCDPurpose").text, key.get("SCDPurpose").text, f.AppData.Purpose.text)))
 		f.namedType().apply(column)
 		pin.add("Columns", column)
 	}
+}
+
+// byColumn indexes the items of a port's lists by the column that they describe.
+func byColumn(parameters setting, lists ...string) map[string]setting {
+	items := map[string]setting{}
+	for _, list := range lists {
+		for _, item := range parameters.get(list).items {
+			items[item.get("columnName").text] = item
+		}
+	}
+	return items
+}
+
+// keyExpression spells a range as the other formats do.
+func keyExpression(key setting) string {
+	expression := key.get("parsedExpression").text
+	if strings.Contains(strings.ToLower(key.get("keyType").text), "range") && !strings.HasPrefix(expression, "Range") {
+		return "Range(" + expression + ")"
+	}
+	return expression
+}
+
+// purposeNames start the names of the purposes of a Slowly Changing Dimension stage, from number 1 on.
+var purposeNames = []string{"surrogate", "business", "type1", "type2", "current", "effective", "expir", "skchain"}
+
+func purposeNumber(purpose string) string {
+	plain := strings.ReplaceAll(plainName(purpose), " ", "")
+	if i := slices.IndexFunc(purposeNames, func(name string) bool { return strings.HasPrefix(plain, name) }); i >= 0 {
+		return strconv.Itoa(i + 1)
+	}
+	return purpose
 }
 
 func (f schemaField) namedType() namedType {
@@ -246,48 +281,4 @@ func (f schemaField) namedType() namedType {
 		t.scale = f.AppData.TimeScale.text
 	}
 	return t
-}
-
-// cloudAccess reads a node's connection properties, which hold both the login and what the node does.
-func (s site) cloudAccess(_ end, writes bool) *graph.Access {
-	option := func(names ...string) string {
-		for _, name := range names {
-			if value := firstOf(s.options.Value(name), s.options.Value("sql."+name)); value != "" {
-				return value
-			}
-		}
-		return ""
-	}
-	product, _, _ := strings.Cut(strings.ToLower(string(s.Type)), "connector")
-	a := &graph.Access{
-		Database: graph.Database(product), Login: identity(option("username")),
-		Connection: identity(s.record.get("CloudConnection"), option("host"), option("database"), option("service_name", "sid")),
-		Table:      strings.Join(scripts(option("schema_name"), option("table_name")), "."),
-	}
-	if option("before_after") != "false" {
-		a.BeforeSQL = scripts(option("before_after.before", "before_after.before_sql"), option("before_after.before_node", "before_after.before_sql_node"))
-		a.AfterSQL = scripts(option("before_after.after_node", "before_after.after_sql_node"), option("before_after.after", "before_after.after_sql"))
-	}
-	a.Generated = option("generate_sql") != "false" && (writes || option("read_mode") != "select" || option("generate_sql") == "true")
-	if !writes {
-		if !a.Generated {
-			a.Select = option("select_statement")
-		}
-		if isOn(option("limit_rows", "row_limit")) || strings.TrimSuffix(option("sampling_type"), "none") != "" {
-			a.Unreadable = append(a.Unreadable, "the stage limits the number of rows it reads")
-		}
-		return a
-	}
-	setTableAction(a, option("table_action"))
-	setModeByLabel(a, firstOf(option("write_mode"), "insert"))
-	if !a.Generated {
-		setStatements(a, func(verb string) string { return option(strings.ToLower(verb) + "_statement") })
-	}
-	for key := range strings.SplitSeq(option("key_column_names", "key_columns"), ",") {
-		a.KeyColumns = append(a.KeyColumns, scripts(strings.TrimSpace(key))...)
-	}
-	if a.Mode != graph.Insert {
-		a.Unverified = append(a.Unverified, "write modes other than insert in a Cloud Pak flow")
-	}
-	return a
 }

@@ -68,7 +68,7 @@ func (s setting) get(name string) setting {
 
 // editorSettings only restore the flow editor's forms, or are read as columns and variables.
 var editorSettings = nameSet(`inputcolProperties outputcolProperties InputlinkOrderingList OutputlinkOrderingList
-	valueDerivation StageVariables LoopVariables keyColsPart`)
+	valueDerivation StageVariables LoopVariables keyColsPart lookupDerivation lookupDerivationProperties dimUpdate`)
 
 // properties gives an object's members the names and shape that they have in the other formats.
 func (s setting) properties() graph.Properties {
@@ -92,11 +92,14 @@ func optionName(name string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(name, " +"), "Properties"), "-", `\`)
 }
 
-// listItem reads "a", {"key": "a", "asc-desc": "asc"}, or [{"key": "a"}, {"asc-desc": "asc"}].
+// listItem reads "a", {"key": "a", "key-asc-desc": "asc"}, or [{"key": "a"}, {"asc-desc": "asc"}].
 func (s setting) listItem(name string) graph.Property {
 	options := s.properties()
 	for _, part := range s.items {
 		options = append(options, part.properties()...)
+	}
+	for i, p := range options {
+		options[i].Name = strings.TrimPrefix(p.Name, name+`\`)
 	}
 	value := firstOf(s.text, options.Value(name))
 	options = slices.DeleteFunc(options, func(p graph.Property) bool { return strings.EqualFold(p.Name, name) })

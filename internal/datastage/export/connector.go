@@ -9,26 +9,41 @@ import (
 
 const sqlInFile = "the SQL is in a file that the export lacks"
 
-// connectorMode is a WriteMode number of a connector.
-type connectorMode struct {
-	mode     graph.WriteMode
-	verified bool
+// connectorModes are Oracle's WriteMode numbers. The other products have shown no other meaning for those up to 5.
+var connectorModes = map[string]string{
+	"0": "insert", "1": "update", "2": "delete", "3": "insert then update", "4": "update then insert", "5": "delete then insert",
 }
 
-var commonModes = map[string]connectorMode{
-	"0": {graph.Insert, true}, "1": {graph.Update, false}, "2": {graph.Delete, false},
-	"3": {graph.InsertThenUpdate, false}, "4": {graph.UpdateThenInsert, true}, "5": {graph.DeleteThenInsert, false},
+var oracleModes = map[string]graph.WriteMode{"6": graph.BulkLoad, "8": graph.RunBlock, "9": graph.InsertNewOnly}
+
+// untranslatedOptions change which rows a connector reads or writes. They are listed by plainName.
+var untranslatedOptions = map[string]string{
+	"beginsql": "runs SQL for each transaction", "endsql": "runs SQL for each transaction",
+	"beforesqlfile": "runs SQL from a file", "aftersqlfile": "runs SQL from a file",
+	"sourcetemporalsupport": "uses temporal tables", "targettemporalsupport": "uses temporal tables",
+	"startrow": "limits the number of rows", "endrow": "limits the number of rows",
+	"actioncolumn": "takes the write mode of each row from a column",
 }
 
-// connectorModes differ between products. Of any other only 0, insert, is taken as known.
-var connectorModes = map[graph.Database]map[string]connectorMode{
-	graph.DB2:  commonModes,
-	graph.ODBC: commonModes,
-	graph.Oracle: {
-		"0": {graph.Insert, true}, "1": {graph.Update, true}, "2": {graph.Delete, false},
-		"3": {graph.InsertThenUpdate, false}, "4": {graph.UpdateThenInsert, true}, "5": {graph.DeleteThenInsert, true},
-		"6": {graph.BulkLoad, true}, "8": {graph.RunBlock, true}, "9": {graph.InsertNewOnly, true},
-	},
+// plainName is equal for an option's names in a connector's XML and in a Cloud Pak flow.
+func plainName(name string) string {
+	return strings.ToLower(strings.ReplaceAll(name[strings.LastIndexByte(name, '.')+1:], "_", ""))
+}
+
+func noteUntranslated(a *graph.Access, name, value string) {
+	if why := untranslatedOptions[plainName(name)]; why != "" && isOn(value) && !slices.Contains(a.Unreadable, "the stage "+why) {
+		a.Unreadable = append(a.Unreadable, "the stage "+why)
+	}
+}
+
+// noteUntranslatedWithin passes over what stands under an option that is switched off.
+func noteUntranslatedWithin(a *graph.Access, group *element) {
+	for _, option := range group.children {
+		if value := option.value(); value != "0" {
+			noteUntranslated(a, option.name, value)
+			noteUntranslatedWithin(a, option)
+		}
+	}
 }
 
 // connectorReader returns nil for a connector that is not one to a database, such as the File Connector.
@@ -38,7 +53,7 @@ func (b *jobBuilder) connectorReader(s site) accessReader {
 	stage, problem := parseXML([]byte(s.options.Value("XMLProperties")), 1)
 	b.noteLoginElements(stage.child("Connection"))
 	usage := stage.child("Usage")
-	if connectorModes[database] == nil && usage.child("SQL").name == "" && usage.child("TableName").name == "" {
+	if !slices.Contains([]graph.Database{graph.Oracle, graph.DB2, graph.ODBC}, database) && usage.child("SQL").name == "" && usage.child("TableName").name == "" {
 		return nil
 	}
 	connection, ends := stage.child("Connection"), slices.Concat(s.inputs, s.outputs)
@@ -109,9 +124,14 @@ func connectorScripts(a *graph.Access, usage *element) (before, after []string) 
 	return before, after
 }
 
+func readsFromFile(option, value string) bool {
+	name := plainName(option)
+	return strings.HasPrefix(name, "read") && strings.Contains(name, "fromfile") && isOn(value)
+}
+
 func statement(a *graph.Access, e *element) string {
 	for _, option := range e.children {
-		if strings.HasPrefix(option.name, "Read") && strings.Contains(option.name, "FromFile") && isOn(option.value()) {
+		if readsFromFile(option.name, option.value()) {
 			a.Unreadable = append(a.Unreadable, sqlInFile)
 			return ""
 		}
@@ -123,12 +143,19 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 	a.Table = usage.child("TableName").value()
 	// Where a mode has no user SQL, the switch is left out.
 	generate := usage.child("GenerateSQL").value()
-	a.Generated = generate == "1" || generate == "" && writes && usage.child("SQL", "InsertStatement").value() == ""
+	a.Generated = generate == "1" || generate == "" && writes && connectorStatement(usage, "InsertStatement").value() == ""
 	if writes {
 		readConnectorWrite(a, usage)
 	} else if !a.Generated {
-		a.Select = statement(a, usage.child("SQL", "SelectStatement"))
+		a.Select = statement(a, connectorStatement(usage, "SelectStatement"))
 	}
+	if a.Generated {
+		clause := func(name string) string {
+			return firstOf(usage.child("SQL", name).value(), usage.child(name).value(), connectorStatement(usage, "SelectStatement").child(name).value())
+		}
+		setClauses(a, clause("WhereClause"), clause("OtherClause"), writes)
+	}
+	noteUntranslatedWithin(a, usage)
 	if a.Generated && isOn(usage.child("TableName", "TableScope").value()) {
 		a.Unreadable = append(a.Unreadable, "the stage works on one partition of the table")
 	}
@@ -140,26 +167,61 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 	}
 }
 
+// connectorStatement finds a statement in the group SQL, which Snowflake's connector does not have.
+func connectorStatement(usage *element, name string) *element {
+	if e := usage.child("SQL", name); e.name != "" {
+		return e
+	}
+	return usage.child(name)
+}
+
+// setClauses takes what a stage adds to the SQL that it generates.
+func setClauses(a *graph.Access, where, others string, writes bool) {
+	switch {
+	case where+others == "":
+	case writes:
+		a.Unreadable = append(a.Unreadable, "the stage adds a clause to the statement that it generates")
+	default:
+		if words := strings.Fields(where); len(words) > 0 && strings.EqualFold(words[0], "where") {
+			where = strings.TrimSpace(where[len("where"):])
+		}
+		a.Where, a.Clauses = where, others
+		a.Unverified = append(a.Unverified, "its Where clause and Other clause were taken to apply to the generated query")
+	}
+}
+
+// columnList reads names that are given one at a time, or with commas between them.
+func columnList(texts ...string) []string {
+	names := strings.Split(strings.Join(texts, ","), ",")
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+	}
+	return scripts(names...)
+}
+
+func listedColumns(group *element, name string) []string {
+	var texts []string
+	for _, e := range group.all(name) {
+		texts = append(texts, e.value())
+	}
+	return columnList(texts...)
+}
+
 func readConnectorWrite(a *graph.Access, usage *element) {
 	sql := usage.child("SQL")
-	setConnectorMode(a, usage.child("WriteMode").value(), sql)
+	setConnectorMode(a, usage.child("WriteMode").value(), usage)
 	switch {
 	case a.Mode == graph.BulkLoad:
 		a.Generated = true
 	case a.Mode == graph.RunBlock:
 		a.Generated = false
-		a.Block = firstOf(statement(a, sql.child("PlSqlStatement")), statement(a, userDefinedSQL(sql)))
+		a.Block = firstOf(statement(a, sql.child("PlSqlStatement")), statement(a, userDefinedSQL(usage)))
 	case !a.Generated:
-		setStatements(a, func(verb string) string { return statement(a, sql.child(verb+"Statement")) })
+		setStatements(a, func(verb string) string { return statement(a, connectorStatement(usage, verb+"Statement")) })
 	}
-	for _, key := range sql.all("KeyColumns") {
-		a.KeyColumns = append(a.KeyColumns, scripts(key.value())...)
-	}
+	a.KeyColumns, a.UpdateColumns = listedColumns(sql, "KeyColumns"), listedColumns(sql, "UpdateColumns")
 	action := usage.child("TableAction")
 	setTableAction(a, action.value())
-	if a.TableAction == graph.Create {
-		a.Unverified = append(a.Unverified, "table action 1 is taken to mean create")
-	}
 	if a.TableAction == graph.Truncate && action.child("GenerateTruncateStatement").value() == "0" {
 		a.Unreadable = append(a.Unreadable, "the table is emptied by a statement of the job's own")
 	}
@@ -179,31 +241,38 @@ func setStatements(a *graph.Access, text func(verb string) string) {
 	}
 }
 
-func userDefinedSQL(sql *element) *element {
-	for _, name := range []string{"User-definedSQL", "UserDefinedSQL"} {
-		if statements := sql.child(name, "Statements"); statements.name != "" {
+// userDefinedSQL finds the statements of the mode that each product names in its own way.
+func userDefinedSQL(usage *element) *element {
+	for _, name := range []string{"User-definedSQL", "UserDefinedSQL", "User-defined", "UserDefined", "CustomStatements"} {
+		e := connectorStatement(usage, name)
+		if statements := e.child("Statements"); statements.name != "" {
 			return statements
 		}
-		if e := sql.child(name); e.name != "" {
+		if e.name != "" {
 			return e
 		}
 	}
 	return &element{}
 }
 
-func setConnectorMode(a *graph.Access, number string, sql *element) {
-	known, found := connectorModes[a.Database][number]
+func setConnectorMode(a *graph.Access, number string, usage *element) {
+	label := connectorModes[number]
 	switch {
-	case found:
-	case number == "0":
-		known = connectorMode{graph.Insert, true}
-	case userDefinedSQL(sql).value() != "":
-		known = connectorMode{graph.RunBlock, false}
+	case a.Database == graph.Oracle && oracleModes[number] != graph.NoWrite:
+		a.Mode = oracleModes[number]
+		return
+	case label != "":
+		setModeByLabel(a, label)
+	case userDefinedSQL(usage).value() != "":
+		a.Mode, label = graph.RunBlock, "user-defined SQL"
+	case a.Database == graph.DB2 && usage.child("BulkLoad").name != "":
+		a.Mode, label = graph.BulkLoad, "bulk load"
 	default:
 		setUnknownMode(a, number)
 		return
 	}
-	if a.Mode = known.mode; !known.verified {
-		a.Unverified = append(a.Unverified, "the meaning of write mode "+number)
+	shown := number == "4" && (a.Database == graph.DB2 || a.Database == graph.ODBC)
+	if a.Database != graph.Oracle && number != "0" && !shown || connectorModes[number] == "" {
+		a.Unverified = append(a.Unverified, "its write mode, number "+number+", was read as "+label)
 	}
 }

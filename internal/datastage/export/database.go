@@ -67,6 +67,8 @@ func (b *jobBuilder) accessReaderFor(s site) accessReader {
 		return func(e end, writes bool) *graph.Access {
 			return pluginAccess(pluginStages[kind], s.options, e.options, writes)
 		}
+	case kind == "tdmloadpx" && len(s.outputs) == 0:
+		return s.multiLoadAccess
 	case kind == "codbcstage":
 		return s.odbcAccess
 	default:
@@ -103,6 +105,7 @@ var modesByVerbs = map[string]graph.WriteMode{
 	"insert": graph.Insert, "update": graph.Update, "delete": graph.Delete, "load": graph.BulkLoad,
 	"insert update": graph.InsertThenUpdate, "update insert": graph.UpdateThenInsert,
 	"delete insert": graph.DeleteThenInsert, "replace": graph.DeleteThenInsert,
+	"merge": graph.UpdateThenInsert, "upsert": graph.UpdateThenInsert,
 }
 
 // setModeByLabel reads a mode that is given in words: "update_then_insert", "Update existing rows only".
@@ -115,7 +118,7 @@ func setModeByLabel(a *graph.Access, label string) {
 		setUnknownMode(a, label)
 	case a.Mode == graph.Insert && slices.Contains(words, "new") && slices.Contains(words, "only"):
 		a.Mode = graph.InsertNewOnly
-	case slices.Contains(words, "clear") || slices.Contains(words, "truncate"):
+	case slices.Contains(words, "clear") || slices.Contains(words, "truncate") || slices.Contains(words, "overwrite"):
 		a.TableAction = graph.Truncate
 	}
 }
@@ -161,7 +164,7 @@ func readEnterpriseSource(a *graph.Access, options graph.Properties) {
 		}
 	}
 	if a.Database != graph.DB2 {
-		a.Unverified = append(a.Unverified, "the options of an Enterprise stage that reads")
+		a.Unverified = append(a.Unverified, "the table or query that this Enterprise stage reads")
 	}
 }
 
@@ -170,6 +173,10 @@ func readEnterpriseUpsert(a *graph.Access, options graph.Properties) {
 	// The operator has no statement for deletes: the stage passes one as the update.
 	if strings.HasPrefix(strings.ToUpper(a.Update), "DELETE") {
 		a.Update, a.Delete = "", a.Update
+	}
+	// The stage keeps the insert of an earlier mode.
+	if mode := options.Value("upsertselection"); strings.HasSuffix(mode, "update") && !strings.Contains(mode, "ins") {
+		a.Insert = ""
 	}
 	setModeByStatements(a)
 	if a.Mode != graph.UpdateThenInsert {
@@ -241,10 +248,28 @@ func (s site) odbcAccess(e end, writes bool) *graph.Access {
 	}
 	if !writes {
 		a.Select = e.pin.get("SqlPrimary")
+		if e.link.Kind == graph.Reference {
+			a.Select = firstOf(e.pin.get("SqlRef"), a.Select)
+		}
 		a.Generated = a.Select == ""
 		return a
 	}
 	a.Insert, a.Update, a.Delete = e.pin.get("SqlInsert"), e.pin.get("SqlUpdate"), e.pin.get("SqlDelete")
+	// A DELETE that takes no value from the row is the one that clears the table.
+	if a.Insert != "" && a.Delete != "" && !strings.Contains(a.Delete, "?") {
+		a.BeforeSQL, a.Delete = []string{a.Delete}, ""
+	}
 	setModeByStatements(a)
+	return a
+}
+
+// multiLoadAccess reads the Teradata MultiLoad stage, which can only write.
+func (s site) multiLoadAccess(e end, _ bool) *graph.Access {
+	a := &graph.Access{
+		Database: "teradata", Connection: identity(s.options.Value("SERVER"), s.options.Value("DATABASE")),
+		Generated: true, Table: e.options.Value("TABLE"),
+		BeforeSQL: scripts(e.options.Value("BEFORESQL")), AfterSQL: scripts(e.options.Value("AFTERSQL")),
+	}
+	setModeByLabel(a, e.options.Value("LOADTYPE"))
 	return a
 }

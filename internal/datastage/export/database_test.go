@@ -24,10 +24,16 @@ func TestConnectorOptions(t *testing.T) {
 		unverified, unreadable bool
 	}{
 		{"OracleConnectorPX", "<WriteMode>4</WriteMode>", graph.UpdateThenInsert, false, false},
-		{"OracleConnectorPX", "<WriteMode>3</WriteMode>", graph.InsertThenUpdate, true, false},
+		{"OracleConnectorPX", "<WriteMode>3</WriteMode>", graph.InsertThenUpdate, false, false},
 		{"OracleConnectorPX", "<WriteMode>6</WriteMode>", graph.BulkLoad, false, false},
 		{"DB2ConnectorPX", "<WriteMode>6</WriteMode>", graph.UnknownWrite, false, true},
-		{"NetezzaConnectorPX", "<WriteMode>4</WriteMode>", graph.UnknownWrite, false, true},
+		{"NetezzaConnectorPX", "<WriteMode>4</WriteMode>", graph.UpdateThenInsert, true, false},
+		{"NetezzaConnectorPX", "<SQL><ActionColumn>OP</ActionColumn></SQL>", graph.Insert, false, true},
+		{"DB2ConnectorPX", "<WriteMode>7</WriteMode><BulkLoad/>", graph.BulkLoad, true, false},
+		{"SnowflakeConnectorPX", "<WriteMode>7</WriteMode><CustomStatements>call p()</CustomStatements>", graph.RunBlock, true, false},
+		{"JDBCConnectorPX", "<BeginEnd>1<EndSQL>delete from t</EndSQL></BeginEnd>", graph.Insert, false, true},
+		{"JDBCConnectorPX", "<BeginEnd>0<EndSQL>delete from t</EndSQL></BeginEnd>", graph.Insert, false, false},
+		{"ODBCConnectorPX", "<SQL><WhereClause>LIVE = 1</WhereClause></SQL>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<GenerateSQL>0</GenerateSQL>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<TableName>T<TableScope>1</TableScope></TableName>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<BeforeAfter>0<AfterSQL>commit</AfterSQL></BeforeAfter>", graph.Insert, true, false},

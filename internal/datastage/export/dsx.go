@@ -205,6 +205,8 @@ func (d *dsxReader) fill(r *record, kind string, depth int) *fault {
 		default:
 			if collection = usedFields[string(word)]; d.isUnused(collection, r.collection) {
 				collection = ""
+			} else if collection == "" && r.collection == "Columns" && namesExpire(word) {
+				collection = expireField
 			}
 			problem = d.property(collection, rest)
 		}

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,17 @@ func isxColumn(e *element) *record {
 	isxColumnType(e).apply(column)
 	column.set("Derivation", isxDerivation(e))
 	column.set("KeyExpression", isxText(e.child("hasLookup_Derivation"), "expression"))
+	for _, attr := range slices.Concat(e.attrs, e.child("hasLookup_Derivation").attrs) {
+		if strings.HasSuffix(strings.ToLower(attr.Name.Local), "caseless") {
+			column.set("PKeyIsCaseless", attr.Value)
+		}
+	}
 	column.set("SCDPurpose", e.child("has_DSDataItemProps").attr("sCDPurpose"))
+	for _, child := range e.children {
+		if namesExpire([]byte(child.name)) {
+			column.set(expireField, isxText(child, "expression"))
+		}
+	}
 	return column
 }
 

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
@@ -46,9 +47,26 @@ func buildColumns(r *record) []graph.Column {
 		columns[i] = graph.Column{
 			Name: item.get("Name"), Type: dataType(item, "Scale"), Nullable: item.flag("Nullable"), Key: item.flag("KeyPosition"),
 			Derivation: derivation(item), KeyExpression: item.get("KeyExpression"), SCDPurpose: item.number("SCDPurpose"),
+			Caseless: item.flag("PKeyIsCaseless"), Expire: expireExpression(item),
 		}
 	}
 	return columns
+}
+
+// expireField stands for any field that is named like an expire expression. IBM does not publish the real name.
+const expireField = "Expire"
+
+func namesExpire(field []byte) bool {
+	return bytes.Contains(field, []byte("xpir")) && !bytes.Contains(field, []byte("Source")) && !bytes.Contains(field, []byte("Vars"))
+}
+
+func expireExpression(column *record) string {
+	for _, f := range column.fields {
+		if namesExpire([]byte(f.name)) {
+			return strings.TrimSpace(f.value)
+		}
+	}
+	return ""
 }
 
 // derivation spells a generated column that cycles through one value as that value.

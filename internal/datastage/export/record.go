@@ -27,9 +27,9 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	Properties MetaBag Value StageVars LoopCondition LoopVars Expression InitialValue ColScale
 	Jobname Routinename SequencerType ParameterValues Variables DisplayValue Description ConditionType TriggerExpression
 	Partner LinkType LookupFail ConditionNotMet Condition Constraint Reject ErrorPin RowLimit
-	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression SCDPurpose APTFieldProp
+	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression PKeyIsCaseless SCDPurpose APTFieldProp
 	FileName Directory ClearFile DeleteFile Append FilterCommand
-	DSN UserName Password TableName TableNames SqlPrimary SqlInsert SqlUpdate SqlDelete`)
+	DSN UserName Password TableName TableNames SqlPrimary SqlRef SqlInsert SqlUpdate SqlDelete`)
 
 // usedMeta are the MetaBag entries that the builder reads.
 var usedMeta = nameSet("RTColumnProp Sort SortAdv OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat")

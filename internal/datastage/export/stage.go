@@ -132,7 +132,7 @@ func (s site) readLookup() {
 			continue
 		}
 		in.link.OnMiss = graph.Failure(firstOf(in.pin.get("LookupFail"), string(graph.Fail)))
-		in.link.AllMatches = in.options.Value("allow_dups") != ""
+		in.link.AllMatches = isOn(in.options.Value("allow_dups"))
 		if in.link.Condition = in.pin.get("Condition"); in.link.Condition != "" {
 			in.link.OnConditionMiss = graph.Failure(firstOf(in.pin.get("ConditionNotMet"), string(graph.Fail)))
 			s.Unverified = append(s.Unverified, "link "+in.link.Name+" has a lookup condition")
@@ -195,7 +195,7 @@ func (s site) readFiles() {
 }
 
 func (s site) file(e end) *graph.File {
-	file := &graph.File{Filtered: e.options.Value("filter") != "" || e.pin.get("FilterCommand") != ""}
+	file := &graph.File{Filtered: e.options.Value("filter") != "" || e.pin.get("FilterCommand") != "", Limited: isOn(e.options.Value("first"))}
 	switch s.Type {
 	case graph.DataSet, graph.FileSet, graph.LookupFileSet, graph.SequentialFile:
 		names := []string{"dataset", "fileset", "file"}

@@ -90,6 +90,7 @@ func (a pinAccess) usage() string {
 	for _, key := range a.KeyColumns {
 		parts = append(parts, setting("KeyColumns", "string", key))
 	}
+	parts = append(parts, setting("UpdateColumns", "string", strings.Join(a.UpdateColumns, ",")))
 	names := [2]string{"before", "after"}
 	if a.Database == graph.Oracle {
 		names = [2]string{"BeforeSQL", "AfterSQL"}

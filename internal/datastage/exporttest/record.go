@@ -129,7 +129,8 @@ func (r *record) columns(columns []graph.Column) {
 			"Nullable", bit(c.Nullable), "KeyPosition", bit(c.Key), "DisplaySize", number(c.Type.Precision),
 			"Derivation", c.Derivation, "Group", "0", "ParsedDerivation", c.Derivation, "KeyExpression", c.KeyExpression,
 			"SortKey", "0", "SortType", "0", "AllowCRLF", "0", "LevelNo", "0", "Occurs", "0", "PadNulls", "0", "SignOption", "0",
-			"ExtendedPrecision", bit(c.Type.Extended), "SCDPurpose", number(c.SCDPurpose))
+			"ExtendedPrecision", bit(c.Type.Extended), "SCDPurpose", number(c.SCDPurpose),
+			"PKeyIsCaseless", when(c.Caseless, "1", ""), "ExpireDerivation", c.Expire)
 	}
 }
 

@@ -20,8 +20,8 @@ import (
 //	    where CONSTRAINT, when CONDITION, sort COLUMN desc
 //	    from TABLE, select SQL, read PATH, from-server NAME
 //	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH
-//	    before SQL, after SQL
-//	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | ...
+//	    sets COLUMNS, before SQL, after SQL
+//	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | COLUMN purpose5 = DERIVATION expires VALUE | ...
 //
 // A column's name is in capitals, and ? makes it nullable. One without a type has that of the last of its name,
 // and one without a derivation is copied from its stage's input.

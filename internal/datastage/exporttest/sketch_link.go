@@ -103,6 +103,8 @@ func (s *sketch) describeAccess(word, rest string) bool {
 		s.reading().Select = "SELECT " + rest
 	case "from-server":
 		s.reading().Connection = rest
+	case "sets":
+		s.writing().UpdateColumns = strings.Fields(rest)
 	case "before":
 		s.access().BeforeSQL = append(s.access().BeforeSQL, rest)
 	case "after":
@@ -128,13 +130,16 @@ func (s *sketch) describeAccess(word, rest string) bool {
 
 func (s *sketch) addColumns(line string) {
 	for text := range strings.SplitSeq(line, " | ") {
+		text, expire, _ := strings.Cut(text, " expires ")
 		words, value := assignment(text)
 		column := s.known[words[0]]
-		column.Name = words[0]
+		column.Name, column.Expire = words[0], expire
 		for _, word := range words[1:] {
 			switch number, isPurpose := strings.CutPrefix(word, "purpose"); {
 			case word == "key":
 				column.Key = true
+			case word == "caseless":
+				column.Caseless = true
 			case isPurpose:
 				column.SCDPurpose, _ = strconv.Atoi(number)
 			case word != "":

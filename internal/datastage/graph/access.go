@@ -20,7 +20,8 @@ type Access struct {
 
 	Mode        WriteMode
 	TableAction TableAction
-	KeyColumns  []string // of a generated UPDATE or DELETE, where the stage overrides the link's keys
+	// KeyColumns and UpdateColumns, where a stage has them, replace the link's keys and its other columns in generated SQL.
+	KeyColumns, UpdateColumns []string
 
 	// BeforeSQL and AfterSQL are the stage's scripts in running order. Each may hold several statements.
 	// Of a stage with several links, the first has its BeforeSQL and the last its AfterSQL.
@@ -77,4 +78,6 @@ type File struct {
 	Append bool     // a write keeps the rows that the file holds
 	// Filtered reports that the rows pass through a shell command, which is left out.
 	Filtered bool
+	// Limited reports that only the first rows are read.
+	Limited bool
 }

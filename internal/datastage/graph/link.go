@@ -69,9 +69,12 @@ type Column struct {
 	Type     DataType
 	Nullable bool
 	Key      bool
+	// Caseless says that a lookup matches KeyExpression in any letter case.
+	Caseless bool
 	// Derivation is an expression, "link.COLUMN", a marker such as "ChangeCode()", or empty for the input column of the same name.
 	Derivation    string
 	KeyExpression string // on a reference link, the value that this column must equal
+	Expire        string // on the update link of a Slowly Changing Dimension stage, the value of an expired row
 	SCDPurpose    int    // 0 is none; what the other numbers mean is unverified
 }
 

@@ -2,6 +2,7 @@ package transformer
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -51,7 +52,50 @@ func (f Formats) parseImplicitly(text program.Expr, kind program.TypeKind) progr
 			return f.Convert(e, program.Type{Kind: kind})
 		}
 	}
+	if e := farDate(text); e != nil {
+		return f.Convert(e, program.Type{Kind: kind})
+	}
 	return f.withDefault("stringto"+conversionName(kind), args)
+}
+
+// farDate reads an open end in a project's own date format, which the export does not hold. The last day of a year
+// can be read in only one way.
+func farDate(e program.Expr) program.Expr {
+	text, _ := textOf(e)
+	text = strings.NewReplacer("/", "-", ".", "-").Replace(text)
+	for _, layout := range []string{"2006-01-02", "02-01-2006", "01-02-2006", "02-Jan-2006", "20060102"} {
+		if day, err := time.Parse(layout, text); err == nil && day.Month() == time.December && day.Day() == 31 && day.Year() >= 2099 {
+			return &program.Literal{Kind: program.DateLiteral, Text: day.Format(time.DateOnly)}
+		}
+	}
+	return nil
+}
+
+func constantDate(components []program.Expr) program.Expr {
+	var numbers []any
+	for _, component := range components {
+		n, ok := wholeNumber(component)
+		if !ok {
+			return nil
+		}
+		numbers = append(numbers, n)
+	}
+	return timeLiteral(fmt.Sprintf("%04d-%02d-%02d", numbers...), defaultDateFormat, program.DayType)
+}
+
+// constantTimestamp also lays bare the clock, where that is what it is given.
+func (f Formats) constantTimestamp(day, timeOfDay program.Expr) program.Expr {
+	if isClock(day, program.DayType) && isClock(timeOfDay, program.TimeType) {
+		return clock(program.TimestampType)
+	}
+	if args, ok := callOf(timeOfDay, "stringtotime"); ok && len(args) == 1 {
+		timeOfDay = args[0]
+	}
+	date, isDate := f.Convert(day, program.Type{Kind: program.DayType}).(*program.Literal)
+	if text, ok := textOf(timeOfDay); ok && isDate {
+		return timeLiteral(date.Text+" "+text, defaultTimestampFormat, program.TimestampType)
+	}
+	return nil
 }
 
 // parseTime works out StringToDate or StringToTimestamp of a constant, or of a date that was just turned into

@@ -70,6 +70,10 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 		special = parseTime(args, program.TimestampType, s.Formats)
 	case len(args) == 1:
 		special = s.unary(name, args[0])
+	case name == "datefromcomponents" && len(args) == 3:
+		special = constantDate(args)
+	case name == "timestampfromdatetime" && len(args) == 2:
+		special = s.Formats.constantTimestamp(args[0], args[1])
 	case name == "oconv" && len(args) == 2:
 		special = outputConversion(args[0], args[1])
 	case name == "iconv" && len(args) == 2:
@@ -79,6 +83,13 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 		return special
 	}
 	return s.Formats.withDefault(name, args)
+}
+
+func (s Scope) test(e program.Expr) program.Expr {
+	if operation, ok := e.(*program.Operation); ok && s.Test != nil {
+		return s.Test(operation)
+	}
+	return e
 }
 
 func (s Scope) nullary(name string) program.Expr {
@@ -100,14 +111,20 @@ func (s Scope) nullary(name string) program.Expr {
 func (s Scope) unary(name string, arg program.Expr) program.Expr {
 	switch name {
 	case "isnull":
-		return program.Apply(program.IsNull, arg)
+		return s.test(program.Apply(program.IsNull, arg))
 	case "isnotnull":
-		return program.Apply(program.Not, program.Apply(program.IsNull, arg))
+		return program.Apply(program.Not, s.test(program.Apply(program.IsNull, arg)))
 	case "keymgtgetnextvalue", "keymgtgetnextvalueconcurrent":
 		if sequence, ok := textOf(arg); ok {
 			return &program.NextValue{Sequence: strings.ToLower(sequence)}
 		}
 		return &program.NextValue{Sequence: s.Sequence}
+	case "datefromjulianday":
+		if move, ok := arg.(*program.Operation); ok && (move.Op == program.Add || move.Op == program.Subtract) {
+			if day, ok := callOf(move.Args[0], "juliandayfromdate"); ok && len(day) == 1 && TypeOf(day[0]).Kind == program.DayType {
+				return moveDate(move.Op, day[0], move.Args[1])
+			}
+		}
 	case "timestamptodate":
 		return s.Formats.Convert(arg, program.Type{Kind: program.DayType})
 	}

@@ -91,7 +91,7 @@ func (p *parser) comparison() program.Expr {
 }
 
 func (p *parser) compare(op program.Op, left, right program.Expr) program.Expr {
-	return p.scope.Formats.Compare(op, asValue(left), asValue(right))
+	return p.scope.test(p.scope.Formats.Compare(op, asValue(left), asValue(right)))
 }
 
 // predicate reads the Filter stage's IS, LIKE and BETWEEN after their first operand.
@@ -101,7 +101,7 @@ func (p *parser) predicate(left program.Expr) program.Expr {
 	var test program.Expr
 	switch {
 	case is && p.accept("null"):
-		test = program.Apply(program.IsNull, asValue(left))
+		test = p.scope.test(program.Apply(program.IsNull, asValue(left)))
 	case is && p.accept("true"):
 		test = asCondition(left)
 	case is && p.accept("false"):

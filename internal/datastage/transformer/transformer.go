@@ -16,6 +16,8 @@ type Scope struct {
 	Resolve func(name string) program.Expr
 	// Substitute returns the value of text that may hold #Parameter# references. Only Filter and Modify use it.
 	Substitute func(text string) program.Expr
+	// Test, if set, is given each comparison and null test, and returns the condition to use for it.
+	Test func(*program.Operation) program.Expr
 	// Sequence names the generator behind NextSurrogateKey.
 	Sequence string
 	Formats  Formats

@@ -1,0 +1,42 @@
+package dialect_test
+
+import (
+	"strings"
+	"testing"
+
+	"scd2hive/internal/datastage/dialect"
+)
+
+var spellings = [][2]string{
+	{"select [a b], `c` from [db]..[t] with (nolock)", `select "a b", "c" from "db"."t"`},
+	{"SEL a FROM t (NOLOCK) FOR READ ONLY WITH UR", "SELECT a FROM t"},
+	{"with ur as (select 1 from sysibm.sysdummy1) select * from ur", "with ur as (select 1 from DUAL) select * from ur"},
+	{"current date - 1 day, current timestamp - 2 seconds", "TRUNC(SYSDATE) - (1), LOCALTIMESTAMP - NUMTODSINTERVAL(2, 'SECOND')"},
+	{"a - 1 d, t.current_date, a - 1 month", "a - 1 d, t.current_date, a - 1 month"},
+	{"current_date() - interval '3 days'", "TRUNC(SYSDATE) - (3)"},
+	{"dateadd(day, -1, cast(getdate() as date))", "((TRUNC(CAST(LOCALTIMESTAMP AS DATE))) + (-1))"},
+	{"dateadd(month, 1, d), convert(date, x, 112)", "dateadd(month, 1, d), convert(date, x, 112)"},
+	{"convert(varchar(9), n), isnull(len(s), 0)", "CAST(n AS varchar(9)), COALESCE(LENGTH(RTRIM(s)), 0)"},
+	{"1 + t.a::numeric(9, 2), '9999-12-31'::date, f(x)::date", "1 + CAST(t.a AS numeric(9, 2)), DATE '9999-12-31', TRUNC(CAST(f(x) AS DATE))"},
+	{"values (next value for dw.keys, ?, '', ?)", "values (dw.keys.NEXTVAL, :1, :empty_text_, :2)"},
+	{"select 'with ur [a] ?' from #p.Schema#.t_#n# -- getdate()\nwhere a = ORCHESTRATE.A", "select 'with ur [a] ?' from #p.Schema#.t_#n# -- getdate()\nwhere a = ORCHESTRATE.A"},
+}
+
+func TestAsOracle(t *testing.T) {
+	for _, c := range spellings {
+		if got := dialect.AsOracle(c[0]); strings.ReplaceAll(got, " ", "") != strings.ReplaceAll(c[1], " ", "") {
+			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
+		}
+	}
+}
+
+func FuzzAsOracle(f *testing.F) {
+	for _, c := range spellings {
+		f.Add(c[0])
+	}
+	f.Fuzz(func(t *testing.T, sql string) {
+		if got := dialect.AsOracle(sql); len(got) > 40*len(sql) {
+			t.Errorf("%q grew to %d bytes", sql, len(got))
+		}
+	})
+}
