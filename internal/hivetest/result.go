@@ -2,6 +2,7 @@ package hivetest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -80,9 +81,12 @@ type Error struct {
 	Trace string
 }
 
-// maxMessageShown cuts the stack traces that Tez packs into its messages.
-const maxMessageShown = 2000
+const maxMessageShown = 3000
 
+// Error shows only the first frame of each stack trace that Tez packs into its messages, so that the causes fit.
 func (e *Error) Error() string {
-	return fmt.Sprintf("%.*s\nin statement:\n%s", maxMessageShown, e.Message, strings.TrimSpace(e.Statement))
+	lines := slices.CompactFunc(strings.Split(e.Message, "\n"), func(a, b string) bool { return isFrame(a) && isFrame(b) })
+	return fmt.Sprintf("%.*s\nin statement:\n%s", maxMessageShown, strings.Join(lines, "\n"), strings.TrimSpace(e.Statement))
 }
+
+func isFrame(line string) bool { return strings.HasPrefix(line, "\t") }

@@ -72,6 +72,8 @@ func (w *writer) settings() string {
 		prose("Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3."),
 		"set "+columnStatistics+"=false;",
 		"set hive.merge.mapfiles=false;",
+		prose("A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already."),
+		"set hive.mapjoin.hybridgrace.hashtable=false;",
 	)
 	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))
 }

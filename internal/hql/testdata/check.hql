@@ -11,6 +11,8 @@ set hive.compute.query.using.stats=false;
 -- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
+-- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
+set hive.mapjoin.hybridgrace.hashtable=false;
 
 drop table if exists `dw`.`customer__check`;
 create temporary table `dw`.`customer__check` stored as parquet as

@@ -11,6 +11,8 @@ set hive.compute.query.using.stats=false;
 -- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
+-- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
+set hive.mapjoin.hybridgrace.hashtable=false;
 
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
 -- is.

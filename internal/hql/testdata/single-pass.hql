@@ -17,6 +17,8 @@ set hive.compute.query.using.stats=false;
 -- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
+-- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
+set hive.mapjoin.hybridgrace.hashtable=false;
 
 -- The source, evaluated once.
 -- Legacy: view customer_feed at load.sql:3
