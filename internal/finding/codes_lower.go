@@ -15,7 +15,7 @@ var (
 	HiveName = declare("hive-name", Blocks,
 		"Hive does not accept the name of a table, column or parameter. Table names may hold only ASCII letters, "+
 			"digits and underscores, and column names no spaces or punctuation.",
-		"Give the table another name under tables in scd2hive.yaml, or rename the column in the job.")
+		"Give the table another name under targets or sources in scd2hive.yaml, or on the History screen, or rename the column in the job.")
 	GuessedType = declare("guessed-type", NeedsReview,
 		"An expression means one thing for dates and another for numbers or text, and the input does not say "+
 			"which a column holds. The message says what was assumed. A wrong guess mostly stops the load.",
