@@ -41,6 +41,15 @@ var (
 	ErrorHandling = declare("error-handling", NeedsReview,
 		"The job deals with an error or undoes work in a way that the HQL does not: a Hive load either completes or changes nothing.",
 		"Check whether the job relies on this on an ordinary night. If it does, write the condition into its statements.")
+	SessionSetting = declare("session-setting", NeedsReview,
+		"The job changes a setting of its session that decides how values are compared or converted. The HQL assumes Oracle's defaults.",
+		"Write the effect into the statements, as with UPPER on both sides of a comparison, or accept the finding if the load does not depend on it.")
+	ForeignSyntax = declare("foreign-syntax", NeedsReview,
+		"The statement uses another database's syntax, which Oracle rejects. It was read as that database means it.",
+		"Check that this is the script that runs in production, and on which database: its functions are given Oracle's meaning.")
+	CalledPerRow = declare("called-per-row", NeedsReview,
+		"A procedure versions one row, whose values are its parameters, and no job in the input feeds it rows. The HQL reads them from a table with one column for each parameter.",
+		"Land one night's calls in that table, one row for each key, or map it to your own in scd2hive.yaml.")
 	AssumedCode = declare("assumed-code", NeedsReview,
 		"Part of the SQL or PL/SQL can be read in more than one way, or depends on something outside the input. The message says what was assumed.",
 		"Check the assumption. Adding the package or script that the message names to the input may settle it.")

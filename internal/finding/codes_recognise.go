@@ -108,6 +108,15 @@ var (
 	StateNotKept = declare("state-not-kept", NeedsReview,
 		"The job reads a table and writes it afterwards, as with a watermark. The HQL reads it, but does not maintain it.",
 		"Migrate that write too, and schedule it after this load.")
+	TimeZoneDropped = declare("time-zone-dropped", Warns,
+		"A column is a timestamp with a time zone. Oracle compares such values as instants; a Hive timestamp has no zone.",
+		"Convert these columns to one zone when you land the sources and import the history, and pass run_ts in that zone.")
+	OneChangePerNight = declare("one-change-per-night", Warns,
+		"A loop takes the source's rows in order, so it can make several versions of one key in a run. The HQL takes one row for each key, and stops if there are more.",
+		"If a key can come twice, run the load once for each batch in turn, or keep only the key's last row in the source.")
+	MarksAssumed = declare("marks-assumed", NeedsReview,
+		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
+		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")
 	MayBeTouched = declare("may-be-touched", NeedsReview,
 		"A statement that could not be read names a table that the load uses.",
 		"Check what the statement does.")

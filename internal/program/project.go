@@ -100,6 +100,8 @@ type ColumnDef struct {
 	Name    string
 	Type    Type
 	NotNull bool
+	// Zoned is set for a timestamp WITH TIME ZONE or WITH LOCAL TIME ZONE.
+	Zoned bool
 	// Default fills the column when an insert leaves it out. An identity or a key trigger gives a *NextValue.
 	Default Expr
 	// Applies says in which further cases Default replaces the inserted value.

@@ -286,20 +286,3 @@ func (a *attempt) checkEmptied(load *Load) {
 		load.Findings = append(load.Findings, trace.At(finding.UnfitWrite, step.Head(), "the job empties the table before it loads it, so no history survives"))
 	}
 }
-
-func (a *attempt) aboutTables() (findings []finding.Finding) {
-	if a.table.Inferred {
-		findings = append(findings, a.at(finding.ColumnsAssumed, a.table.Name.String()+" has no definition in the input"))
-	}
-	if len(a.night.Runs) > 1 {
-		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.night.Runs, ", ")))
-	}
-	for _, feeder := range a.night.Feeders {
-		code := finding.FedByOtherJob
-		if feeder.SameRun && !a.keepsHistory(feeder.Table) {
-			code = finding.RunsBefore
-		}
-		findings = append(findings, trace.At(code, feeder.Step.Head(), feeder.Table.String()+" must be loaded first"))
-	}
-	return findings
-}

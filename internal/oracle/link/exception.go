@@ -132,6 +132,9 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	if carriesOn || duplicates {
 		r.doubt(body, variables, duplicates)
 	}
+	if carriesOn && slices.Contains(handler.Exceptions, "others") && len(tables) == 0 {
+		r.swallows(body)
+	}
 	switch {
 	case len(tables) > 0 && (carriesOn || duplicates):
 		r.note(finding.Unsupported, "an exception handler writes %s and carries on; test for the case with a query instead", tables[0])
@@ -194,6 +197,17 @@ func (r *run) doubt(body []program.Step, variables []string, duplicates bool) {
 		if slices.ContainsFunc(variablesSetBy(step), func(name string) bool { return slices.Contains(variables, name) }) {
 			head.Notes = append(slices.Clip(head.Notes), r.finding(finding.ErrorHandling,
 				"after an error, a handler supplies another value and carries on; the HQL does not"))
+		}
+	})
+}
+
+// swallows marks the writes after whose failure the job goes on as if nothing had happened.
+func (r *run) swallows(body []program.Step) {
+	program.EachStep(body, func(step program.Step) {
+		_, empties := step.(*program.Truncate)
+		if _, writes := program.Written(step); writes && !empties && r.region.loops > 0 {
+			step.Head().Notes = append(slices.Clip(step.Head().Notes), r.finding(finding.ErrorHandling,
+				"WHEN OTHERS passes over a row that fails and goes on with the next; the HQL loads such a row, or stops"))
 		}
 	})
 }

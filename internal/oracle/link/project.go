@@ -175,6 +175,10 @@ func (r *run) include(include *syntax.Include) {
 		*r.allowance += nodesPerByte * file.size
 	}
 	r.inlined.files[file] = true
+	unpassed := r.finding(finding.AssumedCode, "the arguments of %s are not passed on: each that it reads is a hivevar, with one value for all its calls", include.Path)
 	r.file, r.job, r.pinned = file, file.name, nil
-	r.script()
+	start := len(r.steps)
+	if r.script(); include.HasArguments {
+		annotate(r.steps[start:], unpassed)
+	}
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/lex"
@@ -125,6 +126,7 @@ func columnDefinition(table program.TableName, in *lex.Reader) (column program.C
 	column.Name = in.Name()
 	if in.Peek().IsName() && !in.Peek().IsAny(columnClauses...) && !in.Sees("generated") {
 		column.Type = query.Type(in)
+		column.Zoned = in.Ahead(-1).Is("zone")
 	}
 	for !in.Done() {
 		switch {
@@ -173,7 +175,24 @@ func generated(table program.TableName, in *lex.Reader, column *program.ColumnDe
 	column.Default = &program.Refused{Finding: note(finding.Unsupported, int(in.Peek().Line), "the virtual column "+column.Name+" is not supported")}
 }
 
+// sessionEffects says what the settings change that the HQL does not follow.
+var sessionEffects = map[string]string{
+	"nls_comp": "how text is compared", "nls_sort": "how text is sorted", "nls_numeric_characters": "how numbers are read and written as text",
+	"nls_territory": "the first day of the week and the formats of dates and numbers", "time_zone": "CURRENT_DATE and CURRENT_TIMESTAMP",
+}
+
+// usualSettings are the values under which the HQL agrees with Oracle.
+var usualSettings = []string{"binary", ".,", "america"}
+
 func (p *parser) alter(in *lex.Reader) Statement {
+	for i := 0; in.Sees("session", "set") && i+2 < len(in.Tokens); i++ {
+		name, value := in.Tokens[i], strings.ToLower(in.Tokens[i+2].Text)
+		if effect := sessionEffects[name.Text]; effect != "" && !slices.Contains(usualSettings, value) {
+			skipRest(in)
+			return &Unread{WritesUnknown: true, Source: Source{Notes: []finding.Finding{note(finding.SessionSetting, int(name.Line),
+				strings.ToUpper(name.Text)+" changes "+effect+"; the HQL does not follow it")}}}
+		}
+	}
 	if in.Accept("session", "set", "nls_date_format", "=") && in.Peek().Kind == lex.String {
 		format := &SetDateFormat{Mask: in.Next().Text}
 		skipRest(in)

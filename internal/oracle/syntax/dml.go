@@ -340,14 +340,36 @@ func (p *parser) merge(in *lex.Reader) Statement {
 	merge.Using = query.From(clause(in, "on"))
 	in.Expect("on")
 	merge.On = program.AllOf(query.Expr(clause(in, "when")), restriction)
+	write := &Write{Step: merge}
 	for merge.Set == nil && merge.Insert == nil || in.Sees("when") {
 		if merge.Set == nil && in.Accept("when", "matched") {
+			condition := armCondition(in, write)
 			p.whenMatched(in, merge)
-		} else {
-			p.whenNotMatched(in, merge)
+			merge.UpdateWhere = program.AllOf(condition, merge.UpdateWhere)
+			continue
 		}
+		if merge.Insert != nil {
+			in.Unexpected()
+		}
+		in.Expect("when", "not", "matched")
+		condition := armCondition(in, write)
+		p.whenNotMatched(in, merge)
+		merge.InsertWhere = program.AllOf(condition, merge.InsertWhere)
 	}
-	return finish(in, &Write{Step: merge})
+	return finish(in, write)
+}
+
+// armCondition reads the standard's WHEN MATCHED AND condition, which Oracle spells as a WHERE after the arm.
+func armCondition(in *lex.Reader, write *Write) program.Expr {
+	at := in.Peek()
+	if byTarget := in.Accept("by", "target"); !byTarget && !in.Sees("and") {
+		return nil
+	}
+	write.Notes = append(write.Notes, note(finding.ForeignSyntax, int(at.Line), "Oracle's MERGE has no "+strings.ToUpper(at.Text)+" after MATCHED"))
+	if !in.Accept("and") {
+		return nil
+	}
+	return query.Expr(in.Until("then"))
 }
 
 func (p *parser) whenMatched(in *lex.Reader, merge *program.Merge) {
@@ -361,10 +383,7 @@ func (p *parser) whenMatched(in *lex.Reader, merge *program.Merge) {
 }
 
 func (p *parser) whenNotMatched(in *lex.Reader, merge *program.Merge) {
-	if merge.Insert != nil {
-		in.Unexpected()
-	}
-	in.Expect("when", "not", "matched", "then", "insert")
+	in.Expect("then", "insert")
 	var columns []string
 	if in.Sees("(") {
 		columns = columnList(in)

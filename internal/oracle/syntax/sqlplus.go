@@ -55,14 +55,16 @@ func (p *parser) command() bool {
 
 func (p *parser) include(source Source, rest string) {
 	rest = strings.TrimSpace(strings.TrimLeft(rest, "@"))
-	path, _, _ := strings.Cut(rest, " ")
+	path, arguments, _ := strings.Cut(rest, " ")
 	if quoted, ok := strings.CutPrefix(rest, `"`); ok {
-		path, _, _ = strings.Cut(quoted, `"`)
+		path, arguments, _ = strings.Cut(quoted, `"`)
 	}
 	// The arguments are left out: install scripts pass passwords there.
 	path = strings.Trim(path, "';")
 	source.Text = "@" + path
-	p.add(&Include{Source: source, Path: strings.ReplaceAll(path, `\`, "/")})
+	arguments, _, _ = strings.Cut(arguments, "--")
+	hasArguments := strings.Trim(arguments, " \t;") != ""
+	p.add(&Include{Source: source, Path: strings.ReplaceAll(path, `\`, "/"), HasArguments: hasArguments})
 }
 
 // obey follows the commands that change how later text is read.

@@ -114,6 +114,8 @@ type DisableTrigger struct {
 type Include struct {
 	Source
 	Path string
+	// HasArguments says that values for &1, &2 and so on follow the path.
+	HasArguments bool
 }
 
 // CreateTable defines a table by its columns or by a query.

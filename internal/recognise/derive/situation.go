@@ -28,7 +28,7 @@ type situation struct {
 	fixed logic.Values
 	// usual takes the current row for a real member that started before tonight.
 	usual bool
-	// nulls lets the required values be NULL, and strangers lets other keys have rows.
+	// nulls lets the required values be NULL, and strangers lets other keys have rows and ours more versions.
 	nulls, strangers bool
 }
 
@@ -54,7 +54,7 @@ func (s situation) given(f logic.Formula) logic.Formula {
 		}
 		atom := s.Atom(v)
 		if atom.Kind == term.Exists {
-			return false, atom.X.Stranger == trace.Twin || atom.Strange() && !s.strangers
+			return false, atom.X.Stranger == trace.Twin || (atom.Strange() || v == s.MoreClosed) && !s.strangers
 		}
 		return false, !s.nulls && s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
 	})
@@ -176,6 +176,14 @@ func (d *deriver) canonical(i int, value *term.Term) *term.Term {
 func isArithmetic(t *term.Term) bool {
 	if t = t.Core(); len(t.Args) == 0 || t.Reads&term.Generated == 0 {
 		return t.Reads&term.Rows == 0 || len(t.Args) == 0 && t.Reads&term.Source != 0
+	}
+	negative := func(arg *term.Term) bool {
+		n, _ := constant.Whole(constant.Value(arg.Expr))
+		return n < 0
+	}
+	if t.Is(program.Subtract) && t.Args[1].Reads&term.Generated != 0 || t.Is(program.Multiply) && slices.ContainsFunc(t.Args, negative) {
+		// The numbers fall, and the template's rise.
+		return false
 	}
 	_, isCase := t.Expr.(*program.Case)
 	return (isCase || t.Is(program.Add, program.Subtract, program.Multiply)) && !slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return !isArithmetic(arg) })

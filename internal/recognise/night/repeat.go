@@ -13,12 +13,22 @@ import (
 func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 	for size := 1; 2*size <= len(steps); size++ {
 		first, second := steps[len(steps)-2*size:len(steps)-size], steps[len(steps)-size:]
-		if sameWrite(first[size-1], second[size-1]) && Print(first) == Print(second) {
+		if sameWrite(first[size-1], second[size-1]) && Print(first) == Print(second) && c.mayBeWholeLoad(second) {
 			c.note(finding.SetUpLeftOut, second[size-1], "the load is repeated here; it is translated once")
 			return c.withoutRepeats(steps[:len(steps)-size])
 		}
 	}
 	return steps
+}
+
+// mayBeWholeLoad tells a load from one statement of it, whose second run does something that the first does not.
+func (c *cutter) mayBeWholeLoad(steps []program.Step) bool {
+	if _, writes := program.Written(steps[0]); len(steps) > 1 || !writes {
+		return true
+	}
+	looksUp := false
+	(&program.Visitor{OnScan: func(scan *program.Scan) { looksUp = looksUp || scan.Table == c.Target }}).Step(steps[0])
+	return looksUp && AddsRows(steps[0]) && ChangesRows(steps[0])
 }
 
 // callsAgain reports whether a script calls the same procedures in the same way several times, as one that tries a

@@ -99,7 +99,7 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 		return m.Literal(e)
 	case *program.Variable:
 		if value, ok := m.variables[e.Name]; ok {
-			return value
+			return m.fitted(value, e.Type)
 		}
 		return m.Null
 	case *program.Param:

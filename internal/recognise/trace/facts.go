@@ -152,6 +152,10 @@ func (m *machine) compareNumbers(x, y *term.Term, ordered bool) (term.Order, boo
 	}
 	xBase, xShift := term.Shift(x.Core())
 	yBase, yShift := term.Shift(y.Core())
+	if floor, counted := m.floors[xBase]; counted && xShift >= 0 {
+		n, whole := constant.Whole(y.Constant())
+		return term.Sign(1), whole && n <= floor+int(xShift/(24*time.Hour))
+	}
 	own, theirs := m.cells[xBase], m.cells[yBase]
 	switch {
 	case !m.isNumbering(own.column):

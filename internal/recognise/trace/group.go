@@ -48,11 +48,25 @@ func (m *machine) first(tuples []tuple) []tuple {
 	for i, t := range tuples {
 		for k, other := range tuples {
 			if k != i && m.Overlap(t.when, other.when) {
-				kept[i].when = m.Without(kept[i].when, m.And(other.when, m.precedes(other.sort, t.sort, k < i)))
+				kept[i].when = m.Without(kept[i].when, m.And(other.when, m.precedes(other.sort, t.sort, m.winsTie(other, t, k < i))))
 			}
 		}
 	}
 	return kept
+}
+
+// winsTie reports whether x goes before y where no order decides. Another key's row does, so that a limit on the
+// rows of all keys shows as a dependence on that row.
+func (m *machine) winsTie(x, y tuple, earlier bool) bool {
+	strange := func(t tuple) bool {
+		return slices.ContainsFunc(m.Atoms(t.when), func(atom *term.Atom) bool {
+			return atom.Kind == term.Exists && atom.Strange() && atom.X.Stranger != Twin && m.Implies(t.when, m.Var(atom.Var))
+		})
+	}
+	if strange(x) != strange(y) {
+		return strange(x)
+	}
+	return earlier
 }
 
 // alike returns the tuples, each limited to when it has the same values as t.
@@ -117,6 +131,26 @@ func (m *machine) count(start int, formulas []logic.Formula) *term.Term {
 	return m.Choose(m.Null, cases...)
 }
 
+// countRows is count for rows of a query. The closed row stands for any number of them, so if it is counted, or is
+// the row that is being ranked, the count may be higher.
+func (m *machine) countRows(start int, rows []logic.Formula, ranked logic.Formula) *term.Term {
+	exact, more := m.count(start, rows), logic.False
+	for _, when := range append(rows, ranked) {
+		if m.Implies(when, m.Var(m.Closed.Exists)) {
+			more = m.Or(more, m.And(when, m.Var(m.MoreClosed)))
+		}
+	}
+	var cases []term.Case
+	for _, c := range m.Cases(exact) {
+		above := m.Leaf("above "+c.Value.String(), term.Term{
+			Expr: &program.Variable{Name: "versions"}, Reads: term.Unknown, NotNull: true, Reason: "how many versions the key has",
+		})
+		m.floors[above], _ = constant.Whole(c.Value.Constant())
+		cases = append(cases, term.Case{When: m.And(more, c.When), Value: above})
+	}
+	return m.Choose(exact, cases...)
+}
+
 func (m *machine) aggregate(call *program.Call, peers []tuple) *term.Term {
 	var rows []tuple
 	for _, peer := range peers {
@@ -139,7 +173,7 @@ func (m *machine) aggregate(call *program.Call, peers []tuple) *term.Term {
 		for i, row := range rows {
 			present[i] = row.when
 		}
-		return m.count(0, present)
+		return m.countRows(0, present, logic.False)
 	case (call.Name == "max" || call.Name == "min") && len(call.Args) == 1:
 		var cases []term.Case
 		for _, row := range m.first(rows) {
@@ -177,7 +211,7 @@ func (m *machine) window(call *program.Call, t tuple) *term.Term {
 		for _, peer := range m.following(t, peers, reversed(orders), name == "row_number") {
 			ahead = append(ahead, peer.when)
 		}
-		return m.count(1, ahead)
+		return m.countRows(1, ahead, t.when)
 	case (name == "lead" || name == "lag") && len(call.Args) > 0 && offset == 1 && !call.IgnoreNulls:
 		if name == "lag" {
 			orders = reversed(orders)

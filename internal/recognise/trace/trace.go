@@ -93,9 +93,11 @@ type Trace struct {
 	// Index gives each column's position in a target row.
 	Index           map[string]int
 	Current, Closed Old
-	Inserted        []*Row
-	Writes          []Write
-	Undos           []Undo
+	// MoreClosed says that the key has further closed rows, which only counts can tell.
+	MoreClosed logic.Var
+	Inserted   []*Row
+	Writes     []Write
+	Undos      []Undo
 	// Aborts say when the job stops with an error.
 	Aborts []Write
 	// Source is nil if no input has the key. Lists are the other inputs that are matched by key.
@@ -137,6 +139,8 @@ type machine struct {
 	sequences map[string]*term.Term
 	cells     map[*term.Term]cell
 	keyTerms  map[*term.Term]int
+	// floors gives the number that each inexact count is known to be above.
+	floors map[*term.Term]int
 	// storedDates holds the values that have been written to From or To.
 	storedDates map[*term.Term]bool
 	inputs      map[string]*Input
@@ -148,6 +152,8 @@ type machine struct {
 
 type table struct {
 	index map[string]int
+	// types are those that a work table is defined with.
+	types map[string]program.Type
 	rows  []*Row
 }
 
@@ -157,7 +163,7 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 		survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
 		inputs: map[string]*Input{}, aliases: aliasesInSubqueries(steps), keyedMemo: map[program.Query]bool{},
-		storedDates: map[*term.Term]bool{},
+		storedDates: map[*term.Term]bool{}, floors: map[*term.Term]int{},
 	}
 	m.Trace = &Trace{
 		Algebra: term.New(m), Model: model, Tested: map[string]bool{},
@@ -165,12 +171,18 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	}
 	m.keyed, m.source = s.Keyed(model.Keys)
 	for name := range s.Followed {
-		m.tables[name] = &table{index: indexOf(tables(name))}
+		m.tables[name] = &table{index: indexOf(tables(name)), types: map[string]program.Type{}}
+		if definition := tables(name); name != model.Table.Name && !definition.Inferred {
+			for _, column := range definition.Columns {
+				m.tables[name].types[column.Name] = column.Type
+			}
+		}
 	}
 	target := m.tables[model.Table.Name]
 	m.Index = target.index
 	m.Current = m.oldRow(mapping.Old, term.Current, 0)
 	m.Closed = m.oldRow("past", term.Closed, 0)
+	m.MoreClosed = m.Row("more", term.Closed, 0)
 	target.rows = []*Row{m.Closed.Row, m.Current.Row}
 	for i := range model.Keys {
 		target.rows = append(target.rows, m.oldRow(mapping.Old, term.Current, 2*i+2).Row)

@@ -3,7 +3,9 @@ package trace
 import (
 	"slices"
 	"strconv"
+	"strings"
 
+	"scd2hive/internal/bind"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise/constant"
@@ -57,7 +59,7 @@ func (m *machine) insert(into *table, columns []string, changes []change) {
 		row.id = m.generated(rowID)
 		for i, column := range columns[:min(len(columns), len(c.values))] {
 			if position, ok := into.index[column]; ok {
-				row.Values[position] = c.values[i]
+				row.Values[position] = m.fitted(c.values[i], into.types[column])
 			}
 		}
 		if m.isTarget(into) {
@@ -191,7 +193,7 @@ func (m *machine) apply(into *table, columns []string, changes []change) {
 			if !ok {
 				continue
 			}
-			value := c.values[i]
+			value := m.fitted(c.values[i], into.types[column])
 			if m.isTarget(into) && !m.isIdentity(column) {
 				value = m.stored(m.Table.Columns[position], value, when)
 			}
@@ -263,4 +265,37 @@ func (m *machine) using(relation program.Relation, outer tuple) []tuple {
 	outer.when = m.Truth(unknown).True
 	outer.in = &scope{alias: program.Alias(relation), outer: outer.in, columns: func(*program.Column) *term.Term { return unknown }}
 	return []tuple{outer}
+}
+
+// fitted returns a value as a variable or a work table's column holds it: rounded, or padded with blanks.
+func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
+	if to.Precision == 0 || to.Kind != program.NumberType && to.Kind != program.CharType {
+		return value
+	}
+	cases := slices.Clone(m.Cases(value))
+	changed := false
+	for i, c := range cases {
+		if c.Value.Pure() && c.Value.Reads&term.Source != 0 && alters(c.Value, to) {
+			cases[i].Value, changed = m.Build(&program.Cast{Value: c.Value.Expr, To: to}, c.Value), true
+		}
+	}
+	if !changed {
+		return value
+	}
+	return m.Choose(m.Null, cases...)
+}
+
+// alters reports whether a sized type evidently changes a value. A bare NUMBER that is stored as a whole one is
+// taken to be whole.
+func alters(value *term.Term, to program.Type) bool {
+	from := bind.TypeOf(value.Expr)
+	if to.Kind == program.CharType {
+		return from.IsText() && from.Precision > 0 && to.Precision > 1 && from != to
+	}
+	inexact := value.Any(func(t *term.Term) bool {
+		literal := t.Constant()
+		return t.Is(program.Divide) || literal != nil && literal.Kind == program.NumberLiteral && strings.Contains(literal.Text, ".") ||
+			t.Column() != "" && bind.TypeOf(t.Expr).Scale > to.Scale
+	})
+	return from.IsNumeric() && (from.Scale > to.Scale || from.Precision == 0 && (inexact || to.Scale > 0))
 }

@@ -1,0 +1,75 @@
+package recognise
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/bind"
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/trace"
+)
+
+func (a *attempt) aboutTables() (findings []finding.Finding) {
+	if a.table.Inferred {
+		findings = append(findings, a.at(finding.ColumnsAssumed, a.table.Name.String()+" has no definition in the input"))
+	}
+	if len(a.night.Runs) > 1 {
+		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.night.Runs, ", ")))
+	}
+	findings = slices.Concat(findings, a.zonedColumns(), a.orderedLoops())
+	for _, feeder := range a.night.Feeders {
+		code := finding.FedByOtherJob
+		if feeder.SameRun && !a.keepsHistory(feeder.Table) {
+			code = finding.RunsBefore
+		}
+		findings = append(findings, trace.At(code, feeder.Step.Head(), feeder.Table.String()+" must be loaded first"))
+	}
+	return findings
+}
+
+// zonedColumns names the columns with a time zone that the night stores or may read.
+func (a *attempt) zonedColumns() []finding.Finding {
+	tables, read := []*program.Table{a.table}, map[string]bool{}
+	program.EachStep(a.night.Steps, (&program.Visitor{
+		OnScan: func(scan *program.Scan) { tables = append(tables, a.index.Table(scan.Table)) },
+		OnExpr: func(e program.Expr) {
+			if column, ok := e.(*program.Column); ok {
+				read[column.Name] = true
+			}
+		},
+	}).Step)
+	var zoned []string
+	for _, table := range tables {
+		for _, column := range table.Columns {
+			if name := table.Name.String() + "." + column.Name; column.Zoned && (table == a.table || read[column.Name]) && !slices.Contains(zoned, name) {
+				zoned = append(zoned, name)
+			}
+		}
+	}
+	if len(zoned) == 0 {
+		return nil
+	}
+	return []finding.Finding{a.at(finding.TimeZoneDropped, "Hive keeps no time zone in "+strings.Join(zoned, ", "))}
+}
+
+// orderedLoops finds the loops that apply rows to the target in the order of a date, which only matters within a key.
+func (a *attempt) orderedLoops() (findings []finding.Finding) {
+	for _, step := range a.night.Steps {
+		loop, ok := step.(*program.ForEach)
+		if !ok {
+			continue
+		}
+		rows, _ := loop.Query.(*program.Select)
+		closes := false
+		program.EachStep(loop.Body, func(inner program.Step) { closes = closes || slices.ContainsFunc(a.Updates, sameStep(inner)) })
+		if closes && rows != nil && slices.ContainsFunc(rows.OrderBy, func(order program.Order) bool { return bind.TypeOf(order.Value).IsTemporal() }) {
+			findings = append(findings, trace.At(finding.OneChangePerNight, loop.Head(), "the loop takes its rows in the order of a date, as if a key could come twice"))
+		}
+	}
+	return findings
+}
+
+func sameStep(step program.Step) func(*program.Header) bool {
+	return func(head *program.Header) bool { return head.Place == step.Head().Place }
+}
