@@ -27,11 +27,14 @@ var (
 		"The job writes the new value of a tracked column into the row that it closes, which erases the old value from history. The HQL leaves the closed row's value alone.",
 		"Expect closed rows to differ from the legacy table in these columns.")
 	ReadsEmptyTable = declare("reads-empty-table", NeedsReview,
-		"A statement fills a work table and reads that same table, which has just been emptied. Usually the target was meant.",
-		"Correct the table's name in the job, and translate it again.")
+		"A statement fills a work table and reads that same table, which has just been emptied. Usually the target was meant; where that makes a sound load, the HQL reads the target.",
+		"Check that this script is the one that runs in production: as it stands, it may keep no history.")
 	EmptiedTooEarly = declare("emptied-too-early", NeedsReview,
 		"The job finds the changes, and empties their table before it applies them, so it changes nothing. The HQL applies them.",
 		"Check that this script is the one that runs in production.")
+	RowWithoutKey = declare("row-without-key", NeedsReview,
+		"The job inserts rows whose key is NULL, usually because the query that finds the rows to close has an outer join where an inner one was meant. The HQL does not insert them.",
+		"Remove such rows from the history that you import.")
 	NewKeySkipped = declare("new-key-skipped", NeedsReview,
 		"The job finds new keys by comparing their values with NULL, so a new key whose tracked values are all NULL is never loaded. The HQL loads it.",
 		"Accept this if such keys should be loaded, or cannot occur.")
@@ -114,6 +117,12 @@ var (
 	OneChangePerNight = declare("one-change-per-night", Warns,
 		"A loop takes the source's rows in order, so it can make several versions of one key in a run. The HQL takes one row for each key, and stops if there are more.",
 		"If a key can come twice, run the load once for each batch in turn, or keep only the key's last row in the source.")
+	DateSpelledOut = declare("date-spelled-out", NeedsReview,
+		"The job ends and starts versions at a date that is written into it, so someone edits it before each run. The HQL takes that date as a hivevar.",
+		"Have the scheduler pass the date.")
+	NearOpenEnd = declare("near-open-end", NeedsReview,
+		"The end date of an open row is not far in the future. Once it has passed, queries by date find no current row. The HQL keeps it.",
+		"Choose a later open end in the decisions, and change it in the history that you import.")
 	MarksAssumed = declare("marks-assumed", NeedsReview,
 		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
 		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")

@@ -3,6 +3,7 @@ package recognise
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/mapping"
@@ -29,15 +30,26 @@ type attempt struct {
 	inlined night.Inlined
 }
 
+func (r *Recogniser) newAttempt(cut *night.Night, target program.TableName) *attempt {
+	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, target)}
+	a.modeller = modeller{survey.Take(a.inlined.Steps, target, a.inlined.Followed), r.index.Table(target)}
+	return a
+}
+
 func (r *Recogniser) attempt(request night.Request) *Load {
 	cut := r.index.Cut(request)
 	if len(r.openEnds) > 0 {
 		cut.Steps = r.withOpenEnds(cut.Steps)
 	}
-	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, request.Target)}
-	a.modeller = modeller{survey.Take(a.inlined.Steps, request.Target, a.inlined.Followed), r.index.Table(request.Target)}
+	a := r.newAttempt(cut, request.Target)
+	if date, spelled := a.spelledDate(); spelled {
+		cut.Steps = withLoadDate(cut.Steps, date)
+		cut.Findings = append(cut.Findings, a.at(finding.DateSpelledOut, date.Format(time.DateOnly)+" is taken for one night's date; pass each night's as the hivevar "+loadDate))
+		a = r.newAttempt(cut, request.Target)
+	}
 	load := a.recognise()
 	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
+	load.readsEmpty = cut.ReadsEmpty
 	program.EachStep(cut.Steps, func(step program.Step) {
 		if job := (finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}); !slices.Contains(load.Jobs, job) {
 			load.Jobs = append(load.Jobs, job)
@@ -56,10 +68,20 @@ func (r *Recogniser) attempt(request night.Request) *Load {
 
 func (a *attempt) recognise() *Load {
 	ends, flags := a.ends(), a.flags()
-	if len(ends)+len(flags) == 0 || a.night.Rebuilds {
+	if len(ends)+len(flags) == 0 {
 		return a.withoutBookkeeping()
 	}
-	var best *Load
+	load := a.withBookkeeping(ends, flags)
+	if a.night.Rebuilds && (load.Kind != SCD2 || load.blocked()) {
+		if derived := a.withoutBookkeeping(); !load.proven && (derived.Kind != SCD2 || load.Kind != SCD2 || a.leads()) {
+			return derived
+		}
+	}
+	return load
+}
+
+// withBookkeeping tries the candidates for the end and the flag.
+func (a *attempt) withBookkeeping(ends, flags []string) (best *Load) {
 	for _, to := range append(ends[:min(len(ends), maxCandidates)], "") {
 		for _, flag := range append(slices.Clone(flags[:min(len(flags), maxCandidates)]), "") {
 			if to+flag == "" {
@@ -126,6 +148,9 @@ func (a *attempt) trace(model trace.Model) *Load {
 		load = a.overwriting()
 		load.proven = result.NoHistory
 		return load
+	}
+	if isOrdinary(model.OpenEnd) {
+		load.Findings = append(load.Findings, a.at(finding.NearOpenEnd, model.To+" is "+program.Format(model.OpenEnd)+" in an open row"))
 	}
 	for _, column := range a.table.Columns {
 		if value := model.Defaulted[column.Name]; value != nil && (column.Name == model.To || column.Name == model.Flag) {
@@ -216,11 +241,13 @@ func (a *attempt) withoutBookkeeping() *Load {
 	emptiedFeed := a.night.Emptied != nil && a.index.Feeds(a.table.Name)
 	switch {
 	case emptiedFeed:
-	case a.night.Rebuilds && opensRows:
+	case a.night.Rebuilds && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return a.Inserted[c.Name].Constant(constant.IsEndless) != nil && moves(a.Inserted[c.Name])
+	}):
 		return a.manual(finding.DerivedHistory, "the job rebuilds "+a.table.Name.String()+" from its own rows")
 	case a.leads():
 		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
-	case opensRows && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
+	case (opensRows || a.leavesEndNull()) && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
 		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
 	case a.variableEnd() != "":
 		return a.manual(finding.VariableOpenEnd, a.variableEnd()+" is tested for the value that new rows get, and that value is not a known constant")
@@ -230,6 +257,13 @@ func (a *attempt) withoutBookkeeping() *Load {
 		return a.manual(finding.HalfLoad, a.missingDelta())
 	}
 	return a.overwriting()
+}
+
+// leavesEndNull reports whether rows get a start, and NULL in a column that is named like an end.
+func (a *attempt) leavesEndNull() bool {
+	return len(a.starts("")) > 0 && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return hinted(c.Name, endHints) && (a.Inserted[c.Name] == nil || a.Inserted[c.Name].Constant(isNull) != nil)
+	})
 }
 
 // variableEnd returns a column that would be the end, if what open rows hold in it were known.

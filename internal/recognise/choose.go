@@ -97,6 +97,13 @@ func (c *chooser) supplements(chosen []*night.Run) []*night.Run {
 func (c *chooser) try(runs []*night.Run) *Load {
 	request := night.Request{Target: c.target, Runs: runs, Prefer: c.prefer}
 	load := c.attempt(request)
+	if load.readsEmpty && !load.sound() {
+		meant := request
+		meant.AssumeTarget = true
+		if other := c.attempt(meant); other.sound() {
+			return other
+		}
+	}
 	if load.Kind == SCD2 && load.blocked() {
 		doubled := request
 		doubled.AssumeDoubler = true
@@ -107,6 +114,12 @@ func (c *chooser) try(runs []*night.Run) *Load {
 	if load.Kind == SCD2 && load.blocked() && load.borrowed {
 		request.StayInRuns = true
 		if other := c.attempt(request); other.better(load) {
+			load = other
+		}
+	}
+	if load.Kind >= Upsert && !load.sound() && runs[0].HasTestData() {
+		request.SkipEdits = true
+		if other := c.attempt(request); other.Kind == SCD2 && !other.blocked() && other.better(load) {
 			load = other
 		}
 	}

@@ -80,7 +80,11 @@ func (m modeller) openEnd(column string) *program.Literal {
 	case inserted == nil:
 		return cmp.Or((&survey.Flow{Constants: m.tests(column).Constants}).Constant(constant.IsEndless), program.Null())
 	}
-	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull))
+	// A date a few years ahead is an open end too, if the job finds rows by it.
+	tested := func(end *program.Literal) bool {
+		return isOrdinary(end) && slices.ContainsFunc(m.tests(column).Constants, func(other program.Literal) bool { return constant.Same(end, &other) })
+	}
+	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull), inserted.Constant(tested))
 }
 
 func (m modeller) feedsAnother(column string) bool {
@@ -127,13 +131,19 @@ func (m modeller) flagValues(column string) (on, off *program.Literal) {
 	if updated == nil || inserted.Has(survey.Computed) || updated.Has(survey.Computed) {
 		return nil, nil
 	}
-	for i := range inserted.Constants {
-		on = &inserted.Constants[i]
+	// A job that puts closed rows back inserts both values. The trace swaps them if this order is wrong.
+	constants := slices.SortedStableFunc(slices.Values(inserted.Constants), func(x, y program.Literal) int { return points(saysNo(x), 1) - points(saysNo(y), 1) })
+	for i := range constants {
+		on = &constants[i]
 		if off = updated.Constant(func(off *program.Literal) bool { return !constant.Same(on, off) }); off != nil && !isNull(on) && !constant.IsEndless(on) {
 			return on, off
 		}
 	}
 	return nil, nil
+}
+
+func saysNo(literal program.Literal) bool {
+	return slices.Contains([]string{"0", "n", "no", "f", "false"}, strings.ToLower(literal.Text))
 }
 
 func (m modeller) flags() []string {

@@ -46,6 +46,8 @@ type Load struct {
 
 	// borrowed says that a table which another run fills was inlined, and proven that a trace found no history.
 	borrowed, proven bool
+	// readsEmpty says that a step reads a work table which has just been emptied.
+	readsEmpty bool
 }
 
 func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Blocks }

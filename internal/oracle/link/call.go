@@ -78,7 +78,10 @@ func (r *run) callStatement(call *program.Call) {
 	name := strings.Join(path, ".")
 	found, _ := r.resolve(path)
 	if candidates, ok := found.(overloads); ok {
-		if callee, args := r.choice(candidates, call, false); callee != nil {
+		if callee, args := r.choice(candidates, call, false); callee != nil && r.triesOut(callee, args) {
+			r.harmless("a call that tries the procedure out on one row")
+			return
+		} else if callee != nil {
 			arguments := r.arguments(callee, args, nil)
 			// Notes on the call are for all of its steps, and not only for the first.
 			notes := r.header().Notes
@@ -228,6 +231,10 @@ func (r *run) bindParameters(params []*syntax.Variable, arguments []argument) []
 func (r *run) uncalled(callee *routine) {
 	r.root, r.source = callee, callee.syntax.Origin()
 	why := r.try(func() {
+		if versionsOneRow(callee.syntax) {
+			r.callForEachRow(callee)
+			return
+		}
 		arguments := make([]argument, len(callee.syntax.Params))
 		for i, param := range callee.syntax.Params {
 			arguments[i].value = r.param(param.Name, program.Type{})

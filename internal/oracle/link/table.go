@@ -152,7 +152,11 @@ func (r *run) createTable(create *syntax.CreateTable) {
 	}
 	insert := &program.Insert{Table: table.Name, Columns: columnNames(table.Columns), Query: r.query(create.Query, nil)}
 	r.write(&program.Truncate{Table: table.Name, Defines: true})
-	r.write(insert)
+	// No trigger fires here.
+	r.record(insert)
+	if create.Replaces.Name != "" {
+		r.write(&program.Truncate{Table: r.tableName(create.Replaces), Defines: true})
+	}
 }
 
 // recreates reports whether a script makes a table in order to fill it, and drops it afterwards.

@@ -12,6 +12,12 @@ import (
 func (r *run) write(step program.Step) {
 	table, _ := program.Written(step)
 	r.fireTriggers(step, table)
+	r.record(step)
+}
+
+// record emits a write, and keeps track of what a commit or a rollback would do to it.
+func (r *run) record(step program.Step) {
+	table, _ := program.Written(step)
 	if _, inserts := step.(*program.Insert); inserts && !isLogTable(table.Name) {
 		r.nameTruncated(table)
 	}

@@ -211,14 +211,26 @@ func (p *parser) alter(in *lex.Reader) Statement {
 	if in.Accept("disable", "all", "triggers") {
 		return &DisableTrigger{Table: alter.Name.Name}
 	}
+	if in.Accept("rename", "to") {
+		return p.rename(alter.Name, in)
+	}
 	for alterClause(in, alter) {
 		continue
 	}
-	if at := slices.IndexFunc(in.Tokens[in.At:], movesRows); at >= 0 && (in.Ahead(at+1).IsAny("partition", "subpartition", "partitions", "to")) {
-		lex.Fail(lex.Unsupported, in.Peek(), "ALTER TABLE that renames a table, or empties or exchanges a partition, is not supported")
+	if at := slices.IndexFunc(in.Tokens[in.At:], movesRows); at >= 0 && (in.Ahead(at+1).IsAny("partition", "subpartition", "partitions")) {
+		lex.Fail(lex.Unsupported, in.Peek(), "ALTER TABLE that empties or exchanges a partition is not supported")
 	}
 	skipRest(in)
 	return alter
+}
+
+// rename reads a table's new name. What happens to the rows is a copy and a drop.
+func (p *parser) rename(from program.TableName, in *lex.Reader) Statement {
+	to := tableName(in)
+	to.Schema = from.Schema
+	p.written(to)
+	rows := &program.Select{Items: []program.Item{{Value: &program.Star{}}}, From: &program.Scan{Table: from, Alias: from.Name}}
+	return &CreateTable{Table: program.Table{Name: to}, Query: rows, Replaces: from}
 }
 
 func movesRows(token lex.Token) bool { return token.IsAny("truncate", "drop", "exchange", "rename") }

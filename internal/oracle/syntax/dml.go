@@ -41,6 +41,10 @@ func (p *parser) sqlStatement(in *lex.Reader) Statement {
 		return p.alter(in)
 	case "drop":
 		return p.drop(in)
+	case "rename":
+		from := tableName(in)
+		in.Expect("to")
+		return p.rename(from, in)
 	case "call":
 		return callStatement(in)
 	case "commit":
@@ -266,6 +270,13 @@ func (p *parser) update(in *lex.Reader) Statement {
 	} else {
 		update.Set = p.assignments(in, update.Table)
 	}
+	if in.Accept("from") {
+		// Since Oracle 23ai, an update can join other tables as a merge does.
+		using := query.From(clause(in, "where"))
+		in.Expect("where")
+		write.Step = &program.Merge{Table: update.Table, Alias: update.Alias, Set: update.Set, Using: using, On: query.Expr(clause(in))}
+		return finish(in, write)
+	}
 	update.Where = rowFilter(in, write)
 	return finish(in, write)
 }
@@ -304,7 +315,7 @@ func (p *parser) assignments(in *lex.Reader, table program.TableName) []program.
 		}
 		p.written(table, columns...)
 		in.Expect("=")
-		tokens := clause(in, ",", "where", "when", "delete")
+		tokens := clause(in, ",", "from", "where", "when", "delete")
 		if len(columns) == 1 {
 			set = append(set, program.Assignment{Column: columns[0], Value: value(tokens)})
 			continue

@@ -121,6 +121,8 @@ type Include struct {
 // CreateTable defines a table by its columns or by a query.
 type CreateTable struct {
 	Source
+	// Replaces is the table that gets this name by RENAME, if any.
+	Replaces        program.TableName
 	Table           program.Table
 	EmptiedByCommit bool
 	Query           program.Query

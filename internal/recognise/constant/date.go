@@ -60,6 +60,16 @@ func IsEarly(literal *program.Literal) bool {
 	return ok && when.Year() <= firstYear
 }
 
+// Ordinary returns the date that a literal or its conversion spells, unless that stands for "no end" or "since always".
+func Ordinary(e program.Expr) (time.Time, bool) {
+	literal, _ := e.(*program.Literal)
+	if call, ok := e.(*program.Call); ok && (call.Name == "to_date" || call.Name == "to_timestamp") {
+		literal = Value(call)
+	}
+	when, ok := Time(literal)
+	return when, ok && when.Year() > firstYear && when.Year() < endlessYear
+}
+
 func dateLiteral(when time.Time) *program.Literal {
 	switch {
 	case when.Nanosecond() != 0:
@@ -95,7 +105,9 @@ func foldDateCall(call *program.Call, args []*program.Literal) *program.Literal 
 	switch call.Name {
 	case "to_date", "to_timestamp", "stringtodate", "stringtotimestamp":
 		if len(args) == 2 && !isDate(value) {
-			when, isTime = parse(value.Text, layoutOf(args[1]))
+			if when, isTime = parse(value.Text, layoutOf(args[1])); !isTime && call.Dialect == program.Oracle {
+				when, isTime = looseSentinel(value.Text, layoutOf(args[1]))
+			}
 		}
 		if isTime && len(args) <= 2 && (!isDate(value) || when.Equal(midnight(when))) {
 			return dateLiteral(when)
@@ -125,6 +137,21 @@ func parse(text, layout string) (time.Time, bool) {
 	for _, attempt := range [][2]string{{layout, text}, {dayPart, text}, {loose, plainPunctuation.Replace(text)}} {
 		if when, err := time.Parse(attempt[0], attempt[1]); err == nil {
 			return when, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// looseSentinel reads an endless date that Oracle takes although it does not follow its mask to the letter: with no
+// punctuation, with the month's name for its number, or with a year of two digits, which YY puts in this century.
+func looseSentinel(text, layout string) (time.Time, bool) {
+	dayPart, _, _ := strings.Cut(plainPunctuation.Replace(layout), " 15")
+	if start, short := strings.CutSuffix(dayPart, "-yy"); short && len(text) > len("-yy") {
+		dayPart, text = start+"-2006", text[:len(text)-2]+"20"+text[len(text)-2:]
+	}
+	for _, loose := range []string{dayPart, strings.ReplaceAll(dayPart, "-", ""), strings.Replace(dayPart, "01", "Jan", 1)} {
+		if when, ok := parse(text, loose); ok {
+			return when, when.Year() >= endlessYear
 		}
 	}
 	return time.Time{}, false

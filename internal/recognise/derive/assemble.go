@@ -18,10 +18,13 @@ const bothRows = term.Source | term.Current
 func (d *deriver) assemble() {
 	s := d.newSlotter()
 	s.asHivevars(d.rowlessTerms()...)
-	s.nameItems(d.newVersion, d.newKey)
+	if d.unmatched == nil {
+		d.unmatched = d.newKey
+	}
+	s.nameItems(d.newVersion, d.unmatched)
 	m := &mapping.Mapping{
 		Target: d.Table.Name, Current: s.slot(d.current(), term.Current, "the test for a current row"), EveryRow: d.change.everyRow,
-		NewKey:     s.assignments(d.newKey, term.Source|term.Generated),
+		NewKey:     s.assignments(d.unmatched, term.Source|term.Generated),
 		NewVersion: s.assignments(d.newVersion, bothRows|term.Generated),
 		Close:      s.assignments(d.closing, bothRows),
 		Rewind:     s.rewind(),

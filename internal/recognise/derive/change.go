@@ -177,8 +177,11 @@ func (d *deriver) disagreement(closed, inserted logic.Formula) string {
 	if only == logic.False {
 		message, only = "the current row is closed without a new version", d.Without(closed, inserted)
 	}
-	if example := d.Spell(d.Simplify(only, d.filter)); !example.Is(program.NotTrue) && example != d.Yes && example.Reads&term.Unknown == 0 && len(example.String()) < 200 {
-		message += ", when " + example.String()
+	if example := d.Spell(d.Simplify(only, d.filter)); example != d.Yes && example.Reads&term.Unknown == 0 && len(example.String()) < 200 {
+		if example.Is(program.NotTrue) {
+			return message + ", unless " + example.Args[0].String()
+		}
+		return message + ", when " + example.String()
 	}
 	return message
 }
@@ -263,7 +266,7 @@ func (d *deriver) checkClosedRows() {
 		case value == alone[i]:
 		case counts && second == first+1 && third == first+2:
 			// Counting a key's rows numbers its versions.
-			d.newVersion[i] = d.Apply(program.Add, d.Current.Before[i], d.Int(1))
+			d.newVersion[i], d.counted = d.Apply(program.Add, d.Current.Before[i], d.Int(1)), append(d.counted, i)
 		default:
 			d.note(finding.UnfitWrite, d.matched(0).writer(d.versioned, d.isInsert), "a new version's "+d.name(i)+" depends on the key's closed versions", d.name(i))
 			return

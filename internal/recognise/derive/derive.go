@@ -61,10 +61,13 @@ type deriver struct {
 	versioned          logic.Formula
 	newKey, newVersion values
 	closing            values
-	keys               []keyPair
-	change             change
-	overwrites         []overwrite
-	deletion           deletion
+	// unmatched is newKey for a job that treats a returning key otherwise, and counted the columns that count a key's rows.
+	unmatched  values
+	counted    []int
+	keys       []keyPair
+	change     change
+	overwrites []overwrite
+	deletion   deletion
 	// scope holds the tests by which the job keeps to its own rows of a shared table.
 	scope []*term.Term
 	marks []string

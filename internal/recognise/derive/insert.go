@@ -141,25 +141,3 @@ func (d *deriver) pairFor(match trace.KeyMatch, stored *term.Term) keyPair {
 	d.note(code, match.Step, match.Column+" is matched with "+match.Source.String()+", but is given "+stored.String(), match.Column)
 	return plain
 }
-
-// checkReturn looks at a key that was closed by a deletion and is back.
-func (d *deriver) checkReturn() {
-	if !d.deletion.closes() {
-		return
-	}
-	s := d.when(sourceRow|closedRow, d.granted)
-	inserted := s.inserted()
-	if !d.SameWithin(d.filter, inserted, logic.True) {
-		if d.change.none() {
-			d.NoHistory = true
-		}
-		d.note(finding.NeverReopens, d.when(sourceRow, d.granted).writer(d.filter, d.isInsert), "a key that was deleted and comes back does not always get a new row")
-		return
-	}
-	for i, value := range s.insertedValues(d.filter) {
-		if value != d.newKey[i] {
-			d.note(finding.UnfitWrite, s.writer(d.filter, d.isInsert), "a key that comes back after a deletion gets another "+d.name(i)+" than a new key does", d.name(i))
-			return
-		}
-	}
-}

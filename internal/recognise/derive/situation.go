@@ -286,9 +286,10 @@ func (d *deriver) checkIndependence() {
 			return
 		}
 	}
-	for _, write := range d.Writes {
-		if len(write.Columns) == 0 && (write.Row == d.Current.Row || write.Row == d.Closed.Row) && everything.given(write.When) != logic.False {
-			d.note(finding.UnfitWrite, write.Step, "the job deletes rows of the history")
+	for _, old := range []trace.Old{d.Current, d.Closed} {
+		if lost := everything.given(d.Without(d.Var(old.Exists), old.When)); lost != logic.False {
+			d.note(finding.UnfitWrite, everything.writer(lost, func(write trace.Write) bool { return write.Row == old.Row && len(write.Columns) == 0 }),
+				"the job deletes rows of the history")
 			return
 		}
 	}

@@ -18,10 +18,14 @@ type Request struct {
 	Prefer []string
 	// SkipFirst leaves the first write on the target out, as an initial load.
 	SkipFirst bool
+	// SkipEdits leaves out what a script with test data does to the target by hand.
+	SkipEdits bool
 	// StayInRuns leaves outside the tables that other runs fill without looking at the target.
 	StayInRuns bool
 	// AssumeDoubler gives rows to a table that seems only to double the rows of a MERGE.
 	AssumeDoubler bool
+	// AssumeTarget reads the target where an insert reads the very table that it fills, which is empty.
+	AssumeTarget bool
 }
 
 // Night is the steps of one night.
@@ -35,8 +39,10 @@ type Night struct {
 	Emptied program.Step
 	// Rebuilds says that the target is read and then emptied.
 	Rebuilds bool
-	// Borrowed says that StayInRuns would make a difference.
-	Borrowed bool
+	// Borrowed says that StayInRuns would make a difference, and ReadsEmpty that AssumeTarget would.
+	Borrowed, ReadsEmpty bool
+	// Marked are the outside tables that the job changes after comparing them with the target.
+	Marked []program.TableName
 	// Feeders are the steps that write outside tables which the night reads.
 	Feeders []Feeder
 }
@@ -98,8 +104,8 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 		truncate, _ := n.step.(*program.Truncate)
 		_, isInsert := n.step.(*program.Insert)
 		switch {
-		case Empties(n.step) && len(nightly) == 0 && c.readBefore(writes[i+1:], n):
-			c.night.Rebuilds = true
+		case Empties(n.step) && !slices.ContainsFunc(nightly, fills) && c.readBefore(writes[i+1:], n):
+			c.night.Rebuilds, nightly = true, append(nightly, n)[:1]
 		case Empties(n.step) && len(nightly) == 0:
 			c.night.Emptied = n.step
 		case truncate != nil && (truncate.Defines || run.Form == program.ScriptJob && n.step.Head().Place.Job != nightly[0].step.Head().Place.Job):
@@ -108,6 +114,10 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 			c.note(finding.SetUpLeftOut, n.step, "the script calls the load again; it is translated once")
 		case isInsert && n.literal && run.Form == program.ScriptJob:
 			c.note(finding.OneOffLeftOut, n.step, "an insert of literal rows is taken for set-up")
+		case run.Form != program.StageJob && run.Form != program.SequenceJob && c.seeds(n):
+			c.note(finding.OneOffLeftOut, n.step, "an insert of fixed rows, such as one for \"unknown\", is taken for set-up")
+		case c.SkipEdits && run.HasTestData() && n.literal && n.step.Head().Place.Job == run.Name && (Empties(n.step) || picksByHand(n.step)):
+			c.note(finding.OneOffLeftOut, n.step, "this is taken for an edit by hand while the load was tried out")
 		case c.SkipFirst && AddsRows(n.step) && len(nightly) == 0 && !c.dependsOnTarget(n):
 			c.SkipFirst = false
 			c.note(finding.OneOffLeftOut, n.step, "the first write is taken for an initial load")
@@ -120,11 +130,14 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 
 // readBefore reports whether the target's rows are saved in a work table before emptying, to be put back.
 func (c *cutter) readBefore(later []*node, emptying *node) bool {
-	return len(later) > 0 && slices.ContainsFunc(later[0].reads, func(table program.TableName) bool {
+	i := slices.IndexFunc(later, fills)
+	return i >= 0 && slices.ContainsFunc(later[i].reads, func(table program.TableName) bool {
 		earlier, _ := split(emptying.run.writes[table], emptying.position)
-		return table != c.Target && len(earlier) > 0 && c.dependsOnTarget(earlier[len(earlier)-1])
+		return table != c.Target && slices.ContainsFunc(fillingOf(earlier).writes, c.dependsOnTarget)
 	})
 }
+
+func fills(n *node) bool { return !Empties(n.step) }
 
 func (c *cutter) mark(n *node) {
 	if n == nil || c.marked[n] {
@@ -208,6 +221,9 @@ func (c *cutter) collect() {
 			case *program.If:
 				steps = append(steps, &program.If{Header: step.Header, Cond: step.Cond, Then: build(n, false), Else: build(n, true)})
 			default:
+				if c.meansTarget(n) {
+					step = c.readingTarget(step)
+				}
 				if c.AssumeDoubler {
 					step = c.withDoubler(step)
 				}
@@ -217,6 +233,7 @@ func (c *cutter) collect() {
 		return steps
 	}
 	c.night.Steps = c.withoutRepeats(build(nil, false))
+	c.settleMarks()
 	program.EachStep(c.night.Steps, func(step program.Step) {
 		c.night.Findings = append(c.night.Findings, step.Head().Notes...)
 	})

@@ -4,6 +4,7 @@ package night
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"scd2hive/internal/program"
 )
@@ -28,8 +29,8 @@ type Run struct {
 	unknowns []*node
 	count    int
 	// firstRead is the position at which each table is first read.
-	firstRead map[program.TableName]int
-	leads     bool
+	firstRead         map[program.TableName]int
+	leads, spellsRows bool
 	// lastWrite is the latest write, while the run is being indexed.
 	lastWrite *node
 }
@@ -136,6 +137,7 @@ func (x *Index) addWrite(table program.TableName, n *node) {
 		x.writers[table] = append(x.writers[table], n.run)
 	}
 	n.run.writes[table], n.run.lastWrite = append(n.run.writes[table], n), n
+	n.run.spellsRows = n.run.spellsRows || n.literal && AddsRows(n.step)
 	for at := n; at != nil; at = at.parent {
 		for _, read := range at.reads {
 			x.feeds[read] = x.feeds[read] || read != table
@@ -148,6 +150,7 @@ func (x *Index) Targets() []program.TableName { return x.targets }
 
 // Table returns a table's definition, or an empty one.
 func (x *Index) Table(name program.TableName) *program.Table {
+	name.Name = strings.TrimSuffix(name.Name, copySuffix)
 	if table := x.tables[name]; table != nil {
 		return table
 	}
@@ -175,7 +178,8 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 // MayDerive reports whether a run could work a table's history out without changing any row in place.
 func (r *Run) MayDerive(table program.TableName) bool {
 	return r.leads || slices.ContainsFunc(r.writes[table], func(n *node) bool {
-		return Empties(n.step) && r.firstRead[table] != 0 && r.firstRead[table] < n.position
+		_, deletes := n.step.(*program.Delete)
+		return (deletes || Empties(n.step)) && r.firstRead[table] != 0 && r.firstRead[table] < n.position
 	})
 }
 

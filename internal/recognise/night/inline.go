@@ -29,6 +29,7 @@ type inliner struct {
 // Inline turns a night's plain staging steps into the queries that they stand for.
 func (x *Index) Inline(night *Night, target program.TableName) Inlined {
 	in := &inliner{Index: x, contents: map[program.TableName]program.Query{}, settings: map[string]int{}}
+	night = x.withCopies(night)
 	followed := followedTables(night.Steps, target)
 	for _, table := range night.WorkTables {
 		if followed[table] {

@@ -7,18 +7,35 @@ import (
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
 )
 
 // withoutRepeats drops the copies of a load that is pasted, or called, several times in a row.
 func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 	for size := 1; 2*size <= len(steps); size++ {
 		first, second := steps[len(steps)-2*size:len(steps)-size], steps[len(steps)-size:]
-		if sameWrite(first[size-1], second[size-1]) && Print(first) == Print(second) && c.mayBeWholeLoad(second) {
+		switch {
+		case !sameWrite(first[size-1], second[size-1]) || !c.mayBeWholeLoad(second):
+			continue
+		case Print(first) == Print(second):
 			c.note(finding.SetUpLeftOut, second[size-1], "the load is repeated here; it is translated once")
-			return c.withoutRepeats(steps[:len(steps)-size])
+		case c.Runs[0].Form == program.ScriptJob && Print(undated(first)) == Print(undated(second)):
+			c.note(finding.OneOffLeftOut, second[size-1], "the load is repeated here with other dates, as for another day; it is translated once")
+		default:
+			continue
 		}
+		return c.withoutRepeats(steps[:len(steps)-size])
 	}
 	return steps
+}
+
+func undated(steps []program.Step) []program.Step {
+	return (&program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
+		if _, dated := constant.Ordinary(e); dated {
+			return program.Text("some day")
+		}
+		return e
+	}}).Steps(steps)
 }
 
 // mayBeWholeLoad tells a load from one statement of it, whose second run does something that the first does not.

@@ -33,10 +33,16 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
+	case !(own.emptied && own.computed()) && c.followMarks(table, own, reader, later):
 	case c.isTestData(own, later):
 		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):
-		c.note(finding.ReadsEmptyTable, reader.step, table.String()+" is read just after it was emptied, so nothing in it can match")
+		c.night.ReadsEmpty = true
+		message := table.String() + " is read just after it was emptied, so nothing in it can match"
+		if c.AssumeTarget {
+			message += "; " + c.Target.String() + " is read in its place"
+		}
+		c.note(finding.ReadsEmptyTable, reader.step, message)
 		c.work(table, own.writes)
 	case own.emptied && (own.computed() || c.isWork(table)):
 		if len(own.writes) > 0 && Empties(own.writes[0].step) && !own.writes[0].dominates(reader) && !c.Table(table).Temporary {
@@ -73,6 +79,26 @@ func (c *cutter) readsItself(table program.TableName, reader *node) bool {
 	written, _ := program.Written(reader.step)
 	_, inserts := reader.step.(*program.Insert)
 	return written == table && inserts
+}
+
+// meansTarget reports whether an insert reads the table that it fills while that is empty, and the target is assumed.
+func (c *cutter) meansTarget(n *node) bool {
+	insert, ok := n.step.(*program.Insert)
+	if !c.AssumeTarget || !ok || !slices.Contains(n.reads, insert.Table) {
+		return false
+	}
+	earlier, _ := split(n.run.writes[insert.Table], n.position-1)
+	return len(earlier) > 0 && Empties(earlier[len(earlier)-1].step)
+}
+
+func (c *cutter) readingTarget(step program.Step) program.Step {
+	filled, _ := program.Written(step)
+	return (&program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
+		if scan.Table != filled {
+			return scan
+		}
+		return &program.Scan{Table: c.Target, Alias: scan.Alias}
+	}}).Step(step)
 }
 
 func (c *cutter) work(table program.TableName, writes []*node) {
@@ -114,7 +140,7 @@ func (c *cutter) dependsOnTarget(n *node) bool {
 		return depends
 	}
 	c.dependent[n] = false
-	depends = slices.Contains(n.reads, c.Target) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(setters(n), c.dependsOnTarget)
+	depends = slices.Contains(n.reads, c.Target) || c.meansTarget(n) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(setters(n), c.dependsOnTarget)
 	for _, table := range n.reads {
 		earlier, _ := split(n.run.writes[table], n.position-1)
 		if own := fillingOf(earlier); !depends && (own.emptied || c.Table(table).Temporary) {

@@ -158,6 +158,9 @@ func (s *surveyor) flow(e program.Expr, in *scope) *Flow {
 		}
 		return chosen(either(conditions...), results)
 	}
+	if call, ok := e.(*program.Call); ok && call.Over != nil {
+		s.noteGroups(call.Over.PartitionBy, in)
+	}
 	return s.applied(e, s.flows(program.Operands(e), in))
 }
 

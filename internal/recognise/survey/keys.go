@@ -70,6 +70,17 @@ func (s *surveyor) equate(left, right []*Flow) {
 	}
 }
 
+// noteGroups takes the columns by which the target's rows are grouped for a match among them.
+func (s *surveyor) noteGroups(by []program.Expr, in *scope) {
+	var columns []string
+	for _, flow := range s.flows(by, in) {
+		columns = union(columns, flow.Copies...)
+	}
+	if len(columns) > 0 {
+		s.Matches = append(s.Matches, columns)
+	}
+}
+
 func (s *surveyor) noteOuterJoins(relation program.Relation) {
 	for join, ok := relation.(*program.Join); ok; join, ok = join.Left.(*program.Join) {
 		driver, _ := program.Members(join.Left)[0].(*program.Scan)

@@ -69,6 +69,14 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 	}
 	s.steps(steps, nil)
 	program.EachStep(steps, (&program.Visitor{OnScan: func(scan *program.Scan) { s.LooksUp = s.LooksUp || scan.Table == target }}).Step)
+	if putsBack(steps, target, s.Inserted) {
+		s.Updates = append(s.Updates, s.Inserts...)
+		for column, flow := range s.Inserted {
+			if len(flow.Constants) > 0 {
+				s.Updated[column] = either(s.Updated[column], flow)
+			}
+		}
+	}
 	// An end may be taken from the start of the row that was just inserted.
 	for column, flow := range s.Updated {
 		for _, read := range flow.Reads {
@@ -78,6 +86,23 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 		}
 	}
 	return s.Survey
+}
+
+// putsBack reports whether the steps remove rows of the target and insert copies of its rows, which may be how they
+// update it.
+func putsBack(steps []program.Step, target program.TableName, inserted map[string]*Flow) bool {
+	removes, copies := false, false
+	program.EachStep(steps, func(step program.Step) {
+		switch step.(type) {
+		case *program.Delete, *program.Truncate:
+			table, _ := program.Written(step)
+			removes = removes || table == target
+		}
+	})
+	for column, flow := range inserted {
+		copies = copies || slices.Contains(flow.Copies, column)
+	}
+	return removes && copies
 }
 
 type scope struct {
@@ -273,6 +298,7 @@ func (s *surveyor) queryFlows(query program.Query, in *scope) []*Flow {
 	in = s.relation(q.From, in)
 	s.match(in, q.Where)
 	s.flow(q.Having, in)
+	s.noteGroups(q.GroupBy, in)
 	for _, order := range q.OrderBy {
 		s.noteComparison(program.Less, s.flows([]program.Expr{order.Value}, in))
 	}

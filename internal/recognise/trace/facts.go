@@ -178,7 +178,7 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	own, theirs := m.cells[xMoment.Origin], m.cells[yMoment.Origin]
 	past := func(c cell) bool { return c.column != "" && (c.column == m.From || c.column == m.To && c.closed) }
 	switch {
-	case isEndless(x) && (past(theirs) || m.isTonight(y) && m.cannotBeEndless(x, y)):
+	case m.isEndless(x) && (past(theirs) || m.isTonight(y) && m.cannotBeEndless(x, y)):
 		return term.Sign(1), true
 	case xMoment.OnClock() && yMoment.OnClock(), m.storedDates[x] && xMoment.Origin == yMoment.Origin && m.isTonight(y):
 		return compareReadings(xMoment, yMoment)
@@ -202,11 +202,12 @@ func (m *machine) shifted(t *term.Term, by time.Duration) *term.Term {
 	return m.Apply(program.Add, t, m.Build(&program.Interval{Amount: seconds.Expr, Unit: program.Second}, seconds))
 }
 
-func isEndless(t *term.Term) bool {
+func (m *machine) isEndless(t *term.Term) bool {
 	if t.Known != nil {
 		t = t.Known
 	}
-	return constant.IsEndless(t.Constant())
+	_, near := constant.Ordinary(t.Expr)
+	return constant.IsEndless(t.Constant()) || near && constant.Same(t.Constant(), m.OpenEnd)
 }
 
 // cannotBeEndless tells a test of a row's end from a filter on a date of the source, which may well be endless.

@@ -25,7 +25,7 @@ type Input struct {
 
 // aliasesInSubqueries returns the aliases that an alias of ours must avoid, since it may be put inside a subquery.
 func aliasesInSubqueries(steps []program.Step) map[string]bool {
-	aliases := map[string]bool{mapping.New: true, mapping.Old: true, "past": true}
+	aliases := map[string]bool{mapping.New: true, mapping.Old: true, Past: true}
 	inside := &program.Visitor{OnExpr: func(e program.Expr) {
 		if column, ok := e.(*program.Column); ok {
 			aliases[column.Table] = true

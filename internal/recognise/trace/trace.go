@@ -31,6 +31,9 @@ type Model struct {
 	Defaulted map[string]*program.Literal
 }
 
+// Past is the alias of the closed row.
+const Past = "past"
+
 // Twin is the stranger that has our key.
 const Twin = 255
 
@@ -60,7 +63,7 @@ type Write struct {
 	Step *program.Header
 	Row  *Row
 	When logic.Formula
-	// Columns is empty for an insert or a delete.
+	// Columns is empty for an insert, a delete, or a deleted row that is put back.
 	Columns []string
 }
 
@@ -129,6 +132,8 @@ type machine struct {
 	source    survey.Input
 	tables    map[program.TableName]*table
 	variables map[string]*term.Term
+	// olds are the rows that the target starts the night with.
+	olds []Old
 	// path says when the step in hand runs.
 	path     logic.Formula
 	rowCount *term.Term
@@ -181,15 +186,17 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	target := m.tables[model.Table.Name]
 	m.Index = target.index
 	m.Current = m.oldRow(mapping.Old, term.Current, 0)
-	m.Closed = m.oldRow("past", term.Closed, 0)
+	m.Closed = m.oldRow(Past, term.Closed, 0)
 	m.MoreClosed = m.Row("more", term.Closed, 0)
-	target.rows = []*Row{m.Closed.Row, m.Current.Row}
+	m.olds = []Old{m.Closed, m.Current}
 	for i := range model.Keys {
-		target.rows = append(target.rows, m.oldRow(mapping.Old, term.Current, 2*i+2).Row)
+		m.olds = append(m.olds, m.oldRow(mapping.Old, term.Current, 2*i+2))
 	}
-	before := len(target.rows)
+	for _, old := range m.olds {
+		target.rows = append(target.rows, old.Row)
+	}
 	m.steps(steps, nil)
-	m.Inserted = target.rows[before:]
+	m.Inserted = target.rows[len(m.olds):]
 	if m.Exhausted || m.work > maxWork {
 		m.refuse(finding.LimitExceeded, "the load's conditions combine in more ways than can be followed")
 	}

@@ -64,6 +64,10 @@ func (m *machine) insert(into *table, columns []string, changes []change) {
 		}
 		if m.isTarget(into) {
 			m.complete(row, columns)
+			m.restore(into, row)
+			if m.dropKeyless(row); row.When == logic.False {
+				continue
+			}
 		}
 		into.rows = append(into.rows, row)
 		m.noteWrite(into, row, row.When, nil)

@@ -1,0 +1,107 @@
+package link
+
+import (
+	"slices"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/query"
+	"scd2hive/internal/oracle/syntax"
+	"scd2hive/internal/program"
+)
+
+// versionsOneRow reports whether a procedure inserts its parameters into a table that it also updates, without
+// overwriting them there. Such a procedure is called once for each changed row.
+func versionsOneRow(routine *syntax.Routine) bool {
+	inserted, overwritten := map[string][]string{}, map[string][][]string{}
+	inBulk := false
+	syntax.Each([]syntax.Statement{routine.Body}, func(statement syntax.Statement) {
+		inBulk = inBulk || mayWorkInBulk(statement)
+		write, ok := statement.(*syntax.Write)
+		if !ok {
+			return
+		}
+		switch step := write.Step.(type) {
+		case *program.Insert:
+			if row, ok := step.Query.(*program.Select); ok && row.From == nil && !isLogTable(step.Table.Name) {
+				inserted[step.Table.Name] = parametersIn(routine, &program.Insert{Query: &program.Select{Items: row.Items}})
+			}
+		case *program.Update:
+			overwritten[step.Table.Name] = append(overwritten[step.Table.Name], parametersIn(routine, &program.Update{Set: step.Set}))
+		case *program.Merge:
+			overwritten[step.Table.Name] = append(overwritten[step.Table.Name], parametersIn(routine, &program.Update{Set: step.Set}))
+		}
+	})
+	for table, params := range inserted {
+		for _, set := range overwritten[table] {
+			// A key and an attribute at least must stay as they are.
+			if kept := slices.DeleteFunc(slices.Clone(params), func(name string) bool { return slices.Contains(set, name) }); len(kept) > 1 && len(set) < 2 {
+				return !inBulk && !routine.IsFunction
+			}
+		}
+	}
+	return false
+}
+
+// mayWorkInBulk tells a job that only keeps a record of its run from a procedure for one row.
+func mayWorkInBulk(statement syntax.Statement) (bulk bool) {
+	switch s := statement.(type) {
+	case *syntax.Loop, *syntax.Execute, *syntax.InsertAll:
+		return true
+	case *syntax.Call:
+		return s.Call.Name != raiseError && harmlessCall(s.Call.Name) == ""
+	case *syntax.Write:
+		table, _ := program.Written(s.Step)
+		(&program.Visitor{OnScan: func(scan *program.Scan) { bulk = bulk || scan.Table.Name != table.Name }}).Step(s.Step)
+	}
+	return bulk
+}
+
+func parametersIn(routine *syntax.Routine, step program.Step) (names []string) {
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		name, ok := e.(*query.Name)
+		if !ok {
+			return
+		}
+		last := name.Path[len(name.Path)-1]
+		if !slices.Contains(names, last) && slices.ContainsFunc(routine.Params, func(p *syntax.Variable) bool { return p.In && p.Name == last }) {
+			names = append(names, last)
+		}
+	}}).Step(step)
+	return names
+}
+
+// triesOut reports whether a script calls such a procedure with made-up values.
+func (r *run) triesOut(callee *routine, args []program.Expr) bool {
+	return r.frame == nil && r.region.loops == 0 && r.host == nil && versionsOneRow(callee.syntax) && !slices.ContainsFunc(args, func(arg program.Expr) bool {
+		return program.Contains(r.expr(arg, nil), func(e program.Expr) bool {
+			switch e.(type) {
+			case *program.Subquery, *program.Column:
+				return true
+			}
+			return false
+		})
+	})
+}
+
+// callForEachRow runs a procedure over a table that holds the arguments of its calls.
+func (r *run) callForEachRow(callee *routine) {
+	table := program.TableName{Name: callee.syntax.Name + "_calls"}
+	calls := &program.Select{From: &program.Scan{Table: table, Alias: table.Name}}
+	definition := &program.Table{Name: table, Place: r.place()}
+	for _, param := range callee.syntax.Params {
+		if param.In {
+			calls.Items = append(calls.Items, program.Item{Name: param.Name, Value: &program.Column{Table: table.Name, Name: param.Name}})
+			definition.Columns = append(definition.Columns, program.ColumnDef{Name: param.Name, Type: unsized(r.shapeOf(param.Type).scalar)})
+		}
+	}
+	r.tables = append(r.tables, definition)
+	rows := r.capture("call", calls)
+	r.note(finding.CalledPerRow, "%s takes one row as its parameters; the rows are taken to come from a table %s", callee.job, table)
+	r.forEach("call", rows, &loop{}, nil, func(current *row) {
+		arguments := make([]argument, len(callee.syntax.Params))
+		for i, param := range callee.syntax.Params {
+			arguments[i].value = &program.Column{Table: current.alias, Name: param.Name}
+		}
+		r.invoke(callee, arguments)
+	})
+}

@@ -1,0 +1,53 @@
+package night
+
+import (
+	"slices"
+
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
+)
+
+// seeds reports whether a step only inserts rows that it spells out, if the target lacks them.
+func (c *cutter) seeds(n *node) bool {
+	var rows program.Relation
+	switch step := n.step.(type) {
+	case *program.Insert:
+		q, ok := step.Query.(*program.Select)
+		if !ok {
+			return false
+		}
+		rows = q.From
+	case *program.Merge:
+		if len(step.Set) > 0 {
+			return false
+		}
+		rows = step.Using
+	default:
+		return false
+	}
+	fixed := len(n.uses) == 0 && n.horizon() < n.position && !slices.ContainsFunc(n.reads, func(table program.TableName) bool { return table != c.Target })
+	(&program.Visitor{OnScan: func(*program.Scan) { fixed = false }}).Relation(rows)
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		_, isParam := e.(*program.Param)
+		fixed = fixed && !isParam
+	}}).Step(n.step)
+	return fixed
+}
+
+// HasTestData reports whether a run is a script that inserts rows which it spells out.
+func (r *Run) HasTestData() bool { return r.Form == program.ScriptJob && r.spellsRows }
+
+// picksByHand reports whether an update or a delete names its rows by a value, and looks at nothing else.
+func picksByHand(step program.Step) bool {
+	var where program.Expr
+	switch step := step.(type) {
+	case *program.Update:
+		where = step.Where
+	case *program.Delete:
+		where = step.Where
+	}
+	return where != nil && !slices.ContainsFunc(program.Conjuncts(where), func(e program.Expr) bool {
+		test, ok := e.(*program.Operation)
+		return !ok || test.Op != program.Equal && test.Op != program.In || constant.Value(test.Args[1]) == nil
+	})
+}

@@ -1,0 +1,78 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/recognise/logic"
+	"scd2hive/internal/recognise/term"
+)
+
+// restore takes an inserted row that has the start or the surrogate key of a removed one for that row, put back. So a
+// job that rebuilds its table reads as one that updates it. The inserted row is left with its other cases.
+func (m *machine) restore(into *table, row *Row) {
+	for _, old := range m.olds {
+		back := m.And(row.When, m.Without(m.Var(old.Exists), old.When))
+		if back != logic.False {
+			back = m.And(back, m.identifies(row, old))
+		}
+		if back == logic.False {
+			continue
+		}
+		row.When, old.When, old.Values = m.Without(row.When, back), m.Or(old.When, back), slices.Clone(old.Values)
+		m.noteWrite(into, old.Row, back, nil)
+		var columns []string
+		changes := logic.False
+		for i, value := range row.Values {
+			var cases []term.Case
+			for _, c := range m.Cases(value) {
+				if c.When = m.And(c.When, back); c.When != logic.False {
+					cases = append(cases, c)
+					if c.Value != old.Before[i] {
+						changes, columns = m.Or(changes, c.When), append(columns, m.Table.Columns[i].Name)
+					}
+				}
+			}
+			old.Values[i] = m.Choose(old.Values[i], cases...)
+		}
+		if changes != logic.False {
+			m.noteWrite(into, old.Row, changes, slices.Compact(columns))
+		}
+	}
+}
+
+func (m *machine) identifies(row *Row, old Old) (when logic.Formula) {
+	for _, column := range append([]string{m.From}, m.Serials...) {
+		if i, ok := m.Index[column]; ok {
+			when = m.Or(when, m.takes(row.Values[i], old.Before[i]))
+		}
+	}
+	return when
+}
+
+// takes says when t is the very term value.
+func (m *machine) takes(t, value *term.Term) logic.Formula {
+	for _, c := range m.Cases(t) {
+		if c.Value == value {
+			return c.When
+		}
+	}
+	return logic.False
+}
+
+// dropKeyless leaves out a row that takes its whole key from the side of an outer join that found nothing.
+func (m *machine) dropKeyless(row *Row) {
+	keyless := row.When
+	for _, key := range m.Keys {
+		keyless = m.And(keyless, m.takes(row.Values[m.Index[key]], m.Null))
+	}
+	// A source row whose own key is NULL is another matter.
+	if m.GivenBy(keyless, func(v logic.Var) (bool, bool) { return false, m.Atom(v).Kind == term.Null }) == logic.False {
+		return
+	}
+	row.When = m.Without(row.When, keyless)
+	if !slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.RowWithoutKey }) {
+		m.refuse(finding.RowWithoutKey, "the job also inserts rows in which "+strings.Join(m.Keys, ", ")+" is NULL")
+	}
+}
