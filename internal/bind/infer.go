@@ -27,6 +27,8 @@ type evidence struct {
 	strength strength
 	// unsized says that the numbers written to the column do not share one precision.
 	unsized bool
+	// torn says that two CREATE TABLE AS give the column different types.
+	torn    bool
 	updated bool
 	// partners are the names of the columns that it is compared with, constants the constants, and suppliers the names of
 	// the columns that updates copy into it.
@@ -108,6 +110,40 @@ func (b *binder) learnWrite(c *column, value program.Expr, real bool) {
 		c.Type = t
 		c.table.revision++
 	}
+}
+
+// copyTypes gives the columns of CREATE TABLE AS the declared types that they are made from. A table that is created
+// twice, with different types, keeps neither.
+func (b *binder) copyTypes(t *table, columns []string, query program.Query) {
+	block, ok := query.(*program.Select)
+	if !ok {
+		return
+	}
+	for i, name := range columns {
+		c, from := t.byName[name], b.declaredType(block.Items[i].Value)
+		switch {
+		case c == nil || c.torn:
+		case c.TypeCopied && c.Type != from:
+			c.torn, c.TypeCopied, c.strength, c.Type = true, false, assigned, program.Type{Kind: c.Type.Kind}
+			t.revision++
+		case c.strength != declared && from.Kind != program.UnknownType:
+			c.TypeCopied, c.strength, c.Type = true, declared, from
+			t.revision++
+		}
+	}
+}
+
+// declaredType is the type of a cast or of a column with DDL, and otherwise unknown.
+func (b *binder) declaredType(e program.Expr) program.Type {
+	switch e := e.(type) {
+	case *program.Cast:
+		return e.To
+	case *program.Column:
+		if origin := b.origin(e); origin == nil && e.Type.Precision > 0 || origin != nil && origin.strength == declared {
+			return e.Type
+		}
+	}
+	return program.Type{}
 }
 
 // isWhole reports whether e adds up nothing but integers, generated numbers and values that itself accepts.

@@ -17,6 +17,9 @@ func (b *binder) insert(step *program.Insert, w write, outer *scope) program.Ste
 	}
 	query := rows.query
 	if columns = b.fitColumns(columns, items, len(step.Columns) == 0); len(columns) == len(items) {
+		if w.creates {
+			b.copyTypes(w.table, columns, query)
+		}
 		b.learnRows(w.table, columns, query)
 		columns, query = b.withDefaults(w.table, columns, rows, outer)
 	}

@@ -102,6 +102,8 @@ type ColumnDef struct {
 	NotNull bool
 	// Zoned is set for a timestamp WITH TIME ZONE or WITH LOCAL TIME ZONE.
 	Zoned bool
+	// TypeCopied says that CREATE TABLE AS took the type from DDL, so that it is certain even in an inferred table.
+	TypeCopied bool
 	// Default fills the column when an insert leaves it out. An identity or a key trigger gives a *NextValue.
 	Default Expr
 	// Applies says in which further cases Default replaces the inserted value.

@@ -177,9 +177,11 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	m.keyed, m.source = s.Keyed(model.Keys)
 	for name := range s.Followed {
 		m.tables[name] = &table{index: indexOf(tables(name)), types: map[string]program.Type{}}
-		if definition := tables(name); name != model.Table.Name && !definition.Inferred {
+		if definition := tables(name); name != model.Table.Name {
 			for _, column := range definition.Columns {
-				m.tables[name].types[column.Name] = column.Type
+				if !definition.Inferred || column.TypeCopied {
+					m.tables[name].types[column.Name] = column.Type
+				}
 			}
 		}
 	}
