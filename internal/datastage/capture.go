@@ -67,7 +67,7 @@ func (n node) changeCapture() outlet {
 	codeField := field{name: strings.ToLower(cmp.Or(n.option("codeField"), n.option("diff_name"), "change_code")), value: code, dataType: numberType}
 	for _, name := range []string{codeField.name, "diff", "changecode()", "diffcode()"} {
 		if _, taken := s[name]; !taken {
-			s[name], s[anyLink+name] = codeField, codeField
+			s[name], s[anyLink+name], s[made+name] = codeField, codeField, codeField
 		}
 	}
 	rows := p.rows.with(current).plus(codeField).filtered(kept).noted(doubts...)

@@ -17,20 +17,85 @@ func (n node) dimension() outlet {
 	if stream == nil {
 		return n.refuse("it has no stream input")
 	}
-	in, reference := n.input(stream), references[0]
-	updates := n.dimensionUpdateLink(reference)
+	in, updates := n.input(stream), n.dimensionUpdateLink(references[0])
 	if updates == nil {
 		return n.refuse("its dimension update link is not known")
 	}
+	main := n.lookUpDimension(in, updates)
+	members := n.members(in, main)
+	return func(link *graph.Link) *flow {
+		if link == updates {
+			return n.lookUpDimension(members, updates).changes(updates)
+		}
+		// The main link shows the dimension as it is once it has been updated.
+		onward := main.derive(main.rows, link)
+		onward.phase++
+		return onward
+	}
+}
+
+// dimensionLookup is a stream joined to the current rows of a dimension.
+type dimensionLookup struct {
+	*reader
+	match
+	columns dimensionColumns
+}
+
+func (n node) lookUpDimension(in *flow, updates *graph.Link) dimensionLookup {
+	stream, references := n.streamAndReferences()
 	r := n.reader(scopeOf(stream.Name, in))
-	found := r.lookUp(in, reference, nil)
-	r.scope.add(reference.Name, found.fields)
-	columns := r.dimensionColumns(updates, reference)
+	found := r.lookUp(in, references[0], nil)
+	r.scope.add(references[0].Name, found.fields)
+	columns := r.dimensionColumns(updates, references[0])
 	n.chainKeys(columns, found.missing)
+	if isConstant(found.join.On, "true") {
+		found.join.On = n.byBusinessKey(columns)
+	}
 	found.join.On = program.AllOf(found.join.On, n.currentTest(columns))
+	return dimensionLookup{r, found, columns}
+}
+
+// byBusinessKey is the lookup of a stage whose key expressions were not found.
+func (n node) byBusinessKey(columns dimensionColumns) program.Expr {
+	var tests []program.Expr
+	for _, c := range columns.with(businessKey) {
+		if c.old != nil {
+			tests = append(tests, n.formats().Compare(program.Equal, c.value, c.old))
+		}
+	}
+	if len(tests) == 0 {
+		return n.refused(finding.UnknownStage, nil, "its business key is not known")
+	}
+	return program.AllOf(tests...)
+}
+
+// members reduces a stream to what the dimension takes from it, once each. The stream is often one of facts, and the
+// stage remembers what it has added, so a member that comes again changes nothing.
+func (n node) members(in *flow, d dimensionLookup) *flow {
+	var own, constant []field
+	for _, c := range in.fields {
+		switch {
+		case !d.resolved[c.value]:
+		case program.Contains(c.value, isGenerated):
+			return in
+		case program.Contains(c.value, isColumn):
+			own = append(own, c)
+		default:
+			constant = append(constant, c)
+		}
+	}
+	used := in.with(own)
+	used.order = nil
+	rows := n.enclose(used, "members")
+	rows.from.(*program.Derived).Query.(*program.Select).Distinct = true
+	return rows.plus(constant...)
+}
+
+func (d dimensionLookup) changes(updates *graph.Link) *flow {
+	n, found, columns := d.node, d.match, d.columns
 	versioned, overwritten := n.changeTest(columns.with(typeTwo)), n.changeTest(columns.with(typeOne))
 	adds := program.AnyOf(found.missing, versioned)
-	rows := n.tested(found.rows, updates).noted(append(r.taken(), n.finding(finding.UnverifiedEncoding, nil, "%s", columns.summary()))...)
+	rows := n.tested(found.rows, updates).noted(append(d.taken(), n.finding(finding.UnverifiedEncoding, nil, "%s", columns.summary()))...)
 
 	var parts []part
 	if versioned != nil {
@@ -41,16 +106,11 @@ func (n node) dimension() outlet {
 		parts = append(parts, part{columns.change(unversioned, overwrite), graph.Update})
 	}
 	parts = append(parts, part{rows.filtered(adds).with(columns.newRow()), graph.Insert})
-	return func(link *graph.Link) *flow {
-		if link == updates {
-			changes := n.dimensionUpdates(parts, columns, link)
-			if tables := slices.Compact(scansOf(func(v *program.Visitor) { v.Relation(found.join.Right) })); len(tables) == 1 && versioned != nil {
-				changes.dimension = tables[0]
-			}
-			return changes
-		}
-		return r.derive(rows, link)
+	changes := n.dimensionUpdates(parts, columns, updates)
+	if tables := slices.Compact(scansOf(func(v *program.Visitor) { v.Relation(found.join.Right) })); len(tables) == 1 && versioned != nil {
+		changes.dimension = tables[0]
 	}
+	return changes
 }
 
 // chainKeys points a new version at the one before it.
@@ -197,7 +257,7 @@ func (t target) dimensionDefects(rows *flow) []finding.Finding {
 // the changes from there. It returns nil for any other link.
 func (t target) unappliedChanges() []target {
 	rows, path := t.input(t.link), t.link.WriteFile.Paths[0]
-	if rows.dimension.Name == "" || t.linker.filesRead[baseName(path)] && t.fileName(path) != rows.dimension {
+	if rows.dimension.Name == "" || t.linker.filesRead[strings.ToLower(baseName(path))] && t.fileName(path) != rows.dimension {
 		return nil
 	}
 	t.table = rows.dimension

@@ -17,9 +17,13 @@ type reader struct {
 	notes []finding.Finding
 	// nullable holds the values of the nullable columns that the last expression read.
 	nullable []program.Expr
+	// resolved holds the value of every column that an expression has named.
+	resolved map[program.Expr]bool
 }
 
-func (n node) reader(s scope) *reader { return &reader{node: n, scope: s} }
+func (n node) reader(s scope) *reader {
+	return &reader{node: n, scope: s, resolved: map[program.Expr]bool{}}
+}
 
 func (r *reader) language() transformer.Scope {
 	return transformer.Scope{Resolve: r.resolve, Substitute: r.parameters.substitute, Sequence: r.sequenceName(), Formats: r.formats()}
@@ -32,7 +36,7 @@ func (r *reader) resolve(name string) program.Expr {
 		return a.value
 	}
 	if c, ok := r.scope[strings.ToLower(name)]; ok {
-		if c.nullable {
+		if r.resolved[c.value] = true; c.nullable {
 			r.nullable = append(r.nullable, c.value)
 		}
 		return c.value

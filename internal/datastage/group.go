@@ -145,7 +145,7 @@ func (n node) aggregate() outlet {
 	rows := n.over(grouped, &program.Derived{Query: query, Alias: alias}, alias)
 	s := scopeOf(link.Name, rows)
 	for i, t := range totals {
-		s[t.marker] = rows.fields[len(keys)+i]
+		s[t.marker], s[made+t.name] = rows.fields[len(keys)+i], rows.fields[len(keys)+i]
 	}
 	return n.mapped(rows, s)
 }

@@ -33,7 +33,7 @@ type match struct {
 // lookUp left-joins a reference link on its key expressions, for the rows that meet a condition.
 func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) match {
 	reference, keys := r.reference(link)
-	if len(keys) == 0 && r.job.Kind == graph.Parallel && len(link.Columns) > 1 {
+	if len(keys) == 0 && r.job.Kind == graph.Parallel && len(link.Columns) > 1 && r.stage.Type != graph.SCD {
 		reference = reference.noted(r.finding(finding.UnverifiedEncoding, link, "no key was found on reference link %s, so any row matches", link.Name))
 	}
 	firstMatch := !link.AllMatches && (link.Read == nil || !link.Read.Sparse || r.job.Kind == graph.Server)
@@ -86,7 +86,7 @@ func (r *reader) boundKeys(link *graph.Link, declared []joinKey) []joinKey {
 		if p.position > 0 && p.position <= len(declared) {
 			key.left = declared[p.position-1].left
 		} else if c, ok := r.scope[p.name]; ok {
-			key.left = c.value
+			key.left, r.resolved[c.value] = c.value, true
 		} else {
 			key.left = r.refused(finding.Unsupported, link, "nothing gives a value to placeholder %s of link %s", p.name, link.Name)
 		}

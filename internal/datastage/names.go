@@ -20,7 +20,11 @@ const (
 // fileName identifies a file by its path, with each parameter spelled as what it was passed.
 func (n node) fileName(filePath string) program.TableName {
 	spellWith := func(word func(name string, a argument) string) string {
-		return path.Clean(strings.ReplaceAll(n.parameters.replace(n.parameters.expand(filePath), word), `\`, "/"))
+		spelled := path.Clean(strings.ReplaceAll(n.parameters.replace(n.parameters.expand(filePath), word), `\`, "/"))
+		if onWindows := strings.Index(spelled, ":/") == 1; onWindows {
+			return strings.ToLower(spelled)
+		}
+		return spelled
 	}
 	name := spellWith(func(reference string, a argument) string {
 		if param, ok := a.value.(*program.Param); ok {

@@ -51,10 +51,11 @@ func (n node) readFile(link *graph.Link) *flow {
 	var branches []*flow
 	for _, path := range link.ReadFile.Paths {
 		f := n.scan(n.fileName(path), link, n.fileDescription(path))
-		for _, c := range f.fields {
+		for i, c := range f.fields {
 			if column, ok := c.value.(*program.Column); ok && c.dataType.IsText() {
 				n.emptiable[column] = true
 			}
+			f.fields[i].value = n.withFileNulls(c, link.Columns[i].Name, link.ReadFile)
 		}
 		branches = append(branches, f)
 	}
@@ -67,6 +68,26 @@ func (n node) readFile(link *graph.Link) *flow {
 		f.note(n.finding(finding.UnknownStage, link, "it reads only the first rows of the file"))
 	}
 	return f
+}
+
+// withFileNulls applies a file's own spelling of null, which its Hive table may hold as it stands. Text that is no
+// number or date is null there anyway.
+func (n node) withFileNulls(c field, name string, file *graph.File) program.Expr {
+	text, ok := file.NullTexts[name]
+	if !ok {
+		text, ok = file.NullTexts[""]
+	}
+	if !ok || !c.nullable {
+		return c.value
+	}
+	marker := n.formats().Convert(program.Text(text), c.dataType)
+	switch _, fits := marker.(*program.Literal); {
+	case text == "" && c.dataType.IsText():
+		return program.Apply(program.EmptyAsNull, c.value)
+	case !fits || text == "":
+		return c.value
+	}
+	return choose(program.Apply(program.Equal, c.value, marker), program.Null(), c.value)
 }
 
 func (n node) fileDescription(path string) string {

@@ -1,6 +1,7 @@
 package datastage
 
 import (
+	"fmt"
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
@@ -15,6 +16,9 @@ type scope map[string]field
 
 // anyLink stands before a column that only one link has, which a derivation finds whatever link it names.
 const anyLink = "*."
+
+// made stands before a column that the stage itself makes, which a derivation finds whatever marker it has.
+const made = "()."
 
 func scopeOf(link string, f *flow) scope {
 	s := scope{}
@@ -45,7 +49,7 @@ func (s scope) find(column graph.Column) (field, bool) {
 	derivation := derivationKey(column)
 	keys := []string{derivation, anyLink + unqualified(derivation)}
 	if marker, operand, isMarker := strings.Cut(derivation, "("); isMarker {
-		keys = []string{marker + "(" + unqualified(operand), marker + "()", strings.ToLower(column.Name)}
+		keys = []string{marker + "(" + unqualified(operand), marker + "()", made + strings.ToLower(column.Name)}
 	} else if derivation == "" {
 		keys = []string{strings.ToLower(column.Name)}
 	}
@@ -67,7 +71,22 @@ func (n node) project(f *flow, link *graph.Link, s scope) *flow {
 		}
 		fields[i] = n.assigned(column, source.value)
 	}
-	return f.with(fields).propagating(link, f.fields)
+	return f.with(fields).propagating(link, f.fields).noted(n.narrowed(link, s)...)
+}
+
+// narrowed warns of the columns that a link copies into shorter ones.
+func (n node) narrowed(link *graph.Link, s scope) []finding.Finding {
+	var names []string
+	for _, column := range link.Columns {
+		source, _ := s.find(column)
+		if to := typeOf(column.Type); to.IsText() && source.dataType.IsText() && 0 < to.Precision && to.Precision < source.dataType.Precision {
+			names = append(names, fmt.Sprintf("%s to %d", column.Name, to.Precision))
+		}
+	}
+	if len(names) == 0 || n.job.Kind == graph.Server {
+		return nil
+	}
+	return []finding.Finding{n.finding(finding.TextNotCut, link, "link %s shortens %s characters", link.Name, strings.Join(names, ", "))}
 }
 
 func (n node) assigned(column graph.Column, value program.Expr) field {

@@ -58,32 +58,9 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 func (e *embedded) query() (program.Query, []finding.Finding) {
 	query, notes := e.Query(e.text)
 	if query != nil && e.foreign {
-		query = (&program.Rewriter{OnExpr: foreignConcatenation}).Query(query)
+		query = (&program.Rewriter{OnExpr: dialect.WithStandardText}).Query(query)
 	}
 	return query, slices.Concat(notes, e.notes)
-}
-
-// foreignConcatenation gives || its standard meaning, in which NULL wins, and reads SQL Server's + beside text.
-func foreignConcatenation(e program.Expr) program.Expr {
-	operation, ok := e.(*program.Operation)
-	if ok && (operation.Op == program.Concat || operation.Op == program.Add && slices.ContainsFunc(operation.Args, isWords)) {
-		return program.Apply(program.StrictConcat, operation.Args...)
-	}
-	return e
-}
-
-// isWords reports whether a value is text that no database would take for a number or a date.
-func isWords(e program.Expr) bool {
-	switch e := e.(type) {
-	case *program.Literal:
-		return e.Kind == program.TextLiteral && !strings.ContainsAny(e.Text, "0123456789")
-	case *program.Operation:
-		return e.Op == program.StrictConcat
-	case *program.Call:
-		return slices.Contains([]string{"trim", "ltrim", "rtrim", "upper", "lower", "substr"}, e.Name) ||
-			e.Name == "coalesce" && slices.ContainsFunc(e.Args, isWords)
-	}
-	return false
 }
 
 // likelyValue is equal for parameters that probably hold the same: they share a default, or else a name.
@@ -98,7 +75,7 @@ func likelyValue(name string, a argument) string {
 func (n node) statements(e *embedded) []program.Step {
 	steps, tables := e.Steps(e.text)
 	if e.foreign {
-		steps = (&program.Rewriter{OnExpr: foreignConcatenation}).Steps(steps)
+		steps = (&program.Rewriter{OnExpr: dialect.WithStandardText}).Steps(steps)
 	}
 	for _, table := range tables {
 		n.usages = append(n.usages, usage{Table: *table, role: defined})

@@ -101,7 +101,7 @@ func (n node) copy() outlet {
 // extended is the outlet of a stage that adds one column, which outputs derive by its name or by a marker.
 func (n node) extended(in *flow, added field, markers ...string) outlet {
 	s := scopeOf(n.stage.Inputs[0].Name, in)
-	s[added.name], s[anyLink+added.name] = added, added
+	s[added.name], s[anyLink+added.name], s[made+added.name] = added, added, added
 	for _, marker := range markers {
 		s[marker+"()"] = added
 	}

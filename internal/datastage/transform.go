@@ -83,6 +83,7 @@ func (r *reader) derive(rows *flow, link *graph.Link) *flow {
 		fields[i] = r.assigned(column, r.derivation(column, link))
 	}
 	out := rows.with(fields).propagating(link, rows.fields).noted(r.taken()...)
+	out.note(r.narrowed(link, r.scope)...)
 	if link.RowLimit > 0 {
 		out.note(r.finding(finding.StageApproximated, link, "the job aborts after %d rows on link %s; the HQL does not", link.RowLimit, link.Name))
 	}
@@ -94,6 +95,7 @@ func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr 
 		return r.read(transformer.Value, column.Derivation, link, "the derivation of "+column.Name)
 	}
 	if same, ok := r.scope.find(column); ok {
+		r.resolved[same.value] = true
 		return same.value
 	}
 	return r.refused(finding.Unsupported, link, "column %s has no derivation", column.Name)

@@ -2,6 +2,7 @@ package datastage
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
@@ -57,14 +58,14 @@ func countPreloads(jobs []*graph.Job) map[string]int {
 	return counts
 }
 
-// filesRead holds the name of each file that a link reads.
+// filesRead holds the name, in lower case, of each file that a link reads.
 func filesRead(jobs []*graph.Job) map[string]bool {
 	names := map[string]bool{}
 	for _, job := range jobs {
 		for _, link := range job.Links {
 			if link.ReadFile != nil {
 				for _, path := range link.ReadFile.Paths {
-					names[baseName(path)] = true
+					names[strings.ToLower(baseName(path))] = true
 				}
 			}
 		}

@@ -22,6 +22,9 @@ var (
 		"A stage, ROWNUM or FETCH FIRST keeps some of several rows, but no sort says which, so Hive may keep others. "+
 			"For a stage, the HQL keeps the first in the order of the other columns.",
 		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
+	TextNotCut = declare("text-not-cut", Warns,
+		"A link copies a text column into a shorter one, so DataStage cuts longer values. The HQL keeps them whole.",
+		"Check that no source value is longer. One that is would differ from its history, and open a version on the first run.")
 	ReadAsOracle = declare("read-as-oracle", Warns,
 		"A stage connects to DB2, to an ODBC source or to another database, but is read by Oracle's rules, apart from "+
 			"the other's spellings, its empty string and its concatenation.",

@@ -28,11 +28,19 @@ func (t term) isList() bool { return t.Is("(") }
 // AsOracle returns the text in Oracle's spelling, with its #parameters# as they were.
 func AsOracle(sql string) string {
 	r := &reader{sql: sql, tokens: lex.New(sql, lex.Options{IsParameter: func(string) bool { return true }}).All()}
-	var out strings.Builder
+	var terms []term
 	for r.at < len(r.tokens) {
-		out.WriteString(spell(respell(r.terms(0))))
-		if r.at < len(r.tokens) {
-			out.WriteString(r.next().text)
+		if terms = append(terms, respell(r.terms(0))...); r.at < len(r.tokens) {
+			terms = append(terms, r.next())
+		}
+	}
+	var out strings.Builder
+	for len(terms) > 0 {
+		length := indexOf(terms, ";")
+		out.WriteString(statement(terms[:length]))
+		if terms = terms[length:]; len(terms) > 0 {
+			out.WriteString(terms[0].text)
+			terms = terms[1:]
 		}
 	}
 	return out.String()

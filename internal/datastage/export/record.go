@@ -32,7 +32,7 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	DSN UserName Password TableName TableNames SqlPrimary SqlRef SqlInsert SqlUpdate SqlDelete`)
 
 // usedMeta are the MetaBag entries that the builder reads.
-var usedMeta = nameSet("RTColumnProp Sort SortAdv OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat")
+var usedMeta = nameSet("RTColumnProp SchemaFormat Sort SortAdv OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat")
 
 // nameSet maps each name to itself, so that a lookup by bytes yields a string without allocating.
 func nameSet(names string) map[string]string {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -191,6 +192,9 @@ func (s site) readFiles() {
 		if out.link.Kind != graph.Reject {
 			out.link.ReadFile = s.file(out)
 		}
+		if s.Type == graph.SequentialFile && out.link.ReadFile != nil {
+			out.link.ReadFile.NullTexts = nullTexts(out)
+		}
 	}
 }
 
@@ -215,6 +219,29 @@ func (s site) file(e end) *graph.File {
 		return nil
 	}
 	return file
+}
+
+var nullField = regexp.MustCompile(`\bnull_field=(?:'([^']*)'|"([^"]*)")`)
+
+// nullTexts reads the Null field value of a link's format and of its columns.
+func nullTexts(out end) map[string]string {
+	texts := map[string]string{}
+	if text := out.options.Value("null_field"); text != "" {
+		texts[""] = strings.Trim(text, `'"`)
+	}
+	note := func(column, format string) {
+		if match := nullField.FindStringSubmatch(format); match != nil {
+			texts[column] = strings.Clone(match[1] + match[2])
+		}
+	}
+	note("", out.pin.meta("SchemaFormat"))
+	for _, column := range out.pin.list("Columns") {
+		note(column.get("Name"), column.get("APTFieldProp"))
+	}
+	if len(texts) == 0 {
+		return nil
+	}
+	return texts
 }
 
 func (s site) appends(in end) bool {

@@ -201,6 +201,9 @@ func (r *record) file(kind graph.StageType, file *graph.File, given graph.Proper
 			paths = append(paths, graph.Property{Name: when(writes, "file", "file "), Value: path})
 		}
 		r.options(paths)
+		if text, ok := file.NullTexts[""]; ok {
+			r.meta("SchemaFormat", "final_delim=end, delim=',', null_field='"+text+"', quote=double")
+		}
 		r.option(`append\overwrite`, when(writes, when(file.Append, "append", "overwrite"), ""), "filter", when(file.Filtered, "sort", ""))
 	default:
 		r.option(when(kind == graph.DataSet, "dataset", "fileset"), file.Paths[0], "datasetmode", when(writes, when(file.Append, ">> [ds", ">| [ds"), ""))

@@ -18,7 +18,7 @@ import (
 //	    runs JOB, calls ROUTINE, shared CONTAINER, pass NAME = VALUE, any
 //	  link NAME FROM TO FLAGS, with - for the edge of a container
 //	    where CONSTRAINT, when CONDITION, sort COLUMN desc
-//	    from TABLE, select SQL, read PATH, from-server NAME
+//	    from TABLE, select SQL, read PATH, nulls TEXT, from-server NAME
 //	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH
 //	    sets COLUMNS, before SQL, after SQL
 //	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | COLUMN purpose5 = DERIVATION expires VALUE | ...

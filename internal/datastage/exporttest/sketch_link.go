@@ -87,6 +87,8 @@ func (s *sketch) describeLink(word, rest string) bool {
 		link.Sort = append(link.Sort, graph.SortKey{Column: column, Descending: direction == "desc"})
 	case "read":
 		link.ReadFile = &graph.File{Paths: strings.Fields(rest)}
+	case "nulls":
+		link.ReadFile.NullTexts = map[string]string{"": rest}
 	case "write", "append":
 		link.WriteFile = &graph.File{Paths: []string{rest}, Append: word == "append"}
 	default:

@@ -80,4 +80,6 @@ type File struct {
 	Filtered bool
 	// Limited reports that only the first rows are read.
 	Limited bool
+	// NullTexts holds, by column, the text that a read of a sequential file takes for null. That of all others is under "".
+	NullTexts map[string]string
 }

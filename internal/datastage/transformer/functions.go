@@ -1,6 +1,7 @@
 package transformer
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -59,9 +60,11 @@ func (p *parser) function(name string, args []program.Expr) program.Expr {
 	return p.scope.apply(name, values(args))
 }
 
+var synonyms = map[string]string{"substrings": "substring", "llabs": "abs"}
+
 func (s Scope) apply(name string, args []program.Expr) program.Expr {
 	var special program.Expr
-	switch {
+	switch name = cmp.Or(synonyms[name], name); {
 	case len(args) == 0:
 		special = s.nullary(name)
 	case name == "stringtodate":
@@ -119,6 +122,8 @@ func (s Scope) unary(name string, arg program.Expr) program.Expr {
 			return &program.NextValue{Sequence: strings.ToLower(sequence)}
 		}
 		return &program.NextValue{Sequence: s.Sequence}
+	case "ustringtostring", "stringtoustring":
+		return s.Formats.Convert(arg, program.Type{Kind: program.TextType})
 	case "datefromjulianday":
 		if move, ok := arg.(*program.Operation); ok && (move.Op == program.Add || move.Op == program.Subtract) {
 			if day, ok := callOf(move.Args[0], "juliandayfromdate"); ok && len(day) == 1 && TypeOf(day[0]).Kind == program.DayType {
@@ -142,10 +147,14 @@ func conversionCode(e program.Expr) string {
 	return strings.ToUpper(code)
 }
 
-// outputConversion reads Oconv of a date or time. Server jobs count days, so their dates are DayType here.
+// outputConversion reads Oconv of a date, a time or letter case. Server jobs count days, so their dates are DayType here.
 func outputConversion(value, code program.Expr) program.Expr {
 	format, kind := basicDateFormats[conversionCode(code)], TypeOf(value).Kind
 	switch {
+	case conversionCode(code) == "MCU":
+		return call("upcase", value)
+	case conversionCode(code) == "MCL":
+		return call("downcase", value)
 	case kind == program.DayType && format == defaultDateFormat,
 		kind == program.TimeType && strings.TrimSuffix(conversionCode(code), ":") == "MTS":
 		return cast(value, program.TextType)

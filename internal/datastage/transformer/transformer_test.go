@@ -57,6 +57,7 @@ var valueCases = map[string]string{
 	`KeyMgtGetNextValue("Cust")`: `cust.nextval`,
 	`MyRoutine(in.s)`:            `Myroutine(s)`,
 	`DateFromJulianDay(JulianDayFromDate(d) - 1)`:                                   `Datefromdayssince(-1, d)`,
+	`Oconv(Substrings(UstringToString(s), 1, 2), "MCU")`:                            `Upcase(Substring(s, 1, 2))`,
 	`DateFromComponents(9999, 12, 31)`:                                              `date '9999-12-31'`,
 	`TimestampFromDateTime("9999-12-31", "23:59:59")`:                               `timestamp '9999-12-31 23:59:59'`,
 	`DateFromDaysSince(-1, CurrentDate())`:                                          `Datefromdayssince(-1, today)`,
