@@ -123,6 +123,12 @@ var (
 	NearOpenEnd = declare("near-open-end", NeedsReview,
 		"The end date of an open row is not far in the future. Once it has passed, queries by date find no current row. The HQL keeps it.",
 		"Choose a later open end in the decisions, and change it in the history that you import.")
+	FoldsRows = declare("folds-rows", NeedsReview,
+		"The job groups or ranks source rows in a query that also reads the target. The HQL takes one source row for each key, and stops if there are more.",
+		"If a key can have several rows, group or rank them in a subquery that does not read the target, and translate the job again.")
+	DuplicatesDropped = declare("duplicates-dropped", NeedsReview,
+		"The job removes duplicates by ROWID, which keeps whichever row is stored first or last. Hive has no ROWID, so the HQL keeps the row whose other columns sort first.",
+		"If duplicates can differ, say in the job which one counts, as with ROW_NUMBER ordered by a timestamp.")
 	MarksAssumed = declare("marks-assumed", NeedsReview,
 		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
 		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")

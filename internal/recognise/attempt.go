@@ -62,7 +62,7 @@ func (r *Recogniser) attempt(request night.Request) *Load {
 		load.Mapping, load.Findings = nil, nil
 		return load
 	}
-	load.Findings = slices.Concat(load.Findings, cut.Findings, a.aboutTables())
+	load.Findings = slices.Concat(load.Findings, cut.Findings, a.inlined.Findings, a.aboutTables())
 	return load
 }
 
@@ -271,7 +271,7 @@ func (a *attempt) variableEnd() string {
 	return append(a.ranked(func(column program.ColumnDef) int {
 		inserted := a.Inserted[column.Name]
 		fixed := inserted.Has(survey.Computed) && !inserted.Has(survey.Clocked|survey.Generated) && len(inserted.Inputs)+len(inserted.Reads) == 0
-		return points(fixed && a.LooksUp && moves(a.Updated[column.Name]) && a.tests(column.Name).ForOwnValue, 1)
+		return points(fixed && a.LooksUp && moves(a.Updated[column.Name]) && (a.tests(column.Name).ForOwnValue || a.tests(column.Name).Ordered), 1)
 	}), "")[0]
 }
 

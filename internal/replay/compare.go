@@ -51,6 +51,10 @@ func onlyStamped(m *mapping.Mapping, column string) bool {
 }
 
 func isGenerated(m *mapping.Mapping, column *mapping.Column) bool {
+	// A column may point at the version before by its generated key.
+	if old, ok := mapping.Value(m.NewVersion, column.Name).(*program.Column); ok && old.Table == mapping.Old && old.Name == m.SurrogateKey {
+		return true
+	}
 	return column.Role == mapping.Generated || program.Contains(mapping.Value(m.NewKey, column.Name), func(e program.Expr) bool {
 		_, next := e.(*program.NextValue)
 		return next

@@ -193,9 +193,15 @@ func (s *session) binary(n *ast.BinaryOperationExpr) program.Expr {
 	if op == program.And || op == program.Or {
 		return chained(op, s.expr(n.L), s.expr(n.R))
 	}
-	if _, row := n.L.(*ast.RowExpr); row && op == program.Equal {
+	if _, row := n.L.(*ast.RowExpr); row && (op == program.Equal || op == program.NotEqual) {
 		if subquery, ok := n.R.(*ast.SubqueryExpr); ok {
-			return &program.Subquery{Kind: program.InSubquery, Operands: s.tuple(n.L), Query: s.query(subquery)}
+			same := &program.Subquery{Kind: program.InSubquery, Operands: s.tuple(n.L), Query: s.query(subquery)}
+			if op == program.NotEqual {
+				// Unlike NOT IN, this is NULL where there is no row to compare with.
+				found := &program.Subquery{Kind: program.ExistsSubquery, Query: same.Query}
+				return program.Apply(program.And, program.Apply(program.Not, same), program.Apply(program.Or, found, program.Null()))
+			}
+			return same
 		}
 	}
 	return program.Apply(op, s.expr(n.L), s.expr(n.R))

@@ -176,6 +176,8 @@ func (s *session) predicate() {
 		s.write("<<")
 	case s.in.Accept("not", "like"):
 		s.write(">>")
+	case s.in.Accept("is", "not", "distinct", "from"), s.in.Accept("is", "distinct", "from"):
+		s.unsupported("IS DISTINCT FROM, which Oracle spells with DECODE,")
 	case s.in.Accept("is", "null"):
 		s.write("is null")
 	case s.in.Accept("is", "not", "null"):

@@ -2,6 +2,7 @@ package constant
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,6 +100,19 @@ var maskToLayout = strings.NewReplacer(
 // Oracle takes any punctuation for any other.
 var plainPunctuation = strings.NewReplacer("/", "-", ".", "-")
 
+// YearOperand returns the position of the date whose year e takes, or -1.
+func YearOperand(e program.Expr) int {
+	call, ok := e.(*program.Call)
+	if !ok || len(call.Args) != 2 {
+		return -1
+	}
+	says := func(i int, word string) bool {
+		literal, ok := call.Args[i].(*program.Literal)
+		return ok && strings.EqualFold(literal.Text, word)
+	}
+	return slices.Index([]bool{call.Name == "to_char" && says(1, "yyyy"), call.Name == "extract" && says(0, "year")}, true)
+}
+
 func foldDateCall(call *program.Call, args []*program.Literal) *program.Literal {
 	value := args[0]
 	when, isTime := Time(value)
@@ -111,6 +125,10 @@ func foldDateCall(call *program.Call, args []*program.Literal) *program.Literal 
 		}
 		if isTime && len(args) <= 2 && (!isDate(value) || when.Equal(midnight(when))) {
 			return dateLiteral(when)
+		}
+	case "extract":
+		if when, ok := Time(args[len(args)-1]); ok && strings.EqualFold(value.Text, "year") {
+			return program.Int(when.Year())
 		}
 	case "trunc", "timestamptodate":
 		if isDate(value) && isTime && len(args) == 1 {
@@ -142,10 +160,17 @@ func parse(text, layout string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+var twelveHours = strings.NewReplacer("hh12", "3", "hh", "3", "am", "PM", "pm", "PM")
+
 // looseSentinel reads an endless date that Oracle takes although it does not follow its mask to the letter: with no
-// punctuation, with the month's name for its number, or with a year of two digits, which YY puts in this century.
+// punctuation, with the month's name for its number, or with a year of two digits, which YY puts in this century. It
+// also reads a twelve-hour clock.
 func looseSentinel(text, layout string) (time.Time, bool) {
+	if when, err := time.Parse(twelveHours.Replace(layout), strings.ToUpper(text)); err == nil && strings.HasSuffix(layout, "m") {
+		return when, when.Year() >= endlessYear
+	}
 	dayPart, _, _ := strings.Cut(plainPunctuation.Replace(layout), " 15")
+	dayPart, _, _ = strings.Cut(dayPart, " hh")
 	if start, short := strings.CutSuffix(dayPart, "-yy"); short && len(text) > len("-yy") {
 		dayPart, text = start+"-2006", text[:len(text)-2]+"20"+text[len(text)-2:]
 	}

@@ -130,6 +130,9 @@ func (d *deriver) findComparisons() {
 			return
 		}
 	}
+	if d.comparesEach(groups) {
+		return
+	}
 	owned := func(v logic.Var) bool { return owner[v] != nil }
 	gate := d.Exists(f, owned)
 	forced := d.Not(d.Exists(d.Not(f), owned))
@@ -152,6 +155,26 @@ func (d *deriver) findComparisons() {
 		return
 	}
 	d.split(core, groups, owner)
+}
+
+// comparesEach settles the plain case of one NULL-safe test for each column. Taking the test apart by its variables
+// fails there if two columns are worked out from one value of the source.
+func (d *deriver) comparesEach(groups []*group) bool {
+	var comparisons []comparison
+	some := logic.False
+	for _, g := range groups {
+		atom := g.mixed()
+		differs := d.Truth(d.Differs(atom.X, atom.Y)).True
+		some, comparisons = d.Or(some, differs), append(comparisons, comparison{g.names(), d.Differs(atom.X, atom.Y), atom.Step})
+	}
+	shared := slices.ContainsFunc(groups, func(g *group) bool {
+		return slices.ContainsFunc(d.Atoms(d.IsNull(g.mixed().X)), func(atom *term.Atom) bool { return !g.has(atom.Var) && slices.Contains(d.Support(d.changed), atom.Var) })
+	})
+	if !shared || !d.SameWithin(d.filter, some, d.changed) {
+		return false
+	}
+	d.change.comparisons, d.change.quiet = comparisons, d.Example(d.Not(some), d.quietly)
+	return true
 }
 
 func (d *deriver) whole(groups []*group, f logic.Formula) comparison {

@@ -65,7 +65,7 @@ func (d *deriver) findDeletes() {
 	if !d.fits(term.Current|term.KeyList, "whether a key is deleted", byAbsence) || !d.fits(term.Source|term.Current, "whether a key is deleted", byMark) {
 		return
 	}
-	byMark = d.withoutNullMarks(byMark, unloaded)
+	byMark = d.withoutStrayClosing(d.withoutNullMarks(byMark, unloaded), unloaded)
 	switch {
 	case d.compares(byMark) || d.Overlap(skipped, d.Given(d.Without(unloaded.inserted(), byMark), d.living)):
 		d.note(finding.UnfitPredicate, unloaded.writer(skipped, func(trace.Write) bool { return true }), "the job changes keys whose source rows it would not insert as new: "+d.Spell(skipped).String())
@@ -94,6 +94,18 @@ func (d *deriver) withoutNullMarks(byMark logic.Formula, s situation) logic.Form
 		}
 	}
 	return byMark
+}
+
+// withoutStrayClosing mends a job that filters the source when it inserts, and forgets to when it closes changed rows.
+func (d *deriver) withoutStrayClosing(byMark logic.Formula, s situation) logic.Formula {
+	always := d.Not(d.Exists(d.Not(byMark), reading(d, term.Current)))
+	stray := d.Without(byMark, always)
+	if !d.compares(stray) || d.changed == logic.False || d.Overlap(stray, s.inserted()) {
+		return byMark
+	}
+	message := "a changed row is closed without a new version unless " + d.Spell(d.filter).String() + "; the HQL leaves it open"
+	d.note(finding.CloseInsertDisagree, s.writer(stray, d.isClose), message)
+	return always
 }
 
 func (d *deriver) deletedByAbsence(absent situation, byAbsence, byMark logic.Formula) {

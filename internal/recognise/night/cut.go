@@ -106,6 +106,8 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 		switch {
 		case Empties(n.step) && !slices.ContainsFunc(nightly, fills) && c.readBefore(writes[i+1:], n):
 			c.night.Rebuilds, nightly = true, append(nightly, n)[:1]
+		case c.reloads(n, writes):
+			c.note(finding.OneOffLeftOut, n.step, "this branch empties the table; it is taken for a full reload that is run by hand")
 		case Empties(n.step) && len(nightly) == 0:
 			c.night.Emptied = n.step
 		case truncate != nil && (truncate.Defines || run.Form == program.ScriptJob && n.step.Head().Place.Job != nightly[0].step.Head().Place.Job):

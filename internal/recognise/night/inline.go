@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"scd2hive/internal/bind"
+	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
 
@@ -15,6 +16,7 @@ type Inlined struct {
 	Followed []program.TableName
 	// Absorbed are the steps that became queries.
 	Absorbed []*program.Header
+	Findings []finding.Finding
 }
 
 type inliner struct {
@@ -187,6 +189,10 @@ func (in *inliner) read(scan *program.Scan) program.Relation {
 // absorb folds a write into its table's query. A variable that changes later is read through a copy, and the steps
 // that make the copies are returned.
 func (in *inliner) absorb(step program.Step) (copies []program.Step) {
+	if removal, ok := step.(*program.Delete); ok && duplicatesBy(removal) != nil {
+		in.dropDuplicates(removal)
+		return nil
+	}
 	step = (&program.Rewriter{OnScan: in.read, OnExpr: func(e program.Expr) program.Expr {
 		variable, ok := e.(*program.Variable)
 		if !ok || in.settings[variable.Name] < 2 {

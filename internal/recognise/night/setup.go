@@ -34,6 +34,17 @@ func (c *cutter) seeds(n *node) bool {
 	return fixed
 }
 
+// reloads reports whether a write stands in a branch that starts by emptying the target, beside the nightly load.
+func (c *cutter) reloads(n *node, writes []*node) bool {
+	if n.parent == nil || c.night.Rebuilds || n.horizon() >= n.position {
+		return false
+	}
+	inBranch := func(other *node) bool { return other.parent == n.parent && other.inElse == n.inElse }
+	return Empties(writes[slices.IndexFunc(writes, inBranch)].step) &&
+		!slices.ContainsFunc(writes, func(other *node) bool { return inBranch(other) && ChangesRows(other.step) }) &&
+		slices.ContainsFunc(writes, func(other *node) bool { return ChangesRows(other.step) && !n.dominates(other) })
+}
+
 // HasTestData reports whether a run is a script that inserts rows which it spells out.
 func (r *Run) HasTestData() bool { return r.Form == program.ScriptJob && r.spellsRows }
 

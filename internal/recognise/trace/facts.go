@@ -174,6 +174,11 @@ func (m *machine) compareNumbers(x, y *term.Term, ordered bool) (term.Order, boo
 
 // compareDates knows that old rows lie before tonight, and tonight before the open end.
 func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool) {
+	if at := constant.YearOperand(y.Expr); at >= 0 && x.Constant() != nil {
+		if newYear := program.Text(x.Constant().Text + "-01-01"); constant.IsEndless(newYear) {
+			x, y = m.Literal(newYear), y.Args[at]
+		}
+	}
 	xMoment, yMoment := term.MomentOf(x), term.MomentOf(y)
 	own, theirs := m.cells[xMoment.Origin], m.cells[yMoment.Origin]
 	past := func(c cell) bool { return c.column != "" && (c.column == m.From || c.column == m.To && c.closed) }

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise/constant"
 	"scd2hive/internal/recognise/logic"
@@ -109,6 +110,36 @@ func (m *machine) grouped(q *program.Select, tuples []tuple, outer tuple) []tupl
 		}
 	}
 	return groups
+}
+
+// noteFolding reports a block that tells a key's source rows apart, of which the trace has only one.
+func (m *machine) noteFolding(q *program.Select, tuples []tuple) {
+	if len(tuples) == 0 || slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.FoldsRows }) {
+		return
+	}
+	picksBy := func(call *program.Call) (values []program.Expr) {
+		if call.IsAggregate() && len(q.GroupBy) > 0 {
+			return call.Args
+		}
+		if call.Over != nil && len(call.Over.PartitionBy) > 0 && len(call.Over.OrderBy) > 0 {
+			return []program.Expr{call.Over.OrderBy[0].Value}
+		}
+		return nil
+	}
+	ofSource := func(e program.Expr) bool {
+		_, isColumn := e.(*program.Column)
+		return isColumn && !slices.ContainsFunc(tuples, func(t tuple) bool { return m.value(e, t).Reads&(term.Target|term.Generated) != 0 }) &&
+			m.value(e, tuples[0]).Reads&term.Source != 0
+	}
+	for _, item := range q.Items {
+		if program.Contains(item.Value, func(e program.Expr) bool {
+			call, ok := e.(*program.Call)
+			return ok && slices.ContainsFunc(picksBy(call), func(value program.Expr) bool { return program.Contains(value, ofSource) })
+		}) {
+			m.refuse(finding.FoldsRows, program.Format(item.Value)+" is worked out as if each key had one source row")
+			return
+		}
+	}
 }
 
 // count returns how many of the formulas hold.

@@ -58,6 +58,7 @@ func (m *machine) block(q *program.Select, outer tuple) *table {
 		tuples = m.first(tuples)
 	}
 	if m.survey.Of(q).Folds || len(q.GroupBy) > 0 || q.Having != nil {
+		m.noteFolding(q, tuples)
 		tuples = m.grouped(q, tuples, outer)
 	}
 	if len(q.OrderBy) > 0 {

@@ -271,9 +271,10 @@ func (m *machine) using(relation program.Relation, outer tuple) []tuple {
 	return []tuple{outer}
 }
 
-// fitted returns a value as a variable or a work table's column holds it: rounded, or padded with blanks.
+// fitted returns a value as a variable or a work table's column holds it: rounded, padded with blanks, or cut
+// to whole seconds.
 func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
-	if to.Precision == 0 || to.Kind != program.NumberType && to.Kind != program.CharType {
+	if sized := to.Kind == program.NumberType || to.Kind == program.CharType; to.Kind != program.DateType && (!sized || to.Precision == 0) {
 		return value
 	}
 	cases := slices.Clone(m.Cases(value))
@@ -289,12 +290,15 @@ func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
 	return m.Choose(m.Null, cases...)
 }
 
-// alters reports whether a sized type evidently changes a value. A bare NUMBER that is stored as a whole one is
+// alters reports whether a type evidently changes a value. A bare NUMBER that is stored as a whole one is
 // taken to be whole.
 func alters(value *term.Term, to program.Type) bool {
 	from := bind.TypeOf(value.Expr)
-	if to.Kind == program.CharType {
-		return from.IsText() && from.Precision > 0 && to.Precision > 1 && from != to
+	switch to.Kind {
+	case program.DateType:
+		return from.Kind == program.TimestampType
+	case program.CharType:
+		return from.IsText() && to.Precision > 1 && from != to
 	}
 	inexact := value.Any(func(t *term.Term) bool {
 		literal := t.Constant()

@@ -62,6 +62,8 @@ const (
 	madeUp settingKind = iota
 	// untidy is the made-up text in lower case, with a blank after it.
 	untidy
+	// uneven is a value that a narrower type would change: short text, or a number or a time with a fraction.
+	uneven
 	patterned
 	fixed
 	// moving is a time at an offset from each night's midnight.
@@ -192,6 +194,8 @@ func (p *Plan) valueOf(t *trait, r rendering) value.Value {
 		return value.At(value.DateKind, midnightOf(r.night).Add(r.offset))
 	case patterned:
 		return value.Text(strings.NewReplacer("%", strconv.Itoa(serial+1), "_", "X").Replace(r.constant.Text()))
+	case uneven:
+		return unevenly(p.madeUp(t, serial))
 	case untidy:
 		return value.Text(strings.ToLower(p.madeUp(t, serial).Text()) + " ")
 	}
@@ -201,6 +205,24 @@ func (p *Plan) valueOf(t *trait, r rendering) value.Value {
 		v = p.madeUp(t, serial+3*tries)
 	}
 	return v
+}
+
+func unevenly(v value.Value) value.Value {
+	switch {
+	case v.IsText():
+		return value.Text(string([]rune(v.Text())[:1]))
+	case v.IsTemporal():
+		return value.At(value.TimestampKind, v.Time().Add(13*time.Hour+250*time.Millisecond))
+	}
+	fraction, _ := value.Number(v.String() + ".456789") // It is digits.
+	return fraction
+}
+
+// holdsUneven reports whether the trait's columns are declared to hold such a value.
+func (t *trait) holdsUneven() bool {
+	return !slices.ContainsFunc(t.cells, func(c *cell) bool {
+		return c.mask != nil || !(t.isText() && c.Type.Precision > 1 || c.Type.Scale > 0 || c.Type.Kind == program.TimestampType)
+	})
 }
 
 // madeUp returns a value that differs between traits and between serials, and that fits the trait's columns.

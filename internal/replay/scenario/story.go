@@ -230,6 +230,10 @@ func (n *narrator) trait(t *trait) {
 		n.tell(n.arrives, sloppy)
 		n.tell(sloppy)
 	}
+	if t.holdsUneven() && !n.digits && t.perEntity() && !t.key && usual.kind == madeUp && len(n.traits) <= manyTraits {
+		ragged := n.varied("a key arrives and "+t.name()+" does not fill its column evenly", n.base, t, setting{kind: uneven})
+		n.tell(ragged, &Beat{Title: "nothing changes", Scene: ragged.Scene})
+	}
 	for _, option := range options {
 		if option != usual {
 			n.value(t, option)
