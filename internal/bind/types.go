@@ -311,3 +311,19 @@ func byName(names map[program.Type]string) map[string]program.Type {
 	}
 	return types
 }
+
+// Converts reports whether storing a value in a column can change it.
+func Converts(from, to program.Type) bool {
+	switch {
+	case from.Kind == program.UnknownType || to.Kind == program.UnknownType:
+		return false
+	case from.IsNumeric() && to.IsNumeric():
+		return to.Precision > 0 && (from.Precision == 0 || from.Scale > to.Scale)
+	case from.IsText() && to.IsText():
+		// A CHAR is padded, and compares otherwise than a VARCHAR2 that holds the same blanks.
+		return from != to && (isPadded(to) || isPadded(from))
+	}
+	return from.Kind != to.Kind && (!from.IsTemporal() || to.Kind != program.TimestampType)
+}
+
+func isPadded(t program.Type) bool { return t.Kind == program.CharType && t.Precision > 1 }

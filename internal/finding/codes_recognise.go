@@ -35,6 +35,9 @@ var (
 	RowWithoutKey = declare("row-without-key", NeedsReview,
 		"The job inserts rows whose key is NULL, usually because the query that finds the rows to close has an outer join where an inner one was meant. The HQL does not insert them.",
 		"Remove such rows from the history that you import.")
+	NoNewKeys = declare("no-new-keys", NeedsReview,
+		"The job versions changed rows, and nothing in the input inserts a key that is new. The HQL inserts it as the job does a new version.",
+		"If another job inserts new keys, add it to the input: it may give them other values.")
 	NewKeySkipped = declare("new-key-skipped", NeedsReview,
 		"The job finds new keys by comparing their values with NULL, so a new key whose tracked values are all NULL is never loaded. The HQL loads it.",
 		"Accept this if such keys should be loaded, or cannot occur.")

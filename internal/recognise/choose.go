@@ -126,7 +126,7 @@ func (c *chooser) try(runs []*night.Run) *Load {
 	if writes := runs[0].Writes(c.target); load.Kind >= Upsert && !load.sound() && runs[0].Form == program.ScriptJob && len(writes) > 1 {
 		request.SkipFirst = true
 		if other := c.attempt(request); other.Kind == SCD2 && !other.blocked() && other.better(load) &&
-			!slices.ContainsFunc(other.Findings, func(f finding.Finding) bool { return f.Code == finding.NeverReopens }) {
+			!slices.ContainsFunc(other.Findings, func(f finding.Finding) bool { return f.Code == finding.NeverReopens || f.Code == finding.NoNewKeys }) {
 			load = other
 		}
 	}

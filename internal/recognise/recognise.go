@@ -55,7 +55,8 @@ func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Bl
 // defects counts the findings that a better reading of the job might not have.
 func (l *Load) defects() (n int) {
 	for _, f := range l.Findings {
-		if f.Code == finding.CloseInsertDisagree || f.Code == finding.NeverReopens || f.Code == finding.NoOpenRowGuard || f.Code == finding.NoEffect {
+		switch f.Code {
+		case finding.CloseInsertDisagree, finding.NeverReopens, finding.NoOpenRowGuard, finding.NoEffect, finding.NoNewKeys:
 			n++
 		}
 	}

@@ -115,7 +115,7 @@ func parse[T any](prefix string, tokens []lex.Token, convert func(*session, ast.
 	}
 	s := sessions.Get().(*session)
 	defer sessions.Put(s)
-	*s = session{parser: s.parser, in: lex.Reader{Tokens: tokens}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
+	*s = session{parser: s.parser, in: lex.Reader{Tokens: withCountersSpelled(tokens)}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
 	s.respell()
 	s.in.ExpectEnd()
 	result := convert(s, s.tree(prefix))

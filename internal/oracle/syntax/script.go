@@ -40,7 +40,7 @@ func Parse(text string, options lex.Options) *Script {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	p, buffer := newParser(text, options), buffers.Get().(*[]lex.Token)
+	p, buffer := newParser(withoutPrompts(text), options), buffers.Get().(*[]lex.Token)
 	p.buffer = *buffer
 	defer func() {
 		*buffer = p.buffer

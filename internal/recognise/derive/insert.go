@@ -21,7 +21,7 @@ func (d *deriver) findNewKey() {
 	s := d.when(sourceRow, d.granted)
 	some, several := s.inserts()
 	if some == logic.False {
-		d.note(finding.HalfLoad, nil, "nothing here inserts a key that is new")
+		d.withoutNewKeys()
 		return
 	}
 	if !d.fits(term.Source, "whether a new key is inserted", some) {
@@ -33,6 +33,24 @@ func (d *deriver) findNewKey() {
 	}
 	d.checkOpens(d.newKey, s, some)
 	d.findLiving()
+}
+
+// withoutNewKeys mends a job that only versions the keys that it has, if its new versions owe nothing to the old ones.
+func (d *deriver) withoutNewKeys() {
+	s := d.when(sourceRow|currentRow, d.granted)
+	versioned := d.And(s.inserted(), s.ends(d.Current))
+	row := s.insertedValues(versioned)
+	if !d.compares(versioned) || slices.ContainsFunc(row, func(t *term.Term) bool { return t.Reads&(term.Target|term.Choice) != 0 }) {
+		d.note(finding.HalfLoad, nil, "nothing here inserts a key that is new")
+		return
+	}
+	_, owner := d.groupsOf(versioned)
+	d.filter, d.newKey = d.Exists(versioned, func(v logic.Var) bool { return owner[v] != nil }), row
+	if d.fits(term.Source, "whether a row is inserted", d.filter) {
+		d.note(finding.NoNewKeys, s.writer(versioned, d.isInsert), "only keys that the table already has are inserted")
+		d.checkOpens(d.newKey, s, versioned)
+		d.findLiving()
+	}
 }
 
 // checkOpens makes sure that an inserted row ends the night open.

@@ -234,29 +234,13 @@ func (in *inliner) rowsOf(table program.TableName, from program.Relation, value 
 		item := program.Item{Name: column.Name, Value: value(column)}
 		if item.Value == nil {
 			item.Value = program.Null()
-		} else if (!definition.Inferred || column.TypeCopied) && converts(bind.TypeOf(item.Value), column.Type) {
+		} else if (!definition.Inferred || column.TypeCopied) && bind.Converts(bind.TypeOf(item.Value), column.Type) {
 			item.Value = &program.Cast{Value: item.Value, To: column.Type}
 		}
 		rows.Items = append(rows.Items, item)
 	}
 	return rows
 }
-
-// converts reports whether storing a value in a column can change it.
-func converts(from, to program.Type) bool {
-	switch {
-	case from.Kind == program.UnknownType || to.Kind == program.UnknownType:
-		return false
-	case from.IsNumeric() && to.IsNumeric():
-		return to.Precision > 0 && (from.Precision == 0 || from.Scale > to.Scale)
-	case from.IsText() && to.IsText():
-		// A CHAR is padded, and compares otherwise than a VARCHAR2 that holds the same blanks.
-		return from != to && (isPadded(to) || isPadded(from))
-	}
-	return from.Kind != to.Kind && (!from.IsTemporal() || to.Kind != program.TimestampType)
-}
-
-func isPadded(t program.Type) bool { return t.Kind == program.CharType && t.Precision > 1 }
 
 func (in *inliner) inserted(step *program.Insert) *program.Select {
 	items := program.Items(step.Query)

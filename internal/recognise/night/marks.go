@@ -9,13 +9,13 @@ import (
 )
 
 // followMarks takes in the updates and deletes by which a job notes, in a table from outside, how its rows compare
-// with the target's. It reports whether there are any.
+// with the target's, or what their hashes are. It reports whether there are any.
 func (c *cutter) followMarks(table program.TableName, own filling, reader *node, later []*node) bool {
 	filled := len(own.writes)
 	for filled > 0 && fills(own.writes[filled-1]) && !AddsRows(own.writes[filled-1].step) {
 		filled--
 	}
-	first := slices.IndexFunc(own.writes[filled:], c.dependsOnTarget)
+	first := slices.IndexFunc(own.writes[filled:], func(n *node) bool { return c.dependsOnTarget(n) || derivesColumns(n.step) })
 	if first < 0 || c.isWork(table) || slices.ContainsFunc(own.writes[:filled], c.dependsOnTarget) {
 		return false
 	}
@@ -32,6 +32,21 @@ func (c *cutter) followMarks(table program.TableName, own filling, reader *node,
 		c.mark(mark)
 	}
 	return true
+}
+
+// derivesColumns reports whether an update works columns of every row out from the row's other columns.
+func derivesColumns(step program.Step) bool {
+	update, ok := step.(*program.Update)
+	if !ok || update.Where != nil {
+		return false
+	}
+	var read []string
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok && column.Table == update.Alias {
+			read = append(read, column.Name)
+		}
+	}}).Step(update)
+	return len(read) > 0 && !slices.ContainsFunc(update.Set, func(a program.Assignment) bool { return slices.Contains(read, a.Column) })
 }
 
 // settleMarks starts the night by clearing the marks that the job only sets on some rows.

@@ -271,10 +271,9 @@ func (m *machine) using(relation program.Relation, outer tuple) []tuple {
 	return []tuple{outer}
 }
 
-// fitted returns a value as a variable or a work table's column holds it: rounded, padded with blanks, or cut
-// to whole seconds.
+// fitted returns a value as a variable or a work table's column holds it: rounded, padded or converted.
 func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
-	if sized := to.Kind == program.NumberType || to.Kind == program.CharType; to.Kind != program.DateType && (!sized || to.Precision == 0) {
+	if to.Kind == program.UnknownType {
 		return value
 	}
 	cases := slices.Clone(m.Cases(value))
@@ -290,20 +289,16 @@ func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
 	return m.Choose(m.Null, cases...)
 }
 
-// alters reports whether a type evidently changes a value. A bare NUMBER that is stored as a whole one is
-// taken to be whole.
+// alters reports whether a type changes a value. A bare NUMBER that is stored as a whole one is taken to be whole,
+// unless the way in which it is worked out says otherwise.
 func alters(value *term.Term, to program.Type) bool {
 	from := bind.TypeOf(value.Expr)
-	switch to.Kind {
-	case program.DateType:
-		return from.Kind == program.TimestampType
-	case program.CharType:
-		return from.IsText() && to.Precision > 1 && from != to
+	if !from.IsNumeric() || !to.IsNumeric() || from.Precision > 0 || to.Scale != 0 {
+		return bind.Converts(from, to)
 	}
-	inexact := value.Any(func(t *term.Term) bool {
+	return to.Precision > 0 && value.Any(func(t *term.Term) bool {
 		literal := t.Constant()
 		return t.Is(program.Divide) || literal != nil && literal.Kind == program.NumberLiteral && strings.Contains(literal.Text, ".") ||
-			t.Column() != "" && bind.TypeOf(t.Expr).Scale > to.Scale
+			t.Column() != "" && bind.TypeOf(t.Expr).Scale > 0
 	})
-	return from.IsNumeric() && (from.Scale > to.Scale || from.Precision == 0 && (inexact || to.Scale > 0))
 }
