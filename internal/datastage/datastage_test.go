@@ -72,6 +72,13 @@ func TestStepsSayWhereTheyComeFrom(t *testing.T) {
 	}
 }
 
+func TestAGrantDoesNotNameItsUser(t *testing.T) {
+	project := readSketches(t, datastage.Options{}, copyJob+"after grant select on T to loader")
+	if steps := project.Runs[0].Steps; steps[len(steps)-1].Head().Text != "GRANT ..." {
+		t.Errorf("the grant is shown as %q", steps[len(steps)-1].Head().Text)
+	}
+}
+
 func TestASchemaStaysAParameterUnlessItIsConfigured(t *testing.T) {
 	for want, values := range map[program.TableName]map[string]string{
 		{Schema: "pschema", SchemaIsParam: true, Name: "t"}: nil,

@@ -80,6 +80,12 @@ func (n node) statements(e *embedded) []program.Step {
 	for _, table := range tables {
 		n.usages = append(n.usages, usage{Table: *table, role: defined})
 	}
+	for _, step := range steps {
+		// The grantee is often the stage's own user.
+		if verb := words(step.Head().Text); !hasEffect(step) && len(verb) > 0 && (verb[0] == "grant" || verb[0] == "revoke") {
+			step.Head().Text = strings.ToUpper(verb[0]) + " ..."
+		}
+	}
 	annotate(steps, e.notes)
 	return steps
 }

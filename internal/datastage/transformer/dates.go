@@ -92,10 +92,26 @@ func (f Formats) constantTimestamp(day, timeOfDay program.Expr) program.Expr {
 		timeOfDay = args[0]
 	}
 	date, isDate := f.Convert(day, program.Type{Kind: program.DayType}).(*program.Literal)
-	if text, ok := textOf(timeOfDay); ok && isDate {
+	switch text, _ := textOf(timeOfDay); {
+	case isDate:
 		return timeLiteral(date.Text+" "+text, defaultTimestampFormat, program.TimestampType)
+	case TypeOf(day).Kind == program.DayType:
+		return atTimeOfDay(day, text)
 	}
 	return nil
+}
+
+// atTimeOfDay spells a constant time of a day as an offset, by which its distance from the next day can be seen.
+func atTimeOfDay(day program.Expr, timeOfDay string) program.Expr {
+	moment, err := time.Parse(time.TimeOnly, timeOfDay)
+	if err != nil || moment.Nanosecond() != 0 {
+		return nil
+	}
+	midnight := cast(day, program.TimestampType)
+	if seconds := (moment.Hour()*60+moment.Minute())*60 + moment.Second(); seconds > 0 {
+		return call("timestampoffsetbyseconds", midnight, program.Int(seconds))
+	}
+	return midnight
 }
 
 // parseTime works out StringToDate or StringToTimestamp of a constant, or of a date that was just turned into
@@ -139,7 +155,7 @@ func printed(e program.Expr, kind program.TypeKind) (program.Expr, bool) {
 	return args[0], format == defaultDateFormat && TypeOf(args[0]).Kind == kind
 }
 
-// joinedDateAndTime reads date : ' 00:00:00' and today : ' ' : now.
+// joinedDateAndTime reads date : ' 23:59:59' and today : ' ' : now.
 func joinedDateAndTime(e program.Expr) program.Expr {
 	joined, ok := e.(*program.Operation)
 	if !ok || joined.Op != program.StrictConcat {
@@ -149,8 +165,8 @@ func joinedDateAndTime(e program.Expr) program.Expr {
 	between, _ := textOf(joined.Args[1])
 	last, isTime := printed(joined.Args[len(joined.Args)-1], program.TimeType)
 	switch {
-	case isDay && len(joined.Args) == 2 && between == " 00:00:00":
-		return cast(day, program.TimestampType)
+	case isDay && len(joined.Args) == 2 && strings.HasPrefix(between, " "):
+		return atTimeOfDay(day, between[1:])
 	case isDay && isTime && len(joined.Args) == 3 && between == " " && isClock(day, program.DayType) && isClock(last, program.TimeType):
 		return clock(program.TimestampType)
 	}

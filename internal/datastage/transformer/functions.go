@@ -166,7 +166,10 @@ func outputConversion(value, code program.Expr) program.Expr {
 
 func inputConversion(value, code program.Expr) program.Expr {
 	format, ok := basicDateFormats[conversionCode(code)]
-	if !ok {
+	switch {
+	case !ok && strings.HasPrefix(conversionCode(code), "D"):
+		return farDate(value)
+	case !ok:
 		return nil
 	}
 	return Scope{}.apply("stringtodate", []program.Expr{value, program.Text(format)})

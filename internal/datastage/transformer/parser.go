@@ -91,6 +91,10 @@ func (p *parser) comparison() program.Expr {
 }
 
 func (p *parser) compare(op program.Op, left, right program.Expr) program.Expr {
+	// Jobs test a number for the empty string to see whether it is there.
+	if text, ok := textOf(right); ok && text == "" && TypeOf(asValue(left)).IsNumeric() && (op == program.Equal || op == program.NotEqual) {
+		return p.scope.unary(map[program.Op]string{program.Equal: "isnull", program.NotEqual: "isnotnull"}[op], asValue(left))
+	}
 	return p.scope.test(p.scope.Formats.Compare(op, asValue(left), asValue(right)))
 }
 
