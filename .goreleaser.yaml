@@ -19,7 +19,7 @@ archives:
     files:
       - README*
       - LICENSE*
-      - docs/**/*
+      - docs/*
       - samples/*/*
 
 checksum:
