@@ -98,10 +98,19 @@ func (b *body) flow(link *graph.Link) *flow {
 	return flows[link]
 }
 
+func entersBody(link *graph.Link) bool { return link.From == nil }
+
+func leavesBody(link *graph.Link) bool { return link.To == nil }
+
+// edges returns the links that enter or leave a container. Where there is only one, its name does not matter.
+func edges(container *graph.Job, crosses func(*graph.Link) bool) []*graph.Link {
+	return slices.DeleteFunc(slices.Clone(container.Links), func(link *graph.Link) bool { return !crosses(link) })
+}
+
 func (b *body) entering(link *graph.Link) *flow {
 	if b.caller != nil {
 		for _, outer := range b.caller.Inputs {
-			if outer.InnerTarget == link.Name {
+			if outer.InnerTarget == link.Name || len(b.caller.Inputs) == 1 && len(edges(b.graph, entersBody)) == 1 {
 				return node{b.outer, b.caller}.across(b.outer.flow(outer), link)
 			}
 		}
@@ -115,8 +124,9 @@ func (n node) container(link *graph.Link) *flow {
 	if inner == nil {
 		return n.unknown(link)
 	}
-	for _, leaving := range inner.graph.Links {
-		if leaving.To == nil && leaving.Name == link.InnerSource {
+	exits := edges(inner.graph, leavesBody)
+	for _, leaving := range exits {
+		if leaving.Name == link.InnerSource || len(exits) == 1 && len(n.stage.Outputs) == 1 {
 			return n.across(inner.flow(leaving), link)
 		}
 	}

@@ -141,12 +141,15 @@ func parseFlow(text []byte) (*flowDocument, *fault) {
 
 func (n flowNames) build(pos graph.Position, text []byte) graph.Object {
 	document, problem := parseFlow(text)
+	if joined := withJoinedSetNames(text, document); problem == nil && !bytes.Equal(joined, text) {
+		document, problem = parseFlow(joined)
+	}
 	name := n.of(pos, document)
 	switch {
 	case problem != nil:
 		return problem.damage(name, pos)
 	case document.Set != nil:
-		set := newRecord(1, "Identifier", document.Set.Name)
+		set := newRecord(1, "Identifier", setName(document.Set.Name))
 		for _, p := range document.Set.Parameters {
 			set.add("Parameters", p.record())
 		}
@@ -160,13 +163,25 @@ func (n flowNames) build(pos graph.Position, text []byte) graph.Object {
 	return buildJob(pos, job, document.DocType == "subpipeline", "")
 }
 
+// setName joins the words of a parameter set's name: only in Cloud Pak can it have blanks.
+func setName(name string) string { return strings.ReplaceAll(name, " ", "_") }
+
+func withJoinedSetNames(text []byte, document *flowDocument) []byte {
+	for _, set := range document.Sets {
+		if strings.Contains(set.Name, " ") {
+			text = bytes.ReplaceAll(text, []byte("#"+set.Name+"."), []byte("#"+setName(set.Name)+"."))
+		}
+	}
+	return text
+}
+
 func flowRoot(document *flowDocument) *record {
 	root := newRecord(1, "Identifier", "ROOT", "JobType", "3")
 	for _, p := range document.Parameters.Local {
 		root.add("Parameters", p.record())
 	}
 	for _, set := range document.Sets {
-		root.add("Parameters", flowParameter{Name: set.Name, Type: "parameterset"}.record())
+		root.add("Parameters", flowParameter{Name: setName(set.Name), Type: "parameterset"}.record())
 	}
 	formats := document.AppData.DataStage
 	for _, f := range []field{{"PXDateFormat", formats.Date}, {"PXTimeFormat", formats.Time}, {"PXTimeStampFormat", formats.Timestamp}} {
