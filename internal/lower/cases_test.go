@@ -121,12 +121,21 @@ func TestCasesOnHive(t *testing.T) {
 			hive.Query("set hive.cbo.enable=" + optimizer)
 			for _, c := range withOutcome(exprtest.Queries(t), exprtest.Gives) {
 				text, _ := lowerQuery(c.Query)
-				if result, err := hive.Exec(text); err != nil || !c.Matches(result.Rows) {
+				if result, err := staged(hive, text); err != nil || !c.Matches(result.Rows) {
 					t.Errorf("%s, optimizer %s: %s\ngives %q and %.300v, want %s\n%s", c.Place, optimizer, c.Input, result.Rows, err, c.Want, text)
 				}
 			}
 		}
 	})
+}
+
+// staged runs a query as a load does. In a plain SELECT, Hive would get over a failure of its optimizer.
+func staged(hive *hivetest.Hive, query string) (hivetest.Result, error) {
+	hive.Query("drop table if exists staged")
+	if result, err := hive.Exec("create temporary table staged stored as parquet as\n" + query); err != nil {
+		return result, err
+	}
+	return hive.Exec("select * from staged")
 }
 
 func failsCheck(err error) bool {

@@ -325,6 +325,8 @@ func (l *lowerer) conjuncts(keyword string, condition program.Expr) string {
 		switch v := l.test(conjunct); {
 		case v.sql == "false" || v.null:
 			parts = append(parts, word("1 = 0"))
+		case l.mayJoin && holdsNull(v):
+			parts = append(parts, l.build(truth, "coalesce({1}) <=> true", v).binding(comparison))
 		case v.sql != "true":
 			parts = append(parts, v)
 		}
