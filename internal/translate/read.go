@@ -27,6 +27,8 @@ type parsed struct {
 	script          *oracle.Script
 	digest          [sha256.Size]byte
 	objects         []graph.Object
+	// taken says that the script or the objects have been handed over.
+	taken bool
 	// verdict stands in for the file's jobs if it could not be read.
 	verdict *finding.Finding
 	// copies are the files with the same text, which are not read again.
@@ -61,7 +63,7 @@ func read(ctx context.Context, options Options, progress func(Progress)) (*progr
 			firstWith[file.digest] = file
 		}
 	}
-	project, err := joinContained(files, options.Config.Parameters)
+	project, err := joinContained(files, options)
 	return project, passedOver, err
 }
 
@@ -93,38 +95,54 @@ func (p *parsed) parse(options Options) {
 }
 
 func (p *parsed) setAside(verdict finding.Finding) {
-	p.script, p.objects, p.verdict = nil, nil, &verdict
+	p.script, p.objects, p.taken, p.verdict = nil, nil, false, &verdict
 }
 
 // joinContained finds the files to blame if joining fails, by trying each alone, and goes on without them.
-func joinContained(files []*parsed, parameters map[string]string) (*program.Project, error) {
+func joinContained(files []*parsed, options Options) (*program.Project, error) {
 	var project *program.Project
-	if contain(finding.Place{}, func() { project = join(files, parameters) }) == nil {
+	join := func(place finding.Place, files ...*parsed) *finding.Finding {
+		return contain(place, func() { project = bind.Project(link(files, options)) })
+	}
+	if join(finding.Place{}, files...) == nil {
 		return project, nil
 	}
 	for _, file := range files {
-		if fault := contain(finding.Place{File: file.Path}, func() { join([]*parsed{file}, parameters) }); fault != nil {
+		if fault := join(finding.Place{File: file.Path}, file); fault != nil {
 			file.setAside(*fault)
 		}
 	}
-	if fault := contain(finding.Place{}, func() { project = join(files, parameters) }); fault != nil {
+	if fault := join(finding.Place{}, files...); fault != nil {
 		return nil, errors.New(fault.Message)
 	}
 	return project, nil
 }
 
-func join(files []*parsed, parameters map[string]string) *program.Project {
+// take hands the file's contents over, so that their memory is free once they are linked. A second call reads it again.
+func (p *parsed) take(options Options) (script *oracle.Script, objects []graph.Object) {
+	if p.taken {
+		p.parse(options)
+	}
+	script, objects = p.script, p.objects
+	p.script, p.objects, p.taken = nil, nil, script != nil || objects != nil
+	return script, objects
+}
+
+func link(files []*parsed, options Options) *program.Project {
+	var hasExports bool
 	var scripts []*oracle.Script
 	var exports graph.Project
 	var standIns []*program.Job
 	onlyDefinitions, copies := map[string]bool{}, map[string][]string{}
 	for _, file := range files {
 		onlyDefinitions[file.Path], copies[file.Path] = file.onlyDefinitions, file.copies
-		if file.script != nil {
-			scripts = append(scripts, file.script)
+		script, objects := file.take(options)
+		if script != nil {
+			scripts = append(scripts, script)
 		}
-		for _, object := range file.objects {
+		for _, object := range objects {
 			exports.Add(object)
+			hasExports = true
 		}
 		if file.verdict != nil {
 			standIns = append(standIns, standIn("", *file.verdict))
@@ -135,8 +153,8 @@ func join(files []*parsed, parameters map[string]string) *program.Project {
 		standIns = append(standIns, standIn(damage.Name, finding.Unreadable.At(place, damage.Reason)))
 	}
 	project := oracle.Link(scripts...)
-	if slices.ContainsFunc(files, func(file *parsed) bool { return len(file.objects) > 0 }) {
-		jobs := datastage.Read(&exports, datastage.Options{Values: parameters, Library: oracle.NewLibrary(scripts...)})
+	if hasExports {
+		jobs := datastage.Read(&exports, datastage.Options{Values: options.Config.Parameters, Library: oracle.NewLibrary(scripts...)})
 		project = &program.Project{
 			Jobs: slices.Concat(project.Jobs, jobs.Jobs), Runs: slices.Concat(project.Runs, jobs.Runs),
 			Tables: slices.Concat(project.Tables, jobs.Tables), Views: slices.Concat(project.Views, jobs.Views),
@@ -151,7 +169,7 @@ func join(files []*parsed, parameters map[string]string) *program.Project {
 		}
 	}
 	project.Jobs = append(project.Jobs, standIns...)
-	return bind.Project(project)
+	return project
 }
 
 // standIn is the job that reports a file, or a part of one, that could not be read.
