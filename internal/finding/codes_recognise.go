@@ -132,6 +132,9 @@ var (
 	DuplicatesDropped = declare("duplicates-dropped", NeedsReview,
 		"The job removes duplicates by ROWID, which keeps whichever row is stored first or last. Hive has no ROWID, so the HQL keeps the row whose other columns sort first.",
 		"If duplicates can differ, say in the job which one counts, as with ROW_NUMBER ordered by a timestamp.")
+	StampNotRenewed = declare("stamp-not-renewed", NeedsReview,
+		"The job rebuilds the table and stamps every row with the run's date or number. The HQL stamps only the rows that it closes or inserts.",
+		"Check that nothing reads the stamp to tell whether the load has run.")
 	MarksAssumed = declare("marks-assumed", NeedsReview,
 		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
 		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")

@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/finding"
 	"scd2hive/internal/oracle/query"
@@ -72,7 +73,10 @@ func parametersIn(routine *syntax.Routine, step program.Step) (names []string) {
 
 // triesOut reports whether a script calls such a procedure with made-up values.
 func (r *run) triesOut(callee *routine, args []program.Expr) bool {
-	return r.frame == nil && r.region.loops == 0 && r.host == nil && versionsOneRow(callee.syntax) && !slices.ContainsFunc(args, func(arg program.Expr) bool {
+	if r.frame != nil || r.region.loops > 0 || r.host != nil || !versionsOneRow(callee.syntax) || r.library.isDriven(callee) {
+		return false
+	}
+	return !slices.ContainsFunc(args, func(arg program.Expr) bool {
 		return program.Contains(r.expr(arg, nil), func(e program.Expr) bool {
 			switch e.(type) {
 			case *program.Subquery, *program.Column:
@@ -81,6 +85,25 @@ func (r *run) triesOut(callee *routine, args []program.Expr) bool {
 			return false
 		})
 	})
+}
+
+// isDriven reports whether a routine or a loop of the input may call a procedure.
+func (l *Library) isDriven(callee *routine) (driven bool) {
+	calls := func(statement syntax.Statement) {
+		call, ok := statement.(*syntax.Call)
+		driven = driven || ok && strings.HasSuffix("."+call.Call.Name, "."+callee.syntax.Name)
+	}
+	for _, caller := range l.allRoutines {
+		syntax.Each([]syntax.Statement{caller.syntax.Body}, calls)
+	}
+	for _, file := range l.files {
+		syntax.Each(file.script.Statements, func(statement syntax.Statement) {
+			if loop, ok := statement.(*syntax.Loop); ok {
+				syntax.Each(loop.Body, calls)
+			}
+		})
+	}
+	return driven
 }
 
 // callForEachRow runs a procedure over a table that holds the arguments of its calls.

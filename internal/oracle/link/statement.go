@@ -189,10 +189,15 @@ func (r *run) spoilTarget(target program.Expr, why finding.Finding) {
 	r.try(func() { r.spoil(r.target(target), why) })
 }
 
-// commit also empties the temporary tables that last only for a transaction.
 func (r *run) commit() {
 	r.harmless("a commit")
-	if r.lastSQL = otherSQL; r.frame.isAutonomous() || r.handling != "" {
+	r.lastSQL = otherSQL
+	r.endTransaction()
+}
+
+// endTransaction empties the temporary tables that last only for a transaction.
+func (r *run) endTransaction() {
+	if r.frame.isAutonomous() || r.handling != "" {
 		return
 	}
 	for _, table := range r.fleeting {

@@ -38,7 +38,11 @@ func (r *run) writeStatement(w *syntax.Write) {
 		r.insertStatement(w, step)
 		return
 	case *program.Truncate:
-		r.write(&program.Truncate{Table: r.tableName(step.Table), Defines: step.Defines})
+		table := r.tableName(step.Table)
+		r.write(&program.Truncate{Table: table, Defines: step.Defines})
+		// DDL commits.
+		r.fleeting = slices.DeleteFunc(r.fleeting, func(other program.TableName) bool { return other == table })
+		r.endTransaction()
 	case *program.Delete:
 		target := r.enterTable(step.Table, step.Alias, s)
 		where := r.rowFilter(w, step.Where, s)

@@ -74,6 +74,8 @@ func (d *deriver) findDeletes() {
 	case byMark != logic.False:
 		d.deletion.marked = d.Exists(byMark, reading(d, term.Current))
 		d.findDeletedRows(unloaded, byMark, d.deletion.marked)
+	case d.changed == logic.False && d.Deliberate && d.updated() == logic.False && d.closer() != nil:
+		d.note(finding.UnfitPredicate, d.closer(), "this statement never finds a current row, so nothing is ever closed; check its test of the flag or the end")
 	case d.changed == logic.False:
 		d.NoHistory = true
 	}
@@ -81,6 +83,16 @@ func (d *deriver) findDeletes() {
 		d.checkUntouched(d.when(currentRow|closedRow), logic.True)
 		d.checkUntouched(d.when(sourceRow|currentRow|closedRow, d.granted), skipped)
 	}
+}
+
+// closer returns an update that sets the end, or nil.
+func (d *deriver) closer() (found *program.Header) {
+	program.EachStep(d.Steps, func(step program.Step) {
+		if update, ok := step.(*program.Update); ok && update.Table == d.Table.Name && mapping.Value(update.Set, d.To) != nil {
+			found = step.Head()
+		}
+	})
+	return found
 }
 
 // withoutNullMarks mends a job that closes a changed row, and inserts nothing, when the column that it filters by

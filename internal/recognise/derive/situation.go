@@ -222,6 +222,11 @@ func (d *deriver) checkSource() {
 			d.own = append(d.own, row)
 		}
 	}
+	for _, row := range d.own {
+		if d.Source != nil && !slices.ContainsFunc(d.Keys, func(key string) bool { return d.of(row.Values, key).Reads&^(term.Param|term.Clock) != 0 }) {
+			d.note(finding.NoKey, row.By, "this statement inserts a row for one fixed key, beside those of the source")
+		}
+	}
 	if d.Source == nil {
 		d.note(finding.NoKey, nil, "the key "+strings.Join(d.Keys, ", ")+" does not come from a source table")
 	}

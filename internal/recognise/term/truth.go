@@ -181,7 +181,19 @@ func (a *Algebra) comparedCases(t, with *Term) []Case {
 		// Against a stored column, a conditional is a value like any other.
 		return a.Cases(t)
 	}
-	return a.constantCases(t)
+	if with.Constant() == nil {
+		return a.constantCases(t)
+	}
+	// NVL(op, 'I') = 'D' asks what op = 'D' does.
+	var list []Case
+	for _, c := range a.constantCases(t) {
+		if value := c.Value; value.Pure() && isCoalesce(value.Function()) && len(value.Args) == 2 && value.Args[0].Column() != "" && value.Args[1].Constant() != nil {
+			null := a.IsNull(value.Args[0])
+			list, c = a.Including(list, Case{a.And(c.When, null), value.Args[1]}), Case{a.Without(c.When, null), value.Args[0]}
+		}
+		list = a.Including(list, c)
+	}
+	return list
 }
 
 func (a *Algebra) compareValues(op program.Op, x, y *Term) Truth {

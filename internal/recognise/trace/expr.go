@@ -270,7 +270,7 @@ func (m *machine) scalarItem(q *program.Select, item program.Item, t tuple) *ter
 	switch followed := m.survey.Of(q).Followed; {
 	case followed && m.loops > 0 && !readsWork:
 		if program.Contains(item.Value, func(e program.Expr) bool { call, ok := e.(*program.Call); return ok && call.Name == "min" }) {
-			m.refuse(finding.KeyAssumedGenerated, "the job numbers rows downwards, by "+program.Format(item.Value)+"; the HQL numbers them upwards")
+			m.refuseOnce(finding.KeyAssumedGenerated, "the job numbers rows downwards, by "+program.Format(item.Value)+"; the HQL numbers them upwards")
 		}
 		return m.generated("")
 	case followed && (readsWork || len(m.Writes) > 0):

@@ -114,7 +114,7 @@ func (m *machine) grouped(q *program.Select, tuples []tuple, outer tuple) []tupl
 
 // noteFolding reports a block that tells a key's source rows apart, of which the trace has only one.
 func (m *machine) noteFolding(q *program.Select, tuples []tuple) {
-	if len(tuples) == 0 || slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.FoldsRows }) {
+	if len(tuples) == 0 {
 		return
 	}
 	picksBy := func(call *program.Call) (values []program.Expr) {
@@ -136,7 +136,7 @@ func (m *machine) noteFolding(q *program.Select, tuples []tuple) {
 			call, ok := e.(*program.Call)
 			return ok && slices.ContainsFunc(picksBy(call), func(value program.Expr) bool { return program.Contains(value, ofSource) })
 		}) {
-			m.refuse(finding.FoldsRows, program.Format(item.Value)+" is worked out as if each key had one source row")
+			m.refuseOnce(finding.FoldsRows, program.Format(item.Value)+" is worked out as if each key had one source row")
 			return
 		}
 	}

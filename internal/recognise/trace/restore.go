@@ -24,7 +24,7 @@ func (m *machine) restore(into *table, row *Row) {
 		m.noteWrite(into, old.Row, back, nil)
 		var columns []string
 		changes := logic.False
-		for i, value := range row.Values {
+		for i, value := range m.withoutStamps(row, old, back) {
 			var cases []term.Case
 			for _, c := range m.Cases(value) {
 				if c.When = m.And(c.When, back); c.When != logic.False {
@@ -40,6 +40,31 @@ func (m *machine) restore(into *table, row *Row) {
 			m.noteWrite(into, old.Row, changes, slices.Compact(columns))
 		}
 	}
+}
+
+// withoutStamps returns a restored row's values, but keeps its old stamps of the run where it gets no new end.
+// The template leaves such a row as it is.
+func (m *machine) withoutStamps(row *Row, old Old, back logic.Formula) []*term.Term {
+	values, unchanged := slices.Clone(row.Values), back
+	var stamps []int
+	for i, value := range values {
+		name := m.Table.Columns[i].Name
+		if value.Reads != 0 && value.Reads&^(term.Clock|term.Param) == 0 && name != m.From && name != m.To && name != m.Flag {
+			stamps = append(stamps, i)
+		} else if old.Before[i].Known != nil {
+			unchanged = m.And(unchanged, m.Or(m.takes(value, old.Before[i]), m.takes(value, old.Before[i].Known)))
+		} else if name == m.To {
+			unchanged = m.And(unchanged, m.takes(value, old.Before[i]))
+		}
+	}
+	if unchanged == logic.False {
+		return values
+	}
+	for _, i := range stamps {
+		values[i] = m.Choose(values[i], term.Case{When: unchanged, Value: old.Before[i]})
+		m.refuseOnce(finding.StampNotRenewed, "the job gives "+m.Table.Columns[i].Name+" the run's value in rows that do not change")
+	}
+	return values
 }
 
 func (m *machine) identifies(row *Row, old Old) (when logic.Formula) {
@@ -72,7 +97,5 @@ func (m *machine) dropKeyless(row *Row) {
 		return
 	}
 	row.When = m.Without(row.When, keyless)
-	if !slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.RowWithoutKey }) {
-		m.refuse(finding.RowWithoutKey, "the job also inserts rows in which "+strings.Join(m.Keys, ", ")+" is NULL")
-	}
+	m.refuseOnce(finding.RowWithoutKey, "the job also inserts rows in which "+strings.Join(m.Keys, ", ")+" is NULL")
 }

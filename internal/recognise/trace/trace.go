@@ -11,6 +11,7 @@ import (
 	"scd2hive/internal/recognise/logic"
 	"scd2hive/internal/recognise/survey"
 	"scd2hive/internal/recognise/term"
+	"slices"
 )
 
 // Model is what is taken as given about the target's rows. The trace shows whether the job bears it out.
@@ -215,6 +216,13 @@ func indexOf(definition *program.Table) map[string]int {
 
 func (m *machine) refuse(code finding.Code, message string) {
 	m.Findings = append(m.Findings, At(code, m.Step, message))
+}
+
+// refuseOnce is refuse for what many rows may show.
+func (m *machine) refuseOnce(code finding.Code, message string) {
+	if !slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Message == message }) {
+		m.refuse(code, message)
+	}
 }
 
 // At makes a finding about a step, which may be nil.
