@@ -111,6 +111,13 @@ func (c *chooser) try(runs []*night.Run) *Load {
 			return other
 		}
 	}
+	if slices.ContainsFunc(load.Findings, func(f finding.Finding) bool { return f.Code == finding.SeveralSources }) {
+		folded := request
+		folded.AssumeFolded = true
+		if other := c.attempt(folded); other.Kind == SCD2 && !other.blocked() {
+			return other
+		}
+	}
 	if load.Kind == SCD2 && load.blocked() && load.borrowed {
 		request.StayInRuns = true
 		if other := c.attempt(request); other.better(load) {

@@ -186,8 +186,16 @@ func (d *deriver) disagreement(closed, inserted logic.Formula) string {
 	return message
 }
 
-// checkModel compares the new version with what the model says of its generated keys and its start.
+// checkModel compares the new version with what the model says of its flag, its generated keys and its start.
 func (d *deriver) checkModel() {
+	if d.Flag != "" {
+		// A row may pass through a mark of its own on the way to being closed.
+		off := d.Merge(d.matched(0).cases(d.of(d.Current.Values, d.Flag), d.versioned)).Constant()
+		if off != nil && off.Kind != program.NullLiteral && !constant.Same(off, d.FlagOff) && !constant.Same(off, d.FlagOn) && !d.stopped() {
+			d.refine(func(m *trace.Model) { m.FlagOff = off })
+			return
+		}
+	}
 	for _, column := range d.Serials {
 		if d.of(d.newVersion, column) == d.old(column) {
 			d.refine(func(m *trace.Model) {

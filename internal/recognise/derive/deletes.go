@@ -178,6 +178,9 @@ func (d *deriver) findDeletedRows(s situation, deleted, gone logic.Formula) {
 	x.policy, x.tombstone = mapping.Tombstone, s.insertedValues(d.And(inserted, deleted))
 	d.checkOpens(x.tombstone, s, inserted)
 	for i, value := range x.tombstone {
+		if value.Reads&term.KeyList != 0 && d.unchanged(d.Current.Before[i], value) {
+			x.tombstone[i] = d.Current.Before[i]
+		}
 		if value.Constant() != nil && value != d.Null && d.newKey[i].Constant() != nil && d.Current.Before[i].Reads&term.Settled == 0 &&
 			!constant.Same(value.Constant(), d.newKey[i].Constant()) {
 			d.marks = append(d.marks, d.name(i))

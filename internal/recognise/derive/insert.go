@@ -60,6 +60,11 @@ func (d *deriver) checkOpens(row values, s situation, when logic.Formula) {
 			d.refine(func(m *trace.Model) { m.FlagOn, m.FlagOff, m.Swapped = m.FlagOff, m.FlagOn, true })
 			return
 		}
+		if on := flag.Constant(); on != nil && flag != d.Null && !constant.Same(on, d.FlagOff) && d.changed == logic.False && !d.Swapped {
+			// Rows are inserted as pending, and made current afterwards.
+			d.refine(func(m *trace.Model) { m.FlagOn, m.Swapped = on, true })
+			return
+		}
 		d.mendOpen(row, d.Flag, d.Literal(d.FlagOn), s, when)
 	}
 	if end := d.of(row, d.To); end != nil && !constant.Same(end.Constant(), d.OpenEnd) {

@@ -24,6 +24,8 @@ type Request struct {
 	StayInRuns bool
 	// AssumeDoubler gives rows to a table that seems only to double the rows of a MERGE.
 	AssumeDoubler bool
+	// AssumeFolded has every statement read the one row for each key that one of them picks from the source.
+	AssumeFolded bool
 	// AssumeTarget reads the target where an insert reads the very table that it fills, which is empty.
 	AssumeTarget bool
 }
@@ -235,7 +237,9 @@ func (c *cutter) collect() {
 		return steps
 	}
 	c.night.Steps = c.withoutRepeats(build(nil, false))
-	c.settleMarks()
+	if c.settleMarks(); c.AssumeFolded {
+		c.night.Steps = c.withFoldEverywhere(c.night.Steps)
+	}
 	program.EachStep(c.night.Steps, func(step program.Step) {
 		c.night.Findings = append(c.night.Findings, step.Head().Notes...)
 	})

@@ -96,7 +96,9 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 	keyed = map[Input]bool{}
 	// A key may be made of columns from several joined tables. The first stands for the row.
 	joined := map[string]bool{}
-	for _, flows := range s.insertFlows {
+	// An insert of tombstones may come first, and takes little more than the key from its input.
+	inserts := slices.SortedStableFunc(slices.Values(s.insertFlows), func(a, b map[string]*Flow) int { return fedColumns(b) - fedColumns(a) })
+	for _, flows := range inserts {
 		var first Input
 		for _, key := range keys {
 			for _, in := range either(flows[key]).Inputs {
@@ -105,6 +107,16 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 				isSource := s.Print(in.Input) == s.Print(source)
 				joined[s.Print(in.Input)] = !isSource && in.Input != first
 				keyed[in.Input] = isSource || in.Input == first
+			}
+		}
+	}
+	// A table that gives the source's rows their attributes is looked up, even if it is joined by the key.
+	for _, flows := range inserts[:min(1, len(inserts))] {
+		for _, flow := range flows {
+			for _, in := range flow.Inputs {
+				if _, known := keyed[in.Input]; !known && s.Print(in.Input) != s.Print(source) {
+					joined[s.Print(in.Input)] = true
+				}
 			}
 		}
 	}
@@ -117,6 +129,13 @@ func (s *Survey) Keyed(keys []string) (keyed map[Input]bool, source Input) {
 		}
 	}
 	return keyed, source
+}
+
+func fedColumns(flows map[string]*Flow) (n int) {
+	for _, flow := range flows {
+		n += min(1, len(flow.Inputs))
+	}
+	return n
 }
 
 // Tied returns the input columns that a target column is equated with.

@@ -67,7 +67,7 @@ func (m *machine) lookupCondition(t tuple, alias string, conditions []program.Ex
 	for _, condition := range conditions {
 		part := m.value(condition, t)
 		if part.Is(program.Equal) {
-			sides := []*term.Term{m.settle(part.Args[0], t.when), m.settle(part.Args[1], t.when)}
+			sides := []*term.Term{m.bySource(part.Args[0], t.when), m.bySource(part.Args[1], t.when)}
 			if sides[1].Any(isSelf) {
 				slices.Reverse(sides)
 			}
@@ -87,6 +87,21 @@ func (m *machine) lookupCondition(t tuple, alias string, conditions []program.Ex
 	}
 	slices.SortFunc(parts, func(x, y *term.Term) int { return term.ByAge(m.Own(x), m.Own(y)) })
 	return m.Apply(program.And, parts...)
+}
+
+// bySource settles a value, and gives a key of the target as the source's where our source row is in hand.
+func (m *machine) bySource(t *term.Term, when logic.Formula) *term.Term {
+	t = m.settle(t, when)
+	for _, match := range m.KeyMatches {
+		switch {
+		case match.Target != t || match.Source.Reads&term.Rows != term.Source || m.Source == nil:
+		case m.Implies(when, m.Var(m.Source.Exists)):
+			return match.Source
+		case m.Implies(when, m.Var(m.TwinOf(m.Source))):
+			return m.For(match.Source, Twin)
+		}
+	}
+	return t
 }
 
 func isSelf(t *term.Term) bool {
