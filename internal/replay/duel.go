@@ -17,8 +17,8 @@ type duel struct {
 	plan         *scenario.Plan
 	legacy, ours side
 	comparer     *comparer
-	// versioned says that some night closed a row and opened another, alike on both sides.
-	versioned bool
+	// versioned is the first night that closed a row and opened another, alike on both sides.
+	versioned *state
 	// broken is why a story was last broken off, and obstacle why the first and plainest one was.
 	broken, obstacle error
 }
@@ -91,7 +91,9 @@ func (d *duel) play(from *state, beat *scenario.Beat) *state {
 		// The job guards against an empty source, and so does the template.
 		return nil
 	}
-	d.versioned = d.versioned || ours.versioned
+	if d.versioned == nil && ours.versioned && to.cell == nil {
+		d.versioned = to
+	}
 	return to
 }
 
@@ -129,7 +131,7 @@ func (d *duel) smallest(full *state, story scenario.Story) *state {
 }
 
 func (d *duel) example(last *state) *Example {
-	e := &Example{Legacy: d.comparer.show(last.legacy), Ours: d.comparer.show(last.ours), Cell: *last.cell}
+	e := &Example{Legacy: d.comparer.show(last.legacy), Ours: d.comparer.show(last.ours), Cell: *cmp.Or(last.cell, &noCell)}
 	var titles []string
 	for s := last; s.previous != nil && e.Before == nil; s = s.previous {
 		titles, e.Days = append(titles, s.beat.Title), append(e.Days, showNight(s.night))
@@ -145,6 +147,9 @@ func (d *duel) example(last *state) *Example {
 }
 
 func (e *Example) describeCell() string {
+	if e.Cell == noCell {
+		return "both tables have the same " + countRows(e.Ours)
+	}
 	column := slices.Index(e.Legacy.Columns, e.Cell.Column)
 	if column < 0 {
 		return fmt.Sprintf("the job's table has %s and ours %s", countRows(e.Legacy), countRows(e.Ours))

@@ -45,11 +45,13 @@ type Result struct {
 	Reason string
 	// Example is the smallest difference, if the verdict is Differs.
 	Example *Example
+	// Agreement is one of the stories that ended alike, if the verdict is Agrees.
+	Agreement *Example
 	// Choice shows what the user's decisions change, if anything. It is no fault.
 	Choice *Example
 }
 
-// Example is a few nights after which the two tables differ. All values are spelled as SQL literals.
+// Example is a few nights, and the two tables after them. All values are spelled as SQL literals.
 type Example struct {
 	// Story says what happens, such as "city changes".
 	Story string `json:"story"`
@@ -86,6 +88,9 @@ type Cell struct {
 	OurRow    int    `json:"our_row"`
 	Column    string `json:"column,omitempty"`
 }
+
+// noCell stands in an example whose tables are equal.
+var noCell = Cell{LegacyRow: -1, OurRow: -1}
 
 // Run replays a load. It is safe for concurrent use, and the same input gives the same result.
 func Run(in Input) Result {
@@ -168,8 +173,8 @@ func (r *replay) verdict() Result {
 		return Result{Reason: err.Error()}
 	case example != nil:
 		return Result{Verdict: Differs, Example: example}
-	case d.versioned:
-		return Result{Verdict: Agrees}
+	case d.versioned != nil:
+		return Result{Verdict: Agrees, Agreement: d.example(d.versioned)}
 	case d.obstacle != nil:
 		return Result{Reason: "no night closed a row and opened another: " + d.obstacle.Error()}
 	}

@@ -24,15 +24,16 @@ const chunkSize = 64
 
 // detail is the page of one load.
 type detail struct {
-	Facts    [][]string          `json:"facts"`
-	Diagrams []translate.Diagram `json:"diagrams"`
-	Columns  []columnDetail      `json:"columns"`
-	Findings []Finding           `json:"findings"`
-	Stages   []stageDetail       `json:"stages"`
-	Example  *replay.Example     `json:"example"`
-	Choice   *replay.Example     `json:"choice"`
-	Script   output.File         `json:"script"`
-	Files    []string            `json:"files"`
+	Facts     [][]string          `json:"facts"`
+	Diagrams  []translate.Diagram `json:"diagrams"`
+	Columns   []columnDetail      `json:"columns"`
+	Findings  []Finding           `json:"findings"`
+	Stages    []stageDetail       `json:"stages"`
+	Example   *replay.Example     `json:"example"`
+	Agreement *replay.Example     `json:"agreement"`
+	Choice    *replay.Example     `json:"choice"`
+	Script    output.File         `json:"script"`
+	Files     []string            `json:"files"`
 }
 
 type columnDetail struct {
@@ -89,7 +90,7 @@ func pack(details []detail) (string, error) {
 func newDetail(load *translate.Load, summary Load) detail {
 	d := detail{
 		Facts: facts(load, summary), Diagrams: load.Diagrams(), Findings: summary.Findings,
-		Example: load.Replay.Example, Choice: load.Replay.Choice, Script: load.Script(),
+		Example: load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice, Script: load.Script(),
 		Files: convert(load.Files, func(file output.File) string { return file.Path }),
 		Stages: convert(load.Stages(), func(stage translate.Stage) stageDetail {
 			return stageDetail{Title: stage.Title, HQL: stage.HQL, Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {

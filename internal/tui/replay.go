@@ -14,6 +14,9 @@ func drawReplay(result replay.Result, width int) view.Text {
 	if result.Example != nil {
 		text = view.Paragraphs(text, drawExample(result.Example, width))
 	}
+	if result.Agreement != nil && result.Choice == nil {
+		text = view.Paragraphs(text, prose(view.Plain, "For example, "+result.Agreement.Summary()+".", width), drawExample(result.Agreement, width))
+	}
 	if result.Choice != nil {
 		text = view.Paragraphs(text, prose(view.Plain, "Under your decisions, "+result.Choice.Summary()+".", width), drawExample(result.Choice, width))
 	}

@@ -104,7 +104,7 @@ func TestOneColumnCanDepartFromAConfiguredDefault(t *testing.T) {
 }
 
 func TestTheReplayShowsWhatADecisionChanges(t *testing.T) {
-	u := start(t, jobs(t, "customer")).resizes(160, 48).goesTo(findingsPage).isOn("null-blind").selects("replay agrees")
+	u := start(t, jobs(t, "customer")).resizes(160, 48).goesTo(findingsPage).isOn("null-blind").selects("replay agrees").sees("both tables have the same", "The job's rows", "Our rows")
 	u.goesTo(columnsPage).selects("tier").presses(keyTick).goesTo(findingsPage).selects("departs-from-job")
 	u.sees("tier changes", "The job's rows Our rows", "≠ #2", "The same in every row: customer_no, region, city, email", "Night 2")
 }
