@@ -44,6 +44,9 @@ var (
 	SessionSetting = declare("session-setting", NeedsReview,
 		"The job changes a setting of its session that decides how values are compared or converted. The HQL assumes Oracle's defaults.",
 		"Write the effect into the statements, as with UPPER on both sides of a comparison, or accept the finding if the load does not depend on it.")
+	PartitionIgnored = declare("partition-ignored", NeedsReview,
+		"The job names one partition of a table that it reads. Which rows that holds is not in the statement, so the HQL reads them all.",
+		"Give the table a filter in scd2hive.yaml that picks the same rows, or land only that partition in Hive.")
 	ForeignSyntax = declare("foreign-syntax", NeedsReview,
 		"The statement uses another database's syntax, which Oracle rejects. It was read as that database means it.",
 		"Check that this is the script that runs in production, and on which database: its functions are given Oracle's meaning.")

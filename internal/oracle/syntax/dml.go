@@ -18,7 +18,27 @@ var harmlessVerbs = map[string]string{
 
 var writeVerbs = []string{"insert", "update", "delete", "merge", "truncate"}
 
-func (p *parser) sql(tokens []lex.Token) Statement { return p.attempt(tokens, p.sqlStatement) }
+func (p *parser) sql(tokens []lex.Token) Statement {
+	tokens, notes := withoutReadPartitions(tokens)
+	statement := p.attempt(tokens, p.sqlStatement)
+	statement.Origin().Notes = append(statement.Origin().Notes, notes...)
+	return statement
+}
+
+// withoutReadPartitions drops PARTITION (name) after the tables that a write reads, and says so.
+func withoutReadPartitions(tokens []lex.Token) (kept []lex.Token, notes []finding.Finding) {
+	const length = 4
+	reading := false
+	for i := 2; i+length <= len(tokens) && tokens[0].IsAny("insert", "update", "merge"); i++ {
+		reading = reading || tokens[i].IsAny("select", "using")
+		if reading && tokens[i].Is("partition") && tokens[i+1].Is("(") && tokens[i+2].IsName() && tokens[i+3].Is(")") && tokens[i-1].IsName() {
+			notes = append(notes, note(finding.PartitionIgnored, int(tokens[i].Line),
+				"the job reads only the partition "+lex.Spell(tokens[i+2].Text)+" of "+lex.Spell(tokens[i-1].Text)+"; the HQL reads the whole table"))
+			tokens = slices.Concat(tokens[:i], tokens[i+length:])
+		}
+	}
+	return tokens, notes
+}
 
 func (p *parser) sqlStatement(in *lex.Reader) Statement {
 	if in.Peek().IsAny("select", "with", "(") {

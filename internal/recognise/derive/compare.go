@@ -164,6 +164,9 @@ func (d *deriver) comparesEach(groups []*group) bool {
 	some := logic.False
 	for _, g := range groups {
 		atom := g.mixed()
+		if atom.Kind != term.Equal {
+			return false
+		}
 		differs := d.Truth(d.Differs(atom.X, atom.Y)).True
 		some, comparisons = d.Or(some, differs), append(comparisons, comparison{g.names(), d.Differs(atom.X, atom.Y), atom.Step})
 	}

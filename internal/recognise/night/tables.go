@@ -33,7 +33,7 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
-	case !(own.emptied && own.computed()) && c.followMarks(table, own, reader, later):
+	case (!own.emptied || !own.computed()) && c.followMarks(table, own, reader, later):
 	case c.isTestData(own, later):
 		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):

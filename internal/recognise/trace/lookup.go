@@ -104,6 +104,16 @@ func (m *machine) bySource(t *term.Term, when logic.Formula) *term.Term {
 	return t
 }
 
+// Says words a test for a finding. One that asks whether a lookup missed names the table.
+func (t *Trace) Says(atom *term.Atom) string {
+	for _, l := range t.lookups {
+		if scan, ok := l.relation.(*program.Scan); ok && atom.Kind == term.Null && atom.X.String() == program.Format(l.matched) {
+			return scan.Table.String() + " has no row for it"
+		}
+	}
+	return t.Test(atom).String()
+}
+
 func isSelf(t *term.Term) bool {
 	column, ok := t.Expr.(*program.Column)
 	return ok && column.Table == self

@@ -221,7 +221,8 @@ func unevenly(v value.Value) value.Value {
 // holdsUneven reports whether the trait's columns are declared to hold such a value.
 func (t *trait) holdsUneven() bool {
 	return !slices.ContainsFunc(t.cells, func(c *cell) bool {
-		return c.mask != nil || !(t.isText() && c.Type.Precision > 1 || c.Type.Scale > 0 || c.Type.Kind == program.TimestampType)
+		holds := t.isText() && c.Type.Precision > 1 || c.Type.Scale > 0 || c.Type.Kind == program.TimestampType
+		return c.mask != nil || !holds
 	})
 }
 
