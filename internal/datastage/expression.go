@@ -65,7 +65,17 @@ func (r *reader) read(parse grammar, text string, link *graph.Link, what string)
 		r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
 			"under legacy null handling a row is dropped when %s meets a null; the HQL keeps the row", what))
 	}
+	if r.job.Kind == graph.Server && program.Contains(parsed.Expr, comparesTexts) {
+		r.notes = append(r.notes, r.finding(finding.DigitsAsNumbers, link, "%s compares text", what))
+	}
 	return parsed.Expr
+}
+
+func comparesTexts(e program.Expr) bool {
+	test, ok := e.(*program.Operation)
+	return ok && (test.Op == program.Equal || test.Op == program.NotEqual) && !slices.ContainsFunc(test.Args, func(arg program.Expr) bool {
+		return !transformer.TypeOf(arg).IsText() || !program.Contains(arg, isColumn)
+	})
 }
 
 // condition is read for constraints, which choose rows and so cannot depend on their order.

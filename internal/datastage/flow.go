@@ -49,6 +49,9 @@ func declaredField(column graph.Column, value program.Expr) field {
 	return field{name: strings.ToLower(column.Name), value: value, dataType: typeOf(column.Type), nullable: column.Nullable, key: column.Key}
 }
 
+// microsecondDigits is the precision of a timestamp that keeps fractions of a second. Others have none.
+const microsecondDigits = 6
+
 var (
 	numberType = program.Type{Kind: program.NumberType}
 	textType   = program.Type{Kind: program.TextType}
@@ -73,6 +76,9 @@ func typeOf(t graph.DataType) program.Type {
 	case graph.Time:
 		return program.Type{Kind: program.TimeType}
 	case graph.Timestamp:
+		if t.Extended || t.Scale > 0 {
+			return program.Type{Kind: program.TimestampType, Precision: microsecondDigits}
+		}
 		return program.Type{Kind: program.TimestampType}
 	case graph.Binary, graph.VarBinary, graph.LongVarBinary:
 		return program.Type{Kind: program.BinaryType}

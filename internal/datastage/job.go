@@ -42,6 +42,11 @@ func (l *linker) translate(c *call) {
 	}
 	c.steps = slices.Concat(c.steps, subroutine(header, c.job.Before), t.work(), subroutine(header, c.job.After))
 	annotate(c.steps, c.notes)
+	for _, b := range t.bodies {
+		if doubt := b.graph.CharsetDoubt; doubt != "" {
+			annotate(c.steps, []finding.Finding{finding.CharacterSetDoubt.At(t.jobPlace, b.graph.Name+": "+doubt)})
+		}
+	}
 }
 
 func subroutine(header program.Header, routine *graph.Subroutine) []program.Step {

@@ -205,6 +205,7 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 		f.fields = append(f.fields, c)
 	}
 	n.useSelected(query, f.fields, link)
+	cutFractions(query, f.fields)
 	var undeclared []field
 	for _, name := range names {
 		if !byPosition {
@@ -218,6 +219,40 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 	query, keys := n.decorrelate(query, link, alias)
 	f.from, f.fields = &program.Derived{Query: query, Alias: alias}, slices.Concat(f.fields, keys)
 	return f
+}
+
+// cutFractions gives the numbers that a query works out the scale of their link.
+func cutFractions(query program.Query, fields []field) {
+	fractional := map[string]bool{}
+	for pending := []program.Query{query}; len(pending) > 0; pending = pending[1:] {
+		if set, ok := pending[0].(*program.SetOp); ok {
+			pending = append(pending, set.Left, set.Right)
+			continue
+		}
+		names := program.Items(query)
+		for i, item := range program.Items(pending[0]) {
+			if i < len(names) && program.Contains(item.Value, makesFraction) {
+				fractional[names[i].Name] = true
+			}
+		}
+	}
+	for i, c := range fields {
+		if column, ok := c.value.(*program.Column); ok && fractional[column.Name] && c.dataType.Kind == program.NumberType && c.dataType.Precision > 0 {
+			fields[i].value = castTo(&program.Column{Table: column.Table, Name: column.Name}, c.dataType)
+		}
+	}
+}
+
+func makesFraction(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return e.Kind == program.NumberLiteral && strings.Contains(e.Text, ".")
+	case *program.Operation:
+		return e.Op == program.Multiply || e.Op == program.Divide
+	case *program.Call:
+		return e.Name == "avg" || e.Name == "round" || e.Name == "months_between"
+	}
+	return false
 }
 
 // withNamedItems gives each item of a query a name of its own.

@@ -90,7 +90,30 @@ func (n node) narrowed(link *graph.Link, s scope) []finding.Finding {
 }
 
 func (n node) assigned(column graph.Column, value program.Expr) field {
-	return declaredField(column, n.formats().Convert(value, typeOf(column.Type)))
+	to := typeOf(column.Type)
+	if value = n.formats().Convert(value, to); n.job.Kind == graph.Parallel {
+		value = fitted(value, to)
+	}
+	return declaredField(column, value)
+}
+
+// fitted pads text that enters a Char column, and cuts a timestamp that enters a column without microseconds.
+func fitted(value program.Expr, to program.Type) program.Expr {
+	if choice, ok := value.(*program.Case); ok {
+		return transformer.MapResults(choice, func(result program.Expr) program.Expr { return fitted(result, to) })
+	}
+	switch from := transformer.TypeOf(value); {
+	case !program.Contains(value, isColumn):
+	case to.Kind == program.CharType && to.Precision > 1 && from.Kind == program.TextType:
+		return castTo(value, to)
+	case to.Kind == program.TimestampType && to.Precision == 0 && from.Kind == to.Kind && from.Precision > 0:
+		return castTo(castTo(value, program.Type{Kind: program.DateType}), to)
+	}
+	return value
+}
+
+func castTo(value program.Expr, to program.Type) program.Expr {
+	return &program.Cast{Dialect: program.DataStage, Value: value, To: to}
 }
 
 func (t *translation) formats() transformer.Formats {

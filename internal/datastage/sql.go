@@ -58,9 +58,18 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 func (e *embedded) query() (program.Query, []finding.Finding) {
 	query, notes := e.Query(e.text)
 	if query != nil && e.foreign {
-		query = (&program.Rewriter{OnExpr: dialect.WithStandardText}).Query(query)
+		query = (&program.Rewriter{OnExpr: e.withOwnMeaning}).Query(query)
 	}
 	return query, slices.Concat(notes, e.notes)
+}
+
+// withOwnMeaning gives a node of another database's SQL the meaning that it has there, or says that it may differ.
+func (e *embedded) withOwnMeaning(expr program.Expr) program.Expr {
+	if dialect.MayDropFraction(expr) {
+		e.notes = append(e.notes, finding.StageApproximated.At(e.Place,
+			"its database may drop the fraction of "+program.Format(expr)+"; the HQL works it out as Oracle would"))
+	}
+	return dialect.WithStandardText(expr)
 }
 
 // likelyValue is equal for parameters that probably hold the same: they share a default, or else a name.
@@ -75,7 +84,7 @@ func likelyValue(name string, a argument) string {
 func (n node) statements(e *embedded) []program.Step {
 	steps, tables := e.Steps(e.text)
 	if e.foreign {
-		steps = (&program.Rewriter{OnExpr: dialect.WithStandardText}).Steps(steps)
+		steps = (&program.Rewriter{OnExpr: e.withOwnMeaning}).Steps(steps)
 	}
 	for _, table := range tables {
 		n.usages = append(n.usages, usage{Table: *table, role: defined})

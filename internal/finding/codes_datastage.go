@@ -25,6 +25,12 @@ var (
 	TextNotCut = declare("text-not-cut", Warns,
 		"A link copies a text column into a shorter one, so DataStage cuts longer values. The HQL keeps them whole.",
 		"Check that no source value is longer. One that is would differ from its history, and open a version on the first run.")
+	DigitsAsNumbers = declare("digits-as-numbers", Warns,
+		"A server job compares two strings as numbers if both look like numbers, so that 007 equals 7. The HQL compares them as text.",
+		"Nothing, unless a value may change only in its zeros: that opens a version in Hive, and none in the job.")
+	CharacterSetDoubt = declare("character-set-doubt", NeedsReview,
+		"The text of a DSX file is valid both in the character set that its header names and in that of --encoding, and they give different characters.",
+		"Check the literals in load.hql. If they are garbled, correct CharacterSet in the header, or translate the file without --encoding.")
 	ReadAsOracle = declare("read-as-oracle", Warns,
 		"A stage connects to DB2, to an ODBC source or to another database, but is read by Oracle's rules, apart from "+
 			"the other's spellings, its empty string and its concatenation.",

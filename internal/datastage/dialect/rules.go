@@ -28,7 +28,7 @@ var functions = map[string]string{
 	"isnull/2": "COALESCE(%s, %s)", "ifnull/2": "COALESCE(%s, %s)", "value/2": "COALESCE(%s, %s)", "zeroifnull/1": "COALESCE(%s, 0)",
 	"len/1": "LENGTH(RTRIM(%s))", "ucase/1": "UPPER(%s)", "lcase/1": "LOWER(%s)", "strip/1": "TRIM(%s)", "btrim/1": "TRIM(%s)",
 	"substring/3": "SUBSTR(%s, %s, %s)", "left/2": "SUBSTR(%s, 1, %s)", "iif/3": "CASE WHEN %s THEN %s ELSE %s END",
-	"iff/3": "CASE WHEN %s THEN %s ELSE %s END", "date/1": "TRUNC(CAST(%s AS DATE))", "year/1": "EXTRACT(YEAR FROM %s)",
+	"iff/3": "CASE WHEN %s THEN %s ELSE %s END", "year/1": "EXTRACT(YEAR FROM %s)",
 	"month/1": "EXTRACT(MONTH FROM %s)", "locate/2": "INSTR(%[2]s, %[1]s)", "charindex/2": "INSTR(%[2]s, %[1]s)",
 }
 
@@ -117,6 +117,8 @@ func callText(name string, list [][]term) string {
 		return fmt.Sprintf(functions[signature], arguments()...)
 	case signature == "dateadd/3" && len(list[0]) == 1 && units[list[0][0].Text] != "":
 		return fmt.Sprintf("((%[3]s) + "+interval("%[2]s", units[list[0][0].Text])+")", arguments()...)
+	case signature == "date/1", signature == "timestamp/1":
+		return cast(spell(list[0]), []term{{Token: lex.Token{Kind: lex.Word, Text: name}}})
 	case signature == "convert/2":
 		return cast(spell(list[1]), list[0])
 	case signature == "cast/1":

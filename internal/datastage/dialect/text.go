@@ -28,6 +28,29 @@ func WithStandardText(e program.Expr) program.Expr {
 	return e
 }
 
+// MayDropFraction spots what most databases other than Oracle cut to a whole number: a quotient of integers,
+// and arithmetic that is cast to an integer.
+func MayDropFraction(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Operation:
+		return e.Op == program.Divide && !program.Contains(e, hasFraction)
+	case *program.Cast:
+		_, calculated := e.Value.(*program.Operation)
+		return calculated && e.To.Kind == program.NumberType && e.To.Precision > 0 && e.To.Scale == 0
+	}
+	return false
+}
+
+func hasFraction(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return e.Kind == program.NumberLiteral && strings.Contains(e.Text, ".")
+	case *program.Cast:
+		return e.To.Kind == program.FloatType || e.To.Scale > 0
+	}
+	return false
+}
+
 // isWords reports whether a value is text that no database would take for a number or a date.
 func isWords(e program.Expr) bool {
 	switch e := e.(type) {

@@ -34,8 +34,8 @@ type dsxReader struct {
 	add     func(graph.Object)
 	version string
 
-	charset      charset
-	fixedCharset bool // not to be taken from the header
+	charsets charsets
+	hasBOM   bool // and so has been decoded already
 
 	scanner *bufio.Scanner
 	line    int
@@ -48,13 +48,12 @@ type dsxReader struct {
 	doneFields  []field
 }
 
-func readDSX(pos graph.Position, src io.Reader, head []byte, override encoding.Encoding, add func(graph.Object)) error {
-	d := &dsxReader{pos: pos, add: add, charset: charsetNamed("")}
-	switch {
-	case hasBOM(head):
-		src, d.fixedCharset = transform.NewReader(src, withoutBOM()), true
-	case override != nil:
-		d.charset, d.fixedCharset = charset{"in the encoding given", override.NewDecoder()}, true
+func readDSX(pos graph.Position, src io.Reader, head []byte, given encoding.Encoding, add func(graph.Object)) error {
+	d := &dsxReader{pos: pos, add: add, charsets: charsets{header: charsetNamed("")}, hasBOM: hasBOM(head)}
+	if d.hasBOM {
+		src = transform.NewReader(src, withoutBOM())
+	} else {
+		d.charsets.given = charsetOf("", given)
 	}
 	d.scanner = bufio.NewScanner(fullReader{src})
 	d.scanner.Buffer(make([]byte, 64<<10), MaxObjectSize)
@@ -138,7 +137,7 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	if !isList && kind != "HEADER" && kind != "DSJOB" && kind != "DSSHAREDCONTAINER" {
 		return "", d.skip(kind)
 	}
-	d.doneRecords, d.doneFields = d.doneRecords[:0], d.doneFields[:0]
+	d.doneRecords, d.doneFields, d.charsets.doubt = d.doneRecords[:0], d.doneFields[:0], ""
 	block, problem := d.block(kind, "", 0)
 	switch {
 	case isList:
@@ -148,11 +147,15 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	case problem != nil:
 	case kind == "HEADER":
 		d.version = block.get("ServerVersion")
-		if !d.fixedCharset {
-			d.charset = charsetNamed(block.get("CharacterSet"))
+		if !d.hasBOM {
+			d.charsets.header = charsetNamed(block.get("CharacterSet"))
 		}
 	default:
-		d.add(buildJob(d.pos, block, kind == "DSSHAREDCONTAINER", d.version))
+		object := buildJob(d.pos, block, kind == "DSSHAREDCONTAINER", d.version)
+		if job, ok := object.(*graph.Job); ok {
+			job.CharsetDoubt = d.charsets.doubt
+		}
+		d.add(object)
 	}
 	return block.get("Identifier"), problem
 }
@@ -248,7 +251,7 @@ func (d *dsxReader) property(name string, value []byte) *fault {
 	if !keep {
 		return nil
 	}
-	text, err := d.charset.decode(value)
+	text, err := d.charsets.decode(value)
 	if err != nil {
 		return faultf(start, "%v", err)
 	}

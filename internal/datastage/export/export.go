@@ -90,7 +90,7 @@ func containsAny(text []byte, marks ...string) bool {
 
 // Options adjusts reading.
 type Options struct {
-	// Encoding replaces the character set that a DSX header names. A byte order mark overrules both.
+	// Encoding is for a DSX file whose header does not fit its text. A byte order mark overrules both.
 	Encoding encoding.Encoding
 }
 

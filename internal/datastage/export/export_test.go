@@ -10,6 +10,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -70,6 +74,48 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		got, err := tryRead(c.file, c.opts)
 		if diff := cmp.Diff([]graph.Object{job}, got, sameMeaning); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestHeaderAndEncodingAreWeighed(t *testing.T) {
+	gbk, western := simplifiedchinese.GBK, charmap.Windows1252
+	for _, c := range []struct {
+		text, header   string
+		written, given encoding.Encoding
+		doubted        bool
+	}{
+		{"北京", "CP936", gbk, western, false},
+		{"北京", "CP936", gbk, unicode.UTF8, false},
+		{"北京", "CP936", gbk, gbk, false},
+		{"北京", "CP936", gbk, korean.EUCKR, true},
+		{"北京", "ENGLISH", gbk, gbk, true},
+		{"北京", "UTF-8", gbk, gbk, false},
+		{"北京", "CP936", unicode.UTF8, nil, false},
+		{"北京", "UTF-8", unicode.UTF8, gbk, false},
+		{"女", "", gbk, gbk, false},
+		{"café", "CP1252", western, gbk, false},
+		{"café", "ENGLISH", unicode.UTF8, nil, false},
+	} {
+		file, err := c.written.NewEncoder().String(fmt.Sprintf("BEGIN HEADER\nCharacterSet %q\nEND HEADER\n"+
+			"BEGIN DSJOB\nIdentifier %q\nBEGIN DSRECORD\nIdentifier \"ROOT\"\nEND DSRECORD\nEND DSJOB\n", c.header, c.text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		objects, err := tryRead([]byte(file), export.Options{Encoding: c.given})
+		if job, ok := objects[0].(*graph.Job); err != nil || !ok || job.Name != c.text || job.CharsetDoubt != "" != c.doubted {
+			t.Errorf("%s in %v under header %s, given %v: got %+v, %v", c.text, c.written, c.header, c.given, objects[0], err)
+		}
+	}
+}
+
+func TestSpellingsOfOtherWriters(t *testing.T) {
+	job := dimensionJob("load")
+	file := exporttest.DSX("UTF-8", job)
+	for old, with := range map[string]string{`StageType "CTransformerStage"`: `StageType "PxTransformer"`, `"continue"`: `"Continue"`} {
+		got, err := tryRead(replace(file, old, with), export.Options{})
+		if diff := cmp.Diff([]graph.Object{job}, got, sameMeaning); err != nil || diff != "" || !bytes.Contains(file, []byte(old)) {
+			t.Errorf("%s: %v\n%s", with, err, diff)
 		}
 	}
 }

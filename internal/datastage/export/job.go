@@ -102,6 +102,9 @@ func typeOf(r *record) graph.StageType {
 	if r.get("ContainerName") != "" || r.get("OLEType") == string(graph.ContainerStage) {
 		return graph.ContainerStage
 	}
+	if r.get("OLEType") == string(graph.Transformer) {
+		return graph.Transformer
+	}
 	if !isView(r) && (r.get("InputPins") != "" || r.get("OutputPins") != "") {
 		return graph.StageType(firstOf(r.get("StageType"), r.get("OLEType"), "unknown"))
 	}

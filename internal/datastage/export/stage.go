@@ -132,10 +132,13 @@ func (s site) readLookup() {
 		if in.link.Kind != graph.Reference {
 			continue
 		}
-		in.link.OnMiss = graph.Failure(firstOf(in.pin.get("LookupFail"), string(graph.Fail)))
+		failure := func(name string) graph.Failure {
+			return graph.Failure(strings.ToLower(firstOf(in.pin.get(name), string(graph.Fail))))
+		}
+		in.link.OnMiss = failure("LookupFail")
 		in.link.AllMatches = isOn(in.options.Value("allow_dups"))
 		if in.link.Condition = in.pin.get("Condition"); in.link.Condition != "" {
-			in.link.OnConditionMiss = graph.Failure(firstOf(in.pin.get("ConditionNotMet"), string(graph.Fail)))
+			in.link.OnConditionMiss = failure("ConditionNotMet")
 			s.Unverified = append(s.Unverified, "link "+in.link.Name+" has a lookup condition")
 		}
 	}

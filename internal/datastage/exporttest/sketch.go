@@ -23,7 +23,7 @@ import (
 //	    sets COLUMNS, before SQL, after SQL
 //	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | COLUMN purpose5 = DERIVATION expires VALUE | ...
 //
-// A column's name is in capitals, and ? makes it nullable. One without a type has that of the last of its name,
+// A column's name is in capitals, ? makes it nullable, and timestamp(26,6) has microseconds. One without a type has that of the last of its name,
 // and one without a derivation is copied from its stage's input.
 func Sketch(text string) []graph.Object {
 	s := &sketch{known: map[string]graph.Column{}}

@@ -60,6 +60,8 @@ type Job struct {
 	Before, After        *Subroutine
 	// HasControlCode reports hand-written BASIC that runs when the job starts. The code generated for a sequence does not count.
 	HasControlCode bool
+	// CharsetDoubt says how text was read that is valid in two character sets. It is empty if there is none.
+	CharsetDoubt string
 	// LegacyNulls is the rule of versions before 8.5: a Transformer drops or rejects a row when an expression meets a null.
 	LegacyNulls bool
 	// Formats are the job's own default formats; an empty one is the project's.

@@ -53,6 +53,7 @@ var valueCases = map[string]string{
 	"If in.n = 1 Then 'a'\nelse IF n Then s Else t": `case when n = 1 then 'a' when n <> 0 then s else t end`,
 	`in.s # in.t`:                `case when s <> t then 1 else 0 end`,
 	`SetNull()`:                  `null`,
+	`Compare(s, t) <> 0`:         `case when s <> t then 1 else 0 end`,
 	`NextSurrogateKey()`:         `keys.nextval`,
 	`KeyMgtGetNextValue("Cust")`: `cust.nextval`,
 	`MyRoutine(in.s)`:            `Myroutine(s)`,

@@ -88,6 +88,9 @@ func asNumber(e program.Expr) program.Expr {
 
 // Compare compares two values. Text is converted if the other is a number or a date.
 func (f Formats) Compare(op program.Op, left, right program.Expr) program.Expr {
+	if texts, ok := callOf(left, "compare"); ok && len(texts) == 2 && isNumber(right, 0) && TypeOf(texts[0]).IsText() && TypeOf(texts[1]).IsText() {
+		return program.Apply(op, texts...)
+	}
 	leftType, rightType := TypeOf(left), TypeOf(right)
 	switch {
 	case leftType.IsText() && (rightType.IsNumeric() || rightType.IsTemporal()):
@@ -102,7 +105,7 @@ func (f Formats) Compare(op program.Op, left, right program.Expr) program.Expr {
 // A value that keeps its meaning, or whose type is not known, is returned as it is.
 func (f Formats) Convert(e program.Expr, to program.Type) program.Expr {
 	if branches, ok := e.(*program.Case); ok {
-		return f.convertBranches(branches, to)
+		return MapResults(branches, func(result program.Expr) program.Expr { return f.Convert(result, to) })
 	}
 	from := TypeOf(e)
 	if !changes(e, from, to) {
@@ -136,14 +139,15 @@ func isClock(e program.Expr, kind program.TypeKind) bool {
 	return ok && c.Kind == kind
 }
 
-func (f Formats) convertBranches(e *program.Case, to program.Type) program.Expr {
+// MapResults changes the value of each branch. It returns e itself if none changes.
+func MapResults(e *program.Case, change func(program.Expr) program.Expr) program.Expr {
 	converted := &program.Case{Whens: make([]program.When, len(e.Whens))}
 	changed := false
 	for i, when := range e.Whens {
-		converted.Whens[i] = program.When{Cond: when.Cond, Then: f.Convert(when.Then, to)}
+		converted.Whens[i] = program.When{Cond: when.Cond, Then: change(when.Then)}
 		changed = changed || converted.Whens[i].Then != when.Then
 	}
-	if converted.Else = f.Convert(e.Else, to); changed || converted.Else != e.Else {
+	if converted.Else = change(e.Else); changed || converted.Else != e.Else {
 		return converted
 	}
 	return e
@@ -185,9 +189,18 @@ func scaleOf(e program.Expr) int {
 		if e.Name == "stringtodecimal" {
 			return anyScale
 		}
-		if len(e.Args) > 0 && (e.Name == "abs" || e.Name == "decimaltodecimal") {
+		if len(e.Args) > 0 && (e.Name == "abs" || e.Name == "decimaltodecimal" || e.Name == "nulltozero") {
 			return scaleOf(e.Args[0])
 		}
+		if len(e.Args) == 2 && (e.Name == "nulltovalue" || e.Name == "min" || e.Name == "max") {
+			return max(scaleOf(e.Args[0]), scaleOf(e.Args[1]))
+		}
+	case *program.Case:
+		scale := scaleOf(e.Else)
+		for _, when := range e.Whens {
+			scale = max(scale, scaleOf(when.Then))
+		}
+		return scale
 	}
 	if t := TypeOf(e); t.Kind != program.FloatType {
 		return t.Scale
