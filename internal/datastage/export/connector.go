@@ -143,7 +143,7 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 	a.Table = usage.child("TableName").value()
 	// Where a mode has no user SQL, the switch is left out.
 	generate := usage.child("GenerateSQL").value()
-	a.Generated = generate == "1" || generate == "" && writes && connectorStatement(usage, "InsertStatement").value() == ""
+	a.Generated = generate == "1" || generate == "" && !hasStatement(usage, writes)
 	if writes {
 		readConnectorWrite(a, usage)
 	} else if !a.Generated {
@@ -165,6 +165,14 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 	if !writes && isOn(usage.child("ReadMode").value()) {
 		a.Unreadable = append(a.Unreadable, "the stage reads through PL/SQL or another mode than SELECT")
 	}
+}
+
+func hasStatement(usage *element, writes bool) bool {
+	verbs := []string{"Select"}
+	if writes {
+		verbs = []string{"Insert", "Update", "Delete"}
+	}
+	return slices.ContainsFunc(verbs, func(verb string) bool { return connectorStatement(usage, verb+"Statement").value() != "" })
 }
 
 // connectorStatement finds a statement in the group SQL, which Snowflake's connector does not have.
@@ -265,6 +273,9 @@ func setConnectorMode(a *graph.Access, number string, usage *element) {
 		setModeByLabel(a, label)
 	case userDefinedSQL(usage).value() != "":
 		a.Mode, label = graph.RunBlock, "user-defined SQL"
+	case number == "" && a.Generated:
+		a.Mode, a.Unverified = graph.Insert, append(a.Unverified, "it names no write mode, and was taken to insert")
+		return
 	case a.Database == graph.DB2 && usage.child("BulkLoad").name != "":
 		a.Mode, label = graph.BulkLoad, "bulk load"
 	default:

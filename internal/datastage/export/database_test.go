@@ -1,6 +1,7 @@
 package export_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -44,6 +45,19 @@ func TestConnectorOptions(t *testing.T) {
 		if a.Mode != c.mode || (a.Unverified != nil) != c.unverified || (a.Unreadable != nil) != c.unreadable || a.BeforeSQL != nil || a.AfterSQL != nil {
 			t.Errorf("%s %s: got %+v", c.kind, c.usage, a)
 		}
+	}
+}
+
+func TestOptionsThatAreLeftOut(t *testing.T) {
+	without := func(option string, access graph.Access) *graph.Access {
+		file := exporttest.DSX("CP1252", writingJob("OracleConnectorPX", access))
+		return read(t, bytes.ReplaceAll(file, []byte(option), []byte("Other"))).Jobs[0].Links[0].Write
+	}
+	if a := without("GenerateSQL", graph.Access{Mode: graph.Update, Table: "T", Update: "UPDATE"}); a.Generated || a.Update != "UPDATE" {
+		t.Errorf("the stage's own statement was lost: %+v", a)
+	}
+	if a := without("WriteMode", graph.Access{Mode: graph.Insert, Table: "T", Generated: true}); a.Mode != graph.Insert || a.Unverified == nil {
+		t.Errorf("no write mode gave %+v", a)
 	}
 }
 

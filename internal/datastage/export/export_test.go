@@ -112,11 +112,27 @@ func TestHeaderAndEncodingAreWeighed(t *testing.T) {
 func TestSpellingsOfOtherWriters(t *testing.T) {
 	job := dimensionJob("load")
 	file := exporttest.DSX("UTF-8", job)
-	for old, with := range map[string]string{`StageType "CTransformerStage"`: `StageType "PxTransformer"`, `"continue"`: `"Continue"`} {
+	for old, with := range map[string]string{`StageType "CTransformerStage"`: `StageType "PxTransformer"`, `"continue"`: `"Continue"`, `LinkType "2"`: ""} {
 		got, err := tryRead(replace(file, old, with), export.Options{})
 		if diff := cmp.Diff([]graph.Object{job}, got, sameMeaning); err != nil || diff != "" || !bytes.Contains(file, []byte(old)) {
 			t.Errorf("%s: %v\n%s", with, err, diff)
 		}
+	}
+}
+
+func TestAStepIsToldByItsRecord(t *testing.T) {
+	job := read(t, []byte(`BEGIN DSJOB
+BEGIN DSRECORD
+ Identifier "ROOT"
+ JobType "2"
+END DSRECORD
+BEGIN DSRECORD
+ OLEType "CJSJobActivity"
+ Jobname "load"
+END DSRECORD
+END DSJOB`)).Jobs[0]
+	if len(job.Stages) != 1 || job.Stages[0].Type != graph.JobActivity || job.Stages[0].Activity.Job != "load" {
+		t.Errorf("got %+v", job.Stages)
 	}
 }
 

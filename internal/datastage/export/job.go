@@ -97,13 +97,22 @@ func subroutine(r *record, name string) *graph.Subroutine {
 	return &graph.Subroutine{Name: strings.Clone(strings.TrimPrefix(routine, "DSU."))}
 }
 
+// recordTypes are the types of record that tell the kind of stage by themselves.
+var recordTypes = map[string]graph.StageType{
+	"CContainerStage": graph.ContainerStage, "CTransformerStage": graph.Transformer,
+	"CJSJobActivity": graph.JobActivity, "CJSRoutineActivity": graph.RoutineActivity, "CJSExecCmdActivity": graph.CommandActivity,
+	"CJSUserVarsActivity": graph.VariablesActivity, "CJSSequencer": graph.Sequencer, "CJSCondition": graph.NestedCondition,
+	"CJSStartLoopActivity": graph.StartLoop, "CJSEndLoopActivity": graph.EndLoop,
+	"CJSExceptionHandler": graph.ExceptionHandler, "CJSTerminatorActivity": graph.Terminator,
+}
+
 // typeOf is empty for a record that is no stage.
 func typeOf(r *record) graph.StageType {
-	if r.get("ContainerName") != "" || r.get("OLEType") == string(graph.ContainerStage) {
+	if r.get("ContainerName") != "" {
 		return graph.ContainerStage
 	}
-	if r.get("OLEType") == string(graph.Transformer) {
-		return graph.Transformer
+	if kind, ok := recordTypes[r.get("OLEType")]; ok {
+		return kind
 	}
 	if !isView(r) && (r.get("InputPins") != "" || r.get("OutputPins") != "") {
 		return graph.StageType(firstOf(r.get("StageType"), r.get("OLEType"), "unknown"))

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
@@ -93,6 +94,10 @@ func buildLink(pos graph.Position, from, to *record) *graph.Link {
 		link.Kind = graph.Reference
 	case "3":
 		link.Kind = graph.Reject
+	case "":
+		if to.get("LookupFail") != "" && slices.ContainsFunc(link.Columns, func(c graph.Column) bool { return c.KeyExpression != "" }) {
+			link.Kind = graph.Reference
+		}
 	}
 	link.Sort = sortKeys(to.meta("Sort"))
 	link.SortUnique = link.Sort != nil && strings.Contains(to.meta("SortAdv"), "-unique")
