@@ -205,7 +205,6 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 		f.fields = append(f.fields, c)
 	}
 	n.useSelected(query, f.fields, link)
-	cutFractions(query, f.fields)
 	var undeclared []field
 	for _, name := range names {
 		if !byPosition {
@@ -216,6 +215,7 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 	if block, ok := query.(*program.Select); ok {
 		f.order = orderOf(block, f, alias)
 	}
+	cutFractions(query, f.fields[:len(link.Columns)])
 	query, keys := n.decorrelate(query, link, alias)
 	f.from, f.fields = &program.Derived{Query: query, Alias: alias}, slices.Concat(f.fields, keys)
 	return f
@@ -294,7 +294,10 @@ func orderOf(block *program.Select, f *flow, alias string) []program.Order {
 		if i < 0 {
 			break
 		}
-		key.Value = f.fields[i].value
+		if key.Value = f.fields[i].value; f.fields[i].dataType.Kind == program.TimestampType && f.fields[i].dataType.Precision == 0 {
+			// The database sorts by the fraction that the link then drops.
+			key.Value = &program.Column{Table: alias, Name: name, Type: program.Type{Kind: program.TimestampType, Precision: microsecondDigits}}
+		}
 		order = append(order, key)
 	}
 	return order

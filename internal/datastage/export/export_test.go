@@ -112,7 +112,7 @@ func TestHeaderAndEncodingAreWeighed(t *testing.T) {
 func TestSpellingsOfOtherWriters(t *testing.T) {
 	job := dimensionJob("load")
 	file := exporttest.DSX("UTF-8", job)
-	for old, with := range map[string]string{`StageType "CTransformerStage"`: `StageType "PxTransformer"`, `"continue"`: `"Continue"`, `LinkType "2"`: ""} {
+	for old, with := range map[string]string{`StageType "CTransformerStage"`: `StageType "PxTransformer"`, `"continue"`: `"Continue"`, `LinkType "2"`: "", "ColScale": "Scale"} {
 		got, err := tryRead(replace(file, old, with), export.Options{})
 		if diff := cmp.Diff([]graph.Object{job}, got, sameMeaning); err != nil || diff != "" || !bytes.Contains(file, []byte(old)) {
 			t.Errorf("%s: %v\n%s", with, err, diff)

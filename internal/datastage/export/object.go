@@ -46,7 +46,7 @@ func buildColumns(r *record) []graph.Column {
 	columns := make([]graph.Column, len(items))
 	for i, item := range items {
 		columns[i] = graph.Column{
-			Name: item.get("Name"), Type: dataType(item, "Scale"), Nullable: item.flag("Nullable"), Key: item.flag("KeyPosition"),
+			Name: item.get("Name"), Type: dataType(item), Nullable: item.flag("Nullable"), Key: item.flag("KeyPosition"),
 			Derivation: derivation(item), KeyExpression: item.get("KeyExpression"), SCDPurpose: item.number("SCDPurpose"),
 			Caseless: item.flag("PKeyIsCaseless"), Expire: expireExpression(item),
 		}
@@ -80,9 +80,11 @@ func derivation(column *record) string {
 	return text
 }
 
-func dataType(r *record, scaleField string) graph.DataType {
+// dataType reads the type of a column, or of a variable, whose scale has another name.
+func dataType(r *record) graph.DataType {
 	return graph.DataType{
-		SQL: graph.SQLType(r.number("SqlType")), Precision: r.number("Precision"), Scale: r.number(scaleField), Extended: r.flag("ExtendedPrecision"),
+		SQL: graph.SQLType(r.number("SqlType")), Precision: r.number("Precision"), Scale: max(r.number("Scale"), r.number("ColScale")),
+		Extended: r.flag("ExtendedPrecision"),
 	}
 }
 

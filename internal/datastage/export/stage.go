@@ -103,7 +103,7 @@ func publicOptions(options graph.Properties) graph.Properties {
 // readTransformer reports whether the stage asks for legacy null handling.
 func (s site) readTransformer() bool {
 	for _, r := range s.record.items {
-		variable := graph.Variable{Name: r.get("Name"), Type: dataType(r, "ColScale"), Initial: r.get("InitialValue"), Derivation: r.get("Expression")}
+		variable := graph.Variable{Name: r.get("Name"), Type: dataType(r), Initial: r.get("InitialValue"), Derivation: r.get("Expression")}
 		switch {
 		case r.collection == "StageVars":
 			s.Variables = append(s.Variables, variable)
