@@ -74,6 +74,8 @@ func (w *writer) settings() string {
 		"set hive.merge.mapfiles=false;",
 		prose("A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already."),
 		"set hive.mapjoin.hybridgrace.hashtable=false;",
+		prose("Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month."),
+		"set hive.vectorized.execution.enabled=false;",
 	)
 	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))
 }

@@ -13,6 +13,8 @@ set hive.stats.column.autogather=false;
 set hive.merge.mapfiles=false;
 -- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
 set hive.mapjoin.hybridgrace.hashtable=false;
+-- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
+set hive.vectorized.execution.enabled=false;
 
 drop table if exists `dw`.`customer__check`;
 create temporary table `dw`.`customer__check` stored as parquet as
