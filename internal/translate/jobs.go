@@ -126,14 +126,16 @@ func (a *accountant) addLoad(load *Load) {
 	}
 }
 
-// conclude takes a script of which nothing but errors came for a file that could not be read.
+// conclude takes a job for unread if nothing but errors came of its file, or if its only writes are in a loop that
+// could not be followed. Either may well keep history.
 func (a *accountant) conclude(job *Job) {
 	job.Findings = finding.Sorted(job.Findings)
 	job.Reason = cmp.Or(job.Reason, "writes no table")
 	i := slices.IndexFunc(job.Findings, func(f finding.Finding) bool {
-		return f.Code == finding.UnparsedStatement || f.Code == finding.LimitExceeded || f.Code == finding.TextSkipped && len(job.Harmless) == 0
+		unread := f.Code == finding.UnparsedStatement || f.Code == finding.LimitExceeded || f.Code == finding.TextSkipped && len(job.Harmless) == 0
+		return unread && !a.understood[job.File] || f.Code == finding.RowByRowOnly
 	})
-	if i >= 0 && job.Kind == OtherJob && !a.understood[job.File] {
+	if i >= 0 && job.Kind == OtherJob {
 		job.Kind, job.Reason = ErrorJob, job.Findings[i].Message
 	}
 }

@@ -15,6 +15,8 @@ import (
 func TestEveryJobAndStepIsAccountedFor(t *testing.T) {
 	inProject(t, map[string]string{
 		"a.sql": customerJob, "copy.sql": customerJob, "binary.sql": "\x00", "notes.md": "insert into x",
+		"loop.sql": `declare type t is table of s%rowtype index by pls_integer; l t;
+			begin for r in (select * from s) loop l(r.id) := r; end loop; forall i in 1..l.count update h set d = 1 where id = l(i).id; end;`,
 		"plain.sql":  "truncate table t;\ninsert into t (a) select a from s;\ncommit;",
 		"upsert.sql": "merge into u using s on (u.id = s.id) when matched then update set u.a = s.a when not matched then insert (id, a) values (s.id, s.a);",
 	})
@@ -30,14 +32,26 @@ func TestEveryJobAndStepIsAccountedFor(t *testing.T) {
 		got = append(got, omission.Place.String())
 	}
 	want := []string{
-		"a.sql scd2", "binary.sql error", "plain.sql plain", "harmless plain.sql:3", "upsert.sql upsert",
-		"plain.sql:1", "plain.sql:2", "upsert.sql:1", "notes.md",
+		"a.sql scd2", "binary.sql error", "loop.sql error", "harmless loop.sql:2", "plain.sql plain", "harmless plain.sql:3", "upsert.sql upsert",
+		"loop.sql:2", "plain.sql:1", "plain.sql:2", "upsert.sql:1", "notes.md",
 	}
 	if got = append(got, project.PassedOver...); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	if findings := project.Jobs[0].Findings; len(findings) != 1 || findings[0].Message != "copy.sql has the same text" {
 		t.Errorf("got %+v", findings)
+	}
+}
+
+// A second link is how a fault is traced to its file, after the first has let go of the contents.
+func TestFilesCanBeLinkedAgain(t *testing.T) {
+	inProject(t, map[string]string{"job.sql": customerJob})
+	options := Options{Paths: []string{"."}}
+	files := must(findFiles(options))
+	files[0].parse(options)
+	first, second := link(files, options), link(files, options)
+	if len(first.Runs) != 1 || len(second.Runs) != 1 || len(second.Runs[0].Steps) != len(first.Runs[0].Steps) {
+		t.Errorf("got %+v, and then %+v", first, second)
 	}
 }
 
