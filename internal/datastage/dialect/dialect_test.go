@@ -19,6 +19,7 @@ var spellings = [][2]string{
 	{"convert(varchar(9), n), isnull(len(s), 0)", "CAST(n AS varchar(9)), COALESCE(LENGTH(RTRIM(s)), 0)"},
 	{"1 + t.a::numeric(9, 2), '9999-12-31'::date, f(x)::date", "1 + CAST(t.a AS numeric(9, 2)), DATE '9999-12-31', TRUNC(CAST(f(x) AS DATE))"},
 	{"date('9999-12-31'), date(a), timestamp('2020-01-02')", "DATE '9999-12-31', TRUNC(CAST(a AS DATE)), DATE '2020-01-02'"},
+	{"cast(a as nvarchar(9)), b::int8", "CAST(a AS VARCHAR(9)), CAST(b AS BIGINT)"},
 	{"truncate table t reuse storage immediate; delete from t all;", "truncate table t; delete from t;"},
 	{"update t x set a = 1, b = s.b from s where x.k = s.k",
 		"MERGE INTO t x USING s ON (1 = 1) WHEN MATCHED THEN UPDATE SET a = 1, b = s.b WHERE (x.k = s.k)"},

@@ -32,6 +32,11 @@ var functions = map[string]string{
 	"month/1": "EXTRACT(MONTH FROM %s)", "locate/2": "INSTR(%[2]s, %[1]s)", "charindex/2": "INSTR(%[2]s, %[1]s)",
 }
 
+// typeNames are the types that the Oracle reader knows under another name.
+var typeNames = map[string]string{
+	"tinyint": "SMALLINT", "byteint": "SMALLINT", "int2": "SMALLINT", "int4": "INTEGER", "int8": "BIGINT", "nvarchar": "VARCHAR",
+}
+
 // units are the lengths of time that are the same in every month, by their names in durations and in DATEADD.
 var units = map[string]string{
 	"day": "DAY", "days": "DAY", "dd": "DAY", "d": "DAY", "hour": "HOUR", "hours": "HOUR", "hh": "HOUR",
@@ -149,6 +154,8 @@ func cast(operand string, to []term) string {
 		return "TRUNC(CAST(" + operand + " AS DATE))"
 	case isTimestamp:
 		return "CAST(" + operand + " AS TIMESTAMP)"
+	case len(to) > 0 && typeNames[to[0].Text] != "":
+		return "CAST(" + operand + " AS " + typeNames[to[0].Text] + spell(to[1:]) + ")"
 	}
 	return "CAST(" + operand + " AS " + spell(to) + ")"
 }

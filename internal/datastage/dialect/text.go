@@ -29,14 +29,14 @@ func WithStandardText(e program.Expr) program.Expr {
 }
 
 // MayDropFraction spots what most databases other than Oracle cut to a whole number: a quotient of integers,
-// and arithmetic that is cast to an integer.
+// and a value that is cast to an integer.
 func MayDropFraction(e program.Expr) bool {
 	switch e := e.(type) {
 	case *program.Operation:
 		return e.Op == program.Divide && !program.Contains(e, hasFraction)
 	case *program.Cast:
-		_, calculated := e.Value.(*program.Operation)
-		return calculated && e.To.Kind == program.NumberType && e.To.Precision > 0 && e.To.Scale == 0
+		_, constant := e.Value.(*program.Literal)
+		return (!constant || hasFraction(e.Value)) && e.To.Kind == program.NumberType && e.To.Precision > 0 && e.To.Scale == 0
 	}
 	return false
 }
