@@ -31,6 +31,10 @@ var (
 		"A hash or a length is taken over bytes. Hive stores text as UTF-8, so it gives Oracle's value for ASCII text, "+
 			"and for other text only if the database's character set is AL32UTF8.",
 		"With another character set, recompute the stored values when you import the history.")
+	BytePositions = declare("byte-positions", NeedsReview,
+		"Text is cut or searched by bytes of the database's character set, which the input does not state. The result is "+
+			"Oracle's for ASCII text, and for other text only if that is AL32UTF8: a Chinese character has two bytes in GBK, not three.",
+		"Accept the finding if the text is ASCII or the character set is AL32UTF8. Otherwise map the function in scd2hive.yaml.")
 	HashStandIn = declare("hash-stand-in", NeedsReview,
 		"Hive cannot compute this hash or checksum, so another one is written in its place. The values in new rows "+
 			"will not match those that the legacy job stored for the same data.",

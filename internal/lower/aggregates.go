@@ -121,7 +121,9 @@ const rowDigits = 13
 
 var rowCount = shape{kind: program.NumberType, hive: hiveBigint, whole: rowDigits}
 
-func count(c *call) value { return sure(c.aggregate(rowCount, "count", mapped(c.args, c.typed)...)) }
+func count(c *call) value {
+	return sure(c.aggregate(rowCount, "count", mapped(c.args, func(v value) value { return c.typed(c.assume(v, program.TextType)) })...))
+}
 
 // typed is exact for an argument that Hive wants a type for.
 func (l *lowerer) typed(v value) value {

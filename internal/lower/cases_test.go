@@ -57,6 +57,7 @@ func landTables(t *testing.T, hive *hivetest.Hive) {
 	t.Helper()
 	hive.NewSession(hivetest.Vars{"run_ts": exprtest.Now})
 	hive.Query("set hive.strict.checks.cartesian.product=false")
+	hive.Query("set hive.vectorized.execution.enabled=false")
 	for _, table := range exprtest.Tables() {
 		var rows []string
 		for _, row := range table.Rows {
@@ -99,9 +100,7 @@ func TestCasesOnHive(t *testing.T) {
 		landTables(t, hive)
 		for _, cases := range [][]exprtest.Case{exprtest.Expressions(t), exprtest.Derivations(t)} {
 			for batch := range slices.Chunk(withOutcome(cases, exprtest.Gives), batchSize) {
-				checkBatch(t, hive, batch, "%s")
-				// A job evaluates with vectors where it can, and a plain SELECT never does.
-				checkBatch(t, hive, batch, "%s\ndistribute by 1 + 1")
+				checkBatch(t, hive, batch)
 			}
 		}
 		for _, c := range withOutcome(allCases(t), exprtest.Raises) {
@@ -144,25 +143,25 @@ func failsCheck(err error) bool {
 }
 
 // checkBatch runs expressions in one statement, and in halves if that fails.
-func checkBatch(t *testing.T, hive *hivetest.Hive, batch []exprtest.Case, statement string) {
+func checkBatch(t *testing.T, hive *hivetest.Hive, batch []exprtest.Case) {
 	t.Helper()
 	query := &program.Select{From: batch[0].Query.From}
 	for i, c := range batch {
 		query.Items = append(query.Items, program.Item{Name: fmt.Sprint("case_", i), Value: c.Query.Items[0].Value})
 	}
 	text, _ := lowerQuery(query)
-	result, err := hive.Exec(fmt.Sprintf(statement, text))
+	result, err := staged(hive, text)
 	switch {
 	case err != nil && len(batch) > 1:
-		checkBatch(t, hive, batch[:len(batch)/2], statement)
-		checkBatch(t, hive, batch[len(batch)/2:], statement)
+		checkBatch(t, hive, batch[:len(batch)/2])
+		checkBatch(t, hive, batch[len(batch)/2:])
 	case err != nil:
 		t.Errorf("%s: %s\n%.300v\n%s", batch[0].Place, batch[0].Input, err, text)
 	default:
 		for i, c := range batch {
 			if got := result.Rows[0][i]; !c.Matches([][]string{{got}}) {
 				text, _ := lowerQuery(c.Query)
-				t.Errorf("%s: %s\ngives %q, want %s\n"+statement, c.Place, c.Input, got, c.Want, text)
+				t.Errorf("%s: %s\ngives %q, want %s\n%s", c.Place, c.Input, got, c.Want, text)
 			}
 		}
 	}

@@ -22,7 +22,9 @@ func (l *lowerer) searchedCase(c *program.Case, hint program.TypeKind) value {
 	if c.Else != nil {
 		results = append(results, c.Else)
 	}
-	return l.choose(tests, l.branches(results, hint))
+	branches := l.branches(results, hint)
+	chosen := l.choose(tests, branches)
+	return chosen.as(commonKind(branches, chosen.kind))
 }
 
 // branches lowers alternatives, of which at most one is evaluated.

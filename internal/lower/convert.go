@@ -163,10 +163,21 @@ func (l *lowerer) numberText(v value) value {
 		}
 		return textConstant(text)
 	}
-	text := l.convert(v, filledText)
+	text := l.digitText(v)
 	if v.hive.scale > 0 {
 		text = l.strict(filledText, "regexp_replace({1}, {2}, '$1$2')", text, textConstant(spareZeros))
 	}
+	return text
+}
+
+// digitText spells an exact number as Hive does. Before Hive 4 a cast to string goes through decimal(38,18), and so
+// gives NULL for more whole digits than that holds.
+func (l *lowerer) digitText(v value) value {
+	if v.whole <= maxDigits-bigintDigits {
+		return l.convert(v, filledText)
+	}
+	text := l.strict(filledText, "cast(cast({1} as varchar(41)) as string)", v)
+	text.name = v.name
 	return text
 }
 

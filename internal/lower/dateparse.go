@@ -200,7 +200,7 @@ func (l *lowerer) readsAs(text value, mask dateMask, kind program.TypeKind) (dat
 	if !mask.has(dayField) {
 		return date, l.build(truth, "{1} rlike {2} and year({3}) > 0", text, strict, date).binding(conjunction)
 	}
-	return date, l.build(truth, "day({1}) = cast({2} as int)", date, part(dayField)).binding(comparison)
+	return date, l.build(truth, "{1} = cast({2} as int)", l.dayOfMonth(date), part(dayField)).binding(comparison)
 }
 
 // isISO reports whether valid text is already in the form that Hive casts.

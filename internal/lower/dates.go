@@ -79,6 +79,11 @@ func (l *lowerer) asDay(v value) value {
 	return l.convert(v, shape{kind: dateKind(v), hive: hiveDate})
 }
 
+// dayOfMonth reads the date's text, since the DAY of Hive 3.1 takes 0001-01-01 for the third.
+func (l *lowerer) dayOfMonth(date value) value {
+	return l.strict(smallInt(2), "cast(substr(cast({1} as string), 9, 2) as int)", date)
+}
+
 // dateKind is the type of a date that is derived from v.
 func dateKind(v value) program.TypeKind {
 	if v.kind == program.DayType {

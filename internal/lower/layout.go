@@ -28,7 +28,7 @@ func (l *lowerer) layOut(b block) string {
 		if v.null {
 			v = l.typed(v)
 		}
-		texts[i] = l.settle(v).sql
+		texts[i] = pinned(l.settle(v)).sql
 		if length := cells.StringWidth(texts[i]); length <= alignedWidth && !namesItself(texts[i], names[i]) {
 			width = max(width, length)
 		}
@@ -43,6 +43,18 @@ func (l *lowerer) layOut(b block) string {
 		return l.tooLong(shape{}).sql
 	}
 	return text
+}
+
+// pinned casts a calculated number to its own type. Without its optimizer, Hive puts in constants after it has fixed
+// the types, as for "qty * price ... where qty = 1", and then fails or stores the digits with the point moved.
+func pinned(v value) value {
+	holds := func(part string) bool { return strings.Contains(v.sql, part) }
+	isCast := v.binds == atom && strings.HasPrefix(v.sql, "cast(")
+	if v.hive.name != decimalName && v.hive != hiveBigint || isCast || !slices.ContainsFunc([]string{"case ", " + ", " - ", " * ", " / ", " % "}, holds) {
+		return v
+	}
+	v.sql, v.binds = "cast("+v.sql+" as "+v.hive.String()+")", atom
+	return v
 }
 
 // namesItself reports whether the text is just a column of that name.

@@ -63,7 +63,7 @@ func (l *lowerer) formatNumber(number value, mask numberMask) value {
 	}
 	rounded := l.round(number, len(mask.fraction))
 	units := l.settle(l.multiply(l.strict(rounded.shape, "abs({1})", rounded), numberConstant(powerOfTen(len(mask.fraction)))))
-	digits := l.strict(filledText, "cast(cast({1} as decimal(38,0)) as string)", units)
+	digits := l.digitText(l.convert(units, shape{kind: units.kind, hive: decimal(maxDigits, 0), whole: units.whole}))
 	text := l.signed(l.laidOut(digits, mask), number, mask)
 	if !mask.bare {
 		text = l.strict(filledText, "lpad({1}, {2}, ' ')", text, intConstant(mask.width()))

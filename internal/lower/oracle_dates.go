@@ -79,6 +79,8 @@ func extract(c *call) value {
 		return c.intervalPart(from.as(program.NumberType), unit)
 	case unit == program.Second:
 		return c.secondOfMinute(c.asTimestamp(from))
+	case unit == program.Day:
+		return c.dayOfMonth(c.asTime(from))
 	case unit < program.Day:
 		return c.strict(smallInt(2), unit.String()+"({1})", c.asTimestamp(from))
 	}

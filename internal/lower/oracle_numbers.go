@@ -26,7 +26,13 @@ func oracleNumbers() []function {
 	}
 }
 
-func absolute(c *call) value { return c.strict(c.args[0].shape, "abs({1})", c.args[0]) }
+// absolute avoids ABS for a decimal: in Hive 2.3 that of zero is greater than zero, and cannot be stored.
+func absolute(c *call) value {
+	if v := c.args[0]; v.hive.name == decimalName {
+		return c.strict(v.shape, "greatest({1}, {2})", v, c.negate(v))
+	}
+	return c.strict(c.args[0].shape, "abs({1})", c.args[0])
+}
 
 func toWhole(name string) func(*call) value {
 	return func(c *call) value {

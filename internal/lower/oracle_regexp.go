@@ -47,6 +47,8 @@ func (c *call) search(startAt, occurrenceAt, optionsAt, firstOccurrence int) (se
 	switch {
 	case !knownStart || !knownOccurrence || start < 1 || occurrence < firstOccurrence:
 		return refused("a position or occurrence that is not a positive constant")
+	case start > 1 && regex.anchored:
+		return refused("a later position and a pattern that asks for the start")
 	case occurrence > 1 && (regex.matchesEmpty || regex.refersBack):
 		return refused("a later occurrence of a pattern that can match empty text or refers back")
 	}

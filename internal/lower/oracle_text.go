@@ -1,14 +1,19 @@
 package lower
 
 import (
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"scd2hive/internal/bind"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
 
 func oracleTextFunctions() []function {
+	const wide = "A Chinese, Japanese or Korean character counts twice, as on a screen. The padding may not be one."
+	const bytes = "Counts the bytes of UTF-8, and is up for review."
 	return []function{
 		{"CONCAT", takes(anyArg, anyArg, more), func(c *call) value { return c.concat(c.args) }, "Skips NULLs."},
 		{"UPPER NLS_UPPER", takes(looseArg), sameLength("upper({1})"), ""},
@@ -18,14 +23,17 @@ func oracleTextFunctions() []function {
 		{"LENGTH", takes(textArg), direct(smallInt(intDigits), "length({1})"), "Empty text gives NULL."},
 		{"LENGTHB", takes(textArg), lengthInBytes, "Counts the bytes of UTF-8."},
 		{"SUBSTR", takes(looseArg, intArg, optional, intArg), substr, "Position 0 is 1. An empty result is NULL."},
+		{"SUBSTRB", takes(looseArg, intArg, optional, intArg), substrInBytes, bytes + " What is left of a cut character becomes blanks."},
+		{"INSTRB", takes(textArg, textArg, optional, intArg, intArg), instrInBytes, bytes + " The start must be 1 or -1."},
 		{"INSTR", takes(textArg, textArg, optional, intArg, intArg), instr, "With a start, backwards too, and an occurrence."},
-		{"LPAD", takes(textArg, intArg, optional, textArg), padWith("lpad"), "Counts characters, where Oracle counts a wide one twice."},
-		{"RPAD", takes(textArg, intArg, optional, textArg), padWith("rpad"), "Counts characters, where Oracle counts a wide one twice."},
+		{"LPAD", takes(textArg, intArg, optional, textArg), padWith("lpad"), wide},
+		{"RPAD", takes(textArg, intArg, optional, textArg), padWith("rpad"), wide},
 		{"LTRIM", takes(looseArg, optional, textArg), trimWith("ltrim"), "The second argument is a set of characters."},
 		{"RTRIM", takes(looseArg, optional, textArg), trimWith("rtrim"), "The second argument is a set of characters."},
 		{"TRIM", takes(looseArg, optional, textArg), trimWith("trim"), "An empty result is NULL."},
 		{"REPLACE", takes(looseArg, textArg, optional, looseArg), replace, "A NULL replacement removes; a NULL search changes nothing."},
 		{"TRANSLATE", takes(looseArg, textArg, textArg), direct(oracleText, "translate({1}, {2}, {3})"), "NULL if the third argument is empty."},
+		{"TO_SINGLE_BYTE", takes(looseArg), toSingleByte, "The full-width forms of ASCII. Up for review, since Oracle's list is not published."},
 		{"CHR", takes(intArg), character, "Codes below 128; others depend on the character set, and stop the load."},
 		{"ASCII", takes(textArg), direct(anyBigint, "cast(conv(hex(substr({1}, 1, 1)), 16, 10) as bigint)"), "As in an AL32UTF8 database."},
 	}
@@ -55,6 +63,32 @@ func substr(c *call) value {
 		result.width = length
 	}
 	return c.strict(result, callOf("substr", len(c.args)), c.args...)
+}
+
+// substrInBytes lets Hive decode the bytes, which marks each broken character, and makes up the length with blanks.
+func substrInBytes(c *call) value {
+	c.report(finding.BytePositions, "SUBSTRB is taken to count the bytes of UTF-8")
+	piece := c.strict(shape{}, "substr(cast({1} as binary), "+placeholders(2, len(c.args))+")", c.args...)
+	whole := c.strict(oracleText, "replace(regexp_replace(cast({1} as string), {2}, ''), {3}, ' ')", piece, textConstant(`\x{FFFD}\z`), textConstant("\uFFFD"))
+	return c.strict(oracleText, "concat({1}, space(length({2}) - octet_length({1})))", whole, piece)
+}
+
+func instrInBytes(c *call) value {
+	if start := c.arg(2, intConstant(1)); !start.is(1) && !start.is(-1) {
+		return c.unsupported("a start other than 1 or -1")
+	}
+	c.report(finding.BytePositions, "INSTRB is taken to count the bytes of UTF-8")
+	return c.strict(smallInt(intDigits), "octet_length(substr({1}, 1, {2} - 1)) + least({2}, 1)", c.args[0], instr(c)).binding(sum)
+}
+
+func toSingleByte(c *call) value {
+	c.report(finding.UnverifiedFunction, "TO_SINGLE_BYTE is taken to change the full-width forms of ASCII and the ideographic space, and nothing else")
+	const fullWidthOffset = '！' - '!'
+	wide, narrow := []rune{'\u3000'}, []rune{' '}
+	for r := '!'; r <= '~'; r++ {
+		wide, narrow = append(wide, r+fullWidthOffset), append(narrow, r)
+	}
+	return c.strict(oracleText, "translate({1}, {2}, {3})", c.args[0], textConstant(string(wide)), textConstant(string(narrow)))
 }
 
 func instr(c *call) value {
@@ -132,8 +166,36 @@ func padWith(name string) func(*call) value {
 		} else {
 			result, length = oracleText, c.strict(length.shape, "greatest({1}, 0)", length)
 		}
-		return c.strict(result, callOf(name, 3), c.args[0], length, c.arg(2, textConstant(" ")))
+		text, padding := c.args[0], c.arg(2, textConstant(" "))
+		switch {
+		case wideCharacter.MatchString(c.option(2, "")):
+			return c.unsupported("a wide character to pad with")
+		case isNarrow(c.node.Args[0]):
+			return c.strict(result, callOf(name, 3), text, length, padding)
+		}
+		// A mark before each wide character fills its second cell. One that is left at the end stands for half a character.
+		marked := c.strict(filledText, "regexp_replace({1}, {2}, {3})", text, textConstant(wideCharacter.String()), textConstant("\x01$0"))
+		halfAsBlank := map[string]string{"lpad": " $1", "rpad": "$1 "}[name]
+		return c.strict(result, "replace(regexp_replace("+callOf(name, 3)+", {4}, {5}), {6}, '')",
+			marked, length, padding, textConstant(`(?s)^(.*)\x01\z`), textConstant(halfAsBlank), textConstant("\x01"))
 	}
+}
+
+// wideCharacter takes two cells, by which LPAD and RPAD measure (SQL Language Reference, "LPAD").
+var wideCharacter = regexp.MustCompile(`[\x{2E80}-\x{D7A3}\x{F900}-\x{FAFF}\x{FF01}-\x{FF60}\x{FFE0}-\x{FFE6}]`)
+
+// isNarrow reports whether an expression is sure to have no wide character in its text.
+func isNarrow(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return !wideCharacter.MatchString(e.Text)
+	case *program.Call:
+		if e.Name == "to_char" {
+			return !slices.ContainsFunc(e.Args, func(arg program.Expr) bool { return !isNarrow(arg) })
+		}
+	}
+	t := bind.TypeOf(e)
+	return t.IsNumeric() || t.IsTemporal()
 }
 
 func trimWith(name string) func(*call) value {

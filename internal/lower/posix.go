@@ -13,6 +13,8 @@ type javaRegex struct {
 	flags, body string
 	groups      int
 	refersBack  bool
+	// anchored says that it asks for the start of the text or of a line.
+	anchored bool
 	// matchesEmpty says that it may match nothing in the middle of a text.
 	matchesEmpty bool
 }
@@ -88,6 +90,7 @@ func (r *posixReader) element(skipsBlanks bool) error {
 		r.write(`\{`, "x")
 	case skipsBlanks && strings.TrimSpace(char) == "":
 	default:
+		r.anchored = r.anchored || char == "^"
 		r.usesLF = r.usesLF || char == "." || char == "$"
 		r.write(char, char)
 	}
@@ -109,6 +112,7 @@ func (r *posixReader) escape(char string) {
 		r.unicode = true
 		r.write(`\`+char, ".")
 	case strings.Contains("AZz", char):
+		r.anchored = r.anchored || char == "A"
 		r.write(`\`+char, "$")
 	case strings.Contains("123456789", char):
 		r.refersBack = true

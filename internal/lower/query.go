@@ -161,8 +161,9 @@ func (w queryWriter) branches(query program.Query, expected hints) []block {
 		for _, b := range blocks {
 			column = append(column, w.assume(b.columns[i], expected[name]))
 		}
-		column, common := w.unify(column)
-		for j, v := range column {
+		unified, common := w.unify(column)
+		common.kind = commonKind(column, common.kind)
+		for j, v := range unified {
 			v = w.settle(w.retype(v, common.hive))
 			v.shape = common
 			blocks[j].columns[i] = v

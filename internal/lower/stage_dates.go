@@ -1,10 +1,23 @@
 package lower
 
-import "scd2hive/internal/program"
+import (
+	"strings"
+	"time"
+
+	"scd2hive/internal/program"
+)
 
 var stageFormats = map[program.TypeKind]string{
 	program.DayType: "%yyyy-%mm-%dd", program.TimestampType: "%yyyy-%mm-%dd %hh:%nn:%ss", program.TimeType: "%hh:%nn:%ss",
 }
+
+var decimalFormats = map[program.TypeKind]string{program.DayType: "%yyyy%mm%dd", program.TimestampType: "%yyyy%mm%dd%hh%nn%ss"}
+
+var (
+	epoch = momentConstant(time.Unix(0, 0).UTC(), program.TimestampType)
+	// anyDay makes a timestamp of a time of day.
+	anyDay = textConstant("2001-01-01")
+)
 
 func stageDates() []function {
 	const invalid = "Text that does not fit the format stops the load; DataStage would carry on with an invalid value."
@@ -15,16 +28,21 @@ func stageDates() []function {
 		{"DateToString", takes(dateArg, optional, constantArg), timeToString(program.DayType), ""},
 		{"TimestampToString", takes(dateArg, optional, constantArg), timeToString(program.TimestampType), "`%nn` is minutes."},
 		{"TimeToString", takes(anyArg, optional, constantArg), timeToString(program.TimeType), ""},
-		{"DateToDecimal", takes(dateArg, optional, constantArg), dateToDecimal, ""},
+		{"DateToDecimal", takes(dateArg, optional, constantArg), timeToDecimal(program.DayType), "Not for a column with decimals."},
+		{"TimestampToDecimal", takes(dateArg, optional, constantArg), timeToDecimal(program.TimestampType), "Not for a column with decimals."},
+		{"DecimalToDate", takes(numberArg, optional, constantArg), decimalToTime(program.DayType), "Of a whole number."},
+		{"DecimalToTimestamp", takes(numberArg, optional, constantArg), decimalToTime(program.TimestampType), "Of a whole number."},
 		{"TimestampToTime", takes(dateArg), func(c *call) value { return c.cast(c.args[0], timeOfDay.legacy(), program.DataStage) }, ""},
 		{"TimestampFromDateTime", takes(dateArg, anyArg), func(c *call) value { return c.atTime(c.day(0), c.args[1]) }, ""},
 		{"YearFromDate", takes(dateArg), direct(smallInt(4), "year({1})"), ""},
 		{"MonthFromDate", takes(dateArg), direct(smallInt(2), "month({1})"), ""},
-		{"MonthDayFromDate", takes(dateArg), direct(smallInt(2), "day({1})"), ""},
+		{"MonthDayFromDate", takes(dateArg), func(c *call) value { return c.dayOfMonth(c.args[0]) }, ""},
 		{"YeardayFromDate", takes(dateArg), counted(dayOfYearField), ""},
 		{"JulianDayFromDate", takes(dateArg), counted(julianField), ""},
 		{"WeekdayFromDate", takes(dateArg, optional, constantArg), weekdayFromDate, "From 0, which is Sunday unless another day is named."},
 		{"DaysInMonth", takes(dateArg), direct(smallInt(2), "day(last_day({1}))"), ""},
+		{"DaysInYear", takes(dateArg), direct(smallInt(3), "datediff(last_day(add_months(trunc({1}, 'YYYY'), 11)), date_sub(trunc({1}, 'YYYY'), 1))"), ""},
+		{"MidnightSecondsFromTime", takes(anyArg), func(c *call) value { return c.secondOfDay(c.wholeSeconds(c.atTime(anyDay, c.args[0]))) }, ""},
 		{"HoursFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 1, 2) as int)"), ""},
 		{"MinutesFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 4, 2) as int)"), ""},
 		{"SecondsFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 7, 2) as int)"), ""},
@@ -36,6 +54,8 @@ func stageDates() []function {
 		{"TimestampOffsetByComponents", takes(dateArg, intArg, intArg, intArg, numberArg, numberArg, numberArg), timestampOffset, ""},
 		{"TimestampOffsetBySeconds", takes(dateArg, numberArg), func(c *call) value { return c.addSeconds(c.moment(0), c.args[1]) }, ""},
 		{"TimestampFromSecondsSince", takes(numberArg, dateArg), func(c *call) value { return c.addSeconds(c.moment(1), c.args[0]) }, ""},
+		{"TimestampFromTimet", takes(numberArg), func(c *call) value { return c.addSeconds(epoch, c.truncate(c.args[0], 0)) }, "In UTC."},
+		{"TimetFromTimestamp", takes(dateArg), func(c *call) value { return c.secondsBetween(c.wholeSeconds(c.args[0]), epoch) }, "In UTC."},
 		{"DaysSinceFromDate", takes(dateArg, dateArg), func(c *call) value { return c.calendarDaysBetween(c.args[0], c.args[1]) }, "The first less the second."},
 		{"SecondsSinceFromTimestamp", takes(dateArg, dateArg), func(c *call) value { return c.secondsBetween(c.args[0], c.args[1]) }, "The first less the second."},
 	}
@@ -46,16 +66,31 @@ func (c *call) day(index int) value { return c.asDay(c.args[index]).as(program.D
 func (c *call) moment(index int) value { return c.asTimestamp(c.args[index]).as(program.TimestampType) }
 
 func stringToTime(kind program.TypeKind) func(*call) value {
+	return func(c *call) value { return c.readTime(c.args[0], c.option(1, stageFormats[kind]), kind) }
+}
+
+func (c *call) readTime(text value, format string, kind program.TypeKind) value {
+	mask, err := stageMask(format)
+	switch {
+	case err != nil:
+		return c.unsupported(err.Error())
+	case mask.has(shortYearField):
+		return c.unsupported("a two-digit year, whose century is a setting of the job,")
+	}
+	return c.toTime(c.parseDate(text, mask, format, kind), program.Type{Kind: kind})
+}
+
+// decimalToTime gives the number back the zeros that its first field may begin with.
+func decimalToTime(kind program.TypeKind) func(*call) value {
 	return func(c *call) value {
-		format := c.option(1, stageFormats[kind])
-		mask, err := stageMask(format)
-		switch {
-		case err != nil:
-			return c.unsupported(err.Error())
-		case mask.has(shortYearField):
-			return c.unsupported("a two-digit year, whose century is a setting of the job,")
+		format := c.option(1, decimalFormats[kind])
+		if c.args[0].scale > 0 && c.args[0].hive != hiveNumber {
+			return c.unsupported("a number that has decimals")
 		}
-		return c.toTime(c.parseDate(c.args[0], mask, format, kind), program.Type{Kind: kind})
+		width := intConstant(len(strings.ReplaceAll(format, "%", "")))
+		digits := c.strict(filledText, "concat(repeat('0', {2} - length({1})), {1})", c.shortDecimal(c.args[0]), width)
+		digits.name = c.args[0].name
+		return c.readTime(digits, format, kind)
 	}
 }
 
@@ -66,18 +101,23 @@ func timeToString(kind program.TypeKind) func(*call) value {
 			return c.unsupported(err.Error())
 		}
 		if kind == program.TimeType {
-			return c.formatDate(c.atTime(textConstant("2001-01-01"), c.args[0]), mask)
+			return c.formatDate(c.atTime(anyDay, c.args[0]), mask)
 		}
 		return c.formatDate(c.args[0], mask)
 	}
 }
 
-func dateToDecimal(c *call) value {
-	mask, err := stageMask(c.option(1, "%yyyy%mm%dd"))
-	if err != nil {
-		return c.unsupported(err.Error())
+func timeToDecimal(kind program.TypeKind) func(*call) value {
+	return func(c *call) value {
+		mask, err := stageMask(c.option(1, decimalFormats[kind]))
+		switch {
+		case err != nil:
+			return c.unsupported(err.Error())
+		case c.conversion.Value == c.node && c.conversion.To.Scale > 0:
+			return c.unsupported("a column that has decimals, among which DataStage would put the last digits,")
+		}
+		return c.asNumberOf(c.formatDate(c.args[0], mask), decimal(bigintDigits, 0))
 	}
-	return c.asNumberOf(c.formatDate(c.args[0], mask), decimal(bigintDigits, 0))
 }
 
 func (l *lowerer) atTime(day, clock value) value {

@@ -21,16 +21,22 @@ func stageNumbers() []function {
 		{"Div", takes(numberArg, numberArg), func(c *call) value { return c.truncate(c.divide(c.args[0], c.args[1]), 0) }, ""},
 		{"Pwr", takes(numberArg, numberArg), power, "Also `**` and `^`."},
 		{"Sqrt", takes(numberArg), approximately("sqrt({1})"), ""},
+		{"Exp", takes(numberArg), approximately("exp({1})"), ""},
+		{"Ln", takes(numberArg), approximately("ln({1})"), ""},
+		{"Log10", takes(numberArg), approximately("log10({1})"), ""},
+		{"BitAnd", takes(numberArg, numberArg), bitAnd, ""},
 		{"Min", takes(lazyArg, lazyArg), extreme("least"), ""},
 		{"Max", takes(lazyArg, lazyArg), extreme("greatest"), ""},
-		{"AsInteger", takes(numberArg), func(c *call) value { return c.truncate(c.args[0], 0) }, "Truncates."},
+		{"AsInteger Int", takes(numberArg), func(c *call) value { return c.truncate(c.args[0], 0) }, "Truncates."},
 		{"AsDouble AsFloat DecimalToDFloat", takes(numberArg), func(c *call) value { return c.convert(c.args[0], floating) }, ""},
 		{
 			"StringToDecimal DecimalToDecimal DFloatToDecimal", takes(numberArg, optional, constantArg), toDecimal,
 			"With a rounding other than trunc_zero, only where the column's scale is known.",
 		},
 		{"DecimalToString", takes(numberArg, optional, constantArg), decimalToString, "Padded with zeros, and up for review, without suppress_zero."},
-		{"IsValid", takes(constantArg, textArg, optional, constantArg), isValid, "For dates, timestamps, integers, decimals and floats."},
+		{"IsValid", takes(constantArg, lazyArg, optional, constantArg), isValid, "For dates, timestamps, integers, decimals and floats."},
+		{"IsValidDate", takes(lazyArg), validTime("date"), "Of `StringToDate`, it tests the text and does not stop the load. So does `IsValid`."},
+		{"IsValidTimestamp", takes(lazyArg), validTime("timestamp"), "Likewise, of `StringToTimestamp`."},
 	}
 }
 
@@ -77,22 +83,50 @@ func decimalToString(c *call) value {
 	return c.formatNumber(v, numberMask{whole: strings.Repeat("0", max(v.whole, 1)), point: true, fraction: strings.Repeat("0", v.scale)})
 }
 
+var timeKinds = map[string]program.TypeKind{"date": program.DayType, "timestamp": program.TimestampType}
+
+func validTime(name string) func(*call) value {
+	return func(c *call) value { return c.isTime(c.node.Args[0], name, stageFormats[timeKinds[name]]) }
+}
+
+// isTime looks through a conversion from text. In DataStage that gives an invalid value for the test to find.
+func (c *call) isTime(e program.Expr, name, format string) value {
+	kind := timeKinds[name]
+	if conversion, ok := e.(*program.Call); ok && conversion.Name == "stringto"+name && len(conversion.Args) > 0 {
+		e, format = conversion.Args[0], stageFormats[kind]
+		if len(conversion.Args) > 1 {
+			given := c.argument(conversion.Args[1], constantArg)
+			if given.text == nil {
+				return c.unsupported("a format that is not a constant")
+			}
+			format = *given.text
+		}
+	}
+	mask, err := stageMask(format)
+	if err == nil {
+		err = mask.checkReadable()
+	}
+	if err != nil {
+		return c.unsupported(err.Error())
+	}
+	v := c.expr(e, program.TextType)
+	if v.legacy().IsTemporal() {
+		return c.nullTest(v, "is not null")
+	}
+	_, valid := c.readsAs(c.settle(c.stageText(v)), mask, kind)
+	return sure(c.build(truth, "coalesce({1}, false)", valid))
+}
+
 func isValid(c *call) value {
-	text, name := c.settle(c.args[1]), strings.ToLower(strings.ReplaceAll(c.option(0, ""), " ", ""))
+	name := strings.ToLower(strings.ReplaceAll(c.option(0, ""), " ", ""))
+	if kind, ok := timeKinds[name]; ok {
+		return c.isTime(c.node.Args[1], name, c.option(2, stageFormats[kind]))
+	}
+	text := c.settle(c.argument(c.node.Args[1], textArg))
 	matches := func(pattern string) value { return c.infix(truth, text, "rlike", textConstant(pattern), comparison) }
 	var valid value
 	var precision, scale, bits int
 	switch {
-	case name == "date" || name == "timestamp":
-		kind := map[string]program.TypeKind{"date": program.DayType, "timestamp": program.TimestampType}[name]
-		mask, err := stageMask(c.option(2, stageFormats[kind]))
-		if err == nil {
-			err = mask.checkReadable()
-		}
-		if err != nil {
-			return c.unsupported(err.Error())
-		}
-		_, valid = c.readsAs(text, mask, kind)
 	case name == "decimal" || name == "dfloat" || name == "sfloat":
 		valid = matches(`^ *` + numberPattern + ` *\z`)
 	case scans(name, "decimal[%d,%d]", &precision, &scale), scans(name, "decimal[%d]", &precision):

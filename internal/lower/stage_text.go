@@ -70,7 +70,7 @@ func (l *lowerer) shortDecimal(v value) value {
 	if v.hive.isFloat() {
 		v = l.narrow(v, hiveNumber)
 	}
-	text := l.convert(v, filledText)
+	text := l.digitText(v)
 	if v.hive.scale == 0 {
 		return text
 	}

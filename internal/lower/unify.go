@@ -66,6 +66,17 @@ func (l *lowerer) unifyTexts(values []value) ([]value, shape) {
 	return values, result
 }
 
+// commonKind is the type of a CASE or a set operator: CHAR if every branch is a CHAR or a literal, all of one length.
+func commonKind(branches []value, unified program.TypeKind) program.TypeKind {
+	i := slices.IndexFunc(branches, func(v value) bool { return v.kind == program.CharType && !v.null })
+	if i < 0 || slices.ContainsFunc(branches, func(v value) bool {
+		return !v.null && (v.kind != program.CharType && v.text == nil || v.width != branches[i].width)
+	}) {
+		return unified
+	}
+	return program.CharType
+}
+
 func (l *lowerer) unifyTimes(values []value) ([]value, shape) {
 	result := calendarDay
 	for _, v := range values {

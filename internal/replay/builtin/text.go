@@ -29,12 +29,15 @@ var oracleText = map[string]definition{
 		slices.Reverse(runes)
 		return value.Varchar(string(runes))
 	}},
-	"replace":   {2, true, func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) }},
-	"translate": {3, false, func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) }},
-	"nls_upper": {1, false, recase(strings.ToUpper)},
-	"nls_lower": {1, false, recase(strings.ToLower)},
-	"to_clob":   {1, false, toChar},
-	"to_nchar":  {1, false, toChar},
+	"replace":        {2, true, func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) }},
+	"translate":      {3, false, func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) }},
+	"nls_upper":      {1, false, recase(strings.ToUpper)},
+	"nls_lower":      {1, false, recase(strings.ToLower)},
+	"substrb":        {2, false, substrb},
+	"instrb":         counting(2, func(c *call) int { return occurrence(c.octets(0), c.octets(1), c.intOr(2, 1), c.intOr(3, 1)) }),
+	"to_single_byte": {1, false, func(c *call) value.Value { return value.Varchar(strings.Map(singleByte, c.text(0))) }},
+	"to_clob":        {1, false, toChar},
+	"to_nchar":       {1, false, toChar},
 }
 
 func recase(change func(string) string) func(*call) value.Value {
@@ -78,13 +81,16 @@ func slice(runes []rune, from, count int) string {
 	return string(runes[from:min(len(runes), from+count)])
 }
 
-func substr(c *call) value.Value {
-	runes, position := c.runes(0), c.int(1)
+func substr(c *call) value.Value { return value.Varchar(c.part(c.runes(0))) }
+
+// part is what the position and length of a SUBSTR pick.
+func (c *call) part(runes []rune) string {
+	position := c.int(1)
 	from := max(position-1, 0)
 	if position < 0 {
 		from = len(runes) + position
 	}
-	return value.Varchar(slice(runes, from, c.intOr(2, len(runes))))
+	return slice(runes, from, c.intOr(2, len(runes)))
 }
 
 func instr(c *call) value.Value {
@@ -109,13 +115,55 @@ func occurrence(text, part []rune, start, nth int) int {
 
 func pad(join func(text, filler string) string) func(*call) value.Value {
 	return func(c *call) value.Value {
-		runes, width, pattern := c.runes(0), c.size(1), []rune(c.textOr(2, " "))
+		text, room, pattern := c.text(0), c.size(1), []rune(c.textOr(2, " "))
+		for at, r := range text {
+			if cells(r) > room {
+				return value.Varchar(join(text[:at], strings.Repeat(" ", room)))
+			}
+			room -= cells(r)
+		}
 		var filler []rune
-		for i := 0; i < width-len(runes) && len(pattern) > 0; i++ {
+		for i := 0; i < room && len(pattern) > 0; i++ {
 			filler = append(filler, pattern[i%len(pattern)])
 		}
-		return value.Varchar(join(slice(runes, 0, width), string(filler)))
+		return value.Varchar(join(text, string(filler)))
 	}
+}
+
+// cells is the width of a character on a screen.
+func cells(r rune) int {
+	if r >= 0x2E80 && r <= 0xD7A3 || r >= 0xF900 && r <= 0xFAFF || r >= '！' && r <= '｠' || r >= '￠' && r <= '￦' {
+		return 2
+	}
+	return 1
+}
+
+func singleByte(r rune) rune {
+	switch {
+	case r == '\u3000':
+		return ' '
+	case r >= '！' && r <= '～':
+		return r - '！' + '!'
+	}
+	return r
+}
+
+// octets gives each byte of a text as a rune, so that positions count bytes.
+func (c *call) octets(i int) []rune {
+	var runes []rune
+	for _, b := range []byte(c.text(i)) {
+		runes = append(runes, rune(b))
+	}
+	return runes
+}
+
+// substrb gives a blank for each byte of a character that is cut.
+func substrb(c *call) value.Value {
+	var piece []byte
+	for _, b := range c.part(c.octets(0)) {
+		piece = append(piece, byte(b))
+	}
+	return value.Varchar(strings.ReplaceAll(string([]rune(string(piece))), string(unicode.ReplacementChar), " "))
 }
 
 func replace(text, old, with string) string {

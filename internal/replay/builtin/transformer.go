@@ -121,7 +121,12 @@ var transformerValues = map[string]definition{
 	"sqrt":        {1, false, unary((*apd.Context).Sqrt)},
 	"pwr":         {2, false, binary((*apd.Context).Pow)},
 	"div":         {2, false, binary((*apd.Context).QuoInteger)},
-	"asinteger":   {1, false, func(c *call) value.Value { return c.check(value.Round(c.args[0], 0, apd.RoundDown)) }},
+	"asinteger":   {1, false, wholePart},
+	"int":         {1, false, wholePart},
+	"exp":         oracleNumbers["exp"],
+	"ln":          oracleNumbers["ln"],
+	"log10":       {1, false, unary((*apd.Context).Log10)},
+	"bitand":      oracleNumbers["bitand"],
 
 	"stringtodecimal":  {1, false, firstNumber},
 	"decimaltodecimal": {1, false, firstNumber},
@@ -129,8 +134,24 @@ var transformerValues = map[string]definition{
 	"dfloattodecimal":  {1, false, firstNumber},
 	"asdouble":         {1, false, firstNumber},
 	"asfloat":          {1, false, firstNumber},
-	"num":              {1, false, func(c *call) value.Value { _, err := c.args[0].AsNumber(); return value.Bool(err == nil) }},
-	"isvalid":          {2, false, isValid},
+	"num":              {1, false, isNumber},
+	"isvalid":          {2, true, isValid},
+	"isvaliddate":      validAs("date"),
+	"isvalidtimestamp": validAs("timestamp"),
+}
+
+func isNumber(c *call) value.Value {
+	_, err := c.args[0].AsNumber()
+	return value.Bool(err == nil || strings.Trim(c.text(0), " ") == "")
+}
+
+func wholePart(c *call) value.Value { return c.check(value.Round(c.args[0], 0, apd.RoundDown)) }
+
+func validAs(kind string) definition {
+	return definition{1, true, func(c *call) value.Value {
+		c.args = []value.Value{value.Text(kind), c.args[0]}
+		return isValid(c)
+	}}
 }
 
 func consisting(of func(rune) bool) definition {
@@ -149,6 +170,8 @@ func firstNumber(c *call) value.Value { return c.number(0) }
 func isValid(c *call) value.Value {
 	var err error
 	switch kind := strings.ToLower(c.text(0)); {
+	case c.args[1].IsNull():
+		return value.Bool(false)
 	case !c.args[1].IsText(), strings.Contains(kind, "string"):
 	case kind == "date":
 		_, err = c.maskOf(c.textOr(2, dateFormat), TransformerMask).parse(c.text(1), c.now())

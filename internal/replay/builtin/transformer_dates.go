@@ -13,6 +13,8 @@ const (
 	dateFormat      = "%yyyy-%mm-%dd"
 	timeFormat      = "%hh:%nn:%ss"
 	timestampFormat = dateFormat + " " + timeFormat
+	dateDigits      = "%yyyy%mm%dd"
+	timestampDigits = dateDigits + "%hh%nn%ss"
 )
 
 var transformerDates = map[string]definition{
@@ -44,10 +46,17 @@ var transformerDates = map[string]definition{
 		ofDay := c.check(c.args[1].As(program.Type{Kind: program.TimeType})).Time()
 		return value.At(value.TimestampKind, c.time(0).Truncate(day).Add(ofDay.Sub(ofDay.Truncate(day))))
 	}},
-	"datetodecimal": {1, false, func(c *call) value.Value {
-		return c.check(formatting("%yyyy%mm%dd")(c).AsNumber())
-	}},
-	"juliandayfromdate": counting(1, func(c *call) int { return element{field: julian}.number(c.time(0)) }),
+	"datetodecimal":      {1, false, toDecimal(dateDigits)},
+	"timestamptodecimal": {1, false, toDecimal(timestampDigits)},
+	"decimaltodate":      {1, false, fromDecimal(value.DayKind, dateDigits)},
+	"decimaltotimestamp": {1, false, fromDecimal(value.TimestampKind, timestampDigits)},
+	"timestampfromtimet": {1, false, func(c *call) value.Value { return c.at(value.TimestampKind, time.Unix(int64(c.int(0)), 0).UTC()) }},
+	"timetfromtimestamp": counting(1, func(c *call) int { return int(c.time(0).Unix()) }),
+	"daysinyear": counting(1, func(c *call) int {
+		return time.Date(c.time(0).Year(), time.December, 31, 0, 0, 0, 0, time.UTC).YearDay()
+	}),
+	"midnightsecondsfromtime": counting(1, func(c *call) int { return int(c.time(0).Sub(c.time(0).Truncate(day)) / time.Second) }),
+	"juliandayfromdate":       counting(1, func(c *call) int { return element{field: julian}.number(c.time(0)) }),
 	"datefromjulianday": {1, false, func(c *call) value.Value {
 		return c.at(value.DayKind, time.Unix(0, 0).UTC().AddDate(0, 0, c.int(0)-julianEpoch))
 	}},
@@ -86,6 +95,19 @@ func parsing(kind value.Kind, format string) func(*call) value.Value {
 func formatting(format string) func(*call) value.Value {
 	return func(c *call) value.Value {
 		return c.formatted(c.maskOf(c.textOr(1, format), TransformerMask))
+	}
+}
+
+func toDecimal(format string) func(*call) value.Value {
+	return func(c *call) value.Value { return c.check(formatting(format)(c).AsNumber()) }
+}
+
+func fromDecimal(kind value.Kind, format string) func(*call) value.Value {
+	return func(c *call) value.Value {
+		layout, digits := c.textOr(1, format), c.number(0).Plain()
+		zeros := strings.Repeat("0", max(len(layout)-strings.Count(layout, "%")-len(digits), 0))
+		c.args = []value.Value{value.Text(zeros + digits), value.Text(layout)}
+		return parsing(kind, format)(c)
 	}
 }
 
