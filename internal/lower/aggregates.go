@@ -42,6 +42,9 @@ func (c *call) aggregate(result shape, name string, args ...value) value {
 	case c.node.Distinct && (name == "count" || name == "sum"):
 		template = name + "(distinct {1})"
 	}
+	if c.node.Over != nil {
+		args = mapped(args, func(v value) value { return pinned(c.settle(v)) })
+	}
 	result.unpadded = false
 	v := c.build(result, template, args...)
 	if v.readsRow = true; c.node.Over != nil {
@@ -54,7 +57,7 @@ func (l *lowerer) window(over *program.Window) string {
 	var clauses, partition []string
 	for _, e := range over.PartitionBy {
 		if v := l.exact(l.expr(e, program.UnknownType)); v.readsRow {
-			partition = append(partition, v.sql)
+			partition = append(partition, pinned(v).sql)
 		}
 	}
 	if len(partition) > 0 {
@@ -78,7 +81,7 @@ func (l *lowerer) order(orders []program.Order) string {
 		if !v.readsRow || slices.Contains(seen, v.sql) {
 			continue
 		}
-		key := v.sql
+		key := pinned(v).sql
 		if order.Descending {
 			key += " desc"
 		}

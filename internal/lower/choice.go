@@ -56,6 +56,10 @@ func keepsUnknown(values []value) bool {
 // choose writes a CASE. A result beyond the tests is the ELSE.
 func (l *lowerer) choose(tests, results []value) value {
 	results, result := l.alternatives(results)
+	if result.hive == hiveBigint {
+		// Hive fails on an int where it has dropped the other branches, and would drop a cast of the whole as needless.
+		results = mapped(results, func(v value) value { return l.retype(v, hiveBigint) })
+	}
 	otherwise := l.nullOf(result)
 	if len(results) > len(tests) {
 		otherwise = results[len(tests)]

@@ -45,12 +45,12 @@ func (l *lowerer) layOut(b block) string {
 	return text
 }
 
-// pinned casts a calculated number to its own type. Without its optimizer, Hive puts in constants after it has fixed
+// pinned casts a calculated decimal to its own type. Without its optimizer, Hive puts in constants after it has fixed
 // the types, as for "qty * price ... where qty = 1", and then fails or stores the digits with the point moved.
 func pinned(v value) value {
 	holds := func(part string) bool { return strings.Contains(v.sql, part) }
 	isCast := v.binds == atom && strings.HasPrefix(v.sql, "cast(")
-	if v.hive.name != decimalName && v.hive != hiveBigint || isCast || !slices.ContainsFunc([]string{"case ", " + ", " - ", " * ", " / ", " % "}, holds) {
+	if v.hive.name != decimalName || isCast || !slices.ContainsFunc([]string{"case ", " + ", " - ", " * ", " / ", " % "}, holds) {
 		return v
 	}
 	v.sql, v.binds = "cast("+v.sql+" as "+v.hive.String()+")", atom
