@@ -186,6 +186,8 @@ func TestNamesWithoutDefinitions(t *testing.T) {
 		{"positional from a hash, a MINUS and an update", `update h set c = (select s.z from s where s.k = h.k) where exists (
 				select 1 from s where standard_hash(h.a || '|') <> standard_hash(s.x || '|') and s.k in (select s.y from s minus select o.b from h o));
 			insert into h select s.k, s.x, s.y, s.z from s;`, "h[k a b c] select s.k, s.x, s.y, s.z from s", finding.GuessedLayout},
+		{"positional finds the surrogate key", `update h set live = 0 where sk in (select o.sk from h o join s on s.k = o.k);
+			insert into h select sq.nextval, s.k, 1 from s;`, "h[sk k live] select sq.nextval as column_1, s.k, 1 as column_3 from s", finding.GuessedLayout},
 		{"positional from clues", `update h set ends = sysdate, live = 'N' where live = 'Y' and exists (select 1 from s where s.code = h.k);
 			insert into h select s.code, s.size_m, sysdate - 1, date '9999-12-31', 'Y' from s;`,
 			"h[k size_m column_3 ends live] select s.code, s.size_m, sysdate - 1 as column_3, date '9999-12-31' as column_4, 'Y' as column_5 from s", finding.GuessedLayout},

@@ -62,8 +62,8 @@ func (b *binder) chosenColumns(t *table, items []program.Item, rows *result) []s
 	}
 	// The made-up name of an item moves when a star before it grows; its distance from the end does not.
 	key := func(i int) string {
-		if items[i].Name == madeUpName(i) {
-			return madeUpName(len(items) - i)
+		if items[i].Name == MadeUpName(i) {
+			return MadeUpName(len(items) - i)
 		}
 		return items[i].Name
 	}
@@ -109,6 +109,10 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 			return !computed(item) && len(c.Name) > 2 && (strings.HasSuffix(item.Name, "_"+c.Name) || strings.HasSuffix(c.Name, "_"+item.Name))
 		},
 		func(item program.Item, c *column) bool {
+			_, generated := item.Value.(*program.NextValue)
+			return generated && !starred && !c.updated && (c.Type.Kind == program.UnknownType || c.Type.IsNumeric()) && onlyMeetsItself(c)
+		},
+		func(item program.Item, c *column) bool {
 			return computed(item) && c.Type.Kind != program.UnknownType && family(c.Type) == family(b.types.of(item.Value)) &&
 				(!starred || len(c.partners) == 0)
 		},
@@ -116,6 +120,11 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 			return computed(item) && c.Type.Kind == program.UnknownType && !starred && len(c.partners) == 0
 		},
 	}
+}
+
+// onlyMeetsItself reports whether a column is compared, but with no column of another name, as a surrogate key is.
+func onlyMeetsItself(c *column) bool {
+	return len(c.partners) > 0 && !slices.ContainsFunc(c.partners, func(partner string) bool { return partner != c.Name })
 }
 
 func isConstant(e program.Expr) bool {

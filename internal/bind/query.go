@@ -118,7 +118,7 @@ func (b *binder) publish(items []program.Item) {
 	for i, item := range items {
 		if first, ok := r.index[item.Name]; !ok || first != i {
 			if item.Name == "" {
-				item.Name = madeUpName(i)
+				item.Name = MadeUpName(i)
 			}
 			items[i].Name = unique(item.Name, func(name string) bool { _, taken := r.index[name]; return taken })
 			r.index[items[i].Name] = i
@@ -127,7 +127,8 @@ func (b *binder) publish(items []program.Item) {
 	}
 }
 
-func madeUpName(position int) string { return fmt.Sprintf("column_%d", position+1) }
+// MadeUpName is the name that an item gets if it has none.
+func MadeUpName(position int) string { return fmt.Sprintf("column_%d", position+1) }
 
 func (b *binder) sortKey(key program.Expr, items []program.Item, s *scope) program.Expr {
 	switch k := key.(type) {

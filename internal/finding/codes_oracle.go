@@ -41,6 +41,9 @@ var (
 	ErrorHandling = declare("error-handling", NeedsReview,
 		"The job deals with an error or undoes work in a way that the HQL does not: a Hive load either completes or changes nothing.",
 		"Check whether the job relies on this on an ordinary night. If it does, write the condition into its statements.")
+	FallingSequence = declare("falling-sequence", NeedsReview,
+		"A sequence counts down. The HQL counts up from the highest value in the table, so it may reach numbers that another table or job uses.",
+		"Check that the keys may rise, and that 0 and the numbers near it are free.")
 	SessionSetting = declare("session-setting", NeedsReview,
 		"The job changes a setting of its session that decides how values are compared or converted. The HQL assumes Oracle's defaults.",
 		"Write the effect into the statements, as with UPPER on both sides of a comparison, or accept the finding if the load does not depend on it.")

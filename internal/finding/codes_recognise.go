@@ -135,6 +135,9 @@ var (
 	StampNotRenewed = declare("stamp-not-renewed", NeedsReview,
 		"The job rebuilds the table and stamps every row with the run's date or number. The HQL stamps only the rows that it closes or inserts.",
 		"Check that nothing reads the stamp to tell whether the load has run.")
+	EmptyVersionsKept = declare("empty-versions-kept", NeedsReview,
+		"The job rebuilds the table without the versions that end as soon as they start, or before. The HQL keeps every closed version.",
+		"Check that readers of the table can bear such versions, which come of two changes in one day.")
 	MarksAssumed = declare("marks-assumed", NeedsReview,
 		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
 		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")
@@ -166,6 +169,9 @@ var (
 	VariableOpenEnd = declare("variable-open-end", Blocks,
 		"The end date of an open row is a parameter, or an expression whose value is not certain, such as a year of two digits. The guards and checks need to know it.",
 		"Give the parameter its value in scd2hive.yaml, or spell the date out in the job.")
+	UnreadHistory = declare("unread-history", Blocks,
+		"The job seems to keep versions, but in a way that fits no reading of its end date and its flag.",
+		"Spell out the values that mark the current row, or assign the roles by hand.")
 	DerivedHistory = declare("derived-history", Blocks,
 		"The job works out whole histories in a query, with LEAD or by rebuilding the table, instead of closing and inserting versions. It needs no template.",
 		"Port the query itself to an INSERT OVERWRITE.")

@@ -32,7 +32,7 @@ type attempt struct {
 
 func (r *Recogniser) newAttempt(cut *night.Night, target program.TableName) *attempt {
 	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, target)}
-	a.modeller = modeller{survey.Take(a.inlined.Steps, target, a.inlined.Followed), r.index.Table(target)}
+	a.modeller = modeller{Survey: survey.Take(a.inlined.Steps, target, a.inlined.Followed), table: r.index.Table(target)}
 	return a
 }
 
@@ -66,7 +66,7 @@ func (r *Recogniser) attempt(request night.Request) *Load {
 	return load
 }
 
-func (a *attempt) recognise() *Load {
+func (a *attempt) asUsual() *Load {
 	ends, flags := a.ends(), a.flags()
 	if len(ends)+len(flags) == 0 {
 		return a.withoutBookkeeping()
@@ -271,7 +271,9 @@ func (a *attempt) variableEnd() string {
 	return append(a.ranked(func(column program.ColumnDef) int {
 		inserted := a.Inserted[column.Name]
 		fixed := inserted.Has(survey.Computed) && !inserted.Has(survey.Clocked|survey.Generated) && len(inserted.Inputs)+len(inserted.Reads) == 0
-		return points(fixed && a.LooksUp && moves(a.Updated[column.Name]) && (a.tests(column.Name).ForOwnValue || a.tests(column.Name).Ordered), 1)
+		tests := a.tests(column.Name)
+		findsRows := tests.ForOwnValue && (a.LooksUp || len(a.Matches) > 0) || tests.Ordered && a.LooksUp
+		return points(fixed && findsRows && moves(a.Updated[column.Name]), 1)
 	}), "")[0]
 }
 

@@ -14,7 +14,8 @@ import (
 // modeller proposes which columns do the bookkeeping. Names only break ties: the trace has the last word.
 type modeller struct {
 	*survey.Survey
-	table *program.Table
+	table     *program.Table
+	setsAside bool
 }
 
 var (
@@ -185,12 +186,12 @@ func (m modeller) isGenerated(column program.ColumnDef) bool {
 		return identifies || !column.Type.IsText() && !column.Type.IsTemporal() && hinted(column.Name, keyHints)
 	}
 	return identifies && (slices.Contains(inserted.Functions, "sys_guid") ||
-		!inserted.Has(survey.Computed) && inserted.Constant(func(l *program.Literal) bool { return !isNull(l) }) == nil)
+		!inserted.Has(survey.Computed) && inserted.Constant(isValue) == nil)
 }
 
 // model returns the model with the given end and flag, and no keys yet.
 func (m modeller) model(to, flag string) trace.Model {
-	model := trace.Model{Table: m.table, To: to, Flag: flag, Defaulted: map[string]*program.Literal{}}
+	model := trace.Model{Table: m.table, To: to, Flag: flag, SetsAside: m.setsAside, Defaulted: map[string]*program.Literal{}}
 	if to != "" {
 		model.OpenEnd = m.openEnd(to)
 		if converted := constant.As(model.OpenEnd, columnType(m.table, to)); converted != nil {

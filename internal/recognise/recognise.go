@@ -123,6 +123,6 @@ func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 // keepsHistory reports whether a table looks like a history table, which is then a load of its own.
 func (r *Recogniser) keepsHistory(table program.TableName) bool {
 	cut := r.index.Cut(night.Request{Target: table, Runs: r.index.Writers(table)[:1]})
-	m := modeller{survey.Take(cut.Steps, table, cut.WorkTables), r.index.Table(table)}
+	m := modeller{Survey: survey.Take(cut.Steps, table, cut.WorkTables), table: r.index.Table(table)}
 	return len(m.Inserts) > 0 && slices.ContainsFunc(m.ends(), func(to string) bool { return m.deliberate(m.model(to, "")) })
 }

@@ -94,6 +94,14 @@ func checkJob(t *testing.T, want, job string) {
 	}
 }
 
+func TestUnnamedValuesAreNamedAfterTheirColumns(t *testing.T) {
+	project := read(`truncate table src; insert into src (k, a, b) select id, 'x', 1 from lkp union all select k, 'y', 2 from lst; $USUAL`)
+	load := recognise.New(project, nil).Load(program.TableName{Name: "dim"}, nil)
+	if source := program.FormatQuery(load.Mapping.Source); strings.Contains(source, "column_") || !strings.Contains(source, "'y' as a") {
+		t.Errorf("the source is %s", source)
+	}
+}
+
 // summary spells a load's kind, or its roles and its findings. Of a manual load it gives only what blocks it.
 func summary(load *recognise.Load) string {
 	if load.Kind != recognise.SCD2 {

@@ -47,6 +47,8 @@ type Library struct {
 	written map[string]map[string]bool
 	// fleeting holds the temporary tables that a commit empties.
 	fleeting map[string]bool
+	// falling holds the sequences that count down.
+	falling map[string]bool
 
 	allTables   []*program.Table
 	allViews    []*view
@@ -86,6 +88,7 @@ func NewLibrary(files []*File) *Library {
 		bodies: map[string][]*unit{}, specifications: map[string][]*unit{},
 		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
+		falling: map[string]bool{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -103,6 +106,9 @@ func NewLibrary(files []*File) *Library {
 func (l *Library) gather(file *File) {
 	key := strings.ToLower(file.name)
 	l.scripts[key] = append(l.scripts[key], file)
+	for _, sequence := range file.script.Falling {
+		l.falling[sequence] = true
+	}
 	for table, columns := range file.script.Written {
 		if l.written[table] == nil {
 			l.written[table] = map[string]bool{}

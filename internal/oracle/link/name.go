@@ -30,7 +30,7 @@ func (r *run) name(path []string, s *scope) program.Expr {
 	}
 	qualifier, last := path[len(path)-2], path[len(path)-1]
 	if last == "nextval" || last == "currval" {
-		return &program.NextValue{Sequence: r.synonym(qualifier), Current: last == "currval"}
+		return r.nextValue(r.synonym(qualifier), last == "currval")
 	}
 	if qualifier == "orchestrate" && r.host != nil && r.host.Bind != nil {
 		return r.hostColumn(last)
@@ -148,10 +148,17 @@ func (r *run) outsideName(path []string, s *scope) program.Expr {
 	switch {
 	case isOraclePackage(qualifier):
 		return &program.Call{Name: qualifier + "." + path[len(path)-1]}
-	case s == nil || r.outsiders[name] != nil || looksLikePackage(qualifier):
+	case s == nil || r.outsiders[name] != nil || looksLikePackage(qualifier) || r.looksLikeConstant(qualifier, path[len(path)-1]):
 		return r.outsideValue(name)
 	}
 	return &program.Column{Table: qualifier, Name: path[len(path)-1]}
+}
+
+func (r *run) nextValue(sequence string, current bool) program.Expr {
+	if r.library.falling[sequence] {
+		r.note(finding.FallingSequence, "the sequence %s counts down", sequence)
+	}
+	return &program.NextValue{Sequence: sequence, Current: current}
 }
 
 func isOraclePackage(name string) bool {
@@ -159,7 +166,15 @@ func isOraclePackage(name string) bool {
 }
 
 func looksLikePackage(name string) bool {
-	return hasWord(name, "pkg", "pck", "pckg", "pack", "package", "const", "constants", "globals", "util", "utils")
+	return hasWord(name, "pkg", "pck", "pckg", "pack", "package", "const", "consts", "constant", "constants", "global", "globals", "util", "utils")
+}
+
+// looksLikeConstant tells a package's constant from a column with a mistyped alias, by how it is named.
+func (r *run) looksLikeConstant(qualifier, name string) bool {
+	const longestAlias = 3
+	prefix, _, _ := strings.Cut(name, "_")
+	return len(qualifier) > longestAlias && len(r.library.tables[qualifier]) == 0 &&
+		(slices.Contains([]string{"c", "g", "k", "co", "gc", "gv", "con", "const"}, prefix) || hasWord(name, "max", "high", "open") && hasWord(name, "date", "dt"))
 }
 
 // hasWord reports whether one of a name's parts is one of the words.

@@ -11,7 +11,7 @@ import (
 )
 
 // otherObject passes a statement about an object that holds no rows of a load.
-func otherObject(in *lex.Reader) Statement {
+func (p *parser) otherObject(in *lex.Reader) Statement {
 	for in.AcceptAny("unique", "bitmap", "public", "shared", "bigfile", "smallfile", "temporary", "undo") {
 		continue
 	}
@@ -20,8 +20,22 @@ func otherObject(in *lex.Reader) Statement {
 		"cluster", "library", "pluggable") {
 		in.Unexpected()
 	}
+	if in.Accept("sequence") {
+		if in.Accept("if", "not", "exists"); in.Peek().IsName() {
+			if name := tableName(in); falls(in.Tokens[in.At:]) {
+				p.script.Falling = append(p.script.Falling, name.Name)
+			}
+		}
+	}
 	skipRest(in)
 	return &Harmless{Reason: "it changes no table's rows"}
+}
+
+// falls reports whether a sequence's options make it count down.
+func falls(options []lex.Token) bool {
+	in := lex.NewReader(options)
+	in.Until("increment")
+	return in.Accept("increment", "by", "-")
 }
 
 func (p *parser) truncate(in *lex.Reader) Statement {
@@ -36,7 +50,7 @@ func (p *parser) truncate(in *lex.Reader) Statement {
 
 func (p *parser) drop(in *lex.Reader) Statement {
 	if !in.Accept("table") {
-		return otherObject(in)
+		return p.otherObject(in)
 	}
 	in.Accept("if", "exists")
 	name := tableName(in)
@@ -62,7 +76,7 @@ func (p *parser) create(in *lex.Reader) Statement {
 		in.Expect("for")
 		return &CreateSynonym{Name: name, For: tableName(in)}
 	}
-	return otherObject(in)
+	return p.otherObject(in)
 }
 
 func createView(in *lex.Reader) Statement {
@@ -205,7 +219,7 @@ func (p *parser) alter(in *lex.Reader) Statement {
 		return disable
 	}
 	if !in.Accept("table") {
-		return otherObject(in)
+		return p.otherObject(in)
 	}
 	alter := &AlterTable{Name: tableName(in)}
 	if in.Accept("disable", "all", "triggers") {

@@ -17,6 +17,8 @@ type Script struct {
 	Listed map[string][]string
 	// Created and Dropped hold the line of the last CREATE TABLE and DROP TABLE of each bare name.
 	Created, Dropped map[string]int
+	// Falling are the sequences that count down.
+	Falling []string
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.
 	Examples map[string]string
 	// Computed holds the SQL*Plus variables that a query sets through NEW_VALUE.

@@ -65,23 +65,23 @@ func (d *deriver) rowlessTerms() (terms []*term.Term) {
 func (d *deriver) current() *term.Term {
 	var tests []*term.Term
 	if d.Flag != "" && (d.tested[d.Flag] || d.To == "") {
-		tests = append(tests, d.Apply(program.Equal, d.old(d.Flag), d.Literal(d.FlagOn)))
+		tests = append(tests, d.holds(d.Flag, d.Literal(d.FlagOn)))
 	}
 	if d.To != "" && (d.tested[d.To] || len(tests) == 0) {
-		open := []*term.Term{d.isOpen(d.of(d.newKey, d.To))}
+		open := []*term.Term{d.holds(d.To, d.of(d.newKey, d.To))}
 		if d.AlsoOpen != nil {
-			open = append(open, d.isOpen(d.Literal(d.AlsoOpen)))
+			open = append(open, d.holds(d.To, d.Literal(d.AlsoOpen)))
 		}
 		tests = append(tests, d.Apply(program.Or, open...))
 	}
 	return d.Apply(program.And, append(tests, d.scope...)...)
 }
 
-func (d *deriver) isOpen(end *term.Term) *term.Term {
-	if end == d.Null {
-		return d.Apply(program.IsNull, d.old(d.To))
+func (d *deriver) holds(column string, value *term.Term) *term.Term {
+	if value == d.Null {
+		return d.Apply(program.IsNull, d.old(column))
 	}
-	return d.Apply(program.Equal, d.old(d.To), end)
+	return d.Apply(program.Equal, d.old(column), value)
 }
 
 func (s *slotter) fillChange(m *mapping.Mapping) {

@@ -243,6 +243,7 @@ func (in *inliner) rowsOf(table program.TableName, from program.Relation, value 
 }
 
 func (in *inliner) inserted(step *program.Insert) *program.Select {
+	step = &program.Insert{Table: step.Table, Columns: step.Columns, Query: named(step.Query, step.Columns)}
 	items := program.Items(step.Query)
 	block, isBlock := step.Query.(*program.Select)
 	reuse := isBlock && !block.Distinct && (len(block.GroupBy) > 0 || !block.Aggregates())
@@ -264,6 +265,23 @@ func (in *inliner) inserted(step *program.Insert) *program.Select {
 		return &renamed
 	}
 	return rows
+}
+
+// named gives the items that the job leaves unnamed the names of the columns that they fill.
+func named(query program.Query, columns []string) program.Query {
+	if set, ok := query.(*program.SetOp); ok {
+		renamed := *set
+		renamed.Left, renamed.Right = named(set.Left, columns), named(set.Right, columns)
+		return &renamed
+	}
+	renamed := *query.(*program.Select)
+	renamed.Items = slices.Clone(renamed.Items)
+	for i, item := range renamed.Items[:min(len(columns), len(renamed.Items))] {
+		if item.Name == bind.MadeUpName(i) && !slices.ContainsFunc(renamed.Items, func(other program.Item) bool { return other.Name == columns[i] }) {
+			renamed.Items[i].Name = columns[i]
+		}
+	}
+	return &renamed
 }
 
 func (in *inliner) updated(table program.TableName, alias string, set []program.Assignment, where program.Expr) *program.Select {

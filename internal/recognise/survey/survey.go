@@ -4,6 +4,7 @@
 package survey
 
 import (
+	"maps"
 	"slices"
 
 	"scd2hive/internal/program"
@@ -103,6 +104,35 @@ func putsBack(steps []program.Step, target program.TableName, inserted map[strin
 		copies = copies || slices.Contains(flow.Copies, column)
 	}
 	return removes && copies
+}
+
+// SettingAside returns the survey of a job in which an insert that copies a row closes it, and an update that
+// overwrites the row opens the next version. It returns nil if no insert copies a date which an update moves.
+func (s *Survey) SettingAside() *Survey {
+	i := slices.IndexFunc(s.insertFlows, func(flows map[string]*Flow) bool {
+		for column, flow := range flows {
+			if slices.Contains(flow.Copies, column) && s.Updated[column].Has(Clocked|Supplied) {
+				return true
+			}
+		}
+		return false
+	})
+	if i < 0 {
+		return nil
+	}
+	aside := *s
+	aside.Inserted, aside.Updated = maps.Clone(s.Updated), map[string]*Flow{}
+	for column, flow := range s.insertFlows[i] {
+		if !slices.Contains(flow.Copies, column) {
+			aside.Updated[column] = flow
+		}
+	}
+	for _, flows := range slices.Concat(s.insertFlows[:i], s.insertFlows[i+1:]) {
+		for column, flow := range flows {
+			aside.Inserted[column] = either(aside.Inserted[column], flow)
+		}
+	}
+	return &aside
 }
 
 type scope struct {

@@ -14,8 +14,8 @@ import (
 
 // cell is a column of an old row.
 type cell struct {
-	column string
-	closed bool
+	column          string
+	closed, earlier bool
 }
 
 const rowID = "\x00rowid"
@@ -50,7 +50,7 @@ func (m *machine) cell(alias string, age term.Reads, stranger int, column progra
 		leaf.NotNull = leaf.Known == nil
 	}
 	t := m.Leaf(alias+"."+name, leaf)
-	m.cells[t] = cell{name, age == term.Closed}
+	m.cells[t] = cell{name, age == term.Closed, alias == earlier}
 	return t
 }
 
@@ -166,7 +166,7 @@ func (m *machine) compareNumbers(x, y *term.Term, ordered bool) (term.Order, boo
 		return term.Sign(cmp.Compare(xShift, yShift)), true
 	case x.Stranger != y.Stranger && m.isIdentity(own.column):
 		return m.unequal(x, y, ordered), true
-	case x.Stranger == y.Stranger && own.closed && xShift <= yShift:
+	case x.Stranger == y.Stranger && own.closed && !theirs.earlier && xShift <= yShift:
 		return term.Sign(-1), true
 	}
 	return term.Order{}, false
@@ -188,7 +188,11 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	case xMoment.OnClock() && yMoment.OnClock(), m.storedDates[x] && xMoment.Origin == yMoment.Origin && m.isTonight(y):
 		return compareReadings(xMoment, yMoment)
 	case !past(own):
+	case theirs.earlier:
+		// The earlier row may be an empty version, and its end may be the next one's start.
 	case past(theirs) && x.Stranger == y.Stranger && own.closed && own.column == m.From && xMoment.Origin != yMoment.Origin:
+		return term.Sign(-1), true
+	case own.earlier && theirs.column == m.To && theirs.closed:
 		return term.Sign(-1), true
 	case m.isTonight(y) && (own.closed || y.Reads&term.Source == 0):
 		if moved := xMoment.Shift; x.Stranger == 0 && y.Stranger == 0 {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,4 +99,27 @@ func (m *machine) dropKeyless(row *Row) {
 	}
 	row.When = m.Without(row.When, keyless)
 	m.refuseOnce(finding.RowWithoutKey, "the job also inserts rows in which "+strings.Join(m.Keys, ", ")+" is NULL")
+}
+
+// exchange takes a closed copy of the current row for that row, and the row that was overwritten for the new version.
+func (m *machine) exchange() {
+	start, ok := m.Index[m.From]
+	if !ok {
+		return
+	}
+	current := m.Current
+	for _, row := range m.Inserted {
+		aside := m.And(row.When, m.takes(row.Values[start], current.Before[start]))
+		if aside = m.Without(aside, m.takes(current.Values[start], current.Before[start])); aside == logic.False {
+			continue
+		}
+		copied, overwritten := row.Values, current.Values
+		row.Values, current.Values = slices.Clone(copied), slices.Clone(overwritten)
+		for i := range copied {
+			opened := m.settle(overwritten[i], aside)
+			row.Values[i] = m.Choose(copied[i], term.Case{When: aside, Value: cmp.Or(opened.Known, opened)})
+			current.Values[i] = m.Choose(overwritten[i], term.Case{When: aside, Value: copied[i]})
+		}
+		m.Writes = append(m.Writes, Write{Step: row.By, Row: current.Row, When: aside, Columns: []string{m.To, m.Flag}})
+	}
 }

@@ -24,6 +24,8 @@ type Model struct {
 	OpenEnd, FlagOn, FlagOff *program.Literal
 	// Swapped says that the other reading of the flag has been tried.
 	Swapped bool
+	// SetsAside says that the job inserts a closed copy of the current row, and then overwrites that row.
+	SetsAside bool
 	// Serials are generated for each version, Durables once for each key.
 	Serials, Durables []string
 	// Counters number the versions of a key.
@@ -112,6 +114,8 @@ type Trace struct {
 	KeyMatches []KeyMatch
 	Bounds     []Bound
 	Findings   []finding.Finding
+	// OfClosedRows are the findings that take two closed rows to show.
+	OfClosedRows []finding.Finding
 	// Refusals are the findings of the expressions that the readers refused.
 	Refusals map[*term.Term]finding.Finding
 	// Names are the variables that hold each value, where one does.
@@ -165,10 +169,21 @@ type table struct {
 
 // Run traces the steps that s surveyed. tables defines the tables that they use.
 func Run(steps []program.Step, s *survey.Survey, model Model, tables func(program.TableName) *program.Table) *Trace {
+	m := newMachine(s, model, tables)
+	if m.run(steps); m.Exhausted || m.work > maxWork {
+		m.refuse(finding.LimitExceeded, tooManyWays)
+	}
+	m.checkEarlierVersions(steps)
+	return m.Trace
+}
+
+const tooManyWays = "the load's conditions combine in more ways than can be followed"
+
+func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *program.Table) *machine {
 	m := &machine{
 		survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
-		inputs: map[string]*Input{}, aliases: aliasesInSubqueries(steps), keyedMemo: map[program.Query]bool{},
+		inputs: map[string]*Input{}, keyedMemo: map[program.Query]bool{},
 		storedDates: map[*term.Term]bool{}, floors: map[*term.Term]int{},
 	}
 	m.Trace = &Trace{
@@ -186,13 +201,18 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 			}
 		}
 	}
-	target := m.tables[model.Table.Name]
-	m.Index = target.index
+	m.Index = m.tables[model.Table.Name].index
 	m.Current = m.oldRow(mapping.Old, term.Current, 0)
 	m.Closed = m.oldRow(Past, term.Closed, 0)
 	m.MoreClosed = m.Row("more", term.Closed, 0)
-	m.olds = []Old{m.Closed, m.Current}
-	for i := range model.Keys {
+	return m
+}
+
+// run follows the steps. more are old rows of our key besides the usual two.
+func (m *machine) run(steps []program.Step, more ...Old) {
+	target := m.tables[m.Table.Name]
+	m.aliases, m.olds = aliasesInSubqueries(steps), append(more, m.Closed, m.Current)
+	for i := range m.Keys {
 		m.olds = append(m.olds, m.oldRow(mapping.Old, term.Current, 2*i+2))
 	}
 	for _, old := range m.olds {
@@ -200,10 +220,9 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	}
 	m.steps(steps, nil)
 	m.Inserted = target.rows[len(m.olds):]
-	if m.Exhausted || m.work > maxWork {
-		m.refuse(finding.LimitExceeded, "the load's conditions combine in more ways than can be followed")
+	if m.SetsAside {
+		m.exchange()
 	}
-	return m.Trace
 }
 
 func indexOf(definition *program.Table) map[string]int {

@@ -1,0 +1,84 @@
+package recognise
+
+import (
+	"slices"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/constant"
+	"scd2hive/internal/recognise/survey"
+)
+
+// recognise tries the rarer ways of keeping history where the usual ones do not explain the job.
+func (a *attempt) recognise() *Load {
+	load := a.asUsual()
+	if load.sound() {
+		return load
+	}
+	if other := a.withNullFlag(); other != nil {
+		return other
+	}
+	if load.Kind == SCD2 && !load.blocked() {
+		return load
+	}
+	if other := a.settingAside(); other != nil && (load.Kind != SCD2 || !other.blocked()) {
+		return other
+	}
+	if end := a.unreadEnd(); load.Kind == Upsert && !load.proven && end != "" {
+		return a.manual(finding.UnreadHistory, "rows get a date in "+end+" and keep their attributes, but what marks the current row is not a known constant")
+	}
+	return load
+}
+
+// withNullFlag returns the load if it is sound with a flag that is NULL in the current row, and else nil.
+func (a *attempt) withNullFlag() *Load {
+	flags := a.ranked(func(column program.ColumnDef) int {
+		inserted, updated := a.Inserted[column.Name], a.Updated[column.Name]
+		return points(a.tests(column.Name).ForNull && updated.Constant(isValue) != nil && !updated.Has(survey.Computed) &&
+			!inserted.Has(survey.Computed) && inserted.Constant(isValue) == nil, 1)
+	})
+	for _, flag := range flags[:min(len(flags), maxCandidates)] {
+		model := a.model(append(a.ends(), "")[0], "")
+		model.Flag, model.FlagOn, model.FlagOff = flag, program.Null(), a.Updated[flag].Constant(isValue)
+		if load := a.withModel(model); load.sound() {
+			return load
+		}
+	}
+	return nil
+}
+
+func isValue(literal *program.Literal) bool { return !isNull(literal) }
+
+// settingAside reads a job that inserts a closed copy of the current row, and then overwrites that row. It returns
+// nil for any other job.
+func (a *attempt) settingAside() *Load {
+	aside := *a
+	if aside.Survey = a.SettingAside(); aside.Survey == nil || len(aside.ends())+len(aside.flags()) == 0 {
+		return nil
+	}
+	aside.setsAside = true
+	load := aside.withBookkeeping(aside.ends(), aside.flags())
+	if load.Kind != SCD2 {
+		return nil
+	}
+	if load.blocked() {
+		load.Findings = append(load.Findings, a.at(finding.UnreadHistory,
+			"the job inserts a closed copy of the current row and overwrites that row; that translates only if both happen together, and the copy gets no new surrogate key"))
+	}
+	return load
+}
+
+// unreadEnd returns the column in which the job dates old rows, if it inserts rows and overwrites no attribute.
+func (a *attempt) unreadEnd() string {
+	overwrites := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return a.Updated[c.Name] != nil && len(a.Updated[c.Name].Inputs) > 0
+	})
+	if overwrites || len(a.Matches) == 0 || len(a.starts("")) == 0 {
+		return ""
+	}
+	return append(a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		open := inserted.Has(survey.Supplied|survey.Opaque) || inserted.Constant(constant.IsEndless) != nil
+		return points(open && hinted(column.Name, endHints) && moves(a.Updated[column.Name]), 1)
+	}), "")[0]
+}
