@@ -259,13 +259,37 @@ func TestLoopRecordsAndVariablesHaveTypes(t *testing.T) {
 	}
 }
 
-func TestReadingATimeAsADayDropsTheTime(t *testing.T) {
-	project := oracle.Read("job.sql", defined)
-	seen := &program.Column{Name: "seen", Type: program.Type{Kind: program.DayType}}
-	query := &program.Select{Items: []program.Item{{Value: seen}}, From: &program.Scan{Table: program.TableName{Name: "arrival"}}}
-	project.Runs = []*program.Run{{Steps: []program.Step{&program.Insert{Table: program.TableName{Name: "t"}, Columns: []string{"a"}, Query: query}}}}
-	if got, want := spell(lastWrite(t, bind.Project(project))), "t[a] select cast(arrival.seen as day) as seen from arrival"; got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+func TestALinkConvertsTheColumnThatItReads(t *testing.T) {
+	number := func(precision, scale int) program.Type {
+		return program.Type{Kind: program.NumberType, Precision: precision, Scale: scale}
+	}
+	text := program.Type{Kind: program.TextType}
+	for _, c := range []struct {
+		column     string
+		link, want program.Type
+	}{
+		{"date", program.Type{Kind: program.DayType}, program.Type{Kind: program.DayType}},
+		{"timestamp", program.Type{Kind: program.TimestampType}, program.Type{Kind: program.DateType}},
+		{"timestamp", program.Type{Kind: program.TimestampType, Precision: 6}, program.Type{}},
+		{"number(9,4)", number(9, 2), number(9, 2)},
+		{"number(9,2)", number(9, 4), program.Type{}},
+		{"number", number(9, 2), number(9, 2)},
+		{"number", number(9, 0), program.Type{}},
+		{"number(5)", text, text},
+		{"char(5)", text, text},
+		{"varchar2(9)", program.Type{Kind: program.TextType, Precision: 5}, program.Type{}},
+		{"varchar2(9)", number(9, 0), number(9, 0)},
+	} {
+		project := oracle.Read("job.sql", "create table s (c "+c.column+");")
+		query := &program.Select{Items: []program.Item{{Value: &program.Column{Name: "c", Type: c.link}}}, From: &program.Scan{Table: program.TableName{Name: "s"}}}
+		project.Runs = []*program.Run{{Steps: []program.Step{&program.Insert{Table: program.TableName{Name: "t"}, Columns: []string{"a"}, Query: query}}}}
+		var got program.Type
+		if cast, ok := program.Items(lastWrite(t, bind.Project(project)).(*program.Insert).Query)[0].Value.(*program.Cast); ok {
+			got = cast.To
+		}
+		if got != c.want {
+			t.Errorf("%s read as %v is converted to %v, not %v", c.column, c.link, got, c.want)
+		}
 	}
 }
 

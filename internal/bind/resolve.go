@@ -26,15 +26,41 @@ func (b *binder) column(c *program.Column, s *scope) program.Expr {
 	bound := b.resolve(c, s)
 	if read, ok := bound.(*program.Column); ok && c.Type.Kind != program.UnknownType {
 		// The reader knows better: a DataStage link declares the type as which it reads a column.
-		origin := b.origins[read]
-		if origin != nil && origin.strength == declared && !origin.table.written && c.Type.Kind == program.DayType && read.Type.Kind != program.DayType {
-			// A link that reads a time as a date drops the time of day.
-			return &program.Cast{Dialect: program.DataStage, Value: read, To: c.Type}
+		if to, converts := fetchedAs(read.Type, c.Type); converts && b.isDefinedSource(read, s) {
+			return &program.Cast{Dialect: program.DataStage, Value: read, To: to}
 		}
-		b.learn(origin, c.Type, compared)
+		b.learn(b.origins[read], c.Type, compared)
 		read.Type = c.Type
 	}
 	return bound
+}
+
+// isDefinedSource reports whether a column has a declared type, in a table that the input only reads.
+func (b *binder) isDefinedSource(read *program.Column, s *scope) bool {
+	r, _ := s.find(func(r *relation) bool { return r.alias == read.Table })
+	if r == nil || !r.knows(read.Name, false) {
+		return false
+	}
+	origin := b.field(r, read.Name, false).origin
+	return origin != nil && origin.strength == declared && !origin.table.written
+}
+
+// fetchedAs returns the conversion of a column that a link declares otherwise than its table. A bare NUMBER that is
+// read as a whole one is taken to be whole, and a timestamp of no precision has whole seconds.
+func fetchedAs(column, link program.Type) (to program.Type, converts bool) {
+	switch {
+	case column.Kind == program.UnknownType:
+		return link, false
+	case column.IsNumeric() && link.IsNumeric():
+		return link, Converts(column, link) && (column.Precision > 0 || link.Scale > 0 || column.Kind == program.FloatType)
+	case column.Kind == program.TimestampType && link == program.Type{Kind: program.TimestampType}:
+		return program.Type{Kind: program.DateType}, true
+	case isPadded(link):
+		return link, column.Kind != program.CharType
+	case link.IsText():
+		return program.Type{Kind: program.TextType}, !column.IsText() || isPadded(column)
+	}
+	return link, Converts(column, link)
 }
 
 func (b *binder) resolve(c *program.Column, s *scope) program.Expr {
