@@ -209,6 +209,8 @@ func (e *editor) flagValue(key, chosen string, suggested *program.Literal, colum
 
 func (e *editor) currentTest(to, flag *mapping.Column) program.Expr {
 	switch end := e.m.Validity.OpenEnd; {
+	case flag != nil && e.m.Flag.Current.Kind == program.NullLiteral:
+		return program.Apply(program.IsNull, old(*flag))
 	case flag != nil:
 		return program.Apply(program.Equal, old(*flag), e.m.Flag.Current)
 	case to == nil || end == nil:

@@ -29,7 +29,7 @@ var (
 		"A server job compares two strings as numbers if both look like numbers, so that 007 equals 7. The HQL compares them as text.",
 		"Nothing, unless a value may change only in its zeros: that opens a version in Hive, and none in the job.")
 	CharacterSetDoubt = declare("character-set-doubt", NeedsReview,
-		"The text of a DSX file is valid both in the character set that its header names and in that of --encoding, and they give different characters.",
+		"The text of a DSX file may be garbled: it looks like UTF-8 but was read in another character set, or --encoding overruled its header.",
 		"Check the literals in load.hql. If they are garbled, correct CharacterSet in the header, or translate the file without --encoding.")
 	ReadAsOracle = declare("read-as-oracle", Warns,
 		"A stage connects to DB2, to an ODBC source or to another database, but is read by Oracle's rules, apart from "+

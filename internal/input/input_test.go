@@ -128,7 +128,7 @@ func TestTextIsDecoded(t *testing.T) {
 	}
 }
 
-func TestANamedEncodingLeavesUTF8FilesAlone(t *testing.T) {
+func TestANamedEncodingNeverGarblesUTF8(t *testing.T) {
 	for _, c := range []struct {
 		text        string
 		saved, flag encoding.Encoding
@@ -138,7 +138,8 @@ func TestANamedEncodingLeavesUTF8FilesAlone(t *testing.T) {
 		{"'café'", charmap.Windows1252, charmap.Windows1252},
 		{"'女'", simplifiedchinese.GBK, simplifiedchinese.GBK}, // also valid UTF-8, of another character
 	} {
-		if got, err := decode([]byte(encoded(t, c.saved, c.text)), c.flag); got != c.text {
+		got, err := decode([]byte(encoded(t, c.saved, c.text)), c.flag)
+		if refused := err != nil && strings.Contains(err.Error(), "the text is UTF-8"); refused != (c.saved != c.flag) || !refused && got != c.text {
 			t.Errorf("%s in %v, read as %v: got %s, %v", c.text, c.saved, c.flag, got, err)
 		}
 	}

@@ -14,13 +14,13 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"scd2hive/internal/datastage/export"
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
+	"scd2hive/internal/mojibake"
 )
 
 // MaxScriptSize bounds one SQL file.
@@ -167,20 +167,7 @@ func readScript(file io.Reader, head []byte, size int64, enc encoding.Encoding) 
 	return decode(raw, enc)
 }
 
-// isSurelyUTF8 keeps an encoding that was named for some files of a project from garbling the others. A short text in
-// a double-byte encoding can happen to be valid UTF-8, but then of characters that take two bytes.
-func isSurelyUTF8(raw []byte, named encoding.Encoding) bool {
-	least := 3
-	if _, singleByte := named.(*charmap.Charmap); singleByte {
-		least = 2
-	}
-	return utf8.Valid(raw) && bytes.ContainsFunc(raw, func(r rune) bool { return utf8.RuneLen(r) >= least })
-}
-
 func decode(raw []byte, enc encoding.Encoding) (string, error) {
-	if enc != nil && isSurelyUTF8(raw, enc) {
-		enc = nil
-	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(cmp.Or(enc, encoding.Nop).NewDecoder()), raw)
 	if err != nil {
 		return "", err
@@ -193,6 +180,10 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 	}
 	if offset := bytes.IndexByte(text, 0); offset >= 0 {
 		return "", refuse(offset, "the file holds a zero byte: it is binary, or UTF-16 with no byte order mark, which needs --encoding utf-16le")
+	}
+	if mojibake.GarblesUTF8(raw, enc) && !bytes.HasPrefix(raw, []byte("\ufeff")) {
+		return "", refuse(bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }),
+			"the text is UTF-8, which --encoding would garble; save it with a byte order mark, or give all scripts one encoding")
 	}
 	if enc == nil && utf8.Valid(text) {
 		return string(text), nil

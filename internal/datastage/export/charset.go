@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"scd2hive/internal/mojibake"
 )
 
 // charsetAliases are the names in export headers that the encoding standard spells otherwise.
@@ -27,71 +29,44 @@ var charsetAliases = map[string]string{
 	"cp65001": "utf-8",
 }
 
-// charset is a character set as a file or a user names it.
-type charset struct {
-	name    string
-	decoder *encoding.Decoder // nil if the name is unknown, which matters only beyond ASCII
-	// singleByte sets accept nearly any bytes, so that valid text is no sign that they are meant.
-	singleByte bool
-}
-
-func charsetNamed(name string) charset {
+// encodingNamed returns nil for an unknown name.
+func encodingNamed(name string) encoding.Encoding {
 	enc, _ := htmlindex.Get(firstOf(charsetAliases[strings.ToLower(name)], name))
-	return charsetOf(name, enc)
+	return enc
 }
 
-func charsetOf(name string, enc encoding.Encoding) charset {
-	if enc == nil {
-		return charset{name: name}
-	}
-	_, singleByte := enc.(*charmap.Charmap)
-	return charset{name, enc.NewDecoder(), singleByte}
-}
-
-func (c charset) decode(raw []byte) (text string, valid bool) {
-	if c.decoder == nil {
-		return "", false
-	}
-	decoded, err := c.decoder.Bytes(raw)
-	return string(decoded), err == nil && !bytes.ContainsRune(decoded, utf8.RuneError)
-}
-
-// charsets decodes the values of a DSX file. One --encoding serves a whole folder, and headers can be wrong,
-// so neither is believed over the other without a reason.
-type charsets struct {
-	header, given charset
-	// doubt says what was chosen for a value that both read, but differently.
+// charset decodes the values of a DSX file as --encoding says, or else as its header does.
+type charset struct {
+	// named is the set in the header. It is nil if the name is unknown, which matters only beyond ASCII.
+	name         string
+	named, given encoding.Encoding
+	// doubt says why a value may have come out garbled.
 	doubt string
 }
 
-func (c *charsets) decode(raw []byte) (string, error) {
-	if isASCII(raw) || c.isSurelyUTF8(raw) {
+func (c *charset) setHeader(name string) { c.name, c.named = name, encodingNamed(name) }
+
+func (c *charset) decode(raw []byte) (string, error) {
+	if isASCII(raw) {
 		return string(raw), nil
 	}
-	own, ownValid := c.header.decode(raw)
-	given, givenValid := c.given.decode(raw)
-	switch {
-	case givenValid && (!ownValid || c.header.name == "" || given == own):
-		return given, nil
-	case givenValid && c.header.singleByte:
-		c.doubt = "its text was read as --encoding says, and reads otherwise in " + c.header.name + ", which the header names"
-		return given, nil
-	case givenValid && !c.given.singleByte:
-		c.doubt = "its text was read in " + c.header.name + ", which the header names, and reads otherwise as --encoding says"
-		return own, nil
-	case ownValid:
-		return own, nil
-	case c.header.decoder == nil:
-		return "", fmt.Errorf("the header names the unknown character set %q: name the file's with --encoding", c.header.name)
+	enc, source := c.named, firstOf(c.name, "UTF-8")
+	if c.given != nil {
+		enc, source = c.given, "the set that --encoding names"
 	}
-	return "", fmt.Errorf("the text is not valid %s: name the file's character set with --encoding", firstOf(c.header.name, "UTF-8"))
-}
-
-// isSurelyUTF8 spots a file that was converted after its export. Short text in a double-byte set can happen to be
-// valid UTF-8, but then of characters that take two bytes.
-func (c *charsets) isSurelyUTF8(raw []byte) bool {
-	onlyWestern := c.header.singleByte && (c.given.decoder == nil || c.given.singleByte)
-	return utf8.Valid(raw) && (onlyWestern || bytes.ContainsFunc(raw, func(r rune) bool { return utf8.RuneLen(r) >= 3 }))
+	if enc == nil {
+		return "", fmt.Errorf("the header names the unknown character set %q: name the file's with --encoding", c.name)
+	}
+	text, err := enc.NewDecoder().Bytes(raw)
+	switch {
+	case err != nil || bytes.ContainsRune(text, utf8.RuneError):
+		return "", fmt.Errorf("the text is not valid in %s: name the file's character set with --encoding", source)
+	case mojibake.GarblesUTF8(raw, enc):
+		c.doubt = "its text was read in " + source + ", but looks like UTF-8"
+	case enc != c.named && enc != unicode.UTF8 && c.name != "":
+		c.doubt = "its text was read as --encoding says, but the header names " + c.name
+	}
+	return string(text), nil
 }
 
 func isASCII(raw []byte) bool {

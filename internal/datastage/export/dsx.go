@@ -34,8 +34,8 @@ type dsxReader struct {
 	add     func(graph.Object)
 	version string
 
-	charsets charsets
-	hasBOM   bool // and so has been decoded already
+	charset charset
+	hasBOM  bool // and so has been decoded already
 
 	scanner *bufio.Scanner
 	line    int
@@ -49,11 +49,11 @@ type dsxReader struct {
 }
 
 func readDSX(pos graph.Position, src io.Reader, head []byte, given encoding.Encoding, add func(graph.Object)) error {
-	d := &dsxReader{pos: pos, add: add, charsets: charsets{header: charsetNamed("")}, hasBOM: hasBOM(head)}
+	d := &dsxReader{pos: pos, add: add, charset: charset{named: encodingNamed("")}, hasBOM: hasBOM(head)}
 	if d.hasBOM {
 		src = transform.NewReader(src, withoutBOM())
 	} else {
-		d.charsets.given = charsetOf("", given)
+		d.charset.given = given
 	}
 	d.scanner = bufio.NewScanner(fullReader{src})
 	d.scanner.Buffer(make([]byte, 64<<10), MaxObjectSize)
@@ -137,7 +137,7 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	if !isList && kind != "HEADER" && kind != "DSJOB" && kind != "DSSHAREDCONTAINER" {
 		return "", d.skip(kind)
 	}
-	d.doneRecords, d.doneFields, d.charsets.doubt = d.doneRecords[:0], d.doneFields[:0], ""
+	d.doneRecords, d.doneFields, d.charset.doubt = d.doneRecords[:0], d.doneFields[:0], ""
 	block, problem := d.block(kind, "", 0)
 	switch {
 	case isList:
@@ -148,12 +148,12 @@ func (d *dsxReader) section(kind string) (string, *fault) {
 	case kind == "HEADER":
 		d.version = block.get("ServerVersion")
 		if !d.hasBOM {
-			d.charsets.header = charsetNamed(block.get("CharacterSet"))
+			d.charset.setHeader(block.get("CharacterSet"))
 		}
 	default:
 		object := buildJob(d.pos, block, kind == "DSSHAREDCONTAINER", d.version)
 		if job, ok := object.(*graph.Job); ok {
-			job.CharsetDoubt = d.charsets.doubt
+			job.CharsetDoubt = d.charset.doubt
 		}
 		d.add(object)
 	}
@@ -251,7 +251,7 @@ func (d *dsxReader) property(name string, value []byte) *fault {
 	if !keep {
 		return nil
 	}
-	text, err := d.charsets.decode(value)
+	text, err := d.charset.decode(value)
 	if err != nil {
 		return faultf(start, "%v", err)
 	}

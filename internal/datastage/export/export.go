@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -90,22 +89,8 @@ func containsAny(text []byte, marks ...string) bool {
 
 // Options adjusts reading.
 type Options struct {
-	// Encoding is for a DSX file whose header does not fit its text. A byte order mark overrules both.
+	// Encoding overrules the header of a DSX file. A byte order mark overrules both.
 	Encoding encoding.Encoding
-}
-
-// ReadFile is Read for a file on disk.
-func ReadFile(path string, opts Options, add func(graph.Object)) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	return Read(path, file, info.Size(), opts, add)
 }
 
 // Read hands each object of an export to add, in file order, and keeps none. An object that

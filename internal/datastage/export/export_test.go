@@ -78,24 +78,22 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	}
 }
 
-func TestHeaderAndEncodingAreWeighed(t *testing.T) {
+func TestTextThatMayBeGarbledIsDoubted(t *testing.T) {
 	gbk, western := simplifiedchinese.GBK, charmap.Windows1252
 	for _, c := range []struct {
 		text, header   string
 		written, given encoding.Encoding
 		doubted        bool
 	}{
-		{"北京", "CP936", gbk, western, false},
-		{"北京", "CP936", gbk, unicode.UTF8, false},
+		{"北京", "CP936", gbk, nil, false},
 		{"北京", "CP936", gbk, gbk, false},
-		{"北京", "CP936", gbk, korean.EUCKR, true},
+		{"北京", "CP936", gbk, western, true},
 		{"北京", "ENGLISH", gbk, gbk, true},
-		{"北京", "UTF-8", gbk, gbk, false},
-		{"北京", "CP936", unicode.UTF8, nil, false},
-		{"北京", "UTF-8", unicode.UTF8, gbk, false},
-		{"女", "", gbk, gbk, false},
-		{"café", "CP1252", western, gbk, false},
-		{"café", "ENGLISH", unicode.UTF8, nil, false},
+		{"北京", "CP936", unicode.UTF8, nil, true},
+		{"北京", "CP936", unicode.UTF8, unicode.UTF8, false},
+		{"女", "", gbk, gbk, false}, // also valid UTF-8, of another character
+		{"café", "CP1252", western, nil, false},
+		{"café", "ENGLISH", unicode.UTF8, nil, true},
 	} {
 		file, err := c.written.NewEncoder().String(fmt.Sprintf("BEGIN HEADER\nCharacterSet %q\nEND HEADER\n"+
 			"BEGIN DSJOB\nIdentifier %q\nBEGIN DSRECORD\nIdentifier \"ROOT\"\nEND DSRECORD\nEND DSJOB\n", c.header, c.text))
@@ -103,7 +101,7 @@ func TestHeaderAndEncodingAreWeighed(t *testing.T) {
 			t.Fatal(err)
 		}
 		objects, err := tryRead([]byte(file), export.Options{Encoding: c.given})
-		if job, ok := objects[0].(*graph.Job); err != nil || !ok || job.Name != c.text || job.CharsetDoubt != "" != c.doubted {
+		if job, ok := objects[0].(*graph.Job); err != nil || !ok || !c.doubted && job.Name != c.text || job.CharsetDoubt != "" != c.doubted {
 			t.Errorf("%s in %v under header %s, given %v: got %+v, %v", c.text, c.written, c.header, c.given, objects[0], err)
 		}
 	}

@@ -43,11 +43,11 @@ func readXML(pos graph.Position, src io.Reader, head []byte, add func(graph.Obje
 	if hasBOM(head) {
 		src = transform.NewReader(src, withoutBOM())
 	} else if match := declaredEncoding.FindSubmatch(head); match != nil && !bytes.HasPrefix(bytes.ToUpper(match[1]), []byte("UTF")) {
-		declared := charsetNamed(string(match[1]))
-		if declared.decoder == nil {
-			return fmt.Errorf("the XML declares the unknown encoding %q", declared.name)
+		declared := encodingNamed(string(match[1]))
+		if declared == nil {
+			return fmt.Errorf("the XML declares the unknown encoding %q", match[1])
 		}
-		src = declared.decoder.Reader(src)
+		src = declared.NewDecoder().Reader(src)
 	}
 	x := &xmlReader{pos: pos, add: add, line: 1}
 	scanner := bufio.NewScanner(fullReader{src})

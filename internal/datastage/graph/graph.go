@@ -60,7 +60,7 @@ type Job struct {
 	Before, After        *Subroutine
 	// HasControlCode reports hand-written BASIC that runs when the job starts. The code generated for a sequence does not count.
 	HasControlCode bool
-	// CharsetDoubt says how text was read that is valid in two character sets. It is empty if there is none.
+	// CharsetDoubt says why the job's text may be garbled. It is empty if nothing suggests so.
 	CharsetDoubt string
 	// LegacyNulls is the rule of versions before 8.5: a Transformer drops or rejects a row when an expression meets a null.
 	LegacyNulls bool
