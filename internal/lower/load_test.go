@@ -233,6 +233,16 @@ func TestSourceKeepsOnlyTheColumnsInUse(t *testing.T) {
 	}
 }
 
+// Hive compares a number with empty text as NULL.
+func TestTextWithNoDefinitionMayBeANumberInHive(t *testing.T) {
+	for _, assumed := range []bool{false, true} {
+		load, _ := Load(oneColumn(t, "varchar2(9)", "varchar2(9)", ":v"), Options{IsAssumed: func(program.TableName) bool { return assumed }})
+		if strings.Contains(load.Source.Text, "cast(s.`v` as string) <> ''") != assumed {
+			t.Errorf("assumed %t: got %s", assumed, load.Source.Text)
+		}
+	}
+}
+
 func TestKeysAndKeyListShareOneType(t *testing.T) {
 	m := oneColumn(t, "number(12)", "number(5)", ":v")
 	m.Deletes.KeyList = oneColumn(t, "varchar2(9)", "", ":v").Source

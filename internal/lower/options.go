@@ -14,6 +14,8 @@ type Options struct {
 	Filter func(program.TableName) string
 	// IsFile reports whether a source table stands for a file, in which empty text is not NULL.
 	IsFile func(program.TableName) bool
+	// IsAssumed reports whether a source table has no definition, so that its columns may have other types in Hive.
+	IsAssumed func(program.TableName) bool
 	// Params holds known values, by hivevar name. Each is written in place of its hivevar.
 	Params map[string]string
 	// Types replaces the Hive type of a legacy type. A key is a spelling such as "date", "number" or "varchar2(10)";

@@ -275,8 +275,9 @@ func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
 	if held.hive.isTemporal() && w.keyNames[column.Name] {
 		return w.convert(w.asTime(v), held) // checked, since text in another format would give NULL
 	}
-	// Text with no length is mostly a guess, made where there was no DDL.
-	if !held.hive.isTemporal() && (t.Kind != program.TextType || t.Precision > 0) {
+	// Text that no DDL declares may be a number in Hive, and a test for empty text would turn that into NULL.
+	guessed := t.Kind == program.TextType && t.Precision == 0 || t.IsText() && w.options.IsAssumed != nil && w.options.IsAssumed(r.table)
+	if !held.hive.isTemporal() && !guessed {
 		v.hive = held.hive
 	}
 	return w.fromStorage(w.convert(v, held), t)

@@ -157,6 +157,7 @@ func (l *Load) lowering() lower.Options {
 			}
 			return c.Source(name).Filter
 		},
-		IsFile: func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
+		IsFile:    func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
+		IsAssumed: func(name program.TableName) bool { return s.tables[name] == nil || s.tables[name].Inferred },
 	}
 }
