@@ -18,7 +18,8 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	if op > program.NotEqual && (a.isUntypedText() && b.isUnknown() || b.isUntypedText() && a.isUnknown()) && !a.null && !b.null {
 		l.report(finding.GuessedType, "%s and %s have no known type, and may be put in order as text", a.describe(), b.describe())
 	}
-	if op == program.Equal && onlyTruth && l.mayJoin && isPlainText(a) && isPlainText(b) {
+	// A full join loses rows if it has a condition on one side.
+	if op == program.Equal && onlyTruth && l.mayJoin && !l.inFullJoin && isPlainText(a) && isPlainText(b) {
 		return l.build(truth, "{1} = {2} and {1} <> ''", a, b).binding(conjunction)
 	}
 	a, b = l.comparable(a, b, onlyTruth && op == program.Equal)
@@ -35,7 +36,7 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	switch {
 	case op == program.Same:
 		result.notNull, result.inputs = true, nil
-	case op == program.Equal && onlyTruth && l.mayJoin && a.readsRow && b.readsRow && (result.outlivesNull || holdsNull(result)):
+	case op == program.Equal && onlyTruth && l.mayJoin && a.readsRow && b.readsRow && (result.outlivesNull || upsetsOptimizer(result)):
 		return l.build(truth, "{1} = {2} and "+nullAlike, a, b).binding(conjunction)
 	}
 	return result
@@ -46,10 +47,11 @@ func isPlainText(v value) bool {
 	return v.readsRow && v.kind == program.TextType && v.hive == hiveString && v.empty == emptyIsNull && !v.outlivesNull && v.failure == ""
 }
 
-// holdsNull reports whether the optimizer of Hive 2.3 may write the word NULL into a value, as it does for a CASE with
-// no ELSE. It then fails on that word in a join, unless <=> keeps it away from the statement.
-func holdsNull(v value) bool {
-	return (strings.Contains(v.sql, "case ") || strings.Contains(v.sql, "nullif(")) && !strings.Contains(v.sql, "<=>")
+// upsetsOptimizer reports whether the optimizer of Hive 2.3 or 3.1 may write an interval or the word NULL into a value,
+// as it does for a CASE with no ELSE. It then fails on that in a join, unless <=> keeps it away from the statement.
+func upsetsOptimizer(v value) bool {
+	holds := func(part string) bool { return strings.Contains(v.sql, part) }
+	return slices.ContainsFunc([]string{"case ", "nullif(", "interval_day_time("}, holds) && !holds("<=>")
 }
 
 // isUntypedText reports whether a column is held as text only because its type is not known.

@@ -79,6 +79,11 @@ func (l *lowerer) asDay(v value) value {
 	return l.convert(v, shape{kind: dateKind(v), hive: hiveDate})
 }
 
+// yearOf avoids YEAR, a test of which Hive 4 turns into a range of dates, and gets wrong at the ends of the calendar.
+func (l *lowerer) yearOf(date value) value {
+	return l.strict(smallInt(4), "cast(substr(cast({1} as string), 1, 4) as int)", date)
+}
+
 // dayOfMonth reads the date's text, since the DAY of Hive 3.1 takes 0001-01-01 for the third.
 func (l *lowerer) dayOfMonth(date value) value {
 	return l.strict(smallInt(2), "cast(substr(cast({1} as string), 9, 2) as int)", date)
@@ -148,14 +153,31 @@ func (l *lowerer) addSeconds(date, seconds value) value {
 	}
 	switch {
 	case rest.number == nil:
-		return l.strict(result, "{1} + interval (cast({2} as string)) second", date, rest).binding(sum)
+		// Hive fails on INTERVAL (n) SECOND in a filter.
+		return l.strict(result, "{1} + interval_day_time(concat(if({2} < 0, '-0 ', '0 '), abs(cast({2} as int)) div 3600, ':', "+
+			"abs(cast({2} as int)) div 60 % 60, ':', replace(cast({2} % 60 as string), '-', '')))", date, rest).binding(sum)
 	case date.moment != nil:
-		nanoseconds, _ := new(big.Rat).Mul(rest.number, powerOfTen(9)).Float64()
-		return l.movedConstant(date.moment.Add(time.Duration(nanoseconds)), date)
+		return l.movedConstant(date.moment.Add(duration(rest)), date)
+	case l.mayJoin:
+		return l.strict(result, "{1} + interval_day_time({2})", date, textConstant(intervalText(rest))).binding(sum)
 	case rest.number.Sign() < 0:
 		return l.strict(result, "{1} - interval '{2}' second", date, l.negate(rest)).binding(sum)
 	}
 	return l.strict(result, "{1} + interval '{2}' second", date, rest).binding(sum)
+}
+
+func duration(seconds value) time.Duration {
+	nanoseconds, _ := new(big.Rat).Mul(seconds.number, powerOfTen(9)).Float64()
+	return time.Duration(nanoseconds)
+}
+
+// intervalText spells less than a day for INTERVAL_DAY_TIME. Hive 3.1 fails on the word INTERVAL in a join.
+func intervalText(seconds value) string {
+	text := time.Time{}.Add(duration(seconds).Abs()).Format("15:04:05.999999999")
+	if seconds.number.Sign() < 0 {
+		return "-0 " + text
+	}
+	return "0 " + text
 }
 
 func (l *lowerer) wholeDays(seconds value) value {

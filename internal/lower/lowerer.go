@@ -36,7 +36,7 @@ type lowerer struct {
 	// conditional counts the enclosing branches that may not be taken.
 	conditional int
 	// These say where the expression stands. mayJoin holds in ON, and in a WHERE that Hive may move there.
-	mayJoin, inHash, inSlot bool
+	mayJoin, inFullJoin, inHash, inSlot bool
 }
 
 func (l *lowerer) report(code finding.Code, format string, args ...any) {

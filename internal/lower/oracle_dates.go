@@ -79,12 +79,14 @@ func extract(c *call) value {
 		return c.intervalPart(from.as(program.NumberType), unit)
 	case unit == program.Second:
 		return c.secondOfMinute(c.asTimestamp(from))
+	case unit == program.Year:
+		return c.yearOf(c.asTime(from))
 	case unit == program.Day:
 		return c.dayOfMonth(c.asTime(from))
 	case unit < program.Day:
 		return c.strict(smallInt(2), unit.String()+"({1})", c.asTimestamp(from))
 	}
-	return c.strict(smallInt(4), unit.String()+"({1})", c.asTime(from))
+	return c.strict(smallInt(2), "month({1})", c.asTime(from))
 }
 
 func (l *lowerer) intervalPart(seconds value, unit program.Unit) value {

@@ -317,6 +317,8 @@ func (w queryWriter) from(from program.Relation, relations map[string]*relation)
 	if join.On == nil && join.Kind == program.InnerJoin {
 		return append(lines, "cross join "+leaf(join.Right))
 	}
+	w.inFullJoin = join.Kind == program.FullJoin
+	defer func() { w.inFullJoin = false }()
 	return append(lines, joinWords[join.Kind]+leaf(join.Right), w.conjuncts("  on ", join.On))
 }
 
@@ -327,7 +329,7 @@ func (l *lowerer) conjuncts(keyword string, condition program.Expr) string {
 		switch v := l.test(conjunct); {
 		case v.sql == "false" || v.null:
 			parts = append(parts, word("1 = 0"))
-		case l.mayJoin && holdsNull(v):
+		case l.mayJoin && upsetsOptimizer(v):
 			parts = append(parts, l.build(truth, "coalesce({1}) <=> true", v).binding(comparison))
 		case v.sql != "true":
 			parts = append(parts, v)

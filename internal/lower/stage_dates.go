@@ -34,7 +34,7 @@ func stageDates() []function {
 		{"DecimalToTimestamp", takes(numberArg, optional, constantArg), decimalToTime(program.TimestampType), "Of a whole number."},
 		{"TimestampToTime", takes(dateArg), func(c *call) value { return c.cast(c.args[0], timeOfDay.legacy(), program.DataStage) }, ""},
 		{"TimestampFromDateTime", takes(dateArg, anyArg), func(c *call) value { return c.atTime(c.day(0), c.args[1]) }, ""},
-		{"YearFromDate", takes(dateArg), direct(smallInt(4), "year({1})"), ""},
+		{"YearFromDate", takes(dateArg), func(c *call) value { return c.yearOf(c.args[0]) }, ""},
 		{"MonthFromDate", takes(dateArg), direct(smallInt(2), "month({1})"), ""},
 		{"MonthDayFromDate", takes(dateArg), func(c *call) value { return c.dayOfMonth(c.args[0]) }, ""},
 		{"YeardayFromDate", takes(dateArg), counted(dayOfYearField), ""},

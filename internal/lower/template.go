@@ -159,7 +159,7 @@ func (v value) presence() string {
 	case v.hive.isNumber():
 		return "abs(" + v.sql + ") >= 0"
 	case v.hive.isTemporal():
-		return "year(" + v.sql + ") > 0"
+		return "substr(cast(" + v.sql + " as string), 1, 4) > '0000'"
 	}
 	return "length(cast(" + v.sql + " as string)) >= 0"
 }
