@@ -50,6 +50,9 @@ func (r *Recogniser) attempt(request night.Request) *Load {
 	load := a.recognise()
 	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
 	load.readsEmpty = cut.ReadsEmpty
+	if len(load.defaults) > 0 {
+		load.Steps = withDefaults(cut.Steps, request.Target, load.defaults)
+	}
 	program.EachStep(cut.Steps, func(step program.Step) {
 		if job := (finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}); !slices.Contains(load.Jobs, job) {
 			load.Jobs = append(load.Jobs, job)
@@ -72,10 +75,8 @@ func (a *attempt) asUsual() *Load {
 		return a.withoutBookkeeping()
 	}
 	load := a.withBookkeeping(ends, flags)
-	if a.night.Rebuilds && (load.Kind != SCD2 || load.blocked()) {
-		if derived := a.withoutBookkeeping(); !load.proven && (derived.Kind != SCD2 || load.Kind != SCD2 || a.leads()) {
-			return derived
-		}
+	if a.night.Rebuilds && !load.proven && (load.Kind != SCD2 || load.blocked() && a.leads()) {
+		return a.withoutBookkeeping()
 	}
 	return load
 }
@@ -155,6 +156,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 	for _, column := range a.table.Columns {
 		if value := model.Defaulted[column.Name]; value != nil && (column.Name == model.To || column.Name == model.Flag) {
 			load.Findings = append(load.Findings, a.at(finding.DefaultAssumed, column.Name+" is taken to default to "+program.Format(value)))
+			load.defaults = append(load.defaults, program.Assignment{Column: column.Name, Value: value})
 		}
 	}
 	return load
@@ -314,7 +316,7 @@ func (a *attempt) checkEmptied(load *Load) {
 	truncate, _ := step.(*program.Truncate)
 	switch {
 	case step == nil:
-	case load.blocked() && a.index.Feeds(load.Target):
+	case load.blocked() && a.index.Feeds(load.Target) && !a.night.Rebuilds:
 		load.Kind, load.Reason = Plain, "it is emptied and filled again"
 	case truncate != nil && truncate.Defines:
 		load.Findings = append(load.Findings, trace.At(finding.SetUpLeftOut, step.Head(), "the table is created here"))

@@ -165,6 +165,10 @@ func (m modeller) starts(to string) []string {
 		if name == to || !moves(inserted) || inserted.Has(survey.Generated) || !shares && !inserted.Has(survey.Clocked) && (!named || !dated) {
 			return 0
 		}
+		if slices.Equal(m.table.PrimaryKey, []string{name}) && len(inserted.Inputs) > 0 {
+			// A primary key may be made of the business key and the date.
+			return 0
+		}
 		tests := m.tests(name)
 		return 8 + points(shares, 6) + points(named, 4) + points(dated, 2) + points(tests.Ordered || tests.WithItself, 3) +
 			points(inserted.Constant(constant.IsEarly) != nil, 3) - points(hinted(name, auditHints), 3) - points(m.Updated[name].Has(survey.Clocked), 4)

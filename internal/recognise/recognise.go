@@ -48,6 +48,8 @@ type Load struct {
 	borrowed, proven bool
 	// readsEmpty says that a step reads a work table which has just been emptied.
 	readsEmpty bool
+	// defaults are those that the target's columns were taken to have.
+	defaults []program.Assignment
 }
 
 func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Blocks }

@@ -79,18 +79,30 @@ func checkJob(t *testing.T, want, job string) {
 	if load.Kind != recognise.SCD2 || finding.Gravest(load.Findings) >= finding.NeedsReview {
 		return
 	}
-	result := replay.Run(replay.Input{
-		Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping,
-		Table: func(name program.TableName) *program.Table {
-			return project.Tables[slices.IndexFunc(project.Tables, func(table *program.Table) bool { return table.Name == name })]
-		},
-	})
-	switch result.Verdict {
+	switch result := replayed(project, load); result.Verdict {
 	case replay.Differs:
 		t.Errorf("replay: %s", result.Example.Summary())
 	case replay.NotRun:
 		t.Logf("replay did not run: %s", result.Reason)
 	case replay.Agrees:
+	}
+}
+
+func replayed(project *program.Project, load *recognise.Load) replay.Result {
+	return replay.Run(replay.Input{
+		Steps: load.Steps, WorkTables: load.WorkTables, Recognised: load.Mapping,
+		Table: func(name program.TableName) *program.Table {
+			return project.Tables[slices.IndexFunc(project.Tables, func(table *program.Table) bool { return table.Name == name })]
+		},
+	})
+}
+
+func TestReplayIsGivenAssumedDefaults(t *testing.T) {
+	project := read(`update hist h set d2 = sysdate, live = 'N' where live = 'Y' and k in (select k from src);
+		insert into hist (k, a, d1) select k, a, sysdate from src;`)
+	load := recognise.New(project, nil).Load(program.TableName{Name: "hist"}, nil)
+	if result := replayed(project, load); !strings.Contains(summary(load), "default-assumed") || result.Verdict != replay.Agrees {
+		t.Errorf("%s: the verdict is %v", summary(load), result.Verdict)
 	}
 }
 

@@ -207,7 +207,11 @@ func (d *deriver) checkUntouched(s situation, care logic.Formula) {
 		kept := d.Without(care, s.ends(row))
 		for i := range d.Table.Columns {
 			if changed := d.And(kept, s.differs(row, i)); changed != logic.False {
-				d.note(finding.UnfitWrite, s.writer(changed, d.sets(row, i)), "the job changes "+d.name(i)+" for keys that it does not load", d.name(i))
+				message := "the job changes " + d.name(i) + " for keys that it does not load"
+				if row.Row == d.Current.Row && !slices.ContainsFunc(s.changedValues(row, i, changed), func(c term.Case) bool { return c.Value.Constant() == nil || c.Value == d.Null }) {
+					message += ", and leaves their rows open; a deletion translates if it also ends the row"
+				}
+				d.note(finding.UnfitWrite, s.writer(changed, d.sets(row, i)), message, d.name(i))
 				return
 			}
 		}

@@ -88,7 +88,7 @@ func Derive(t *trace.Trace, context Context) Result {
 	d := newDeriver(t, context)
 	for _, pass := range []func(){
 		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
-		d.findDeletes, d.findComparisons, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkTwins,
+		d.findDeletes, d.findComparisons, d.checkStrangers, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkTwins,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {
 		if d.stopped() {

@@ -107,15 +107,16 @@ func putsBack(steps []program.Step, target program.TableName, inserted map[strin
 }
 
 // SettingAside returns the survey of a job in which an insert that copies a row closes it, and an update that
-// overwrites the row opens the next version. It returns nil if no insert copies a date which an update moves.
+// overwrites the row opens the next version. It returns nil unless an insert copies a column that is overwritten,
+// and sets one that is not.
 func (s *Survey) SettingAside() *Survey {
 	i := slices.IndexFunc(s.insertFlows, func(flows map[string]*Flow) bool {
+		keeps, ends := false, false
 		for column, flow := range flows {
-			if slices.Contains(flow.Copies, column) && s.Updated[column].Has(Clocked|Supplied) {
-				return true
-			}
+			keeps = keeps || slices.Contains(flow.Copies, column) && len(flow.Inputs) == 0 && s.Updated[column].Has(Computed)
+			ends = ends || len(flow.Copies) == 0 && s.Updated[column] == nil
 		}
-		return false
+		return keeps && ends
 	})
 	if i < 0 {
 		return nil

@@ -67,7 +67,7 @@ func (m *machine) Consulted(column *term.Term) { m.Tested[column.Column()] = tru
 
 // Compare implements term.Facts.
 func (m *machine) Compare(x, y *term.Term, ordered bool) (term.Order, bool) {
-	for _, fact := range []func(x, y *term.Term, ordered bool) (term.Order, bool){m.compareKeys, m.compareNumbers, m.compareDates} {
+	for _, fact := range []func(x, y *term.Term, ordered bool) (term.Order, bool){m.compareKeys, m.comparePrimaryKeys, m.compareNumbers, m.compareDates} {
 		if order, ok := fact(x, y, ordered); ok {
 			return order, true
 		}
@@ -126,6 +126,15 @@ func (m *machine) compareKeys(x, y *term.Term, ordered bool) (term.Order, bool) 
 		return term.Sign(0), true
 	}
 	return m.unequal(x, y, ordered), true
+}
+
+// comparePrimaryKeys knows that two rows differ in the table's primary key, also where the job works it out.
+func (m *machine) comparePrimaryKeys(x, y *term.Term, ordered bool) (term.Order, bool) {
+	column := m.cells[x].column
+	if ordered || x == y || column != m.cells[y].column || !slices.Equal(m.Table.PrimaryKey, []string{column}) {
+		return term.Order{}, false
+	}
+	return term.Sign(1), true
 }
 
 // sameKey reports whether y is the key that x is, though it may come from another row or input.

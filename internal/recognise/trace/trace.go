@@ -99,6 +99,8 @@ type Trace struct {
 	// Index gives each column's position in a target row.
 	Index           map[string]int
 	Current, Closed Old
+	// Strangers are current rows of other keys, which have no source row.
+	Strangers []Old
 	// MoreClosed says that the key has further closed rows, which only counts can tell.
 	MoreClosed logic.Var
 	Inserted   []*Row
@@ -211,10 +213,10 @@ func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *p
 // run follows the steps. more are old rows of our key besides the usual two.
 func (m *machine) run(steps []program.Step, more ...Old) {
 	target := m.tables[m.Table.Name]
-	m.aliases, m.olds = aliasesInSubqueries(steps), append(more, m.Closed, m.Current)
 	for i := range m.Keys {
-		m.olds = append(m.olds, m.oldRow(mapping.Old, term.Current, 2*i+2))
+		m.Strangers = append(m.Strangers, m.oldRow(mapping.Old, term.Current, 2*i+2))
 	}
+	m.aliases, m.olds = aliasesInSubqueries(steps), slices.Concat(more, []Old{m.Closed, m.Current}, m.Strangers)
 	for _, old := range m.olds {
 		target.rows = append(target.rows, old.Row)
 	}
