@@ -274,7 +274,11 @@ func (a *attempt) variableEnd() string {
 		inserted := a.Inserted[column.Name]
 		fixed := inserted.Has(survey.Computed) && !inserted.Has(survey.Clocked|survey.Generated) && len(inserted.Inputs)+len(inserted.Reads) == 0
 		tests := a.tests(column.Name)
-		findsRows := tests.ForOwnValue && (a.LooksUp || len(a.Matches) > 0) || tests.Ordered && a.LooksUp
+		// A watermark is compared by order too, but its rows hold nothing from the source.
+		holdsData := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+			return a.Inserted[c.Name] != nil && len(a.Inserted[c.Name].Inputs) > 0
+		})
+		findsRows := tests.ForOwnValue && (a.LooksUp || len(a.Matches) > 0) || tests.Ordered && a.LooksUp && holdsData
 		return points(fixed && findsRows && moves(a.Updated[column.Name]), 1)
 	}), "")[0]
 }
