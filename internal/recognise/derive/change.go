@@ -285,6 +285,6 @@ func (d *deriver) checkClosedRows() {
 // checkEarlierVersions adds what only a second closed row shows, unless a missing guard accounts for it.
 func (d *deriver) checkEarlierVersions() {
 	if !slices.ContainsFunc(d.Result.Findings, func(f finding.Finding) bool { return f.Code == finding.NoOpenRowGuard }) {
-		d.Result.Findings = append(d.Result.Findings, d.OfClosedRows...)
+		d.Result.Findings = append(d.Result.Findings, d.OfClosedRows()...)
 	}
 }

@@ -14,16 +14,16 @@ const earlier = "earlier"
 
 // checkEarlierVersions proves that one closed row can stand for all, in a job that writes closed rows. It traces the
 // night again with a second one: neither may have a say in what becomes of the other.
-func (m *machine) checkEarlierVersions(steps []program.Step) {
+func (m *machine) checkEarlierVersions(steps []program.Step) (findings []finding.Finding) {
 	first := slices.IndexFunc(m.Writes, func(w Write) bool { return w.Row == m.Closed.Row })
 	if first < 0 || m.spent() {
-		return
+		return nil
 	}
 	two := newMachine(m.survey, m.Model, m.define)
 	older := two.oldRow(earlier, term.Closed, 0)
 	two.run(steps, older)
 	note := func(code finding.Code, message string) {
-		m.OfClosedRows = append(m.OfClosedRows, At(code, m.Writes[first].Step, message))
+		findings = append(findings, At(code, m.Writes[first].Step, message))
 	}
 	switch {
 	case two.spent():
@@ -35,6 +35,7 @@ func (m *machine) checkEarlierVersions(steps []program.Step) {
 	}):
 		note(finding.EmptyVersionsKept, "the job drops closed versions by comparing their start with their end")
 	}
+	return findings
 }
 
 // sways reports whether another row's being there decides if a row keeps its values, while the key has a current row.

@@ -116,8 +116,8 @@ type Trace struct {
 	KeyMatches []KeyMatch
 	Bounds     []Bound
 	Findings   []finding.Finding
-	// OfClosedRows are the findings that take two closed rows to show.
-	OfClosedRows []finding.Finding
+	// OfClosedRows gives the findings that take two closed rows to show. It costs a second trace.
+	OfClosedRows func() []finding.Finding
 	// Refusals are the findings of the expressions that the readers refused.
 	Refusals map[*term.Term]finding.Finding
 	// Names are the variables that hold each value, where one does.
@@ -175,7 +175,7 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 	if m.run(steps); m.Exhausted || m.work > maxWork {
 		m.refuse(finding.LimitExceeded, tooManyWays)
 	}
-	m.checkEarlierVersions(steps)
+	m.OfClosedRows = func() []finding.Finding { return m.checkEarlierVersions(steps) }
 	return m.Trace
 }
 
