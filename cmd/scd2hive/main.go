@@ -30,7 +30,7 @@ var version string
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	err := newRootCommand().ExecuteContext(ctx)
 	switch {
@@ -44,6 +44,14 @@ func run() int {
 	}
 	fmt.Fprintln(os.Stderr, "scd2hive:", printable.Text(err.Error()))
 	return exitCannotRun
+}
+
+// stopSignals end a run tidily. Listening for a hangup would undo nohup.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func versionText() string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -89,6 +90,9 @@ func TestTheBinaryInATerminal(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-o", binary, "scd2hive/cmd/scd2hive").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	// Under nohup the program would inherit an ignored SIGHUP.
+	_, stop := signal.NotifyContext(t.Context(), syscall.SIGHUP)
+	defer stop()
 	for name, ending := range map[string]struct {
 		leave func(*terminal)
 		code  int
@@ -96,6 +100,7 @@ func TestTheBinaryInATerminal(t *testing.T) {
 		"q":       {func(s *terminal) { s.types("q") }, 0},
 		"ctrl+c":  {func(s *terminal) { s.types("/\x03") }, 0},
 		"SIGTERM": {func(s *terminal) { _ = s.cmd.Process.Signal(syscall.SIGTERM) }, 130},
+		"SIGHUP":  {func(s *terminal) { _ = s.cmd.Process.Signal(syscall.SIGHUP) }, 130},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t, jobs(t, "customer"))
