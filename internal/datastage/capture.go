@@ -144,6 +144,7 @@ func (n node) comparedColumns(before, after *flow) (keys, values graph.Propertie
 			excluded = options.Values("dropvalue")
 			values = rest(options, properties.Values("key"), excluded)
 		}
+		doubts = append(doubts, n.unlistedNotes(after)...)
 		if len(excluded) > 0 || !strings.EqualFold(item.Value, "allvalues") {
 			doubts = append(doubts, n.finding(finding.UnverifiedEncoding, nil, "it was read as comparing %s for equal %s",
 				strings.Join(valuesOf(values), ", "), strings.Join(valuesOf(keys), ", ")))

@@ -30,8 +30,8 @@ func Read(source *graph.Project, options Options) *program.Project {
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
-		filesRead: filesRead(slices.Concat(jobs, containers)),
-		sets:      map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
+		filesRead: filesRead(slices.Concat(jobs, containers)), fileColumns: map[string][]program.ColumnDef{}, definitions: definitionsOf(source.Tables),
+		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
 		l.sets[strings.ToLower(set.Name)] = set
@@ -41,10 +41,12 @@ func Read(source *graph.Project, options Options) *program.Project {
 		project.Jobs = append(project.Jobs, l.describe(job))
 	}
 	plans := l.plan(jobs)
-	l.translateCalls()
+	for pending := l.calls; len(pending) > 0; pending = l.withNewColumns() {
+		l.translateCalls(pending)
+	}
 	settleNames(l.calls)
 	assumeTruncates(l.calls)
-	project.Tables = defineTables(l.calls, source.Tables)
+	project.Tables = defineTables(l.calls, l.definitions)
 	for _, plan := range plans {
 		project.Runs = append(project.Runs, plan.run())
 	}
@@ -58,6 +60,8 @@ type linker struct {
 	sets             map[string]*graph.ParameterSet
 	preloads         map[string]int
 	filesRead        map[string]bool
+	fileColumns      map[string][]program.ColumnDef
+	definitions      definitions
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
 	bySignature map[callSignature]*call
@@ -134,7 +138,7 @@ func (l *linker) describe(job *graph.Job) *program.Job {
 
 // translateCalls works on all processors. A fault in one job must not take the others down, and cannot be
 // caught by the caller, since it happens on another goroutine.
-func (l *linker) translateCalls() {
+func (l *linker) translateCalls(calls []*call) {
 	pending := make(chan *call)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
@@ -144,7 +148,7 @@ func (l *linker) translateCalls() {
 			}
 		})
 	}
-	for _, c := range l.calls {
+	for _, c := range calls {
 		pending <- c
 	}
 	close(pending)
@@ -154,7 +158,7 @@ func (l *linker) translateCalls() {
 func (l *linker) translateSafely(c *call) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			c.steps, c.usages = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil
+			c.steps, c.usages, c.openFiles = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil, nil
 		}
 	}()
 	l.translate(c)

@@ -19,14 +19,17 @@ type reader struct {
 	nullable []program.Expr
 	// resolved holds the value of every column that an expression has named.
 	resolved map[program.Expr]bool
+	groups   *groups
 }
 
 func (n node) reader(s scope) *reader {
-	return &reader{node: n, scope: s, resolved: map[program.Expr]bool{}}
+	return &reader{node: n, scope: s, resolved: map[program.Expr]bool{}, groups: &groups{}}
 }
 
 func (r *reader) language() transformer.Scope {
-	return transformer.Scope{Resolve: r.resolve, Substitute: r.parameters.substitute, Sequence: r.sequenceName(), Formats: r.formats()}
+	return transformer.Scope{
+		Resolve: r.resolve, Substitute: r.parameters.substitute, LastInGroup: r.groups.lastInGroup, Sequence: r.sequenceName(), Formats: r.formats(),
+	}
 }
 
 func (r *reader) resolve(name string) program.Expr {

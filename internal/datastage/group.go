@@ -39,11 +39,11 @@ func (n node) sorted(f *flow, keys []graph.SortKey) *flow {
 // beyond returns the sort keys that are not among the given ones.
 func beyond(order, keys []program.Order) []program.Order {
 	return slices.DeleteFunc(slices.Clone(order), func(o program.Order) bool {
-		return slices.ContainsFunc(keys, func(key program.Order) bool {
-			return key.Value == o.Value || program.Format(key.Value) == program.Format(o.Value)
-		})
+		return slices.ContainsFunc(keys, func(key program.Order) bool { return isSame(key.Value, o.Value) })
 	})
 }
+
+func isSame(a, b program.Expr) bool { return a == b || program.Format(a) == program.Format(b) }
 
 // ranked numbers the rows of each key from 1, in their order or against it.
 func (n node) ranked(f *flow, link *graph.Link, keys []program.Order, backwards bool) (*flow, program.Expr) {
@@ -96,13 +96,36 @@ func (n node) sort() outlet {
 	case n.isSet("unique"):
 		rows = n.firstOfEach(rows, link, n.orderBy(in, keys), false)
 	}
-	if !n.isSet("flagKey") {
-		return n.mapped(rows, scopeOf(link.Name, rows))
+	s, width := scope{}, len(rows.fields)
+	var markers []string
+	for _, change := range []struct {
+		option, marker string
+		keys           []graph.SortKey
+	}{{"flagKey", "keychange", keys}, {"flagCluster", "clusterkeychange", keys[:presorted(n.stage.Properties)]}} {
+		if !n.isSet(change.option) || len(change.keys) == 0 {
+			continue
+		}
+		var isFirst program.Expr
+		rows, isFirst = n.ranked(rows, link, n.orderBy(rows, change.keys), false)
+		rows = rows.plus(field{name: rows.names().claim(change.marker), value: flag(isFirst).value, dataType: numberType})
+		markers = append(markers, change.marker)
 	}
-	rows, isFirst := n.ranked(rows, link, n.orderBy(rows, keys), false)
-	change := flag(isFirst)
-	change.name, change.dataType = "keychange", numberType
-	return n.extended(rows, change, "keychange")
+	s.add(link.Name, rows.fields)
+	for i, marker := range markers {
+		s[marker+"()"], s[made+marker] = rows.fields[width+i], rows.fields[width+i]
+	}
+	return n.mapped(rows, s)
+}
+
+// presorted counts the leading keys that a Sort is told not to sort, since the rows come that way.
+func presorted(properties graph.Properties) (count int) {
+	for _, key := range properties.All("key") {
+		if mode := key.Options.Value(`sorted\clustered`); mode != "sorted" && mode != "clustered" {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 func (n node) removeDuplicates() outlet {
@@ -175,11 +198,20 @@ func (n node) totals(in *flow) []total {
 	for _, reduced := range n.stage.Properties.All("reduce") {
 		for _, option := range reduced.Options {
 			if function := strings.ToLower(option.Name); aggregates[function] != "" && option.Value != "" {
-				totals = append(totals, newTotal(option.Value, function, n.columnsNamed(in, []string{reduced.Value})[0]))
+				totals = append(totals, n.calculation(option.Value, function, n.columnsNamed(in, []string{reduced.Value})[0]))
 			}
 		}
 	}
 	return totals
+}
+
+// calculation gives 0 for a group of nulls, unless the stage allows null output.
+func (n node) calculation(name, function string, of field) total {
+	t := newTotal(name, function, of)
+	if of.nullable && of.dataType.IsNumeric() && function != "count" && !n.isSet("nul_res") {
+		t.value = &program.Call{Dialect: program.DataStage, Name: "nulltozero", Args: []program.Expr{t.value}}
+	}
+	return t
 }
 
 // serverTotals reads a server Aggregator, where derivations say everything: a plain column is grouped by.

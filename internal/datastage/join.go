@@ -148,8 +148,18 @@ func (n node) pair(kind program.JoinKind, left, right *flow, links [2]*graph.Lin
 	p.left, p.right, p.rightMissing = left.fields[:width], side.fields[:len(right.fields)], missing
 	p.rows = left.with(slices.Concat(p.left, p.right))
 	p.rows.from = &program.Join{Kind: kind, Left: n.relation(left), Right: side.from, On: n.pairs(keys, side)}
-	p.rows.order, p.rows.trail = nil, n.joined(left.trail, right.trail, links[1])
+	p.rows.trail = n.joined(left.trail, right.trail, links[1])
+	// The stage sorts the rows again unless they come by its keys.
+	if kind == program.FullJoin || !startsWith(left.order, keys) {
+		p.rows.order = nil
+	}
 	return p
+}
+
+func startsWith(order []program.Order, keys []joinKey) bool {
+	return len(order) > len(keys) && !slices.ContainsFunc(keys, func(key joinKey) bool {
+		return !slices.ContainsFunc(order[:len(keys)], func(o program.Order) bool { return isSame(o.Value, folded(key.left, key.ignoreCase)) })
+	})
 }
 
 var joinKinds = map[string]program.JoinKind{

@@ -2,6 +2,7 @@ package datastage
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
@@ -70,6 +71,9 @@ func (b *body) tablesRead(link *graph.Link) []program.TableName {
 // locate tells a source table from a table of the same name in the warehouse. Hive has one space of names for
 // both, so the source moves to the ODS schema. The warehouse is where the job writes the table, or looks it up.
 func (n node) locate(table program.TableName, link *graph.Link) (program.TableName, []finding.Finding) {
+	if written, ok := n.respelled(table, link); ok {
+		return written, []finding.Finding{n.finding(finding.AssumedSameTable, link, "it looks up %s, which was taken for %s", spelled(table), spelled(written))}
+	}
 	contacts, here := n.contacts()[table], siteOf(link.Read, table)
 	home := slices.IndexFunc(contacts, func(c contact) bool { return c.writes })
 	if home < 0 {
@@ -89,6 +93,53 @@ func (n node) locate(table program.TableName, link *graph.Link) (program.TableNa
 	}
 	return moved, []finding.Finding{n.finding(finding.ForeignTable, link,
 		"it reads %s over another connection than the job's other stages, so the table is expected in Hive as %s", table, moved)}
+}
+
+// respelled finds the table that the job updates, where it looks that up with no schema, or a parameter for one, or
+// the other way round.
+func (n node) respelled(table program.TableName, link *graph.Link) (program.TableName, bool) {
+	writes := func(c contact) bool { return c.writes }
+	if !isLookedUp(link) || slices.ContainsFunc(n.contacts()[table], writes) {
+		return table, false
+	}
+	var found []program.TableName
+	for other, contacts := range n.contacts() {
+		if other.Name != table.Name || !n.mayShareSchema(table, other) {
+			continue
+		}
+		// A table that is only filled may be a work table of the same name.
+		i := slices.IndexFunc(contacts, func(c contact) bool { return c.writes && updatesRows(c.link) })
+		if i >= 0 && contacts[i].database == link.Read.Database && contacts[i].connection == link.Read.Connection &&
+			!slices.ContainsFunc(contacts, func(c contact) bool { return !c.writes && !n.totalsOnly(c.link) }) {
+			found = append(found, other)
+		}
+	}
+	if len(found) != 1 {
+		return table, false
+	}
+	return found[0], true
+}
+
+// totalsOnly tells a read of the highest key from one of the table's rows.
+func (n node) totalsOnly(link *graph.Link) bool {
+	block, ok := n.queries[link].query.(*program.Select)
+	return ok && block.Aggregates() && len(block.GroupBy) == 0
+}
+
+// mayShareSchema is false for two parameters, which one job means to differ, and for a default that says otherwise.
+func (n node) mayShareSchema(a, b program.TableName) bool {
+	if b.SchemaIsParam {
+		a, b = b, a
+	}
+	usual := n.defaults[a.Schema]
+	return a.Schema == "" || b.Schema == "" || a.SchemaIsParam && !b.SchemaIsParam && (usual == b.Schema || strings.HasPrefix(usual, "#"))
+}
+
+func spelled(table program.TableName) string {
+	if table.SchemaIsParam {
+		return "#" + table.Schema + "#." + table.Name
+	}
+	return table.String()
 }
 
 // isLookedUp reports whether a link's rows are the ones that others are compared with.

@@ -50,12 +50,14 @@ func (n node) scan(table program.TableName, link *graph.Link, stands string) *fl
 func (n node) readFile(link *graph.Link) *flow {
 	var branches []*flow
 	for _, path := range link.ReadFile.Paths {
-		f := n.scan(n.fileName(path), link, n.fileDescription(path))
+		f := n.withStoredColumns(n.scan(n.fileName(path), link, n.fileDescription(path)), link)
 		for i, c := range f.fields {
 			if column, ok := c.value.(*program.Column); ok && c.dataType.IsText() {
 				n.emptiable[column] = true
 			}
-			f.fields[i].value = n.withFileNulls(c, link.Columns[i].Name, link.ReadFile)
+			if i < len(link.Columns) {
+				f.fields[i].value = n.withFileNulls(c, link.Columns[i].Name, link.ReadFile)
+			}
 		}
 		branches = append(branches, f)
 	}
@@ -210,6 +212,9 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 		if !byPosition {
 			undeclared = append(undeclared, field{name: name, value: &program.Column{Table: alias, Name: name}, nullable: true})
 		}
+	}
+	if hasStar && propagates(link) {
+		f.unlisted = n.starOf(query, link, f.fields)
 	}
 	f = f.propagating(link, undeclared)
 	if block, ok := query.(*program.Select); ok {

@@ -53,26 +53,41 @@ func (n node) filter() outlet {
 		what := "the clause " + strconv.Quote(clause.Value)
 		test := r.condition(transformer.Where, n.parameters.expand(clause.Value), nil, what)
 		r.notes = append(r.notes, n.parameters.notesOn(clause.Value)...)
-		r.nullable = slices.DeleteFunc(r.nullable, neverNull)
-		if r.meetsNull(test, n.passesNull) {
-			r.notes = append(r.notes, n.finding(finding.StageApproximated, nil,
-				"the stage ranks a null among the other values, so %s can pass one; the HQL does not", what))
-		}
 		routes = append(routes, route{output, test})
 	}
 	return n.routed(in.noted(r.taken()...), routes, n.isSet("first"))
 }
 
-// passesNull reports whether a comparison holds for a null, which a Filter ranks first unless it is told last.
-func (n node) passesNull(e program.Expr) bool {
-	comparison, ok := e.(*program.Operation)
-	switch {
-	case !ok:
-		return false
-	case n.option("nulls") == "last":
-		return slices.Contains([]program.Op{program.NotEqual, program.Greater, program.GreaterOrEqual}, comparison.Op)
+// rankingNulls gives a comparison the meaning that it has in a Filter, where null is the lowest value unless the
+// stage says highest. The result is true exactly when the stage's test is.
+func (r *reader) rankingNulls(test *program.Operation) program.Expr {
+	nullTest := func(operand program.Expr) program.Expr {
+		if neverNull(operand) || !program.Contains(operand, func(e program.Expr) bool { return slices.Contains(r.nullable, e) }) {
+			return nil
+		}
+		return program.Apply(program.IsNull, operand)
 	}
-	return slices.Contains([]program.Op{program.NotEqual, program.Less, program.LessOrEqual}, comparison.Op)
+	lower, higher := nullTest(test.Args[0]), nullTest(test.Args[len(test.Args)-1])
+	if test.Op == program.Greater || test.Op == program.GreaterOrEqual {
+		lower, higher = higher, lower
+	}
+	passes, other := lower, higher
+	if r.option("nulls") == "last" {
+		passes, other = higher, lower
+	}
+	switch both := passes != nil && other != nil; {
+	case test.Op == program.Equal && both:
+		return program.Apply(program.Same, test.Args...)
+	case test.Op == program.NotEqual && both:
+		return program.Differs(test.Args[0], test.Args[1])
+	case test.Op == program.NotEqual:
+		return program.AnyOf(test, passes, other)
+	case (test.Op == program.Less || test.Op == program.Greater) && both:
+		return program.AnyOf(test, program.AllOf(passes, not(other)))
+	case test.Op >= program.Less && test.Op <= program.GreaterOrEqual:
+		return program.AnyOf(test, passes)
+	}
+	return test
 }
 
 func neverNull(e program.Expr) bool {

@@ -64,14 +64,15 @@ func (s scope) find(column graph.Column) (field, bool) {
 // project maps rows onto the columns of an output link.
 func (n node) project(f *flow, link *graph.Link, s scope) *flow {
 	fields := make([]field, len(link.Columns))
+	var mapped []field
 	for i, column := range link.Columns {
 		source, ok := s.find(column)
-		if !ok {
+		if mapped = append(mapped, source); !ok {
 			source.value = n.refused(finding.UnknownStage, link, "the value of column %s is not known", column.Name)
 		}
 		fields[i] = n.assigned(column, source.value)
 	}
-	return f.with(fields).propagating(link, f.fields).noted(n.narrowed(link, s)...)
+	return f.with(fields).propagating(link, unmapped(link, f.fields, mapped)).noted(n.narrowed(link, s)...)
 }
 
 // narrowed warns of the columns that a link copies into shorter ones.
@@ -97,10 +98,16 @@ func (n node) assigned(column graph.Column, value program.Expr) field {
 	return declaredField(column, value)
 }
 
-// fitted pads text that enters a Char column, and cuts a timestamp that enters a column without microseconds.
+// fitted pads text that enters a Char column, and cuts a constant that is too long, and a timestamp that enters a
+// column without microseconds.
 func fitted(value program.Expr, to program.Type) program.Expr {
 	if choice, ok := value.(*program.Case); ok {
 		return transformer.MapResults(choice, func(result program.Expr) program.Expr { return fitted(result, to) })
+	}
+	if literal, ok := value.(*program.Literal); ok && literal.Kind == program.TextLiteral && to.IsText() && to.Precision > 0 {
+		if text := []rune(literal.Text); len(text) > to.Precision {
+			return program.Text(string(text[:to.Precision]))
+		}
 	}
 	switch from := transformer.TypeOf(value); {
 	case !program.Contains(value, isColumn):
@@ -118,20 +125,4 @@ func castTo(value program.Expr, to program.Type) program.Expr {
 
 func (t *translation) formats() transformer.Formats {
 	return transformer.Formats{Date: t.job.Formats.Date, Timestamp: t.job.Formats.Timestamp}
-}
-
-// propagating adds the columns that flow without being declared. A link that declares none takes all as its own.
-func (f *flow) propagating(link *graph.Link, available []field) *flow {
-	if !link.Propagates && len(link.Columns) > 0 {
-		return f
-	}
-	names := f.names()
-	var more []field
-	for _, c := range available {
-		if !names[c.name] {
-			names[c.name], c.propagated = true, len(link.Columns) > 0
-			more = append(more, c)
-		}
-	}
-	return f.plus(more...)
 }

@@ -25,6 +25,8 @@ type call struct {
 	usages []usage
 	// defaults tells what each schema parameter and each file's path usually comes to.
 	defaults map[string]string
+	// openFiles holds the data sets that are read with all their columns, and how many of these were known.
+	openFiles map[string]int
 }
 
 type callSignature struct {

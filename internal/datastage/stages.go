@@ -51,12 +51,12 @@ func meaningOf(stage *graph.Stage) meaning {
 }
 
 func (n node) outputs() map[*graph.Link]*flow {
-	out := n.outlet()
+	out, notes := n.outlet(), append(n.unverified(n.stage.Unverified), n.optionNotes(n.stage.Properties)...)
 	flows := map[*graph.Link]*flow{}
 	for _, link := range n.stage.Outputs {
 		f := *out(link)
 		f.trail = f.through(n.stage)
-		f.note(n.unverified(n.stage.Unverified)...)
+		f.note(notes...)
 		flows[link] = &f
 	}
 	return flows
@@ -158,6 +158,9 @@ func (n node) checksum() outlet {
 	case "keepcol":
 		hashed = n.columnsNamed(in, properties.Values("keepcol"))
 	}
+	if n.option("comp_mode") != "keepcol" {
+		in = in.noted(n.unlistedNotes(in)...)
+	}
 	digest := &program.Call{Dialect: program.DataStage, Name: "checksum"}
 	for _, c := range hashed {
 		digest.Args = append(digest.Args, c.value)
@@ -244,7 +247,11 @@ func (n node) columnGenerator() outlet {
 func (n node) modify() outlet {
 	link, in := n.only()
 	r := n.reader(scopeOf(link.Name, in))
-	m, err := transformer.Modify(n.stage.Properties.Values("modifyspec"), r.language())
+	var specifications []string
+	for _, text := range n.stage.Properties.Values("modifyspec") {
+		specifications = append(specifications, n.parameters.expand(text))
+	}
+	m, err := transformer.Modify(specifications, r.language())
 	if err != nil {
 		return n.refuse("%v", err)
 	}

@@ -34,7 +34,7 @@ func (n node) use(table program.TableName, role role, fields []field, link *grap
 }
 
 // defineTables adds up the usages of each table, and completes them from the repository's table definitions.
-func defineTables(calls []*call, repository []*graph.Table) []*program.Table {
+func defineTables(calls []*call, repository definitions) []*program.Table {
 	var order []program.TableName
 	usages := map[program.TableName][]usage{}
 	written := map[program.TableName]bool{}
@@ -49,16 +49,11 @@ func defineTables(calls []*call, repository []*graph.Table) []*program.Table {
 			written[table] = true
 		}
 	}
-	definitions := map[string][]*graph.Table{}
-	for _, definition := range repository {
-		name := strings.ToLower(unqualified(definition.Name))
-		definitions[name] = append(definitions[name], definition)
-	}
 	var tables []*program.Table
 	for _, name := range order {
 		table := addUp(usages[name], written[name])
-		if table.Inferred {
-			complete(table, definitions[name.Name])
+		if full := repository.find(name, table.Columns); table.Inferred && len(table.Columns) > 0 && full != nil {
+			full.Stands, table = table.Stands, full
 		}
 		if len(table.Columns) > 0 || table.Stands != "" {
 			tables = append(tables, table)
@@ -99,15 +94,27 @@ func addUp(usages []usage, written bool) *program.Table {
 	return &table
 }
 
-// complete takes the first definition that has all the columns which the jobs use. Any other is out of date, or
-// is that of another table.
-func complete(table *program.Table, definitions []*graph.Table) {
-	for _, definition := range definitions {
+// definitions are the repository's table definitions, by bare name in lower case.
+type definitions map[string][]*graph.Table
+
+func definitionsOf(repository []*graph.Table) definitions {
+	d := definitions{}
+	for _, definition := range repository {
+		name := strings.ToLower(unqualified(definition.Name))
+		d[name] = append(d[name], definition)
+	}
+	return d
+}
+
+// find returns the first definition that has all the columns which the jobs use, or nil. Any other is out of date,
+// or is that of another table.
+func (d definitions) find(table program.TableName, used []program.ColumnDef) *program.Table {
+	for _, definition := range d[table.Name] {
 		parts := strings.Split(strings.ToLower(definition.Name), ".")
-		if len(parts) > 1 && table.Name.Schema != "" && !table.Name.SchemaIsParam && parts[len(parts)-2] != table.Name.Schema {
+		if len(parts) > 1 && table.Schema != "" && !table.SchemaIsParam && parts[len(parts)-2] != table.Schema {
 			continue
 		}
-		full := program.Table{Name: table.Name, Stands: table.Stands, Place: placeAt(definition.Pos, "")}
+		full := &program.Table{Name: table, Place: placeAt(definition.Pos, "")}
 		for _, column := range definition.Columns {
 			name := strings.ToLower(column.Name)
 			full.Columns = append(full.Columns, program.ColumnDef{Name: name, Type: typeOf(column.Type), NotNull: !column.Nullable})
@@ -115,12 +122,12 @@ func complete(table *program.Table, definitions []*graph.Table) {
 				full.PrimaryKey = append(full.PrimaryKey, name)
 			}
 		}
-		if len(table.Columns) > 0 && !slices.ContainsFunc(table.Columns, func(used program.ColumnDef) bool {
-			_, ok := full.Column(used.Name)
+		if !slices.ContainsFunc(used, func(column program.ColumnDef) bool {
+			_, ok := full.Column(column.Name)
 			return !ok
 		}) {
-			*table = full
-			return
+			return full
 		}
 	}
+	return nil
 }

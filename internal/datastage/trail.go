@@ -1,6 +1,7 @@
 package datastage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type trail struct {
 	phase int
 	// fromFile says that the rows come in the order of a file's lines, which a Hive table does not keep.
 	fromFile bool
+	// unlisted names a source whose other columns flow along, though nothing in the export lists them.
+	unlisted string
 	origins  program.Origins
 }
 
@@ -43,7 +46,7 @@ func (t trail) unitedWith(other trail) trail {
 
 func (t trail) dependingOn(other trail) trail {
 	t.note(other.notes...)
-	t.phase = max(t.phase, other.phase)
+	t.phase, t.unlisted = max(t.phase, other.phase), cmp.Or(t.unlisted, other.unlisted)
 	return t
 }
 

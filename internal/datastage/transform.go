@@ -17,12 +17,24 @@ func (n node) transformer() outlet {
 	if n.stage.LoopCondition != "" {
 		return n.refuse("a loop makes several rows from one")
 	}
-	rows, r, ok := n.transformerInputs()
-	if !ok {
+	if stream, _ := n.streamAndReferences(); stream == nil {
 		return n.refuse("it has no stream input")
 	}
+	g := newGroups()
+	flows := n.transform(g)
+	if len(g.wanted) > 0 {
+		flows = n.transform(g)
+	}
+	return func(link *graph.Link) *flow { return flows[link] }
+}
+
+func (n node) transform(g *groups) map[*graph.Link]*flow {
+	rows, r := n.transformerInputs(g)
 	r.variables()
-	rows = rows.noted(r.taken()...)
+	if len(g.tests) == 0 {
+		r.findStarts()
+	}
+	rows = rows.noted(append(r.taken(), r.groupNotes()...)...)
 	flows := map[*graph.Link]*flow{}
 	var earlier []program.Expr
 	for _, link := range n.stage.Outputs {
@@ -44,7 +56,7 @@ func (n node) transformer() outlet {
 			flows[link] = n.tested(flows[link], link)
 		}
 	}
-	return func(link *graph.Link) *flow { return flows[link] }
+	return flows
 }
 
 func flag(cond program.Expr) field {
@@ -55,16 +67,15 @@ func flag(cond program.Expr) field {
 }
 
 // transformerInputs joins a server Transformer's reference links to its stream. A miss leaves every column null.
-func (n node) transformerInputs() (*flow, *reader, bool) {
+func (n node) transformerInputs(g *groups) (*flow, *reader) {
 	stream, references := n.streamAndReferences()
-	if stream == nil {
-		return nil, nil, false
-	}
 	rows := n.input(stream)
 	if slices.ContainsFunc(rows.fields, func(c field) bool { return exceeds(c.value, inlineSize) }) {
 		rows = n.enclose(rows, stream.Name)
 	}
+	rows = n.ranking(g, rows, stream)
 	r := n.reader(scopeOf(stream.Name, rows))
+	r.groups = g
 	for _, link := range references {
 		found := r.lookUp(rows, link, nil)
 		rows = found.rows
@@ -74,7 +85,7 @@ func (n node) transformerInputs() (*flow, *reader, bool) {
 		r.scope.add(link.Name, found.fields)
 		r.scope[strings.ToLower(link.Name)+".notfound"] = flag(found.missing)
 	}
-	return rows, r, true
+	return rows, r
 }
 
 func (r *reader) derive(rows *flow, link *graph.Link) *flow {
@@ -94,11 +105,17 @@ func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr 
 	if strings.TrimSpace(column.Derivation) != "" {
 		return r.read(transformer.Value, column.Derivation, link, "the derivation of "+column.Name)
 	}
-	if same, ok := r.scope.find(column); ok {
-		r.resolved[same.value] = true
-		return same.value
+	same, ok := r.scope.find(column)
+	unfinished := r.stage.Type == graph.Transformer && !link.Propagates
+	// A date may as well have been meant to get the time of the run.
+	if !ok || unfinished && same.dataType.IsTemporal() {
+		return r.refused(finding.Unsupported, link, "column %s of link %s has no derivation", column.Name, link.Name)
 	}
-	return r.refused(finding.Unsupported, link, "column %s has no derivation", column.Name)
+	if r.resolved[same.value] = true; unfinished {
+		r.notes = append(r.notes, r.finding(finding.StageMended, link,
+			"column %s of link %s has no derivation; it was given the input column of that name", column.Name, link.Name))
+	}
+	return same.value
 }
 
 // failedRows are those of a reject link that takes errors. Which rows fail cannot be told from the job.
@@ -113,6 +130,8 @@ func (r *reader) variables() {
 		previous[i] = r.refused(finding.StatefulVariable, nil, "stage variable %s carries a value from one row to the next", v.Name)
 		if strings.TrimSpace(v.Derivation) == "" {
 			previous[i] = r.initial(v)
+		} else {
+			r.groups.earlier[previous[i]] = strings.ToLower(v.Name)
 		}
 		r.scope[strings.ToLower(v.Name)] = field{value: previous[i]}
 	}

@@ -1,6 +1,7 @@
 package datastage
 
 import (
+	"cmp"
 	"slices"
 
 	"scd2hive/internal/datastage/graph"
@@ -32,9 +33,9 @@ func (r *reader) parseMending(parse grammar, text string, link *graph.Link, what
 			r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
 				"%s skips the first line of a file; its Hive table was taken not to hold that line", what))
 			return program.Bool(true)
-		case test.Op == program.Equal || test.Op == program.NotEqual:
-			return r.keyComparison(test, link, what)
-		case test.Op != program.IsNull || !padded:
+		case test.Op != program.IsNull:
+			return r.comparison(test, link, what)
+		case !padded:
 		case mendsNullTests:
 			return missing
 		default:
@@ -76,6 +77,19 @@ func expectsPadding(e program.Expr, columns []program.Expr) bool {
 	})
 }
 
+func (r *reader) comparison(test *program.Operation, link *graph.Link, what string) program.Expr {
+	if test.Op == program.Equal || test.Op == program.NotEqual {
+		if meant := cmp.Or(r.keyComparison(test, link, what), r.groups.comparison(test)); meant != nil {
+			return meant
+		}
+	}
+	if r.stage.Type == graph.Filter {
+		return r.rankingNulls(test)
+	}
+	return test
+}
+
+// keyComparison is nil unless the test compares a padded key with the value that it was looked up by.
 func (r *reader) keyComparison(test *program.Operation, link *graph.Link, what string) program.Expr {
 	for i, operand := range test.Args {
 		missing, column, ok := r.padding(operand)
@@ -88,5 +102,5 @@ func (r *reader) keyComparison(test *program.Operation, link *graph.Link, what s
 			return program.AllOf(missing, not(program.Apply(program.IsNull, other)))
 		}
 	}
-	return test
+	return nil
 }

@@ -3,7 +3,6 @@ package datastage
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"scd2hive/internal/datastage/graph"
 	"scd2hive/internal/finding"
@@ -20,6 +19,7 @@ type target struct {
 	table  program.TableName
 	clears bool
 	stands string
+	unread []finding.Finding
 }
 
 var modeLabels = map[graph.WriteMode]string{
@@ -54,16 +54,41 @@ func (t target) inDatabase() []target {
 			notes = append(notes, t.finding(finding.Unsupported, t.link, "the name of its table cannot be read"))
 		}
 	}
-	if t.mode == graph.InsertThenUpdate {
+	rows := t.input(t.link)
+	switch {
+	case (t.mode == graph.InsertThenUpdate || t.mode == graph.InsertNewOnly) && t.addsVersions(rows):
+		t.mode = graph.Insert
+		notes = append(notes, t.finding(finding.StageApproximated, t.link,
+			"what it does depends on a unique index; that was taken to hold the generated key, so that every row is inserted"))
+	case t.mode == graph.InsertThenUpdate:
 		notes = append(notes, t.finding(finding.StageApproximated, t.link,
 			"it updates only when an insert breaks a unique index; the keys of the update were taken to be that index"))
 	}
-	rows := t.input(t.link)
 	parts := []part{{rows, t.mode}}
 	if len(rows.parts) > 0 && access.Generated && t.mode != graph.Delete && t.mode != graph.UnknownWrite {
 		parts, notes = rows.parts, append(notes, t.dimensionDefects(rows)...)
 	}
 	return t.inParts(rows, parts, notes)
+}
+
+// addsVersions reports whether the link's keys cannot be the table's unique index: they leave out a key that is
+// generated for every row, while another link changes the rows that the table has.
+func (t target) addsVersions(rows *flow) bool {
+	keys, others := t.keysAndOthers(rows)
+	isNew := func(c field) bool {
+		_, chosen := c.value.(*program.Case)
+		return !chosen && program.Contains(c.value, isGenerated)
+	}
+	return t.link.Write.Generated && !slices.ContainsFunc(keys, isNew) && slices.ContainsFunc(others, isNew) &&
+		slices.ContainsFunc(t.bodies, func(b *body) bool { return slices.ContainsFunc(b.graph.Links, t.updatesSameTable) })
+}
+
+func (t target) updatesSameTable(other *graph.Link) bool {
+	return other != t.link && updatesRows(other) && slices.Contains(words(t.parameters.guess(other.Write.Table+" "+other.Write.Update)), t.table.Name)
+}
+
+func updatesRows(link *graph.Link) bool {
+	return link.Write != nil && slices.Contains([]graph.WriteMode{graph.Update, graph.UpdateThenInsert, graph.InsertThenUpdate}, link.Write.Mode)
 }
 
 func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []target {
@@ -74,7 +99,9 @@ func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []tar
 		if t.link.Write != nil {
 			t.rows = t.stored(t.rows)
 		}
-		t.rows.note(notes...)
+		if t.rows.note(notes...); t.mode != graph.Insert && t.mode != graph.BulkLoad {
+			t.unread = t.unreadClosing()
+		}
 		targets = append(targets, t)
 	}
 	return targets
@@ -82,24 +109,16 @@ func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []tar
 
 // stored returns the rows as the database takes them.
 func (t target) stored(rows *flow) *flow {
-	var fields []field
-	var dropped []string
-	for _, c := range rows.fields {
-		if c.propagated && t.link.Write.Generated {
-			dropped = append(dropped, c.name)
-			continue
-		}
+	if t.link.Write.Generated {
+		rows = t.withoutStrays(rows)
+	}
+	fields := slices.Clone(rows.fields)
+	for i, c := range fields {
 		if t.link.Write.Database == graph.Oracle && c.dataType.IsText() {
-			c.value = t.emptyAsNull(c.value)
+			fields[i].value = t.emptyAsNull(c.value)
 		}
-		fields = append(fields, c)
 	}
-	rows = rows.with(fields)
-	if len(dropped) > 0 {
-		rows.note(t.finding(finding.StageApproximated, t.link,
-			"%s reach it by runtime column propagation, and were taken not to be columns of the table", strings.Join(dropped, ", ")))
-	}
-	return rows
+	return rows.with(fields)
 }
 
 func (t *translation) emptyAsNull(e program.Expr) program.Expr {
@@ -176,7 +195,28 @@ func (t target) steps() []program.Step {
 	case t.mode == graph.DeleteThenInsert:
 		return []program.Step{t.deletion(header, keys), insert}
 	}
-	return []program.Step{t.merge(header, keys, others)}
+	steps := []program.Step{t.merge(header, keys, others)}
+	if header.Notes = t.unread; len(t.unread) > 0 {
+		steps = append(steps, &program.Opaque{Header: header, Mentions: []string{t.table.Name}})
+	}
+	return steps
+}
+
+// unreadClosing says why an update may close rows unseen, so that the job is not taken for an upsert: it gives them
+// a value that cannot be read, and none from another row.
+func (t target) unreadClosing() (why []finding.Finding) {
+	_, others := t.keysAndOthers(t.rows)
+	for _, c := range t.updated(others) {
+		if program.Contains(c.value, isColumn) {
+			return nil
+		}
+		(&program.Visitor{OnExpr: func(e program.Expr) {
+			if refused, ok := e.(*program.Refused); ok {
+				why = append(why, refused.Finding)
+			}
+		}}).Expr(c.value)
+	}
+	return why
 }
 
 // looksUpItsTable reports whether the rows that the link replaces may be ones that the job has read to change them.

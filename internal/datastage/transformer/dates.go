@@ -83,6 +83,31 @@ func constantDate(components []program.Expr) program.Expr {
 	return timeLiteral(fmt.Sprintf("%04d-%02d-%02d", numbers...), defaultDateFormat, program.DayType)
 }
 
+// timeOfDigits works out DecimalToDate or DecimalToTimestamp of a constant.
+func timeOfDigits(name string, args []program.Expr) program.Expr {
+	kind, format := program.DayType, "%yyyy%mm%dd"
+	if name == "decimaltotimestamp" {
+		kind, format = program.TimestampType, "%yyyy%mm%dd%hh%nn%ss"
+	}
+	if len(args) > 1 {
+		format, _ = textOf(args[1])
+	}
+	if digits, ok := args[0].(*program.Literal); ok && digits.Kind == program.NumberLiteral {
+		return timeLiteral(digits.Text, format, kind)
+	}
+	return nil
+}
+
+// dayOfClock reads the first ten characters of the job's start as its date.
+func dayOfClock(name string, args []program.Expr) program.Expr {
+	fromStart := name == "left" && len(args) == 2 || name == "substring" && len(args) == 3 && isNumber(args[1], 1)
+	moment, ok := printed(args[0], program.TimestampType)
+	if fromStart && ok && isClock(moment, program.TimestampType) && isNumber(args[len(args)-1], len(time.DateOnly)) {
+		return clockText(program.DayType)
+	}
+	return nil
+}
+
 // constantTimestamp also lays bare the clock, where that is what it is given.
 func (f Formats) constantTimestamp(day, timeOfDay program.Expr) program.Expr {
 	if isClock(day, program.DayType) && isClock(timeOfDay, program.TimeType) {
@@ -174,7 +199,8 @@ func joinedDateAndTime(e program.Expr) program.Expr {
 }
 
 var layoutOfTag = strings.NewReplacer(
-	"%yyyy", "2006", "%mmm", "Jan", "%mm", "01", "%dd", "02", "%hh", "15", "%nn", "04", "%ss.6", "05", "%ss.3", "05", "%ss", "05",
+	"%yyyy", "2006", "%mmmm", "January", "%mmm", "Jan", "%mm", "01", "%m", "1", "%ddd", "002", "%dd", "02", "%d", "2",
+	"%hh", "15", "%nn", "04", "%ss.6", "05", "%ss.3", "05", "%ss", "05",
 )
 
 func timeLiteral(text, format string, kind program.TypeKind) program.Expr {

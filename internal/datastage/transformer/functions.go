@@ -71,6 +71,12 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 		special = parseTime(args, program.DayType, s.Formats)
 	case name == "stringtotimestamp":
 		special = parseTime(args, program.TimestampType, s.Formats)
+	case name == "decimaltodate" || name == "decimaltotimestamp":
+		special = timeOfDigits(name, args)
+	case name == "left" || name == "substring":
+		special = dayOfClock(name, args)
+	case name == "timestampfromsecondssince" && len(args) == 2 && TypeOf(args[1]).Kind == program.TimestampType:
+		special = call("timestampoffsetbyseconds", args[1], args[0])
 	case len(args) == 1:
 		special = s.unary(name, args[0])
 	case name == "datefromcomponents" && len(args) == 3:
@@ -117,6 +123,10 @@ func (s Scope) unary(name string, arg program.Expr) program.Expr {
 		return s.test(program.Apply(program.IsNull, arg))
 	case "isnotnull":
 		return program.Apply(program.Not, s.test(program.Apply(program.IsNull, arg)))
+	case "lastrowingroup":
+		if s.LastInGroup != nil {
+			return s.LastInGroup(arg)
+		}
 	case "keymgtgetnextvalue", "keymgtgetnextvalueconcurrent":
 		if sequence, ok := textOf(arg); ok {
 			return &program.NextValue{Sequence: strings.ToLower(sequence)}
@@ -133,46 +143,7 @@ func (s Scope) unary(name string, arg program.Expr) program.Expr {
 	case "timestamptodate":
 		return s.Formats.Convert(arg, program.Type{Kind: program.DayType})
 	}
-	return nil
-}
-
-// basicDateFormats are the conversion codes of server jobs that have an exact counterpart.
-var basicDateFormats = map[string]string{
-	"D-YMD[4,2,2]": defaultDateFormat, "D4-YMD[4,2,2]": defaultDateFormat, "D4-YMD": defaultDateFormat, "D-YMD": defaultDateFormat,
-	"D/YMD[4,2,2]": "%yyyy/%mm/%dd", "D/MDY[2,2,4]": "%mm/%dd/%yyyy", "D/DMY[2,2,4]": "%dd/%mm/%yyyy",
-}
-
-func conversionCode(e program.Expr) string {
-	code, _ := textOf(e)
-	return strings.ToUpper(code)
-}
-
-// outputConversion reads Oconv of a date, a time or letter case. Server jobs count days, so their dates are DayType here.
-func outputConversion(value, code program.Expr) program.Expr {
-	format, kind := basicDateFormats[conversionCode(code)], TypeOf(value).Kind
-	switch {
-	case conversionCode(code) == "MCU":
-		return call("upcase", value)
-	case conversionCode(code) == "MCL":
-		return call("downcase", value)
-	case kind == program.DayType && format == defaultDateFormat,
-		kind == program.TimeType && strings.TrimSuffix(conversionCode(code), ":") == "MTS":
-		return cast(value, program.TextType)
-	case kind == program.DayType && format != "":
-		return call("datetostring", value, program.Text(format))
-	}
-	return nil
-}
-
-func inputConversion(value, code program.Expr) program.Expr {
-	format, ok := basicDateFormats[conversionCode(code)]
-	switch {
-	case !ok && strings.HasPrefix(conversionCode(code), "D"):
-		return farDate(value)
-	case !ok:
-		return nil
-	}
-	return Scope{}.apply("stringtodate", []program.Expr{value, program.Text(format)})
+	return basicTransform(name, arg)
 }
 
 func number(text string) program.Expr {

@@ -97,3 +97,34 @@ func equalConstants(a, b program.Expr) (equal, known bool) {
 	y, ok := textOf(b)
 	return x == y, isText && ok
 }
+
+// blankTested returns the number or date that is compared with the empty string, or its length with 0, or else nil.
+// Jobs do that to see whether it is there.
+func blankTested(left, right program.Expr) program.Expr {
+	if args, ok := callOf(left, "len"); ok && len(args) == 1 && isNumber(right, 0) {
+		left = args[0]
+	} else if text, ok := textOf(right); !ok || text != "" {
+		return nil
+	} else if TypeOf(left).IsNumeric() && !isBlankForNull(left) {
+		return left
+	}
+	if args, ok := callOf(left, "trim"); ok && len(args) == 1 {
+		left = args[0]
+	}
+	if !isBlankForNull(left) {
+		return nil
+	}
+	if value := program.Operands(left)[0]; TypeOf(value).IsNumeric() || TypeOf(value).IsTemporal() {
+		return value
+	}
+	return nil
+}
+
+func isBlankForNull(e program.Expr) bool {
+	if args, ok := callOf(e, "nulltovalue"); ok && len(args) == 2 {
+		text, isText := textOf(args[1])
+		return isText && text == ""
+	}
+	args, ok := callOf(e, "nulltoempty")
+	return ok && len(args) == 1
+}

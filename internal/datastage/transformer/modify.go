@@ -127,6 +127,10 @@ func (p *parser) conversion(name, options string, args []program.Expr) program.E
 		if _, err := fmt.Sscanf(strings.ReplaceAll(options, " ", ""), "%d,%d", &start, &length); err == nil {
 			return call("substring", args[0], program.Int(start+1), program.Int(length))
 		}
+	case name == "string_trim":
+		if trimmed := trimEnd(args[0], splitOutsideQuotes(options, ',')); trimmed != nil {
+			return trimmed
+		}
 	case name == "timestamp_from_date" && (options == "" || options == "00:00:00"):
 		return cast(args[0], program.TimestampType)
 	case options == "" && (name == "string_from_string" || isNumericConversion(name)):
@@ -135,6 +139,19 @@ func (p *parser) conversion(name, options string, args []program.Expr) program.E
 	}
 	p.fail("the conversion %s is not supported in this form", name)
 	return program.Null()
+}
+
+// trimEnd reads the options of string_trim: a quoted character, the end to trim, and where a Char holds the rest.
+func trimEnd(text program.Expr, options []string) program.Expr {
+	for i, option := range options {
+		options[i] = strings.TrimSpace(option)
+	}
+	options = append(options, []string{"end", "begin"}[min(len(options)-1, 2):]...)
+	character, end := options[0], map[string]string{"begin": "L", "end": "T"}[strings.ToLower(options[1])]
+	if len(character) != len(`" "`) || !strings.Contains(`"'`, character[:1]) || end == "" || !strings.EqualFold(options[2], "begin") {
+		return nil
+	}
+	return call("trim", text, program.Text(character[1:2]), program.Text(end))
 }
 
 func isNumericConversion(name string) bool {

@@ -58,9 +58,17 @@ func (p *parser) operands(first program.Expr, next func() program.Expr, as func(
 func (p *parser) negation() program.Expr {
 	if p.peek().is("not") && (p.filter || !p.tokens[1].is("(")) {
 		p.next()
-		return program.Apply(program.Not, asCondition(p.nested(p.negation)))
+		return p.not(asCondition(p.nested(p.negation)))
 	}
 	return p.comparison()
+}
+
+// not holds in a Filter for whatever fails the test, since no test is unknown there.
+func (p *parser) not(test program.Expr) program.Expr {
+	if operation, ok := test.(*program.Operation); p.filter && (!ok || operation.Op != program.IsNull) {
+		return program.Apply(program.NotTrue, test)
+	}
+	return program.Apply(program.Not, test)
 }
 
 var comparisons = map[string]program.Op{
@@ -91,9 +99,10 @@ func (p *parser) comparison() program.Expr {
 }
 
 func (p *parser) compare(op program.Op, left, right program.Expr) program.Expr {
-	// Jobs test a number for the empty string to see whether it is there.
-	if text, ok := textOf(right); ok && text == "" && TypeOf(asValue(left)).IsNumeric() && (op == program.Equal || op == program.NotEqual) {
-		return p.scope.unary(map[program.Op]string{program.Equal: "isnull", program.NotEqual: "isnotnull"}[op], asValue(left))
+	if tested := blankTested(asValue(left), right); tested != nil && (op == program.Equal || op == program.NotEqual) {
+		return p.scope.unary(map[program.Op]string{program.Equal: "isnull", program.NotEqual: "isnotnull"}[op], tested)
+	} else if tested != nil && op == program.Greater && isNumber(right, 0) {
+		return p.scope.unary("isnotnull", tested)
 	}
 	return p.scope.test(p.scope.Formats.Compare(op, asValue(left), asValue(right)))
 }
@@ -109,7 +118,7 @@ func (p *parser) predicate(left program.Expr) program.Expr {
 	case is && p.accept("true"):
 		test = asCondition(left)
 	case is && p.accept("false"):
-		test = program.Apply(program.Not, asCondition(left))
+		test = p.not(asCondition(left))
 	case !is && p.accept("like"):
 		test = p.like(asValue(left))
 	case !is && p.accept("between"):
@@ -123,7 +132,7 @@ func (p *parser) predicate(left program.Expr) program.Expr {
 		return left
 	}
 	if negated {
-		return program.Apply(program.Not, test)
+		return p.not(test)
 	}
 	return test
 }
@@ -195,7 +204,7 @@ func (p *parser) substring() program.Expr {
 		if !ok {
 			p.fail("square brackets take one to three operands")
 		}
-		e = call(name, args...)
+		e = p.scope.apply(name, args)
 	}
 	return e
 }

@@ -18,6 +18,8 @@ type Scope struct {
 	Substitute func(text string) program.Expr
 	// Test, if set, is given each comparison and null test, and returns the condition to use for it.
 	Test func(*program.Operation) program.Expr
+	// LastInGroup, if set, returns the condition that LastRowInGroup of a column stands for, or nil.
+	LastInGroup func(column program.Expr) program.Expr
 	// Sequence names the generator behind NextSurrogateKey.
 	Sequence string
 	Formats  Formats

@@ -72,6 +72,15 @@ var valueCases = map[string]string{
 	`Oconv(Date() - 1, "D-YMD[4,2,2]")`:                                             `cast(Datefromdayssince(-1, today) as varchar)`,
 	`(@INROWNUM - 1) * @NUMPARTITIONS + @PARTITIONNUM + 1`:                          `rownum`,
 	`in.n + @PARTITIONNUM + (@NUMPARTITIONS * (@INROWNUM-1)) + 1`:                   `n + rownum`,
+	`StringToDate("1/1/2099", "%m/%d/%yyyy")`:                                       `date '2099-01-01'`,
+	`DecimalToTimestamp(99991231235959)`:                                            `timestamp '9999-12-31 23:59:59'`,
+	`DecimalToDate(31129999, "%dd%mm%yyyy")`:                                        `date '9999-12-31'`,
+	`StringToDate(DSJobStartTimestamp[1,10])`:                                       `today`,
+	`DSJobStartTimestamp[2,10]`:                                                     `Substring(cast(systimestamp as varchar), 2, 10)`,
+	`TimestampFromSecondsSince(-1, ts)`:                                             `Timestampoffsetbyseconds(ts, -1)`,
+	`Oconv(d, "D4.DMY[2,2,4]")`:                                                     `Datetostring(d, '%dd.%mm.%yyyy')`,
+	`TIMESTAMP(TAG.TO.DATE(s))`:                                                     `cast(Stringtodate(s) as timestamp)`,
+	`DATE.TAG(TIMESTAMP.TO.DATE(DateCurrentDateTime("")))`:                          `cast(today as varchar)`,
 	`If in.n Then 1`: `error: expected "else" but found the end`,
 	`'open`:          `error: a ' is never closed`,
 	`in.s in.t`:      `error: unexpected "in.t"`,
@@ -87,6 +96,9 @@ func TestConditions(t *testing.T) {
 		`d = '9999-12-31'`:                            `d = date '9999-12-31'`,
 		`ts >= '9999-12-31'`:                          `ts >= timestamp '9999-12-31 00:00:00'`,
 		`n = ""`:                                      `n is null`,
+		`NullToEmpty(n) = ""`:                         `n is null`,
+		`Len(Trim(NullToValue(d, ""))) > 0`:           `not (d is null)`,
+		`NullToEmpty(s) = ""`:                         `Nulltoempty(s) = ''`,
 		`n EQ "3"`:                                    `n = 3`,
 		`(If s <> t Then 'Y' Else 'N') = 'Y'`:         `s <> t`,
 		`(If s <> t Then 'Y' Else 'N') = 'N'`:         `lnnvl(s <> t)`,
@@ -99,7 +111,7 @@ func TestConditions(t *testing.T) {
 func TestFilterClauses(t *testing.T) {
 	check(t, Where, map[string]string{
 		`n between 1 and #high# and s is not null`: `n >= 1 and n <= ${high} and not (s is null)`,
-		`not s like "A%" or t = '#p#'`:             `not (s like 'A%') or t = ${p}`,
+		`not s like "A%" or t = '#p#'`:             `lnnvl(s like 'A%') or t = ${p}`,
 		`s like 'A.*'`:                             `error: the pattern "A.*" may be a regular expression`,
 		`s is 3`:                                   `error: unexpected "3"`,
 	})
@@ -142,12 +154,14 @@ func TestConversionToAColumn(t *testing.T) {
 func TestModify(t *testing.T) {
 	m, err := Modify([]string{
 		"KEEP a, b; drop c", `A:string[max=5] = handle_null(S, ';')`, "B = date_from_ustring[%yyyy%mm%dd](T)", "C=N", "E=substring[0,2](S)",
+		`F = string_trim[" "](S); G = string_trim['0', begin, begin](T)`,
 	}, testScope())
 	got := append(m.Keep, m.Drop...)
 	for _, change := range m.Changes {
 		got = append(got, change.Name+"<"+change.Source+" "+program.Format(change.Value))
 	}
-	want := "a|b|c|A<S Nulltovalue(s, ';')|B<T Stringtodate(t, '%yyyy%mm%dd')|C<N n|E<S Substring(s, 1, 2)"
+	want := "a|b|c|A<S Nulltovalue(s, ';')|B<T Stringtodate(t, '%yyyy%mm%dd')|C<N n|E<S Substring(s, 1, 2)" +
+		"|F<S Trim(s, ' ', 'T')|G<T Trim(t, '0', 'L')"
 	if err != nil || strings.Join(got, "|") != want {
 		t.Errorf("got %q, %v", got, err)
 	}
