@@ -30,23 +30,25 @@ func Read(source *graph.Project, options Options) *program.Project {
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
-		filesRead: filesRead(slices.Concat(jobs, containers)), fileColumns: map[string][]program.ColumnDef{}, definitions: definitionsOf(source.Tables),
+		filesRead: filesRead(slices.Concat(jobs, containers)), layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
 		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
 		l.sets[strings.ToLower(set.Name)] = set
 	}
-	project := &program.Project{}
-	for _, job := range slices.Concat(jobs, containers) {
-		project.Jobs = append(project.Jobs, l.describe(job))
-	}
 	plans := l.plan(jobs)
-	for pending := l.calls; len(pending) > 0; pending = l.withNewColumns() {
+	for pending := l.calls; len(pending) > 0; pending = l.learnLayouts() {
 		l.translateCalls(pending)
 	}
 	settleNames(l.calls)
 	assumeTruncates(l.calls)
-	project.Tables = defineTables(l.calls, l.definitions)
+	project, remarks := &program.Project{Tables: defineTables(l.calls, l.definitions)}, map[*graph.Job][]finding.Finding{}
+	for _, c := range l.calls {
+		remarks[c.job] = append(remarks[c.job], c.remarks...)
+	}
+	for _, job := range slices.Concat(jobs, containers) {
+		project.Jobs = append(project.Jobs, l.describe(job, remarks[job]))
+	}
 	for _, plan := range plans {
 		project.Runs = append(project.Runs, plan.run())
 	}
@@ -60,7 +62,7 @@ type linker struct {
 	sets             map[string]*graph.ParameterSet
 	preloads         map[string]int
 	filesRead        map[string]bool
-	fileColumns      map[string][]program.ColumnDef
+	layouts          map[string][]field
 	definitions      definitions
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
@@ -126,9 +128,9 @@ func (l *linker) namesakes(job *graph.Job) []*graph.Job {
 	return l.jobs[job.Name]
 }
 
-func (l *linker) describe(job *graph.Job) *program.Job {
+func (l *linker) describe(job *graph.Job, remarks []finding.Finding) *program.Job {
 	place := l.place(job)
-	described := &program.Job{Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job)}
+	described := &program.Job{Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job), Findings: finding.Sorted(remarks)}
 	if first := l.namesakes(job)[0]; first != job {
 		described.Findings = append(described.Findings,
 			finding.DuplicateJob.At(place, fmt.Sprintf("a different job named %s is in %s", job.Name, first.Pos.File)))
@@ -158,7 +160,7 @@ func (l *linker) translateCalls(calls []*call) {
 func (l *linker) translateSafely(c *call) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			c.steps, c.usages, c.openFiles = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil, nil
+			c.steps, c.usages, c.outdated = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil, nil
 		}
 	}()
 	l.translate(c)

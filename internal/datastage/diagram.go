@@ -18,7 +18,7 @@ var stageLabels = map[graph.StageType]string{
 	graph.JobActivity: "Job", graph.RoutineActivity: "Routine", graph.CommandActivity: "Command",
 	graph.VariablesActivity: "User Variables", graph.Sequencer: "Sequencer", graph.NestedCondition: "Condition",
 	graph.StartLoop: "Start Loop", graph.EndLoop: "End Loop", graph.ExceptionHandler: "Exception Handler",
-	graph.Terminator: "Terminator",
+	graph.Terminator: "Terminator", graph.ServerSort: "Sort",
 }
 
 var databaseLabels = map[graph.Database]string{

@@ -257,7 +257,7 @@ func (t target) dimensionDefects(rows *flow) []finding.Finding {
 // the changes from there. It returns nil for any other link.
 func (t target) unappliedChanges() []target {
 	rows, path := t.input(t.link), t.link.WriteFile.Paths[0]
-	if rows.dimension.Name == "" || t.linker.filesRead[strings.ToLower(baseName(path))] && t.fileName(path) != rows.dimension {
+	if rows.dimension.Name == "" || t.linker.filesRead[looseName(path)] && t.fileName(path) != rows.dimension {
 		return nil
 	}
 	t.table = rows.dimension

@@ -117,6 +117,14 @@ func (n node) sort() outlet {
 	return n.mapped(rows, s)
 }
 
+// serverSort only orders rows, which matters to few stages after it.
+func (n node) serverSort() outlet {
+	link, in := n.only()
+	rows := in.noted(n.finding(finding.UnverifiedEncoding, nil, "its keys are not read, so the HQL does not go by the order that it gives the rows"))
+	rows.order = nil
+	return n.mapped(rows, scopeOf(link.Name, rows))
+}
+
 // presorted counts the leading keys that a Sort is told not to sort, since the rows come that way.
 func presorted(properties graph.Properties) (count int) {
 	for _, key := range properties.All("key") {

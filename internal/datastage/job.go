@@ -27,7 +27,7 @@ type translation struct {
 }
 
 func (l *linker) translate(c *call) {
-	c.steps, c.usages, c.defaults, c.openFiles = nil, nil, map[string]string{}, map[string]int{}
+	*c = call{job: c.job, passed: c.passed, notes: c.notes, defaults: map[string]string{}}
 	t := &translation{call: c, linker: l, jobPlace: l.place(c.job), aliases: nameSet{}, emptiable: map[*program.Column]bool{}}
 	t.absences, t.keyValues = map[program.Expr]bool{}, map[program.Expr]program.Expr{}
 	t.open(&body{graph: c.job, parameters: &parameters{linker: l, job: c.job, passed: c.passed}})

@@ -97,6 +97,19 @@ func checkLoad(t *testing.T, load report.Load, want section) {
 	}
 }
 
+func TestVersionsThatEndInAFileAreExplained(t *testing.T) {
+	sketch, _ := readCase(t, filepath.Join("testdata", "loads", "three-jobs.txt"))
+	detect, _, _ := strings.Cut(sketch, "job close_rows")
+	for text, want := range map[string]bool{detect: true, sketch: false} {
+		jobs := report.New(open(t, "jobs.dsx", exporttest.DSX("CP1252", exporttest.Sketch(text)...))).Jobs
+		if got := slices.ContainsFunc(jobs, func(job report.Job) bool {
+			return slices.ContainsFunc(job.Findings, func(f report.Finding) bool { return f.Code == finding.VersionsNotApplied })
+		}); got != want {
+			t.Errorf("among %d jobs, the finding is there: %v", len(jobs), got)
+		}
+	}
+}
+
 func TestACloudPakFlowGivesItsLoad(t *testing.T) {
 	flow, err := os.ReadFile(filepath.Join("testdata", "dimension.json"))
 	if err != nil {

@@ -47,7 +47,11 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 	}
 	joined := rows.clone()
 	joined.from, joined.trail = join, r.joined(rows.trail, right.trail, link)
-	return match{rows: joined, join: join, fields: slices.Clone(right.fields[:len(reference.fields)]), missing: missing}
+	fields := slices.Clone(right.fields[:len(reference.fields)])
+	if link.Read != nil && (link.Read.Sparse || r.job.Kind == graph.Server) {
+		numberEachRow(fields, reference)
+	}
+	return match{rows: joined, join: join, fields: fields, missing: missing}
 }
 
 // reference returns the rows of a reference link and the values that its keys must equal.

@@ -33,9 +33,9 @@ func (n node) fileName(filePath string) program.TableName {
 		return reference
 	})
 	if n.defaults[name] == "" {
-		n.defaults[name] = strings.ToLower(spellWith(func(reference string, a argument) string {
-			return likelyValue(strings.Trim(reference, "#"), a)
-		}))
+		likely := spellWith(func(reference string, a argument) string { return likelyValue(strings.Trim(reference, "#"), a) })
+		// A folder's parameter may end in a slash.
+		n.defaults[name] = strings.ToLower(strings.ReplaceAll(likely, "#/", "#"))
 	}
 	return program.TableName{Schema: fileSchema, Name: name}
 }

@@ -48,54 +48,6 @@ func (n node) unlistedNotes(f *flow) []finding.Finding {
 		"%s may give columns that no link declares, which would reach the stage by runtime column propagation; it was taken to give none", f.unlisted)}
 }
 
-// withStoredColumns adds what else a data set holds to the rows of a link that propagates.
-func (n node) withStoredColumns(f *flow, link *graph.Link) *flow {
-	scan := f.from.(*program.Scan)
-	switch {
-	case !propagates(link):
-		return f
-	case link.SourceProperties.Value("schemafile") != "":
-		f.unlisted = "the schema file of " + n.stage.Name
-		return f
-	case n.stage.Type != graph.DataSet && n.stage.Type != graph.FileSet:
-		return f
-	}
-	file := n.defaults[scan.Table.Name]
-	n.openFiles[file] = len(n.linker.fileColumns[file])
-	var stored []field
-	for _, column := range n.linker.fileColumns[file] {
-		value := &program.Column{Table: scan.Alias, Name: column.Name, Type: column.Type}
-		stored = append(stored, field{name: column.Name, value: value, dataType: column.Type, nullable: !column.NotNull})
-	}
-	return f.propagating(link, stored)
-}
-
-// withNewColumns learns what the jobs write to files, and returns the calls that have read a file for less.
-func (l *linker) withNewColumns() []*call {
-	for _, c := range l.calls {
-		for _, u := range c.usages {
-			if u.Name.Schema != fileSchema || u.role != filled {
-				continue
-			}
-			file := c.defaults[u.Name.Name]
-			known := program.Table{Columns: l.fileColumns[file]}
-			for _, column := range u.Columns {
-				if _, ok := known.Column(column.Name); !ok {
-					l.fileColumns[file] = append(l.fileColumns[file], column)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(l.calls), func(c *call) bool {
-		for file, count := range c.openFiles {
-			if len(l.fileColumns[file]) > count {
-				return false
-			}
-		}
-		return true
-	})
-}
-
 // starOf names what a query's * stands for, unless the link is known to declare all of it.
 func (n node) starOf(query program.Query, link *graph.Link, declared []field) string {
 	if block, ok := query.(*program.Select); ok {

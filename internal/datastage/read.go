@@ -43,14 +43,24 @@ func (n node) scan(table program.TableName, link *graph.Link, stands string) *fl
 		c.value = &program.Column{Table: alias, Name: c.name, Type: c.dataType}
 		f.fields = append(f.fields, c)
 	}
-	n.use(table, read, f.fields, link, stands)
+	if link.ReadFile != nil {
+		f = n.asStored(f, link)
+	}
+	var used []field
+	for _, c := range f.fields {
+		if column, ok := c.value.(*program.Column); ok {
+			c.name = column.Name
+			used = append(used, c)
+		}
+	}
+	n.use(table, read, used, link, stands)
 	return f
 }
 
 func (n node) readFile(link *graph.Link) *flow {
 	var branches []*flow
 	for _, path := range link.ReadFile.Paths {
-		f := n.withStoredColumns(n.scan(n.fileName(path), link, n.fileDescription(path)), link)
+		f := n.scan(n.fileName(path), link, n.fileDescription(path))
 		for i, c := range f.fields {
 			if column, ok := c.value.(*program.Column); ok && c.dataType.IsText() {
 				n.emptiable[column] = true

@@ -80,6 +80,9 @@ func (n node) narrowed(link *graph.Link, s scope) []finding.Finding {
 	var names []string
 	for _, column := range link.Columns {
 		source, _ := s.find(column)
+		if n.stage.Type == graph.Transformer {
+			source = s[withoutRespelling(derivationKey(column))]
+		}
 		if to := typeOf(column.Type); to.IsText() && source.dataType.IsText() && 0 < to.Precision && to.Precision < source.dataType.Precision {
 			names = append(names, fmt.Sprintf("%s to %d", column.Name, to.Precision))
 		}
@@ -90,6 +93,17 @@ func (n node) narrowed(link *graph.Link, s scope) []finding.Finding {
 	return []finding.Finding{n.finding(finding.TextNotCut, link, "link %s shortens %s characters", link.Name, strings.Join(names, ", "))}
 }
 
+// withoutRespelling strips from a derivation the calls that may leave text as long as it is.
+func withoutRespelling(derivation string) string {
+	for {
+		function, rest, isCall := strings.Cut(derivation, "(")
+		if !isCall || !strings.HasPrefix(function, "trim") && !strings.HasPrefix(function, "nullto") && !strings.HasSuffix(function, "case") {
+			return derivation[:strings.IndexAny(derivation+")", ",)")]
+		}
+		derivation = rest
+	}
+}
+
 func (n node) assigned(column graph.Column, value program.Expr) field {
 	to := typeOf(column.Type)
 	if value = n.formats().Convert(value, to); n.job.Kind == graph.Parallel {
@@ -98,8 +112,8 @@ func (n node) assigned(column graph.Column, value program.Expr) field {
 	return declaredField(column, value)
 }
 
-// fitted pads text that enters a Char column, and cuts a constant that is too long, and a timestamp that enters a
-// column without microseconds.
+// fitted pads text that enters a Char column. It cuts a constant or the text of a date that is too long, and a
+// timestamp that enters a column without microseconds.
 func fitted(value program.Expr, to program.Type) program.Expr {
 	if choice, ok := value.(*program.Case); ok {
 		return transformer.MapResults(choice, func(result program.Expr) program.Expr { return fitted(result, to) })
@@ -108,6 +122,9 @@ func fitted(value program.Expr, to program.Type) program.Expr {
 		if text := []rune(literal.Text); len(text) > to.Precision {
 			return program.Text(string(text[:to.Precision]))
 		}
+	}
+	if cut := transformer.CutMoment(value, to); cut != nil {
+		return cut
 	}
 	switch from := transformer.TypeOf(value); {
 	case !program.Contains(value, isColumn):

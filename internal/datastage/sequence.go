@@ -25,8 +25,11 @@ type call struct {
 	usages []usage
 	// defaults tells what each schema parameter and each file's path usually comes to.
 	defaults map[string]string
-	// openFiles holds the data sets that are read with all their columns, and how many of these were known.
-	openFiles map[string]int
+	layouts  []layout
+	// outdated tell whether more is now known of a file that it reads, and would change its steps.
+	outdated []func() bool
+	// remarks are about the job, and not about any load.
+	remarks []finding.Finding
 }
 
 type callSignature struct {

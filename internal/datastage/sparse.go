@@ -91,3 +91,22 @@ func equatedWithPlaceholder(test program.Expr) (value program.Expr, name string,
 	}
 	return nil, "", false
 }
+
+// numberEachRow gives each row a number of its own where a query that runs for each row reads a sequence from DUAL.
+func numberEachRow(fields []field, reference *flow) {
+	derived, ok := reference.from.(*program.Derived)
+	if !ok {
+		return
+	}
+	block, ok := derived.Query.(*program.Select)
+	if !ok || block.From != nil || block.Where != nil {
+		return
+	}
+	for i, c := range reference.fields {
+		for _, item := range block.Items {
+			if column, ok := c.value.(*program.Column); ok && column.Name == item.Name && program.Contains(item.Value, isGenerated) {
+				fields[i].value = item.Value
+			}
+		}
+	}
+}

@@ -45,6 +45,7 @@ func meaningOf(stage *graph.Stage) meaning {
 	return meaning{1, 1, map[graph.StageType]func(node) outlet{
 		graph.Copy: node.copy, graph.Peek: node.copy, graph.InterProcess: node.copy, graph.ColumnGenerator: node.columnGenerator,
 		graph.Filter: node.filter, graph.Switch: node.switchCases, graph.Modify: node.modify, graph.Sort: node.sort,
+		graph.ServerSort:       node.serverSort,
 		graph.RemoveDuplicates: node.removeDuplicates, graph.Aggregator: node.aggregate, graph.ServerAggregator: node.aggregate,
 		graph.Checksum: node.checksum, graph.KeyGenerator: node.keyGenerator, graph.OldKeyGenerator: node.keyGenerator,
 	}[stage.Type]}

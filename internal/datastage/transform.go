@@ -55,6 +55,7 @@ func (n node) transform(g *groups) map[*graph.Link]*flow {
 		if flows[link] = r.derive(rows.filtered(constraint), link); constraint != nil {
 			flows[link] = n.tested(flows[link], link)
 		}
+		flows[link].note(r.nullsDropped(flows[link], link)...)
 	}
 	return flows
 }
@@ -99,6 +100,28 @@ func (r *reader) derive(rows *flow, link *graph.Link) *flow {
 		out.note(r.finding(finding.StageApproximated, link, "the job aborts after %d rows on link %s; the HQL does not", link.RowLimit, link.Name))
 	}
 	return out
+}
+
+// nullsDropped warns of the nullable columns that a link copies into ones that are not. What was looked up is left
+// out, since a constraint usually sees to it. With a reject link, the job means to go on without such rows.
+func (r *reader) nullsDropped(out *flow, link *graph.Link) []finding.Finding {
+	var names []string
+	for _, column := range link.Columns {
+		source, copied := r.scope[derivationKey(column)]
+		value, plain := source.value.(*program.Column)
+		if copied && plain && source.nullable && !column.Nullable && !column.Key && !isOuter(out.from, value.Table) &&
+			!program.Contains(out.where, func(e program.Expr) bool { return e == source.value }) {
+			names = append(names, column.Name)
+		}
+	}
+	if len(names) == 0 || r.job.Kind == graph.Server {
+		return nil
+	}
+	code := finding.NullNotDropped
+	if slices.ContainsFunc(r.stage.Outputs, func(other *graph.Link) bool { return other.Kind == graph.Reject && !other.Otherwise }) {
+		code = finding.StageApproximated
+	}
+	return []finding.Finding{r.finding(code, link, "link %s takes no row with a null in %s; the HQL keeps such rows", link.Name, strings.Join(names, ", "))}
 }
 
 func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr {

@@ -14,6 +14,8 @@ func (t target) inFile() target {
 	file := t.link.WriteFile
 	t.rows, t.mode, t.clears = t.input(t.link), graph.Insert, !file.Append
 	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
+	t.layouts = append(t.layouts, layout{t.defaults[t.table.Name], t.rows.fields})
+	t.remarkOnVersions(file.Paths[0])
 	if file.Filtered {
 		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
 	}
@@ -39,6 +41,26 @@ func (t target) inFile() target {
 	return t
 }
 
+// remarkOnVersions explains why a job that works out versions, and leaves them in a file, gives no load.
+func (t target) remarkOnVersions(path string) {
+	if len(t.rows.origins.Lookups) == 0 || t.linker.filesRead[looseName(path)] || t.link.Kind == graph.Reject {
+		return
+	}
+	for _, b := range t.bodies {
+		if slices.ContainsFunc(b.graph.Links, updatesRows) {
+			return
+		}
+	}
+	opens := false
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		literal, ok := e.(*program.Literal)
+		opens = opens || ok && literal.Kind != program.NumberLiteral && endOfTime.MatchString(literal.Text)
+	}}).Query(t.rows.query())
+	if opens {
+		t.remarks = append(t.remarks, t.finding(finding.VersionsNotApplied, t.link, "rows with an open end date go to %s, which no job in the input reads", baseName(path)))
+	}
+}
+
 // isReadAsStream tells a hashed file that removes duplicates from one that is only looked up, a row at a time.
 func (t target) isReadAsStream() bool {
 	return slices.ContainsFunc(t.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Stream })
@@ -58,14 +80,23 @@ func countPreloads(jobs []*graph.Job) map[string]int {
 	return counts
 }
 
-// filesRead holds the name, in lower case, of each file that a link reads.
+// looseName is a file's name in lower case, without a parameter before it that may be its folder.
+func looseName(path string) string {
+	name := strings.ToLower(baseName(path))
+	if span := referencePattern.FindStringIndex(name); span != nil && span[0] == 0 && strings.IndexByte(name[span[1]:], '.') > 0 {
+		return name[span[1]:]
+	}
+	return name
+}
+
+// filesRead holds the loose name of each file that a link reads.
 func filesRead(jobs []*graph.Job) map[string]bool {
 	names := map[string]bool{}
 	for _, job := range jobs {
 		for _, link := range job.Links {
 			if link.ReadFile != nil {
 				for _, path := range link.ReadFile.Paths {
-					names[strings.ToLower(baseName(path))] = true
+					names[looseName(path)] = true
 				}
 			}
 		}

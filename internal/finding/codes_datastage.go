@@ -25,6 +25,12 @@ var (
 	TextNotCut = declare("text-not-cut", Warns,
 		"A link copies a text column into a shorter one, so DataStage cuts longer values. The HQL keeps them whole.",
 		"Check that no source value is longer. One that is would differ from its history, and open a version on the first run.")
+	NullNotDropped = declare("null-not-dropped", Warns,
+		"A Transformer copies a nullable column into one that is not, so DataStage drops a row that has a null there, or aborts. The HQL keeps the row.",
+		"If the source can hold such nulls, filter those rows out of it.")
+	VersionsNotApplied = declare("versions-not-applied", Warns,
+		"A job seems to work out the versions of a history, but only writes them to a file. No table's history is kept, so there is no load.",
+		"Export the job that applies the file too. If the file replaces the one that the job looks up, give both the same path.")
 	DigitsAsNumbers = declare("digits-as-numbers", Warns,
 		"A server job compares two strings as numbers if both look like numbers, so that 007 equals 7. The HQL compares them as text.",
 		"Nothing, unless a value may change only in its zeros: that opens a version in Hive, and none in the job.")

@@ -37,6 +37,7 @@ const (
 	ServerFile       StageType = "CSeqFileStage"
 	HashedFile       StageType = "CHashedFileStage"
 	ServerAggregator StageType = "AGGREGATOR"
+	ServerSort       StageType = "sort"
 	LinkCollector    StageType = "CLinkCollector"
 	InterProcess     StageType = "CInterProcess"
 	ContainerStage   StageType = "CContainerStage"

@@ -108,6 +108,17 @@ func dayOfClock(name string, args []program.Expr) program.Expr {
 	return nil
 }
 
+// CutMoment returns what a column keeps of the text of a date or timestamp, or nil if e is none or fits.
+func CutMoment(e program.Expr, to program.Type) program.Expr {
+	_, isDay := printed(e, program.DayType)
+	_, isTimestamp := printed(e, program.TimestampType)
+	tooLong := isDay && to.Precision < len(time.DateOnly) || isTimestamp && to.Precision < len(time.DateTime)
+	if !to.IsText() || to.Precision == 0 || !tooLong {
+		return nil
+	}
+	return Scope{}.apply("left", []program.Expr{e, program.Int(to.Precision)})
+}
+
 // constantTimestamp also lays bare the clock, where that is what it is given.
 func (f Formats) constantTimestamp(day, timeOfDay program.Expr) program.Expr {
 	if isClock(day, program.DayType) && isClock(timeOfDay, program.TimeType) {

@@ -75,7 +75,7 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 		special = timeOfDigits(name, args)
 	case name == "left" || name == "substring":
 		special = dayOfClock(name, args)
-	case name == "timestampfromsecondssince" && len(args) == 2 && TypeOf(args[1]).Kind == program.TimestampType:
+	case name == "timestampfromsecondssince" && len(args) == 2 && isClock(args[1], program.TimestampType):
 		special = call("timestampoffsetbyseconds", args[1], args[0])
 	case len(args) == 1:
 		special = s.unary(name, args[0])

@@ -77,7 +77,7 @@ var valueCases = map[string]string{
 	`DecimalToDate(31129999, "%dd%mm%yyyy")`:                                        `date '9999-12-31'`,
 	`StringToDate(DSJobStartTimestamp[1,10])`:                                       `today`,
 	`DSJobStartTimestamp[2,10]`:                                                     `Substring(cast(systimestamp as varchar), 2, 10)`,
-	`TimestampFromSecondsSince(-1, ts)`:                                             `Timestampoffsetbyseconds(ts, -1)`,
+	`TimestampFromSecondsSince(-1, CurrentTimestamp())`:                             `Timestampoffsetbyseconds(systimestamp, -1)`,
 	`Oconv(d, "D4.DMY[2,2,4]")`:                                                     `Datetostring(d, '%dd.%mm.%yyyy')`,
 	`TIMESTAMP(TAG.TO.DATE(s))`:                                                     `cast(Stringtodate(s) as timestamp)`,
 	`DATE.TAG(TIMESTAMP.TO.DATE(DateCurrentDateTime("")))`:                          `cast(today as varchar)`,
