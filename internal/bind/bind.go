@@ -88,6 +88,8 @@ type binder struct {
 	// origins leads from a bound column to its table column, if that is a time or its type is still being learned.
 	origins map[*program.Column]*column
 	shared  map[program.Query][]*result
+	// layouts holds the columns that the latest CREATE TABLE AS of the run gave a table.
+	layouts map[*table][]string
 	// inlining holds the views that are being inlined, outermost first.
 	inlining []*program.View
 	step     *program.Header
@@ -102,6 +104,7 @@ func bindRun(tables *catalogue, run *program.Run, current phase) boundRun {
 		tables:    tables,
 		variables: map[string]program.Type{},
 		origins:   map[*program.Column]*column{},
+		layouts:   map[*table][]string{},
 		shared:    map[program.Query][]*result{},
 	}
 	b.run = &program.Run{Name: run.Name, File: run.File, Form: run.Form, Steps: b.steps(run.Steps, nil)}

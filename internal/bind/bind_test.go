@@ -343,3 +343,11 @@ func BenchmarkProject(b *testing.B) {
 		})
 	}
 }
+
+func TestStarOverACreatedTableGoesByPosition(t *testing.T) {
+	project := bound(`create table s (a int, b int); create table t (a int, b int);
+		create table w as select b, a from s; insert into t select * from w;`)
+	if got, want := spell(lastWrite(t, project)), "t[a b] select w.b, w.a from w"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -10,9 +10,11 @@ import (
 type catalogue struct {
 	canonical map[program.TableName]program.TableName
 	views     map[program.TableName]*program.View
-	tables    map[program.TableName]*table
-	order     []*table
-	demands   map[*program.Select]*demand
+	// disputed holds the views that are defined in more than one way.
+	disputed map[*program.View]bool
+	tables   map[program.TableName]*table
+	order    []*table
+	demands  map[*program.Select]*demand
 	// named holds the columns that were chosen for the values of a positional insert, by the values' item names.
 	named map[*program.Header]map[string]string
 }
@@ -25,6 +27,8 @@ type table struct {
 	listed []string
 	// created says that a CREATE TABLE AS gave listed.
 	created bool
+	// added are the columns of partial definitions, which is to say of ALTER TABLE.
+	added []string
 	// redefined says that the input has definitions with different columns.
 	redefined bool
 	written   bool
@@ -43,6 +47,7 @@ func newCatalogue(project *program.Project) *catalogue {
 	c := &catalogue{
 		canonical: canonicalNames(project),
 		views:     map[program.TableName]*program.View{},
+		disputed:  map[*program.View]bool{},
 		tables:    map[program.TableName]*table{},
 		demands:   map[*program.Select]*demand{},
 		named:     map[*program.Header]map[string]string{},
@@ -52,6 +57,10 @@ func newCatalogue(project *program.Project) *catalogue {
 	}
 	for _, view := range project.Views {
 		if t := c.tables[c.name(view.Name)]; t == nil || t.definition.Inferred {
+			if earlier := c.views[c.name(view.Name)]; earlier != nil {
+				c.disputed[view] = c.disputed[earlier] || !slices.Equal(earlier.Columns, view.Columns) ||
+					program.FormatQuery(earlier.Query) != program.FormatQuery(view.Query)
+			}
 			c.views[c.name(view.Name)] = view
 		}
 	}
@@ -102,6 +111,9 @@ func (t *table) define(definition *program.Table) {
 		t.definition.Name = name
 	}
 	for _, def := range definition.Columns {
+		if definition.Inferred {
+			t.added = appendNew(t.added, def.Name)
+		}
 		if c := t.add(def.Name, false); c.Type.Kind == program.UnknownType {
 			c.ColumnDef = def
 			if def.Type.Kind != program.UnknownType {

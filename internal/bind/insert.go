@@ -14,6 +14,8 @@ func (b *binder) insert(step *program.Insert, w write, outer *scope) program.Ste
 	items := program.Items(rows.query)[:len(rows.fields)]
 	if columns == nil {
 		columns = b.positional(w, items, rows)
+	} else if w.creates && len(step.Columns) == 0 {
+		columns = b.recreated(w.table, rows.names())
 	}
 	query := rows.query
 	if columns = b.fitColumns(columns, items, len(step.Columns) == 0); len(columns) == len(items) {

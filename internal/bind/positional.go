@@ -15,9 +15,13 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 		return nil
 	}
 	var columns []string
+	certain := w.creates
 	switch {
 	case w.creates:
 		columns, t.created = rows.names(), len(rows.stars) == 0
+		b.layouts[t] = columns
+	case t.created && len(b.layout(t)) == len(items):
+		columns, certain = b.layout(t), true
 	case len(rows.stars) == 0 && len(t.listed) == len(items) && b.tables.named[b.step] == nil:
 		columns = t.listed
 	default:
@@ -36,7 +40,7 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 			}
 		}
 	}
-	if !w.creates && !t.created {
+	if !certain {
 		// This note says all that the star's does.
 		b.block.notes = slices.DeleteFunc(b.block.notes, func(n note) bool { return n.code == finding.GuessedLayout && len(rows.stars) > 0 })
 		b.note(finding.GuessedLayout, "%s is not defined; the values were taken to fill %s", t.definition.Name, listOrNone(columns))

@@ -138,6 +138,11 @@ func listOrNone(names []string) string {
 
 func (b *binder) starColumns(others []program.Item, gap int, want shape) []string {
 	stars := b.block.stars
+	if len(stars) == 1 && stars[0].createdHere() && !want.onDemand() {
+		if layout := b.layout(stars[0].table); want.fixed || !slices.ContainsFunc(layout, func(name string) bool { return hasItem(others, name) }) {
+			return layout
+		}
+	}
 	if count := len(want.names) - len(others); want.fixed && count >= 0 {
 		names := want.names[gap : gap+count]
 		known := stars[0].names()

@@ -24,6 +24,9 @@ func (b *binder) inline(view *program.View, scan *program.Scan, s *scope) progra
 		b.note(finding.LimitExceeded, "views are nested more than %d deep", maxViewDepth)
 		return nil
 	}
+	if b.tables.disputed[view] {
+		b.note(finding.ConflictingDefinitions, "the view %s is defined in more than one way; the definition at %s was used throughout", view.Name, view.Place)
+	}
 	b.inlining = append(b.inlining, view)
 	defer func() { b.inlining = b.inlining[:len(b.inlining)-1] }()
 

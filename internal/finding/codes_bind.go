@@ -19,6 +19,6 @@ var (
 		"Two lists that must be of one length are not: an INSERT's columns and its values, the sides of a set operator, or a query and its variables.",
 		"Correct the statement, or pass the table's current definition with --schema.")
 	ConflictingDefinitions = declare("conflicting-definitions", NeedsReview,
-		"The input defines one table more than once, with different columns. The definition with the most columns was used.",
+		"The input defines one table, view or synonym more than once, in different ways. Of a table, the CREATE TABLE with the most columns was used; otherwise the last definition.",
 		"Leave the outdated definition out of the input.")
 )

@@ -8,6 +8,12 @@ var (
 	UnparsedDefinition = declare("unparsed-definition", NeedsReview,
 		"A CREATE TABLE or ALTER TABLE could not be parsed, so the table's columns, types and defaults may not be as assumed.",
 		"Mend the statement, or give the table's definition with --schema.")
+	ColumnsRemoved = declare("columns-removed", Informs,
+		"A statement drops or renames a column. Loads are read with the table as it is afterwards.",
+		"Nothing, unless a load has a finding at this statement.")
+	TableRedefined = declare("table-redefined", Informs,
+		"A statement changes a column's type or default, or creates a table again with other columns. Loads are read with the table as it is afterwards.",
+		"Nothing, unless a load has a finding at this statement.")
 	StatementSkipped = declare("statement-skipped", Warns,
 		"A query, a view or an operating-system command was not read. It changes no table of a load.",
 		"Nothing, unless a load reads the view or needs the command: then provide the same in Hive.")

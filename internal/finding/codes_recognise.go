@@ -141,6 +141,9 @@ var (
 	MarksAssumed = declare("marks-assumed", NeedsReview,
 		"The job marks or removes rows of its staging table to note what has changed. The HQL works that out without writing the table, and takes the marks to arrive unset.",
 		"Check that the staging table is loaded afresh each night, and that nothing else reads the marks.")
+	DefinedTooLate = declare("defined-too-late", NeedsReview,
+		"A table's columns change after the load has begun to use it. The whole load was read with the later definition, so its types, defaults or column order may be wrong.",
+		"Leave the change out of the input, or move it ahead of the load.")
 	MayBeTouched = declare("may-be-touched", NeedsReview,
 		"A statement that could not be read names a table that the load uses.",
 		"Check what the statement does.")

@@ -57,15 +57,24 @@ func TestJobs(t *testing.T) {
 	}
 }
 
+// wholeSteps are written in shorthand themselves.
+var wholeSteps = strings.NewReplacer(
+	"$USUAL", usualLoad,
+	"$REBUILD", `create table hist (k number(9), b number(9), d1 date, d2 date);
+		create table fresh as select h.k, h.b, h.d1, case when s.k is not null and d2 = $OPEN then sysdate else d2 end d2
+		from hist h left join src s on s.k = h.k union all select k, b, sysdate, $OPEN from src;`,
+	"$SWAP", "drop table hist; alter table fresh rename to hist;",
+)
+
 func read(job string) *program.Project {
-	job = shorthand.Replace(strings.ReplaceAll(job, "$USUAL", usualLoad))
+	job = shorthand.Replace(wholeSteps.Replace(job))
 	return bind.Project(oracle.Link(oracle.Parse("schema.sql", schema), oracle.Parse("job.sql", job)))
 }
 
 func checkJob(t *testing.T, want, job string) {
 	t.Helper()
 	target := program.TableName{Name: "dim"}
-	if strings.Contains(job, "create table hist") {
+	if strings.Contains(wholeSteps.Replace(job), "create table hist") {
 		target.Name = "hist"
 	}
 	project := read(job)

@@ -49,6 +49,10 @@ type Library struct {
 	fleeting map[string]bool
 	// falling holds the sequences that count down.
 	falling map[string]bool
+	// copies holds the tables that CREATE TABLE AS makes, and reshaped those that lose or rename a column.
+	copies, reshaped map[string]bool
+	// repointed holds the synonyms that are given more than one meaning.
+	repointed map[string]bool
 
 	allTables   []*program.Table
 	allViews    []*view
@@ -88,7 +92,7 @@ func NewLibrary(files []*File) *Library {
 		bodies: map[string][]*unit{}, specifications: map[string][]*unit{},
 		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
-		falling: map[string]bool{},
+		falling: map[string]bool{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -117,14 +121,29 @@ func (l *Library) gather(file *File) {
 			l.written[table][column] = true
 		}
 	}
+	// unused holds the views that nothing can have read yet, which a new definition simply replaces.
+	unused := map[program.TableName]*view{}
 	for _, statement := range file.script.Statements {
 		switch s := statement.(type) {
 		case *syntax.CreateView:
-			l.views[s.View.Name.Name] = &view{file: file, syntax: s}
-			l.allViews = append(l.allViews, l.views[s.View.Name.Name])
+			if unused[s.View.Name] == nil {
+				unused[s.View.Name] = &view{file: file}
+				l.allViews = append(l.allViews, unused[s.View.Name])
+			}
+			unused[s.View.Name].syntax, l.views[s.View.Name.Name] = s, unused[s.View.Name]
+		case *syntax.Write, *syntax.InsertAll, *syntax.Block, *syntax.Call, *syntax.Include:
+			clear(unused)
 		case *syntax.CreateTable:
-			l.fleeting[s.Table.Name.Name] = s.EmptiedByCommit
+			if l.fleeting[s.Table.Name.Name] = s.EmptiedByCommit; s.Query != nil {
+				l.copies[s.Table.Name.Name] = true
+				clear(unused)
+			}
+		case *syntax.AlterTable:
+			l.reshaped[s.Name.Name] = l.reshaped[s.Name.Name] || removesColumns(s)
 		case *syntax.CreateSynonym:
+			if earlier, ok := l.synonyms[s.Name.Name]; ok && !sameTable(earlier, s.For) {
+				l.repointed[s.Name.Name] = true
+			}
 			l.synonyms[s.Name.Name] = s.For
 		case *syntax.Trigger:
 			l.allTriggers = append(l.allTriggers, &trigger{file: file, syntax: s})

@@ -42,6 +42,8 @@ type run struct {
 	steps, prologue []program.Step
 	// tables are those that dynamic SQL creates, and scratch tables.
 	tables []*program.Table
+	// created holds the columns that CREATE TABLE last gave each table.
+	created map[program.TableName][]program.ColumnDef
 	// notes await the next step.
 	notes []finding.Finding
 
@@ -128,6 +130,7 @@ func (l *Library) newRun(file *File, job string) *run {
 		library:   l, inlined: newInlined(), region: &region{},
 		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, outsiders: map[string]*variable{},
 		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{},
+		created: map[program.TableName][]program.ColumnDef{},
 	}
 }
 

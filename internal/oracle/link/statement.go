@@ -57,8 +57,13 @@ func (r *run) dispatch(statement syntax.Statement) {
 		r.disable(s)
 	case *syntax.Include:
 		r.include(s)
-	case *syntax.AlterTable, *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger:
-		r.definitionStatement(s)
+	case *syntax.AlterTable:
+		r.alterStatement(s)
+	case *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger:
+		// The library holds the definitions of scripts.
+		if r.pinned != nil {
+			r.leaveOutDefinition()
+		}
 	default:
 		r.procedural(statement)
 	}
@@ -91,19 +96,6 @@ func (r *run) procedural(statement syntax.Statement) {
 	case *syntax.Execute:
 		r.execute(s)
 	}
-}
-
-// definitionStatement has nothing to do in a script, whose definitions the library holds.
-func (r *run) definitionStatement(statement syntax.Statement) {
-	if r.pinned == nil {
-		return
-	}
-	if alter, ok := statement.(*syntax.AlterTable); ok && alter.Add == nil && alter.Drop == nil && alter.Rename[0] == "" {
-		r.harmless("it changes a table's storage or constraints")
-		return
-	}
-	r.note(finding.AssumedCode, "the job defines or alters an object while it runs; that was left out")
-	r.emit(&program.Opaque{Mentions: syntax.Words(r.source.Text)})
 }
 
 func (r *run) unread(s *syntax.Unread) {

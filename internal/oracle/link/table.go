@@ -14,6 +14,9 @@ import (
 // tableName resolves the placeholders, the synonym and the database link in a name.
 func (r *run) tableName(name program.TableName) program.TableName {
 	if target, ok := r.library.synonyms[name.Name]; ok && name.Schema == "" {
+		if r.library.repointed[name.Name] {
+			r.note(finding.ConflictingDefinitions, "the synonym %s stands for several tables in turn; %s was used throughout", name, target)
+		}
 		name = target
 	}
 	name.Name = r.identifier(name.Name)
@@ -140,6 +143,9 @@ func modifyColumn(table *program.Table, change program.ColumnDef) {
 // createTable is the statement's part in a run. The library has the definitions of scripts already.
 func (r *run) createTable(create *syntax.CreateTable) {
 	table := r.table(create)
+	if create.Query == nil {
+		r.noteRecreation(create, table)
+	}
 	if r.pinned != nil && (create.Query == nil || table.Temporary) {
 		r.tables = append(r.tables, table)
 	}

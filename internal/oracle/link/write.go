@@ -21,6 +21,7 @@ func (r *run) record(step program.Step) {
 	if _, inserts := step.(*program.Insert); inserts && !isLogTable(table.Name) {
 		r.nameTruncated(table)
 	}
+	r.noteReshaped(table)
 	r.emit(step)
 	r.written, r.lastSQL = append(r.written, table.Name), writeSQL
 	if r.library.fleeting[table.Name] && !slices.Contains(r.fleeting, table) {

@@ -270,10 +270,9 @@ func alterClause(in *lex.Reader, alter *AlterTable) bool {
 		} else {
 			alter.Modify = append(alter.Modify, columns...)
 		}
-	case in.Accept("drop", "column"):
+	case in.Accept("drop", "column"), in.Accept("set", "unused", "column"):
 		alter.Drop = append(alter.Drop, in.Name())
-	case in.Sees("drop", "("):
-		in.At++
+	case in.Sees("drop", "(") && in.Accept("drop"), in.Accept("set", "unused"):
 		alter.Drop = append(alter.Drop, columnList(in)...)
 	case in.Accept("rename", "column"):
 		alter.Rename[0] = in.Name()

@@ -253,16 +253,21 @@ func (c *cutter) noteUnread() {
 	own := append([]program.TableName{c.Target}, c.night.WorkTables...)
 	for _, table := range own {
 		for _, n := range c.mentions[table.Name] {
-			if slices.Contains(c.order, n.run) {
+			switch {
+			case redefines(n):
+				c.noteRedefined(n, table)
+			case slices.Contains(c.order, n.run):
 				c.night.Findings = append(c.night.Findings, n.step.Head().Notes...)
-			} else if table == c.Target {
+			case table == c.Target:
 				c.noteMayTouch(n, table)
 			}
 		}
 	}
 	for _, table := range slices.SortedFunc(maps.Keys(c.outside), func(a, b program.TableName) int { return cmp.Compare(a.String(), b.String()) }) {
 		for _, n := range c.mentions[table.Name] {
-			if slices.Contains(c.order, n.run) {
+			if redefines(n) {
+				c.noteRedefined(n, table)
+			} else if slices.Contains(c.order, n.run) {
 				c.noteMayTouch(n, table)
 			}
 		}
