@@ -38,6 +38,9 @@ var (
 	NoNewKeys = declare("no-new-keys", NeedsReview,
 		"The job versions changed rows, and nothing in the input inserts a key that is new. The HQL inserts it as the job does a new version.",
 		"If another job inserts new keys, add it to the input: it may give them other values.")
+	KnownKeysOnly = declare("known-keys-only", NeedsReview,
+		"The job only changes keys that the table has, as by copying the current row with some new values, and nothing in the input inserts a key that is new. Nor does the HQL.",
+		"If another job inserts new keys, add it to the input, or migrate it and schedule it before this load.")
 	NewKeySkipped = declare("new-key-skipped", NeedsReview,
 		"The job finds new keys by comparing their values with NULL, so a new key whose tracked values are all NULL is never loaded. The HQL loads it.",
 		"Accept this if such keys should be loaded, or cannot occur.")
@@ -48,6 +51,9 @@ var (
 	KeyAssumedGenerated = declare("key-assumed-generated", NeedsReview,
 		"A surrogate key is filled by something that is not in the input, such as a trigger or a function. The HQL continues from the table's highest value.",
 		"Check that the missing code only hands out the next number.")
+	KeyAssumed = declare("key-assumed", NeedsReview,
+		"The job closes the rows that the source lacks and inserts those that the table lacks, comparing all their columns, and no primary key says which of them identify a row. The HQL stops if the assumed key comes twice.",
+		"Check the key and choose another on screen, or pass the source's DDL with --schema.")
 	DefaultAssumed = declare("default-assumed", NeedsReview,
 		"The job tests a column for a value that its inserts never give it, so the value is taken to be the column's default.",
 		"Pass the table's DDL with --schema.")
@@ -124,7 +130,7 @@ var (
 		"The job ends and starts versions at a date that is written into it, so someone edits it before each run. The HQL takes that date as a hivevar.",
 		"Have the scheduler pass the date.")
 	NearOpenEnd = declare("near-open-end", NeedsReview,
-		"The end date of an open row is not far in the future. Once it has passed, queries by date find no current row. The HQL keeps it.",
+		"The end of an open row is not a date far in the future. Once it has passed, queries by date find no current row. The HQL keeps it.",
 		"Choose a later open end in the decisions, and change it in the history that you import.")
 	FoldsRows = declare("folds-rows", NeedsReview,
 		"The job groups or ranks source rows in a query that also reads the target. The HQL takes one source row for each key, and stops if there are more.",

@@ -136,6 +136,7 @@ func (l *loader) targetColumns() []hql.Column {
 			guesses[assignment.Column] = bind.TypeOf(assignment.Value)
 		}
 	}
+	l.guessDates(guesses)
 	var columns []hql.Column
 	var untyped []string
 	for _, column := range l.m.Columns {
@@ -154,6 +155,26 @@ func (l *loader) targetColumns() []hql.Column {
 	}
 	l.columns = nil
 	return columns
+}
+
+// guessDates takes a start or an end of no known type for a date, if the other is one or days are counted off from it.
+func (l *loader) guessDates(guesses map[string]program.Type) {
+	from, to := l.m.Column(l.m.Validity.From), l.m.Column(l.m.Validity.To)
+	if from == nil || to == nil {
+		return
+	}
+	start, end := cmp.Or(from.Type, guesses[from.Name]), cmp.Or(to.Type, guesses[to.Name])
+	if start.Kind != program.UnknownType {
+		return
+	}
+	if ending, ok := mapping.Value(l.m.Close, to.Name).(*program.Operation); ok && ending.Op == program.Subtract && end.Kind == program.UnknownType {
+		end = program.Type{Kind: program.DateType}
+		guesses[to.Name] = end
+		l.report(finding.GuessedType, "the types of %s and %s are not known; they are taken to be dates", from.Name, to.Name)
+	}
+	if end.IsTemporal() {
+		guesses[from.Name] = end
+	}
 }
 
 func (l *loader) lowerSlots(load *hql.Load) {

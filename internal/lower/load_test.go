@@ -267,3 +267,17 @@ func BenchmarkLoad(b *testing.B) {
 		Load(m, Options{})
 	}
 }
+
+func TestUntypedValidityColumnsAreDates(t *testing.T) {
+	for _, endType := range []string{"date", ""} {
+		m := oneColumn(t, "", "", ":v")
+		m.Columns = append(m.Columns, mapping.Column{Name: "d1"}, mapping.Column{Name: "d2", Type: legacyType(t, endType)})
+		m.NewKey = append(m.NewKey, program.Assignment{Column: "d1", Value: slot(t, "#day#")}, program.Assignment{Column: "d2", Value: program.Null()})
+		m.Close = []program.Assignment{{Column: "d2", Value: slot(t, "#day# - 1")}}
+		m.Validity = mapping.Validity{From: "d1", To: "d2", OpenEnd: program.Null()}
+		load, _ := Load(m, Options{})
+		if from, to := load.Columns[1].Type, load.Columns[2].Type; from != "timestamp" || to != "timestamp" {
+			t.Errorf("with an end of type %q, the columns are %s and %s", endType, from, to)
+		}
+	}
+}

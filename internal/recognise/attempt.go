@@ -117,7 +117,7 @@ func (a *attempt) withModel(model trace.Model) *Load {
 	var best *Load
 	for _, keys := range candidates[:min(len(candidates), maxCandidates)] {
 		model.Keys = keys
-		load := a.trace(model)
+		load := a.narrowed(a.trace(model), model)
 		if best == nil || load.better(best) {
 			best = load
 		}
@@ -150,7 +150,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 		load.proven = result.NoHistory
 		return load
 	}
-	if isOrdinary(model.OpenEnd) {
+	if model.To != "" && !isNull(model.OpenEnd) && !constant.IsEndless(model.OpenEnd) {
 		load.Findings = append(load.Findings, a.at(finding.NearOpenEnd, model.To+" is "+program.Format(model.OpenEnd)+" in an open row"))
 	}
 	for _, column := range a.table.Columns {

@@ -133,7 +133,9 @@ func (c *chooser) try(runs []*night.Run) *Load {
 	if writes := runs[0].Writes(c.target); load.Kind >= Upsert && !load.sound() && runs[0].Form == program.ScriptJob && len(writes) > 1 {
 		request.SkipFirst = true
 		if other := c.attempt(request); other.Kind == SCD2 && !other.blocked() && other.better(load) &&
-			!slices.ContainsFunc(other.Findings, func(f finding.Finding) bool { return f.Code == finding.NeverReopens || f.Code == finding.NoNewKeys }) {
+			!slices.ContainsFunc(other.Findings, func(f finding.Finding) bool {
+				return f.Code == finding.NeverReopens || f.Code == finding.NoNewKeys || f.Code == finding.KnownKeysOnly
+			}) {
 			load = other
 		}
 	}

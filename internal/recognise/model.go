@@ -81,11 +81,17 @@ func (m modeller) openEnd(column string) *program.Literal {
 	case inserted == nil:
 		return cmp.Or((&survey.Flow{Constants: m.tests(column).Constants}).Constant(constant.IsEndless), program.Null())
 	}
-	// A date a few years ahead is an open end too, if the job finds rows by it.
-	tested := func(end *program.Literal) bool {
-		return isOrdinary(end) && slices.ContainsFunc(m.tests(column).Constants, func(other program.Literal) bool { return constant.Same(end, &other) })
+	// A date a few years ahead is an open end too. Any other value can be, unless rows are found by its order.
+	tests, named := m.tests(column), hinted(column, endHints)
+	other := func(end *program.Literal) bool {
+		tested := slices.ContainsFunc(tests.Constants, func(other program.Literal) bool { return constant.Same(end, &other) })
+		if isOrdinary(end) {
+			return tested || named || tests.Ordered
+		}
+		dated := named || columnType(m.table, column).IsTemporal() || m.Updated[column].Has(survey.Clocked)
+		return !tests.Ordered && (tested && dated || named && constant.IsEarly(end))
 	}
-	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull), inserted.Constant(tested))
+	return cmp.Or(inserted.Constant(constant.IsEndless), inserted.Constant(isNull), inserted.Constant(other))
 }
 
 func (m modeller) feedsAnother(column string) bool {

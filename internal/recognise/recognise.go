@@ -58,7 +58,7 @@ func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Bl
 func (l *Load) defects() (n int) {
 	for _, f := range l.Findings {
 		switch f.Code {
-		case finding.CloseInsertDisagree, finding.NeverReopens, finding.NoOpenRowGuard, finding.NoEffect, finding.NoNewKeys:
+		case finding.CloseInsertDisagree, finding.NeverReopens, finding.NoOpenRowGuard, finding.NoEffect, finding.NoNewKeys, finding.KnownKeysOnly:
 			n++
 		}
 	}

@@ -24,6 +24,9 @@ func (a *attempt) recognise() *Load {
 	if other := a.settingAside(); other != nil && (load.Kind != SCD2 || !other.blocked()) {
 		return other
 	}
+	if load.Kind == Upsert && a.leads() {
+		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
+	}
 	if end := a.unreadEnd(); load.Kind == Upsert && !load.proven && end != "" {
 		return a.manual(finding.UnreadHistory, "rows get a date in "+end+" and keep their attributes, but what marks the current row is not a known constant")
 	}
@@ -78,7 +81,7 @@ func (a *attempt) unreadEnd() string {
 	}
 	return append(a.ranked(func(column program.ColumnDef) int {
 		inserted := a.Inserted[column.Name]
-		open := inserted.Has(survey.Supplied|survey.Opaque) || inserted.Constant(constant.IsEndless) != nil
+		open := inserted.Has(survey.Supplied|survey.Opaque) || inserted.Constant(constant.IsEndless) != nil || inserted.Constant(constant.IsEarly) != nil
 		return points(open && hinted(column.Name, endHints) && moves(a.Updated[column.Name]), 1)
 	}), "")[0]
 }

@@ -53,6 +53,8 @@ type Library struct {
 	copies, reshaped map[string]bool
 	// repointed holds the synonyms that are given more than one meaning.
 	repointed map[string]bool
+	// unreadViews holds the views whose definitions could not be parsed.
+	unreadViews map[string]bool
 
 	allTables   []*program.Table
 	allViews    []*view
@@ -93,6 +95,7 @@ func NewLibrary(files []*File) *Library {
 		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
 		falling: map[string]bool{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
+		unreadViews: map[string]bool{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -138,6 +141,8 @@ func (l *Library) gather(file *File) {
 				l.copies[s.Table.Name.Name] = true
 				clear(unused)
 			}
+		case *syntax.Unread:
+			l.unreadViews[s.View] = s.View != ""
 		case *syntax.AlterTable:
 			l.reshaped[s.Name.Name] = l.reshaped[s.Name.Name] || removesColumns(s)
 		case *syntax.CreateSynonym:

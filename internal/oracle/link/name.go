@@ -35,6 +35,11 @@ func (r *run) name(path []string, s *scope) program.Expr {
 	if qualifier == "orchestrate" && r.host != nil && r.host.Bind != nil {
 		return r.hostColumn(last)
 	}
+	if len(path) == 3 {
+		if relation := s.findIn(path[0], qualifier); relation != nil {
+			return relation.column(last)
+		}
+	}
 	if relation := s.find(qualifier); relation != nil && (r.lookup(qualifier) == nil || r.mayOffer(relation.node, last)) {
 		return relation.column(last)
 	}

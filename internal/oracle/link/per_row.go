@@ -14,25 +14,34 @@ import (
 // overwriting them there. Such a procedure is called once for each changed row.
 func versionsOneRow(routine *syntax.Routine) bool {
 	inserted, overwritten := map[string][]string{}, map[string][][]string{}
+	// asked are the parameters that rows are found by. The new version may take its key from the row that was found.
+	var asked []string
 	inBulk := false
 	syntax.Each([]syntax.Statement{routine.Body}, func(statement syntax.Statement) {
 		inBulk = inBulk || mayWorkInBulk(statement)
+		if lookup, ok := statement.(*syntax.SelectInto); ok {
+			asked = append(asked, parametersIn(routine, &program.Fetch{Query: lookup.Query})...)
+		}
 		write, ok := statement.(*syntax.Write)
 		if !ok {
 			return
 		}
 		switch step := write.Step.(type) {
 		case *program.Insert:
-			if row, ok := step.Query.(*program.Select); ok && row.From == nil && !isLogTable(step.Table.Name) {
+			if row, ok := step.Query.(*program.Select); ok && !isLogTable(step.Table.Name) {
 				inserted[step.Table.Name] = parametersIn(routine, &program.Insert{Query: &program.Select{Items: row.Items}})
 			}
 		case *program.Update:
+			asked = append(asked, parametersIn(routine, &program.Update{Where: step.Where})...)
 			overwritten[step.Table.Name] = append(overwritten[step.Table.Name], parametersIn(routine, &program.Update{Set: step.Set}))
 		case *program.Merge:
 			overwritten[step.Table.Name] = append(overwritten[step.Table.Name], parametersIn(routine, &program.Update{Set: step.Set}))
 		}
 	})
 	for table, params := range inserted {
+		if len(params) > 0 {
+			params = slices.Compact(slices.Sorted(slices.Values(slices.Concat(params, asked))))
+		}
 		for _, set := range overwritten[table] {
 			// A key and an attribute at least must stay as they are.
 			if kept := slices.DeleteFunc(slices.Clone(params), func(name string) bool { return slices.Contains(set, name) }); len(kept) > 1 && len(set) < 2 {
@@ -125,6 +134,36 @@ func (r *run) callForEachRow(callee *routine) {
 		for i, param := range callee.syntax.Params {
 			arguments[i].value = &program.Column{Table: current.alias, Name: param.Name}
 		}
-		r.invoke(callee, arguments)
+		next := &target{}
+		steps := r.passOver(r.collect(func() { r.invoke(callee, arguments) }), next)
+		r.steps = append(r.steps, r.settle(steps, next)...)
 	})
+}
+
+// passOver turns the errors that a call raises before it has written anything into jumps to the next call.
+func (r *run) passOver(steps []program.Step, next *target) (passed []program.Step) {
+	leave := func(header program.Header) program.Step {
+		next.jumps, next.learned = next.jumps+1, len(r.learned)
+		return &jump{Header: header, to: next}
+	}
+	for i, step := range steps {
+		passed = append(passed, step)
+		switch step := step.(type) {
+		case *program.Abort:
+			passed[len(passed)-1] = leave(step.Header)
+		case *program.If:
+			step.Then, step.Else = r.passOver(step.Then, next), r.passOver(step.Else, next)
+		case *program.Fetch:
+			if step.Found == "" && !givesOneRow(step.Query) {
+				found, header := r.newVariable("found", flagType), program.Header{Place: step.Place, Text: step.Text}
+				step.Found = found.name
+				r.touch(found)
+				passed = append(passed, &program.If{Header: header, Cond: program.Apply(program.Equal, r.read(found), program.Int(0)), Then: []program.Step{leave(header)}})
+			}
+		}
+		if hasEffects(steps[i : i+1]) {
+			return append(passed, steps[i+1:]...)
+		}
+	}
+	return passed
 }

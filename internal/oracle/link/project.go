@@ -142,20 +142,14 @@ func (r *run) script() {
 	r.including = append(slices.Clip(r.including), r.file)
 	r.examples = r.exampleArguments()
 	for _, statement := range r.file.script.Statements {
-		if !r.file.onlySetsUp(statement) {
-			r.statement(statement)
-		}
+		r.statement(statement)
 	}
 }
 
-// onlySetsUp reports whether a statement drops a table that the script then defines, and never fills.
-func (f *File) onlySetsUp(statement syntax.Statement) bool {
-	write, ok := statement.(*syntax.Write)
-	if !ok {
-		return false
-	}
-	drop, ok := write.Step.(*program.Truncate)
-	return ok && drop.Defines && f.script.Written[drop.Table.Name] == nil && f.script.Created[drop.Table.Name] >= write.Line
+// onlySetsUp reports whether a script drops a table that it then defines, and never fills.
+func (r *run) onlySetsUp(drop *program.Truncate) bool {
+	script, name := r.file.script, drop.Table.Name
+	return drop.Defines && r.frame == nil && script.Written[name] == nil && script.Created[name] >= r.place().Line
 }
 
 func (r *run) include(include *syntax.Include) {

@@ -22,7 +22,9 @@ type scope struct {
 
 type relation struct {
 	written, alias string
-	node           program.Relation
+	// schema is that of a table which has no alias.
+	schema string
+	node   program.Relation
 }
 
 func (rel *relation) column(name string) program.Expr {
@@ -38,6 +40,16 @@ func (s *scope) find(written string) *relation {
 			if s.relations[i].written == written {
 				return &s.relations[i]
 			}
+		}
+	}
+	return nil
+}
+
+// findIn looks for a table that has no alias by its schema and name.
+func (s *scope) findIn(schema, written string) *relation {
+	for ; s != nil; s = s.outer {
+		if i := slices.IndexFunc(s.relations, func(rel relation) bool { return rel.schema == schema && rel.written == written }); i >= 0 {
+			return &s.relations[i]
 		}
 	}
 	return nil
@@ -269,12 +281,24 @@ func (r *run) enterQuery(q program.Query, written string, s *scope) program.Rela
 
 func (r *run) enterTable(table program.TableName, alias string, s *scope) *program.Scan {
 	scan := &program.Scan{Table: r.tableName(table)}
+	if r.library.unreadViews[scan.Table.Name] {
+		r.note(finding.AssumedCode, "a definition of the view %s could not be read; Hive is expected to have the view, with the same rows", scan.Table)
+	}
 	written := r.identifier(cmp.Or(alias, table.Name))
 	if _, synonym := r.library.synonyms[table.Name]; alias == "" && !synonym {
 		written = scan.Table.Name
 	}
 	scan.Alias = r.freeAlias(written, s)
-	s.relations = append(s.relations, relation{written: written, alias: scan.Alias, node: scan})
+	entered := relation{written: written, alias: scan.Alias, node: scan}
+	if alias == "" {
+		entered.schema = scan.Table.Schema
+	}
+	if namesake := s.find(written); alias == "" && namesake != nil && namesake.schema != entered.schema {
+		// The schema can still name the table that this one hides.
+		scan.Alias = r.freeAlias(written+"_"+strconv.Itoa(len(s.aliases())+1), s)
+		entered.alias = scan.Alias
+	}
+	s.relations = append(s.relations, entered)
 	return scan
 }
 

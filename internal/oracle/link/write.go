@@ -39,6 +39,9 @@ func (r *run) writeStatement(w *syntax.Write) {
 		r.insertStatement(w, step)
 		return
 	case *program.Truncate:
+		if r.onlySetsUp(step) {
+			return
+		}
 		table := r.tableName(step.Table)
 		r.write(&program.Truncate{Table: table, Defines: step.Defines})
 		// DDL commits.

@@ -52,6 +52,8 @@ type Unread struct {
 	WritesUnknown bool
 	// Assigns are the names of variables that it may set.
 	Assigns []string
+	// View is the bare name of the view that it would define.
+	View string
 }
 
 // Write is an INSERT, UPDATE, DELETE, MERGE, TRUNCATE or DROP TABLE.

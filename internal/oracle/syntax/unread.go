@@ -131,6 +131,9 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	switch target := soleTarget(tokens); {
 	case writes == 0 && tokens[0].IsAny("select", "with", "(") && !has("into"), writes == 0 && creates && has("view"):
 		why.Code, unread.Mentions = finding.StatementSkipped, nil
+		if creates {
+			unread.View = viewName(tokens)
+		}
 	case tokens[0].IsAny("select", "fetch") && writes == 0:
 		unread.Mentions = nil
 	case target != "" && (tokens[0].Is("alter") && err.Cause == lex.Malformed || creates && !has("select")):
@@ -145,6 +148,15 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	}
 	unread.Notes = []finding.Finding{why}
 	return unread
+}
+
+// viewName returns the bare name that CREATE VIEW gives, if it can be read.
+func viewName(tokens []lex.Token) string {
+	in, name := lex.NewReader(tokens), ""
+	if in.Until("view"); lex.Catch(func() { in.Expect("view"); name = tableName(in).Name }) != nil {
+		return ""
+	}
+	return name
 }
 
 // countWrites counts the statements that write, in case a missing semicolon has run two together.

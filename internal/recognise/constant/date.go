@@ -22,6 +22,9 @@ const (
 // unambiguousLayouts are the spellings of a date that mean the same under any NLS setting that accepts them.
 var unambiguousLayouts = []string{dayLayout, fullLayout, "20060102", "20060102150405", "2006/01/02", "2-Jan-2006", "2006-01-02-15.04.05.999999999"}
 
+// lastDayOf99 is what Oracle's default format, DD-MON-RR, makes of an open end that is written with a short year.
+var lastDayOf99 = time.Date(1999, time.December, 31, 0, 0, 0, 0, time.UTC)
+
 func isDate(literal *program.Literal) bool {
 	return literal.Kind == program.DateLiteral || literal.Kind == program.TimestampLiteral
 }
@@ -33,6 +36,9 @@ func Time(literal *program.Literal) (time.Time, bool) {
 			if when, err := time.Parse(layout, literal.Text); err == nil {
 				return when, true
 			}
+		}
+		if strings.EqualFold(literal.Text, "31-dec-99") {
+			return lastDayOf99, true
 		}
 		return sentinelInAnyOrder(plainPunctuation.Replace(literal.Text))
 	}
@@ -173,6 +179,10 @@ func looseSentinel(text, layout string) (time.Time, bool) {
 	dayPart, _, _ = strings.Cut(dayPart, " hh")
 	if start, short := strings.CutSuffix(dayPart, "-yy"); short && len(text) > len("-yy") {
 		dayPart, text = start+"-2006", text[:len(text)-2]+"20"+text[len(text)-2:]
+	}
+	if start, short := strings.CutSuffix(dayPart, "-rr"); short && strings.HasSuffix(text, "99") {
+		when, _ := parse(text[:len(text)-2]+"1999", start+"-2006")
+		return when, when.Equal(lastDayOf99)
 	}
 	for _, loose := range []string{dayPart, strings.ReplaceAll(dayPart, "-", ""), strings.Replace(dayPart, "01", "Jan", 1)} {
 		if when, ok := parse(text, loose); ok {

@@ -174,7 +174,11 @@ func (d *deriver) loaded() logic.Formula {
 }
 
 func (s *slotter) source() *program.Select {
-	query := s.Select(s.Source, s.items, s.condition(s.loaded()))
+	where := s.condition(s.loaded())
+	if s.knownOnly {
+		where = program.AllOf(where, s.hasCurrentRow())
+	}
+	query := s.Select(s.Source, s.items, where)
 	query.Distinct = slices.ContainsFunc(s.own, func(row *trace.Row) bool {
 		return row.Distinct && s.when(sourceRow, s.granted).given(row.When) != logic.False
 	})

@@ -57,6 +57,8 @@ type deriver struct {
 
 	// filter says which source rows are loaded, and changed when a matched one opens a version.
 	filter, changed logic.Formula
+	// knownOnly says that only keys with a current row are loaded.
+	knownOnly bool
 	// versioned is where the job itself both closes and inserts.
 	versioned          logic.Formula
 	newKey, newVersion values

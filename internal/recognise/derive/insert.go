@@ -40,7 +40,13 @@ func (d *deriver) withoutNewKeys() {
 	s := d.when(sourceRow|currentRow, d.granted)
 	versioned := d.And(s.inserted(), s.ends(d.Current))
 	row := s.insertedValues(versioned)
-	if !d.compares(versioned) || slices.ContainsFunc(row, func(t *term.Term) bool { return t.Reads&(term.Target|term.Choice) != 0 }) {
+	copies := slices.ContainsFunc(row, func(t *term.Term) bool { return t.Reads&(term.Target|term.Choice) != 0 })
+	switch {
+	case d.compares(versioned) && !copies:
+	case versioned != logic.False && len(d.Undos) == 0:
+		d.withKnownKeysOnly(s, versioned, row)
+		return
+	default:
 		d.note(finding.HalfLoad, nil, "nothing here inserts a key that is new")
 		return
 	}

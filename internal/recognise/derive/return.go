@@ -16,6 +16,10 @@ func (d *deriver) checkReturn() {
 	if !d.deletion.closes() {
 		return
 	}
+	if d.knownOnly {
+		d.note(finding.HalfLoad, nil, "nothing here inserts a key that is new")
+		return
+	}
 	s := d.when(sourceRow|closedRow, d.granted)
 	inserted := s.inserted()
 	if !d.SameWithin(d.filter, inserted, logic.True) {
@@ -55,17 +59,28 @@ func (d *deriver) afterReturn(i int, value *term.Term) *term.Term {
 	return nil
 }
 
-// overVersions returns an aggregate over the target's rows of the source row's key.
-func (d *deriver) overVersions(aggregate *program.Call) *term.Term {
-	inVersions := &program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
+// inVersions turns an expression over the old row into one over the rows of versions.
+func inVersions(old program.Expr) program.Expr {
+	return (&program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
 		if column, ok := e.(*program.Column); ok && column.Table == mapping.Old {
 			return &program.Column{Table: trace.Past, Name: column.Name, Type: column.Type}
 		}
 		return e
-	}}
-	query := &program.Select{Items: []program.Item{{Name: aggregate.Name + "_version", Value: aggregate}}, From: &program.Scan{Table: d.Table.Name, Alias: trace.Past}}
+	}}).Expr(old)
+}
+
+// versions returns a query, as yet without items, over the target's rows of the source row's key.
+func (d *deriver) versions() *program.Select {
+	query := &program.Select{From: &program.Scan{Table: d.Table.Name, Alias: trace.Past}}
 	for _, key := range d.keys {
-		query.Where = program.AllOf(query.Where, program.Apply(program.Equal, inVersions.Expr(key.target.Expr), key.source.Expr))
+		query.Where = program.AllOf(query.Where, program.Apply(program.Equal, inVersions(key.target.Expr), key.source.Expr))
 	}
+	return query
+}
+
+// overVersions returns an aggregate over those rows.
+func (d *deriver) overVersions(aggregate *program.Call) *term.Term {
+	query := d.versions()
+	query.Items = []program.Item{{Name: aggregate.Name + "_version", Value: aggregate}}
 	return d.Leaf("versions "+program.Format(aggregate), term.Term{Expr: &program.Subquery{Kind: program.ScalarSubquery, Query: query}, Reads: term.Source | term.Query})
 }

@@ -64,6 +64,8 @@ type cutter struct {
 	order         []*Run
 	marked        map[*node]bool
 	outside       map[program.TableName]bool
+	// testData holds the steps that create a table of test data.
+	testData map[*node]bool
 	// dependent remembers which steps read the target, at any remove.
 	dependent map[*node]bool
 }
@@ -80,7 +82,7 @@ func (x *Index) Cut(request Request) *Night {
 func (x *Index) cut(request Request, firstCallOnly bool) *Night {
 	c := &cutter{
 		Index: x, Request: request, firstCallOnly: firstCallOnly, night: &Night{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
-		outside: map[program.TableName]bool{}, dependent: map[*node]bool{},
+		outside: map[program.TableName]bool{}, testData: map[*node]bool{}, dependent: map[*node]bool{},
 	}
 	for _, run := range request.Runs {
 		for _, write := range c.nightlyWrites(run) {
@@ -101,7 +103,7 @@ func (c *cutter) note(code finding.Code, step program.Step, message string) {
 
 // nightlyWrites returns a run's writes on the target, without set-up.
 func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
-	writes := run.writes[c.Target]
+	writes, loadedOnce := run.writes[c.Target], false
 	for i, n := range writes {
 		truncate, _ := n.step.(*program.Truncate)
 		_, isInsert := n.step.(*program.Insert)
@@ -117,14 +119,17 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 		case c.firstCallOnly && slices.ContainsFunc(nightly, func(first *node) bool { return first.step.Head().Place == n.step.Head().Place }):
 			c.note(finding.SetUpLeftOut, n.step, "the script calls the load again; it is translated once")
 		case isInsert && n.literal && run.Form == program.ScriptJob:
+			loadedOnce = loadedOnce || c.SkipEdits
 			c.note(finding.OneOffLeftOut, n.step, "an insert of literal rows is taken for set-up")
 		case run.Form != program.StageJob && run.Form != program.SequenceJob && c.seeds(n):
 			c.note(finding.OneOffLeftOut, n.step, "an insert of fixed rows, such as one for \"unknown\", is taken for set-up")
 		case c.SkipEdits && run.HasTestData() && n.literal && n.step.Head().Place.Job == run.Name && (Empties(n.step) || picksByHand(n.step)):
 			c.note(finding.OneOffLeftOut, n.step, "this is taken for an edit by hand while the load was tried out")
-		case c.SkipFirst && AddsRows(n.step) && len(nightly) == 0 && !c.dependsOnTarget(n):
-			c.SkipFirst = false
+		case c.SkipFirst && AddsRows(n.step) && len(nightly) == 0 && !c.dependsOnTarget(n) && !c.takesDifference(n):
+			c.SkipFirst, loadedOnce = false, true
 			c.note(finding.OneOffLeftOut, n.step, "the first write is taken for an initial load")
+		case loadedOnce && len(nightly) == 0 && backfills(n):
+			c.note(finding.OneOffLeftOut, n.step, "this is taken to complete the rows of the initial load")
 		default:
 			nightly = append(nightly, n)
 		}

@@ -21,6 +21,8 @@ func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 			c.note(finding.SetUpLeftOut, second[size-1], "the load is repeated here; it is translated once")
 		case c.Runs[0].Form == program.ScriptJob && Print(undated(first)) == Print(undated(second)):
 			c.note(finding.OneOffLeftOut, second[size-1], "the load is repeated here with other dates, as for another day; it is translated once")
+		case c.Runs[0].Form == program.ScriptJob && c.onAnotherDay(first, second):
+			c.note(finding.OneOffLeftOut, second[size-1], "the load is repeated here with other dates and tables, as for another day; the first is translated")
 		default:
 			continue
 		}
@@ -36,6 +38,20 @@ func undated(steps []program.Step) []program.Step {
 		}
 		return e
 	}}).Steps(steps)
+}
+
+// onAnotherDay reports whether steps differ in their dates, and else only in the tables that they read.
+func (c *cutter) onAnotherDay(first, second []program.Step) bool {
+	anonymous := func(steps []program.Step) []program.Step {
+		return (&program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
+			if scan.Table == c.Target {
+				return scan
+			}
+			return &program.Scan{}
+		}}).Steps(steps)
+	}
+	first, second = anonymous(first), anonymous(second)
+	return Print(first) != Print(second) && Print(undated(first)) == Print(undated(second))
 }
 
 // mayBeWholeLoad tells a load from one statement of it, whose second run does something that the first does not.

@@ -62,3 +62,47 @@ func picksByHand(step program.Step) bool {
 		return !ok || test.Op != program.Equal && test.Op != program.In || constant.Value(test.Args[1]) == nil
 	})
 }
+
+// backfills reports whether an update gives every row fixed values, as after ALTER TABLE has added columns.
+func backfills(n *node) bool {
+	update, ok := n.step.(*program.Update)
+	return ok && n.literal && update.Where == nil
+}
+
+// takesDifference reports whether a step, or one that fills a table for it, takes the rows of one table that another
+// lacks. That finds tonight's new keys, and is no initial load.
+func (c *cutter) takesDifference(n *node) bool {
+	steps := []*node{n}
+	for _, table := range n.reads {
+		earlier, _ := split(n.run.writes[table], n.position-1)
+		steps = append(steps, fillingOf(earlier).writes...)
+	}
+	return slices.ContainsFunc(steps, func(n *node) bool { return len(n.reads) > 1 && subtracts(n.step) })
+}
+
+func subtracts(step program.Step) (found bool) {
+	note := func(q program.Query) {
+		set, ok := q.(*program.SetOp)
+		found = found || ok && set.Kind == program.Minus
+	}
+	if insert, ok := step.(*program.Insert); ok {
+		note(insert.Query)
+	}
+	(&program.Rewriter{
+		OnExpr: func(e program.Expr) program.Expr {
+			switch e := e.(type) {
+			case *program.Subquery:
+				note(e.Query)
+			case *program.Operation:
+				_, negated := e.Args[0].(*program.Subquery)
+				found = found || negated && e.Op == program.Not
+			}
+			return e
+		},
+		OnDerived: func(derived *program.Derived) program.Relation {
+			note(derived.Query)
+			return derived
+		},
+	}).Step(step)
+	return found
+}

@@ -34,7 +34,9 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
 	case (!own.emptied || !own.computed()) && c.followMarks(table, own, reader, later):
+	case len(own.writes) > 0 && c.testData[own.writes[0]]:
 	case c.isTestData(own, later):
+		c.testData[own.writes[0]] = true
 		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):
 		c.night.ReadsEmpty = true

@@ -140,3 +140,19 @@ func fedColumns(flows map[string]*Flow) (n int) {
 
 // Tied returns the input columns that a target column is equated with.
 func (s *Survey) Tied(column string) []InputColumn { return s.ties[column] }
+
+// tieCopiedKeys serves a job that only inserts altered copies of the rows which it matches. The key of such a copy is
+// as good as the source's.
+func (s *surveyor) tieCopiedKeys() {
+	fed := func(column string) bool { return len(either(s.Inserted[column]).Inputs) > 0 }
+	if fedColumns(s.Inserted) == 0 || slices.ContainsFunc(s.Matches, func(match []string) bool { return slices.ContainsFunc(match, fed) }) {
+		return
+	}
+	for _, flows := range append(slices.Clip(s.insertFlows), s.Inserted) {
+		for column, flow := range flows {
+			if len(s.ties[column]) > 0 && len(flow.Inputs) == 0 && slices.Contains(flow.Copies, column) {
+				flows[column] = either(flow, &Flow{Inputs: s.ties[column]})
+			}
+		}
+	}
+}

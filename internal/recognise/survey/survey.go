@@ -78,6 +78,7 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 			}
 		}
 	}
+	s.tieCopiedKeys()
 	// An end may be taken from the start of the row that was just inserted.
 	for column, flow := range s.Updated {
 		for _, read := range flow.Reads {

@@ -194,6 +194,9 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	switch {
 	case m.isEndless(x) && (past(theirs) || m.isTonight(y) && m.cannotBeEndless(x, y)):
 		return term.Sign(1), true
+	case !ordered && m.isOpenEnd(x) && (past(theirs) || m.storedDates[y] && m.isTonight(y) && y.Reads&term.Source == 0):
+		// An open end such as 0 lies in no known direction, but no row starts or is closed at it.
+		return term.Sign(1), true
 	case xMoment.OnClock() && yMoment.OnClock(), m.storedDates[x] && xMoment.Origin == yMoment.Origin && m.isTonight(y):
 		return compareReadings(xMoment, yMoment)
 	case !past(own):
@@ -226,6 +229,11 @@ func (m *machine) isEndless(t *term.Term) bool {
 	}
 	_, near := constant.Ordinary(t.Expr)
 	return constant.IsEndless(t.Constant()) || near && constant.Same(t.Constant(), m.OpenEnd)
+}
+
+func (m *machine) isOpenEnd(t *term.Term) bool {
+	end := cmp.Or(t.Known, t).Constant()
+	return end != nil && end.Kind != program.NullLiteral && constant.Same(end, m.OpenEnd)
 }
 
 // cannotBeEndless tells a test of a row's end from a filter on a date of the source, which may well be endless.
