@@ -228,6 +228,43 @@ func (n node) dimensionUpdates(parts []part, columns dimensionColumns, link *gra
 	return rows
 }
 
+// inheritParts keeps the parts of a dimension update link through a stage that only copies columns or adds stamps.
+func (f *flow) inheritParts(in *flow) {
+	if len(in.parts) == 0 || f.from != in.from || f.where != in.where {
+		return
+	}
+	var parts []part
+	for _, p := range in.parts {
+		var fields []field
+		for _, c := range f.fields {
+			i := slices.IndexFunc(in.fields, func(source field) bool { return source.value == c.value })
+			given, ok := field{value: c.value}, true
+			if i >= 0 {
+				given, ok = p.rows.field(in.fields[i].name)
+			} else if program.Contains(c.value, isColumn) || program.Contains(c.value, isGenerated) {
+				return
+			}
+			if c.value, c.key = given.value, given.key; ok {
+				fields = append(fields, c)
+			}
+		}
+		if countKeys(fields) != countKeys(p.rows.fields) {
+			return
+		}
+		parts = append(parts, part{p.rows.with(fields), p.mode})
+	}
+	f.parts, f.dimension = parts, in.dimension
+}
+
+func countKeys(fields []field) (count int) {
+	for _, c := range fields {
+		if c.key {
+			count++
+		}
+	}
+	return count
+}
+
 // dimensionDefects says how a target fails to apply the rows of a dimension update link as the stage means them.
 func (t target) dimensionDefects(rows *flow) []finding.Finding {
 	keys, _ := t.keysAndOthers(rows)

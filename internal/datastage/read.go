@@ -205,12 +205,23 @@ func (n node) selected(query program.Query, link *graph.Link) *flow {
 	byPosition := !hasStar && len(names) >= len(link.Columns) && (n.job.Kind == graph.Server || slices.ContainsFunc(link.Columns, unmatched))
 	alias := n.aliases.claim(identifier(link.Name))
 	f := &flow{}
+	spare := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, declared := twinOn(link, name)
+		return declared
+	})
 	for i, column := range link.Columns {
 		c := declaredField(column, nil)
 		source := &program.Column{Table: alias, Name: c.name, Type: c.dataType}
 		switch c.value = source; {
-		case byPosition && (n.job.Kind == graph.Server || unmatched(column)):
+		case byPosition && n.job.Kind == graph.Server:
 			source.Name = names[i]
+		case byPosition && unmatched(column) && len(spare) > 0:
+			at := max(slices.Index(spare, names[i]), 0)
+			source.Name = spare[at]
+			if spare = slices.Delete(spare, at, at+1); source.Name != names[i] {
+				f.note(n.finding(finding.UnverifiedEncoding, link,
+					"its query has no column %s, and another of the link's in its place; it was given item %d", column.Name, slices.Index(names, source.Name)+1))
+			}
 		case !hasStar && unmatched(column):
 			c.value = n.refused(finding.Unsupported, link, "its query has no column %s", column.Name)
 		}

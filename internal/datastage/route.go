@@ -146,11 +146,31 @@ func (n node) funnel() outlet {
 // inSequence unites flows one after the other, which is how a job prefers one source to the next.
 func (n node) inSequence(branches []*flow, link *graph.Link) *flow {
 	name := branches[0].names().claim("input_number")
+	var within []graph.SortKey
 	for i, branch := range branches {
+		keys := branch.sortKeys()
+		if len(within) == 0 {
+			within = keys
+		}
+		if len(branch.order) > 0 && (len(keys) < len(branch.order) || !slices.Equal(keys, within)) {
+			branch = branch.noted(n.finding(finding.StageApproximated, link, "the HQL does not keep the order of the rows of link %s", n.stage.Inputs[i].Name))
+		}
 		branches[i] = branch.plus(field{name: name, value: program.Int(i + 1), dataType: numberType})
 	}
-	united := n.sorted(n.unite(branches, link), []graph.SortKey{{Column: name}})
+	united := n.sorted(n.unite(branches, link), append([]graph.SortKey{{Column: name}}, within...))
 	return united.with(except(united.fields, []string{name}))
+}
+
+// sortKeys is as much of the order of the rows as their own columns tell.
+func (f *flow) sortKeys() (keys []graph.SortKey) {
+	for _, key := range f.order {
+		i := slices.IndexFunc(f.fields, func(c field) bool { return isSame(c.value, key.Value) })
+		if i < 0 {
+			break
+		}
+		keys = append(keys, graph.SortKey{Column: f.fields[i].name, Descending: key.Descending, NullsLast: !key.NullsFirst})
+	}
+	return keys
 }
 
 // unite appends flows by column name. The first gives the columns.

@@ -3,6 +3,7 @@ package datastage
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"scd2hive/internal/datastage/dialect"
 	"scd2hive/internal/datastage/graph"
@@ -23,6 +24,13 @@ type embedded struct {
 
 func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind func(string) program.Expr) *embedded {
 	e := &embedded{text: n.parameters.expand(sql), foreign: access.Database != graph.Oracle, notes: n.parameters.notesOn(sql)}
+	e.text = n.parameters.replace(e.text, func(reference string, a argument) string {
+		if !isClause(a.usual) || strings.Contains(sql, "'"+reference) {
+			return reference
+		}
+		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is a piece of SQL, and was given its default", strings.Trim(reference, "#")))
+		return a.usual
+	})
 	e.Host = oracle.Host{Place: n.place(link), Bind: bind, Library: n.linker.options.Library}
 	if e.foreign {
 		e.text = dialect.AsOracle(e.text)
@@ -52,6 +60,12 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 		return usual, true
 	}
 	return e
+}
+
+// isClause tells a piece of SQL, such as a condition or a list of columns, from a value or a name.
+func isClause(text string) bool {
+	parts := words(text)
+	return len(parts) > 1 && !unicode.IsDigit([]rune(parts[0])[0]) && strings.ContainsAny(strings.TrimSpace(text), " ,=")
 }
 
 // query reads a SELECT. It is nil if it cannot be read.

@@ -58,6 +58,9 @@ func (n node) outputs() map[*graph.Link]*flow {
 		f := *out(link)
 		f.trail = f.through(n.stage)
 		f.note(notes...)
+		if len(n.stage.Inputs) == 1 && len(accessesOf(n.stage)) == 0 {
+			f.inheritParts(n.flow(n.stage.Inputs[0]))
+		}
 		flows[link] = &f
 	}
 	return flows
