@@ -1,8 +1,9 @@
 package datastage
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
 	"scd2hive/internal/datastage/graph"
@@ -57,46 +58,72 @@ func subroutine(header program.Header, routine *graph.Subroutine) []program.Step
 	return []program.Step{routineStep(header, routine.Name)}
 }
 
-// work orders what the stages do. They all run at once, so every script comes before or after all the rows.
+// lastPhase comes after the rows of every link.
+const lastPhase = math.MaxInt
+
+// schedule holds what happens in each phase of a job: scripts, then rows, then scripts.
+type schedule struct {
+	before, after map[int][][]program.Step
+	targets       map[int][]target
+}
+
+// work orders what the stages do. Those of one phase run at once, so a script comes before or after all their rows.
 func (t *translation) work() []program.Step {
-	var before, after [][]program.Step
-	var targets []target
+	s := schedule{map[int][][]program.Step{}, map[int][][]program.Step{}, map[int][]target{}}
 	for _, b := range t.bodies {
 		for _, stage := range b.graph.Stages {
 			n := node{b, stage}
-			first, last := n.scripts()
-			before, after = append(before, first), append(after, n.unknownEnd(), last)
+			n.scripts(s)
 			for _, link := range stage.Inputs {
-				targets = append(targets, n.targets(link)...)
+				for _, written := range n.targets(link) {
+					s.targets[written.rows.phase] = append(s.targets[written.rows.phase], written)
+				}
 			}
 		}
 	}
-	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(a.rows.phase, b.rows.phase) })
-	steps := slices.Concat(before...)
-	for len(targets) > 0 {
-		end := 1
-		for end < len(targets) && targets[end].rows.phase == targets[0].rows.phase {
-			end++
-		}
-		steps, targets = append(steps, together(targets[:end])...), targets[end:]
+	phases := slices.Concat(slices.Collect(maps.Keys(s.before)), slices.Collect(maps.Keys(s.targets)), slices.Collect(maps.Keys(s.after)))
+	slices.Sort(phases)
+	var steps []program.Step
+	for _, phase := range slices.Compact(phases) {
+		steps = slices.Concat(steps, slices.Concat(s.before[phase]...), together(s.targets[phase]), closesFirst(s.after[phase]))
 	}
-	return append(steps, closesFirst(after)...)
+	return steps
 }
 
-func (n node) scripts() (before, after []program.Step) {
+// scripts schedules a stage's SQL and subroutines. A server job runs the SQL of a link when it opens or closes
+// that link, which matters where it reads back what it has written.
+func (n node) scripts(s schedule) {
 	header := program.Header{Place: n.place(nil), Text: title(n.stage)}
-	before = subroutine(header, n.stage.Before)
-	for _, access := range accessesOf(n.stage) {
-		read := func(scripts []string) (steps []program.Step) {
-			for _, sql := range scripts {
-				steps = append(steps, n.statements(n.embed(sql, access, nil, nil))...)
-			}
-			annotate(steps, n.caveats(access))
-			return steps
+	s.before[0] = append(s.before[0], subroutine(header, n.stage.Before))
+	var last []program.Step
+	for i, link := range slices.Concat(n.stage.Inputs, n.stage.Outputs) {
+		access, writes := link.Read, i < len(n.stage.Inputs)
+		if writes {
+			access = link.Write
 		}
-		before, after = append(before, read(access.BeforeSQL)...), append(after, read(access.AfterSQL)...)
+		if access == nil || len(access.BeforeSQL)+len(access.AfterSQL) == 0 {
+			continue
+		}
+		phase := 0
+		if n.job.Kind == graph.Server {
+			phase = n.flow(link).phase
+		}
+		s.before[phase] = append(s.before[phase], n.script(access.BeforeSQL, access))
+		if after := n.script(access.AfterSQL, access); writes && n.job.Kind == graph.Server {
+			s.after[phase] = append(s.after[phase], after)
+		} else {
+			last = append(last, after...)
+		}
 	}
-	return before, append(after, subroutine(header, n.stage.After)...)
+	s.after[lastPhase] = append(s.after[lastPhase], n.unknownEnd(), append(last, subroutine(header, n.stage.After)...))
+}
+
+func (n node) script(texts []string, access *graph.Access) (steps []program.Step) {
+	for _, sql := range texts {
+		steps = append(steps, n.statements(n.embed(sql, access, nil, nil))...)
+	}
+	annotate(steps, n.caveats(access))
+	return steps
 }
 
 // unknownEnd accounts for a stage that takes rows and may write them anywhere.

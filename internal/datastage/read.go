@@ -29,10 +29,27 @@ func (n node) passive(link *graph.Link) *flow {
 	for _, input := range n.stage.Inputs {
 		f.phase = max(f.phase, n.flow(input).phase+1)
 	}
+	if other := n.preloadElsewhere(link); other != nil {
+		f.phase = max(f.phase, n.flow(other).phase+1)
+		f.note(n.finding(finding.StageApproximated, link, "stage %s fills the file at the same time; it was taken to finish first", other.To.Name))
+	}
 	if len(link.Columns) == 0 && len(f.fields) == 0 {
 		f.note(n.finding(finding.UnknownStage, link, "link %s declares no columns, and leaves them to run time", link.Name))
 	}
 	return f
+}
+
+// preloadElsewhere returns the link that fills a looked-up hashed file straight from a database, in another stage.
+func (n node) preloadElsewhere(link *graph.Link) *graph.Link {
+	if n.stage.Type != graph.HashedFile || link.Kind != graph.Reference {
+		return nil
+	}
+	for _, other := range n.graph.Links {
+		if other.Read != nil && other.WriteFile != nil && other.To != n.stage && slices.Equal(other.WriteFile.Paths, link.ReadFile.Paths) {
+			return other
+		}
+	}
+	return nil
 }
 
 func (n node) scan(table program.TableName, link *graph.Link, stands string) *flow {
