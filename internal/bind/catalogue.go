@@ -10,6 +10,8 @@ import (
 type catalogue struct {
 	canonical map[program.TableName]program.TableName
 	views     map[program.TableName]*program.View
+	// doubts says what was assumed of the bare names that may stand for one table or for two.
+	doubts map[string]string
 	// disputed holds the views that are defined in more than one way.
 	disputed map[*program.View]bool
 	tables   map[program.TableName]*table
@@ -45,13 +47,13 @@ type column struct {
 
 func newCatalogue(project *program.Project) *catalogue {
 	c := &catalogue{
-		canonical: canonicalNames(project),
-		views:     map[program.TableName]*program.View{},
-		disputed:  map[*program.View]bool{},
-		tables:    map[program.TableName]*table{},
-		demands:   map[*program.Select]*demand{},
-		named:     map[*program.Header]map[string]string{},
+		views:    map[program.TableName]*program.View{},
+		disputed: map[*program.View]bool{},
+		tables:   map[program.TableName]*table{},
+		demands:  map[*program.Select]*demand{},
+		named:    map[*program.Header]map[string]string{},
 	}
+	c.canonical, c.doubts = canonicalNames(project)
 	for _, definition := range project.Tables {
 		c.table(definition.Name).define(definition)
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 
 	"scd2hive/internal/program"
@@ -11,13 +12,20 @@ type spellings struct {
 	used, defined []program.TableName
 	// distinct says that the input treats two spellings as two tables.
 	distinct bool
-	columns  []string
+	// together says that one statement reads two of them, and written lists those that are written.
+	together bool
+	written  []program.TableName
+	// updated are the columns that are set in place, and feeds the queries whose rows go into another spelling.
+	updated []string
+	feeds   []*program.Select
+	columns []string
 }
 
 type nameIndex map[string]*spellings
 
-// canonicalNames maps each spelling that stands for another to that other.
-func canonicalNames(project *program.Project) map[program.TableName]program.TableName {
+// canonicalNames maps each spelling that stands for another to that other. Where that may be wrong either way, doubts
+// says what was assumed, by bare name.
+func canonicalNames(project *program.Project) (canonical map[program.TableName]program.TableName, doubts map[string]string) {
 	index := nameIndex{}
 	for _, definition := range project.Tables {
 		index.define(definition)
@@ -25,6 +33,7 @@ func canonicalNames(project *program.Project) map[program.TableName]program.Tabl
 	for _, view := range project.Views {
 		s := index.of(view.Name)
 		s.defined = appendNew(s.defined, view.Name)
+		index.useTogether(scansOf(view.Query))
 		for _, name := range scansOf(view.Query) {
 			index.use(name)
 			s.distinct = s.distinct || name.Name == view.Name.Name
@@ -33,15 +42,31 @@ func canonicalNames(project *program.Project) map[program.TableName]program.Tabl
 	for _, run := range project.Runs {
 		index.useAll(run.Steps)
 	}
-	canonical := map[program.TableName]program.TableName{}
-	for _, s := range index {
-		if name, ok := s.oneTable(); ok {
+	canonical, doubts = map[program.TableName]program.TableName{}, map[string]string{}
+	for bare, s := range index {
+		name, ok := s.oneTable()
+		if apart := s.feedsNamesake(); ok && (s.together || apart) {
+			taken := "two tables"
+			if ok = !apart && (slices.Contains(s.written, name) || slices.Contains(s.defined, name)); ok {
+				taken = "one table"
+			}
+			doubts[bare] = fmt.Sprintf("%s and %s were taken for %s", bare, name, taken)
+		}
+		if ok {
 			for _, spelling := range slices.Concat(s.used, s.defined) {
 				canonical[spelling] = name
 			}
 		}
 	}
-	return canonical
+	return canonical, doubts
+}
+
+func (index nameIndex) useTogether(read []program.TableName) {
+	for _, name := range read {
+		if name.Schema != "" && slices.Contains(read, program.TableName{Name: name.Name}) {
+			index.of(name).together = true
+		}
+	}
 }
 
 func (index nameIndex) of(name program.TableName) *spellings {
@@ -76,8 +101,11 @@ func (index nameIndex) useAll(steps []program.Step) {
 		for _, name := range read {
 			index.use(name)
 		}
+		index.useTogether(read)
+		index.useFeeds(step)
 		if target, ok := program.Written(step); ok {
 			index.use(target)
+			index.of(target).written = appendNew(index.of(target).written, target)
 			if copiesNamesake(step, target, read) {
 				index.of(target).distinct = true
 			}

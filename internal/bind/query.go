@@ -184,6 +184,9 @@ func (b *binder) trial(query program.Query, outer *scope) *result {
 func (b *binder) relation(from program.Relation, s *scope) program.Relation {
 	switch r := from.(type) {
 	case *program.Scan:
+		if doubt := b.tables.doubts[r.Table.Name]; doubt != "" {
+			b.note(finding.AssumedCode, "%s", doubt)
+		}
 		if view := b.tables.views[b.tables.name(r.Table)]; view != nil {
 			if inlined := b.inline(view, r, s); inlined != nil {
 				return inlined

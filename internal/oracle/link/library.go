@@ -20,6 +20,9 @@ type File struct {
 	path, name string
 	size       int
 	script     *syntax.Script
+	// additions holds the statements that add columns, by the table's bare name.
+	additions map[string][]*syntax.AlterTable
+	namesakes map[*syntax.CreateTable]bool
 }
 
 func (f *File) allowance() *int { return new(MaxGrowth + nodesPerByte*f.size) }
@@ -27,7 +30,17 @@ func (f *File) allowance() *int { return new(MaxGrowth + nodesPerByte*f.size) }
 // Parse parses a file's text.
 func Parse(filePath, text string) *File {
 	base := baseName(filePath)
-	return &File{path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), size: len(text), script: syntax.Parse(text, lex.Options{})}
+	file := &File{
+		path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), size: len(text),
+		script: syntax.Parse(text, lex.Options{}), additions: map[string][]*syntax.AlterTable{},
+	}
+	for _, statement := range file.script.Statements {
+		if alter, ok := statement.(*syntax.AlterTable); ok && alter.Add != nil {
+			file.additions[alter.Name.Name] = append(file.additions[alter.Name.Name], alter)
+		}
+	}
+	file.namesakes = findNamesakes(file.script)
+	return file
 }
 
 func baseName(filePath string) string { return path.Base(strings.ReplaceAll(filePath, `\`, "/")) }
@@ -263,7 +276,7 @@ func (l *Library) defineTables() {
 		}
 	}
 	each(func(r *run, statement syntax.Statement) {
-		if create, ok := statement.(*syntax.CreateTable); ok && (create.Query == nil || create.Table.Temporary) {
+		if create, ok := statement.(*syntax.CreateTable); ok && (create.Query == nil || create.Table.Temporary) && !r.file.namesakes[create] {
 			l.addTable(r.table(create))
 		}
 	})

@@ -64,3 +64,21 @@ func (r *run) noteReshaped(table program.TableName) {
 		r.note(finding.GuessedLayout, "%s is made by CREATE TABLE AS and then loses or renames a column; that change was not followed", table)
 	}
 }
+
+// columnsSoFar returns a table's columns without those that the script adds further down, or nil if it adds none.
+func (r *run) columnsSoFar(name program.TableName) []string {
+	additions := r.file.additions[name.Name]
+	if len(additions) == 0 || r.frame != nil || r.definition(name) == nil {
+		return nil
+	}
+	all := columnNames(r.definition(name).Columns)
+	columns := slices.DeleteFunc(slices.Clone(all), func(column string) bool {
+		return slices.ContainsFunc(additions, func(alter *syntax.AlterTable) bool {
+			return alter.Line > r.place().Line && sameTable(alter.Name, name) && columnIndex(alter.Add, column) >= 0
+		})
+	})
+	if len(columns) == len(all) {
+		return nil
+	}
+	return columns
+}

@@ -39,7 +39,7 @@ func (r *run) tableName(name program.TableName) program.TableName {
 		}
 		r.note(finding.AssumedCode, "%s is reached over the database link %s; it is expected in Hive as %s", bare, link, name)
 	}
-	return name
+	return r.currentNamesake(name)
 }
 
 // identifier fills in the placeholders of a name, whose values have to be known now.
@@ -142,6 +142,7 @@ func modifyColumn(table *program.Table, change program.ColumnDef) {
 
 // createTable is the statement's part in a run. The library has the definitions of scripts already.
 func (r *run) createTable(create *syntax.CreateTable) {
+	r.enterCreation(create)
 	table := r.table(create)
 	if create.Query == nil {
 		r.noteRecreation(create, table)

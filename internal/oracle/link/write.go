@@ -107,6 +107,9 @@ func (r *run) merge(step *program.Merge) *program.Merge {
 // insert resolves an insert. The scope is that of its VALUES.
 func (r *run) insert(step *program.Insert, s *scope) *program.Insert {
 	insert := &program.Insert{Table: r.tableName(step.Table), Columns: r.identifiers(step.Columns)}
+	if insert.Columns == nil {
+		insert.Columns = r.columnsSoFar(insert.Table)
+	}
 	values, ok := step.Query.(*program.Select)
 	if !ok || values.From != nil || values.Where != nil {
 		insert.Query = r.query(step.Query, nil)

@@ -119,6 +119,9 @@ func elements(table program.TableName, tokens []lex.Token) (columns []program.Co
 		in := lex.NewReader(element)
 		if !startsConstraint(in) {
 			column, isKey := columnDefinition(table, in)
+			if slices.ContainsFunc(columns, func(other program.ColumnDef) bool { return other.Name == column.Name }) {
+				lex.Fail(lex.Unsupported, element[0], "two columns are called "+column.Name+", and Hive does not tell names apart by case")
+			}
 			if columns = append(columns, column); isKey {
 				key = []string{column.Name}
 			}

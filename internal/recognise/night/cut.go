@@ -74,7 +74,9 @@ type cutter struct {
 func (x *Index) Cut(request Request) *Night {
 	night := x.cut(request, false)
 	if run := request.Runs[0]; len(request.Runs) == 1 && run.Form == program.ScriptJob && callsAgain(night.Steps, run.Name) {
-		return x.cut(request, true)
+		once := x.cut(request, true)
+		once.noteOtherFeeds(night.Steps, run.Name)
+		return once
 	}
 	return night
 }

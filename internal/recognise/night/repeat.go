@@ -82,6 +82,19 @@ func callsAgain(steps []program.Step, script string) bool {
 	return true
 }
 
+// noteOtherFeeds looks, among the steps of all the calls, for one by which the script gives a later call other rows.
+func (n *Night) noteOtherFeeds(all []program.Step, script string) {
+	for _, step := range all {
+		same := func(kept program.Step) bool { return Print([]program.Step{kept}) == Print([]program.Step{step}) }
+		if head := step.Head(); head.Place.Job == script && !slices.ContainsFunc(n.Steps, same) {
+			found := finding.OneOffLeftOut.At(head.Place, "the script prepares other rows here and calls the load again; only the first call is translated")
+			found.Excerpt = head.Text
+			n.Findings = append(n.Findings, found)
+			return
+		}
+	}
+}
+
 func sameWrite(a, b program.Step) bool {
 	aTable, _ := program.Written(a)
 	bTable, _ := program.Written(b)

@@ -273,10 +273,23 @@ func (m *machine) scalarItem(q *program.Select, item program.Item, t tuple) *ter
 			m.refuseOnce(finding.KeyAssumedGenerated, "the job numbers rows downwards, by "+program.Format(item.Value)+"; the HQL numbers them upwards")
 		}
 		return m.generated("")
-	case followed && (readsWork || len(m.Writes) > 0):
+	case followed && (readsWork || m.hasChanged(&one)):
 		return m.Unknown(overAllRows)
 	}
 	return m.whole(&program.Subquery{Kind: program.ScalarSubquery, Query: &one}, t)
 }
 
 const overAllRows = "a total over rows that the night has changed"
+
+// hasChanged reports whether the night has inserted or deleted rows of the target, or set a column that a query names.
+func (m *machine) hasChanged(q *program.Select) bool {
+	named := map[string]bool{}
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok {
+			named[column.Name] = true
+		}
+	}}).Query(q)
+	return slices.ContainsFunc(m.Writes, func(w Write) bool {
+		return len(w.Columns) == 0 || slices.ContainsFunc(w.Columns, func(column string) bool { return named[column] })
+	})
+}

@@ -1,0 +1,70 @@
+package link
+
+import (
+	"slices"
+	"strconv"
+
+	"scd2hive/internal/finding"
+	"scd2hive/internal/oracle/syntax"
+	"scd2hive/internal/program"
+)
+
+// A script that shows several ways to load a table may create it anew for each, with other columns. Those are different
+// tables. The one with the most columns keeps the name, and the others, its namesakes, are named after their lines.
+
+func findNamesakes(script *syntax.Script) map[*syntax.CreateTable]bool {
+	creations := map[program.TableName][]*syntax.CreateTable{}
+	for _, statement := range script.Statements {
+		if create, ok := statement.(*syntax.CreateTable); ok && create.Query == nil {
+			creations[create.Table.Name] = append(creations[create.Table.Name], create)
+		}
+	}
+	namesakes := map[*syntax.CreateTable]bool{}
+	for name, all := range creations {
+		if len(all) < 2 || !isLoaded(script, name) {
+			continue
+		}
+		slices.Reverse(all)
+		main := slices.MaxFunc(all, func(a, b *syntax.CreateTable) int { return len(a.Table.Columns) - len(b.Table.Columns) })
+		for _, create := range all {
+			namesakes[create] = !slices.Equal(columnNames(create.Table.Columns), columnNames(main.Table.Columns))
+		}
+	}
+	return namesakes
+}
+
+// isLoaded reports whether a script's own statements fill a table from another. A source must keep its name.
+func isLoaded(script *syntax.Script, name program.TableName) bool {
+	return slices.ContainsFunc(script.Statements, func(statement syntax.Statement) bool {
+		write, ok := statement.(*syntax.Write)
+		if !ok {
+			return false
+		}
+		switch step := write.Step.(type) {
+		case *program.Merge:
+			return step.Table == name
+		case *program.Insert:
+			row, ok := step.Query.(*program.Select)
+			return step.Table == name && ok && row.From != nil
+		}
+		return false
+	})
+}
+
+// enterCreation makes a name stand for the table that a statement creates.
+func (r *run) enterCreation(create *syntax.CreateTable) {
+	name := create.Table.Name.Name
+	if delete(r.namesakes, name); r.file.namesakes[create] {
+		r.namesakes[name] = name + "_line_" + strconv.Itoa(create.Line)
+		r.tables = append(r.tables, r.table(create))
+	}
+}
+
+// currentNamesake returns the table that a name stands for at this point of the run.
+func (r *run) currentNamesake(name program.TableName) program.TableName {
+	if other, ok := r.namesakes[name.Name]; ok {
+		r.note(finding.ConflictingDefinitions, "%s is created several times, with different columns; this one is called %s", name, other)
+		name.Name = other
+	}
+	return name
+}
