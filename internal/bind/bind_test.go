@@ -351,3 +351,11 @@ func TestStarOverACreatedTableGoesByPosition(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestSequenceFillsTheKeyThatAUnionPadsWithNull(t *testing.T) {
+	project := bound(`merge into t using (select s.k, t.sk from s join t on t.k = s.k union all select k, null from s) x on (t.sk = x.sk)
+		when not matched then insert values (q.nextval, x.k);`)
+	if got := spell(lastWrite(t, project)); !strings.Contains(got, "insert sk = q.nextval, k = x.k") {
+		t.Errorf("got %s", got)
+	}
+}

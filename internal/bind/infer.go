@@ -199,7 +199,7 @@ func (b *binder) pairUp(x, y program.Expr, depth int) {
 
 // meet records a partner. The column may be nil, and the name empty.
 func (c *column) meet(name string) {
-	if c != nil && name != "" && len(c.partners) < maxClues {
+	if c != nil && name != "" && !strings.HasPrefix(name, madeUpPrefix) && len(c.partners) < maxClues {
 		c.partners = appendNew(c.partners, name)
 	}
 }

@@ -128,7 +128,9 @@ func (b *binder) publish(items []program.Item) {
 }
 
 // MadeUpName is the name that an item gets if it has none.
-func MadeUpName(position int) string { return fmt.Sprintf("column_%d", position+1) }
+func MadeUpName(position int) string { return fmt.Sprintf("%s%d", madeUpPrefix, position+1) }
+
+const madeUpPrefix = "column_"
 
 func (b *binder) sortKey(key program.Expr, items []program.Item, s *scope) program.Expr {
 	switch k := key.(type) {

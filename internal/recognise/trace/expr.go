@@ -24,7 +24,9 @@ type tuple struct {
 	when     logic.Formula
 	in       *scope
 	distinct bool
-	sort     []sortKey
+	// full says that the tuple comes of a full join.
+	full bool
+	sort []sortKey
 	// peers are the tuples that aggregates and windows range over.
 	peers []tuple
 }
@@ -121,6 +123,10 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 		return refused
 	case *program.Subquery:
 		return m.subquery(e, t)
+	case *program.Case:
+		if rest := m.withKeyedRow(e, t); rest != nil {
+			return m.value(rest, t)
+		}
 	case *program.Star:
 		return m.Unknown("a * over a table with no definition")
 	case *program.Call:
@@ -136,6 +142,26 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 		}
 	}
 	return m.Build(e, m.values(program.Operands(e), t)...)
+}
+
+// withKeyedRow returns what is left of a CASE that starts by asking if the source's key is NULL. After a full
+// join, that asks if there is a source row, and here there is one. It returns nil for any other CASE.
+func (m *machine) withKeyedRow(e *program.Case, t tuple) program.Expr {
+	test, ok := e.Whens[0].Cond.(*program.Operation)
+	if !ok || !t.full || test.Op != program.IsNull {
+		return nil
+	}
+	if _, isColumn := test.Args[0].(*program.Column); !isColumn {
+		return nil
+	}
+	key := m.value(test.Args[0], t)
+	if _, isKey := m.keyTerms[m.Own(key).Core()]; !isKey || !key.Pure() {
+		return nil
+	}
+	if len(e.Whens) > 1 {
+		return &program.Case{Whens: e.Whens[1:], Else: e.Else}
+	}
+	return e.Else
 }
 
 // generated returns the number that a sequence, or else a row counter, gives the row in hand.

@@ -159,6 +159,7 @@ func (m *machine) combine(left, right, outer tuple) tuple {
 		row.outer, left.in = left.in, &row
 	}
 	left.when, left.distinct, left.sort = m.And(left.when, right.when), left.distinct || right.distinct, right.sort
+	left.full = left.full || right.full
 	return left
 }
 
@@ -208,7 +209,11 @@ func (m *machine) relation(relation program.Relation, outer tuple) []tuple {
 	switch r := relation.(type) {
 	case *program.Join:
 		if r.Kind == program.FullJoin {
-			return m.fullJoin(r, outer)
+			tuples := m.fullJoin(r, outer)
+			for i := range tuples {
+				tuples[i].full = true
+			}
+			return tuples
 		}
 		return m.from(r, nil, outer)
 	case *program.Scan:
