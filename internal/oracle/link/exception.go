@@ -91,10 +91,15 @@ func mayReturn(handler *syntax.Handler) (found bool) {
 }
 
 func givesUp(handler *syntax.Handler) bool {
+	return raisesAgain(handler) || slices.ContainsFunc(handler.Body, func(statement syntax.Statement) bool {
+		_, rollsBack := statement.(*syntax.Rollback)
+		return rollsBack
+	})
+}
+
+func raisesAgain(handler *syntax.Handler) bool {
 	return slices.ContainsFunc(handler.Body, func(statement syntax.Statement) bool {
 		switch s := statement.(type) {
-		case *syntax.Rollback:
-			return true
 		case *syntax.Raise:
 			return !mayReturn(handler)
 		case *syntax.Call:
@@ -132,7 +137,8 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	if carriesOn || duplicates {
 		r.doubt(body, variables, duplicates)
 	}
-	if carriesOn && slices.Contains(handler.Exceptions, "others") && len(tables) == 0 {
+	// After a rollback, a loop still goes on with its next row.
+	if !g.ends && !raisesAgain(handler) && slices.Contains(handler.Exceptions, "others") && len(tables) == 0 {
 		r.swallows(body)
 	}
 	switch {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -53,18 +54,28 @@ func isLoaded(script *syntax.Script, name program.TableName) bool {
 
 // enterCreation makes a name stand for the table that a statement creates.
 func (r *run) enterCreation(create *syntax.CreateTable) {
-	name := create.Table.Name.Name
+	name := create.Table.Name
 	if delete(r.namesakes, name); r.file.namesakes[create] {
-		r.namesakes[name] = name + "_line_" + strconv.Itoa(create.Line)
+		r.namesakes[name] = name.Name + "_line_" + strconv.Itoa(create.Line)
 		r.tables = append(r.tables, r.table(create))
 	}
 }
 
 // currentNamesake returns the table that a name stands for at this point of the run.
 func (r *run) currentNamesake(name program.TableName) program.TableName {
-	if other, ok := r.namesakes[name.Name]; ok {
+	if other, ok := r.namesakes[name]; ok {
 		r.note(finding.ConflictingDefinitions, "%s is created several times, with different columns; this one is called %s", name, other)
 		name.Name = other
 	}
 	return name
+}
+
+// checkSchema warns of a bare name that the session has used in another schema before.
+func (r *run) checkSchema(name program.TableName) {
+	if name.Schema != "" || r.schema == "" {
+		return
+	}
+	if r.schemas[name.Name] = cmp.Or(r.schemas[name.Name], r.schema); r.schemas[name.Name] != r.schema {
+		r.note(finding.AssumedCode, "%s is also named while the session is in another schema; both were taken for one table", name)
+	}
 }

@@ -285,7 +285,7 @@ func (r *run) enterTable(table program.TableName, alias string, s *scope) *progr
 		r.note(finding.AssumedCode, "a definition of the view %s could not be read; Hive is expected to have the view, with the same rows", scan.Table)
 	}
 	written := r.identifier(cmp.Or(alias, table.Name))
-	if _, synonym := r.library.synonyms[table.Name]; alias == "" && !synonym && r.namesakes[table.Name] == "" {
+	if _, synonym := r.library.synonyms[table.Name]; alias == "" && !synonym && r.namesakes[table] == "" {
 		written = scan.Table.Name
 	}
 	scan.Alias = r.freeAlias(written, s)

@@ -44,8 +44,11 @@ type run struct {
 	tables []*program.Table
 	// created holds the columns that CREATE TABLE last gave each table.
 	created map[program.TableName][]program.ColumnDef
-	// namesakes holds the other name under which a table goes for now, by bare name.
-	namesakes map[string]string
+	// namesakes holds the other name under which a table goes for now.
+	namesakes map[program.TableName]string
+	// schema is the one that the session has chosen, and schemas holds that in which each bare name was first used.
+	schema  string
+	schemas map[string]string
 	// notes await the next step.
 	notes []finding.Finding
 
@@ -132,7 +135,7 @@ func (l *Library) newRun(file *File, job string) *run {
 		library:   l, inlined: newInlined(), region: &region{},
 		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, outsiders: map[string]*variable{},
 		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{},
-		created: map[program.TableName][]program.ColumnDef{}, namesakes: map[string]string{},
+		created: map[program.TableName][]program.ColumnDef{}, namesakes: map[program.TableName]string{}, schemas: map[string]string{},
 	}
 }
 

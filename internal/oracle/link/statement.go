@@ -53,6 +53,9 @@ func (r *run) dispatch(statement syntax.Statement) {
 	case *syntax.SetDateFormat:
 		r.dateFormat = s.Mask
 		r.harmless("a setting of the session")
+	case *syntax.SetSchema:
+		r.schema = s.Name
+		r.harmless("a setting of the session")
 	case *syntax.DisableTrigger:
 		r.disable(s)
 	case *syntax.Include:

@@ -39,6 +39,7 @@ func (r *run) tableName(name program.TableName) program.TableName {
 		}
 		r.note(finding.AssumedCode, "%s is reached over the database link %s; it is expected in Hive as %s", bare, link, name)
 	}
+	r.checkSchema(name)
 	return r.currentNamesake(name)
 }
 

@@ -120,7 +120,7 @@ func elements(table program.TableName, tokens []lex.Token) (columns []program.Co
 		if !startsConstraint(in) {
 			column, isKey := columnDefinition(table, in)
 			if slices.ContainsFunc(columns, func(other program.ColumnDef) bool { return other.Name == column.Name }) {
-				lex.Fail(lex.Unsupported, element[0], "two columns are called "+column.Name+", and Hive does not tell names apart by case")
+				lex.Fail(lex.Unsupported, element[0], "two columns are called %s, and Hive does not tell names apart by case", column.Name)
 			}
 			if columns = append(columns, column); isKey {
 				key = []string{column.Name}
@@ -214,6 +214,11 @@ func (p *parser) alter(in *lex.Reader) Statement {
 		format := &SetDateFormat{Mask: in.Next().Text}
 		skipRest(in)
 		return format
+	}
+	if in.Accept("session", "set", "current_schema", "=") {
+		schema := &SetSchema{Name: in.Peek().Text}
+		skipRest(in)
+		return schema
 	}
 	if in.Sees("trigger") && in.Tokens[len(in.Tokens)-1].Is("disable") {
 		in.At++

@@ -108,6 +108,12 @@ type SetDateFormat struct {
 	Mask string
 }
 
+// SetSchema is ALTER SESSION SET CURRENT_SCHEMA.
+type SetSchema struct {
+	Source
+	Name string
+}
+
 // DisableTrigger switches off the named trigger, or all those of a table.
 type DisableTrigger struct {
 	Source
