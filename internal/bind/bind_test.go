@@ -235,6 +235,23 @@ func TestInferredTable(t *testing.T) {
 	}
 }
 
+// The order in which an undefined table's columns are first met must not pair them with others, and lend them types.
+func TestTypesDoNotFollowAGuessedOrder(t *testing.T) {
+	const dated = "insert into copied select * from s where changed > sysdate - 1 and id <> name;"
+	for name, script := range map[string]string{
+		"union":  dated + "insert into d select nvl(a.id, 'x'), nvl(a.name, 'x'), nvl(a.changed, sysdate) from s a union all select b.* from s b;",
+		"values": dated + "merge into copied c using s on (c.id = s.id) when not matched then insert values (s.id, s.name, s.changed);",
+	} {
+		for _, table := range bound(script).Tables {
+			for _, column := range table.Columns {
+				if (column.Name == "id" || column.Name == "name") && column.Type.IsTemporal() {
+					t.Errorf("%s: %s.%s is a %s", name, table.Name, column.Name, column.Type)
+				}
+			}
+		}
+	}
+}
+
 func TestTypeOf(t *testing.T) {
 	for expression, want := range map[string]string{
 		"depth": "number(5,2)", "nvl(depth, 0)": "number", "seen - 1": "date", "seen - sysdate": "number", "1 + seen": "date",

@@ -27,6 +27,8 @@ type table struct {
 	byName     map[string]*column
 	// listed is the longest list of columns that an insert gives.
 	listed []string
+	// unordered says that listed came from a star over an undefined table, so its order is no evidence.
+	unordered bool
 	// created says that a CREATE TABLE AS gave listed.
 	created bool
 	// added are the columns of partial definitions, which is to say of ALTER TABLE.
@@ -141,12 +143,15 @@ func (t *table) add(name string, guessed bool) *column {
 }
 
 // list records an insert's columns as evidence of the table's order.
-func (t *table) list(names []string) {
-	if t.definition.Inferred && len(names) > len(t.listed) {
-		t.listed = names
+func (t *table) list(names []string, ordered bool) {
+	if t.definition.Inferred && (len(names) > len(t.listed) || len(names) == len(t.listed) && ordered && t.unordered) {
+		t.listed, t.unordered = names, !ordered
 		t.revision++
 	}
 }
+
+// listsInOrder reports whether an insert has shown the order of so many columns.
+func (t *table) listsInOrder(count int) bool { return len(t.listed) == count && !t.unordered }
 
 // names returns the columns in the table's order, as far as it is known.
 func (t *table) names() []string {

@@ -70,7 +70,7 @@ func (b *binder) statedColumns(listed []string, w write) []string {
 		}
 		seen[name], columns = true, append(columns, name)
 	}
-	w.table.list(columns)
+	w.table.list(columns, true)
 	return columns
 }
 

@@ -22,7 +22,7 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 		b.layouts[t] = columns
 	case t.created && len(b.layout(t)) == len(items):
 		columns, certain = b.layout(t), true
-	case len(rows.stars) == 0 && len(t.listed) == len(items) && b.tables.named[b.step] == nil:
+	case len(rows.stars) == 0 && t.listsInOrder(len(items)) && b.tables.named[b.step] == nil:
 		columns = t.listed
 	default:
 		columns = b.chosenColumns(t, items, rows)
@@ -30,7 +30,7 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 	for _, name := range columns {
 		t.add(name, !w.creates)
 	}
-	t.list(columns)
+	t.list(columns, len(rows.stars) == 0)
 	if len(rows.stars) > 0 {
 		// What else is read from the table can only have come through the star.
 		source := &relation{query: rows}

@@ -37,6 +37,20 @@ func (r *result) names() []string {
 	return names
 }
 
+// likelyNames are names, but an unnamed item such as NVL(a.id, b.id) is called after the column that it mostly gives.
+func (r *result) likelyNames() []string {
+	names, items := r.names(), program.Items(r.query)
+	for i, name := range names {
+		if name != MadeUpName(i) {
+			continue
+		}
+		if given := ownName(firstAlternative(items[i].Value)); given != "" && !slices.Contains(names, given) {
+			names[i] = given
+		}
+	}
+	return names
+}
+
 func (r *result) usesAlias(alias string) bool {
 	used, ok := r.uses[alias]
 	if !ok {
@@ -156,10 +170,10 @@ func (b *binder) setOp(q *program.SetOp, outer *scope, want shape) {
 	right := b.trial(q.Right, outer)
 	leftShape := want
 	if len(right.stars) == 0 && !want.fixed {
-		leftShape = shape{names: right.names(), fixed: true, whole: true}
+		leftShape = shape{names: right.likelyNames(), fixed: true, whole: true}
 	}
 	left := b.query(q.Left, outer, leftShape)
-	right = b.query(q.Right, outer, shape{names: left.names(), fixed: true, whole: leftShape.whole || len(left.stars) == 0})
+	right = b.query(q.Right, outer, shape{names: left.likelyNames(), fixed: true, whole: leftShape.whole || len(left.stars) == 0})
 	if len(left.fields) != len(right.fields) {
 		b.note(finding.ColumnCount, "the sides of a set operator have %d and %d columns", len(left.fields), len(right.fields))
 	}

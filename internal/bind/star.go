@@ -147,7 +147,7 @@ func (b *binder) starColumns(others []program.Item, gap int, want shape) []strin
 		names := want.names[gap : gap+count]
 		known := stars[0].names()
 		if want.whole && len(stars) == 1 && len(known) == count {
-			return arrange(known, names, stars[0].table != nil && len(stars[0].table.listed) == count)
+			return arrange(known, names, stars[0].table != nil && stars[0].table.listsInOrder(count))
 		}
 		certain := slices.DeleteFunc(known, func(name string) bool {
 			return !slices.Contains(b.block.demand.names, name) && (!slices.Contains(names, name) || !stars[0].knows(name, false))

@@ -153,6 +153,9 @@ func (a *attempt) trace(model trace.Model) *Load {
 	if model.To != "" && !isNull(model.OpenEnd) && !constant.IsEndless(model.OpenEnd) {
 		load.Findings = append(load.Findings, a.at(finding.NearOpenEnd, model.To+" is "+program.Format(model.OpenEnd)+" in an open row"))
 	}
+	if end := a.endTakenForStamp(model, load.Mapping); end != "" {
+		load.Findings = append(load.Findings, a.at(finding.EndTakenForStamp, end+" seems to be the end of a version, but what it holds in an open row is not a known constant"))
+	}
 	for _, column := range a.table.Columns {
 		if value := model.Defaulted[column.Name]; value != nil && (column.Name == model.To || column.Name == model.Flag) {
 			load.Findings = append(load.Findings, a.at(finding.DefaultAssumed, column.Name+" is taken to default to "+program.Format(value)))
@@ -279,7 +282,9 @@ func (a *attempt) variableEnd() string {
 			return a.Inserted[c.Name] != nil && len(a.Inserted[c.Name].Inputs) > 0
 		})
 		findsRows := tests.ForOwnValue && (a.LooksUp || len(a.Matches) > 0) || tests.Ordered && a.LooksUp && holdsData
-		return points(fixed && findsRows && moves(a.Updated[column.Name]), 1)
+		// Unknown functions may as well give the values of a flag.
+		dated := !a.Updated[column.Name].Has(survey.Opaque) || column.Type.IsTemporal() || hinted(column.Name, endHints)
+		return points(fixed && findsRows && dated && moves(a.Updated[column.Name]), 1)
 	}), "")[0]
 }
 

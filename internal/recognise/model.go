@@ -64,7 +64,7 @@ func (m modeller) tests(column string) survey.Tests {
 func isNull(literal *program.Literal) bool { return literal.Kind == program.NullLiteral }
 
 func moves(flow *survey.Flow) bool {
-	return flow.Has(survey.Clocked|survey.Supplied) || flow != nil && len(flow.Inputs) > 0
+	return flow.Has(survey.Clocked|survey.Supplied|survey.Opaque) || flow != nil && len(flow.Inputs) > 0
 }
 
 // openEnd returns what a column holds in an open row if it could be the end of a version, and else nil.

@@ -6,7 +6,9 @@ import (
 
 	"scd2hive/internal/bind"
 	"scd2hive/internal/finding"
+	"scd2hive/internal/mapping"
 	"scd2hive/internal/program"
+	"scd2hive/internal/recognise/survey"
 	"scd2hive/internal/recognise/trace"
 )
 
@@ -26,6 +28,20 @@ func (a *attempt) aboutTables() (findings []finding.Finding) {
 		findings = append(findings, trace.At(code, feeder.Step.Head(), feeder.Table.String()+" must be loaded first"))
 	}
 	return findings
+}
+
+// endTakenForStamp returns the column that would be the end in a load that goes by its flag, if the open end were known.
+func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string {
+	if model.To != "" || m == nil {
+		return ""
+	}
+	return append(a.ranked(func(column program.ColumnDef) int {
+		opened, closed := mapping.Value(m.NewVersion, column.Name), mapping.Value(m.Close, column.Name)
+		inserted, updated := a.Inserted[column.Name], a.Updated[column.Name]
+		fixed := inserted.Has(survey.Supplied|survey.Opaque) && !inserted.Has(survey.Clocked) && len(inserted.Inputs) == 0
+		ends := hinted(column.Name, endHints) || updated.Shares(a.Inserted[model.From])
+		return points(fixed && ends && moves(updated) && opened != nil && closed != nil && program.Format(opened) != program.Format(closed), 1)
+	}), "")[0]
 }
 
 // zonedColumns names the columns with a time zone that the night stores or may read.

@@ -14,7 +14,7 @@ import (
 // The nights on which the template departs from any job, by design.
 var (
 	errDuplicateKeys = errors.New("the source has two rows for one key")
-	errNullKey       = errors.New("a key or a start is NULL")
+	errNullKey       = errors.New("a key is NULL or empty, or a start is NULL")
 	errKeyList       = errors.New("the list of keys contradicts the source")
 	errStandstill    = errors.New("a new version does not start after the last one")
 	errTwoCurrent    = errors.New("a key has two current rows")
@@ -130,7 +130,7 @@ func (t *template) trial(night *scenario.Night) scenario.Trial {
 	trial.Err = t.machine.Run(func() {
 		arrivals, _ := t.read()
 		for _, a := range arrivals {
-			if t.fresh.Row, t.old.Row = a.row, nil; !a.marked && !slices.ContainsFunc(a.key, value.Value.IsNull) {
+			if t.fresh.Row, t.old.Row = a.row, nil; !a.marked && !slices.ContainsFunc(a.key, isMissing) {
 				t.newKey.Fresh()
 				trial.Rows++
 			}
@@ -148,7 +148,7 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 	}
 	for _, t.fresh.Row = range t.source() {
 		a := arrival{row: t.fresh.Row, key: interp.Evaluate(t.sourceKey), marked: t.marked()}
-		if slices.ContainsFunc(a.key, value.Value.IsNull) {
+		if slices.ContainsFunc(a.key, isMissing) {
 			t.depart(errNullKey)
 		}
 		if find(arrivals, a.key) != nil {
@@ -160,12 +160,15 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 		}
 		arrivals = append(arrivals, a)
 	}
-	if slices.ContainsFunc(listed, func(key interp.Row) bool { return slices.ContainsFunc(key, value.Value.IsNull) }) {
+	if slices.ContainsFunc(listed, func(key interp.Row) bool { return slices.ContainsFunc(key, isMissing) }) {
 		t.depart(errNullKey)
 	}
 	t.outcome.starved = absence == mapping.Gone && len(arrivals) == 0 || absence == mapping.GoneIfUnlisted && len(listed) == 0
 	return arrivals, listed
 }
+
+// isMissing includes the empty key, which Oracle stores as NULL, and by which DataStage jobs tell a failed lookup.
+func isMissing(key value.Value) bool { return key.IsNull() || key.IsText() && key.Text() == "" }
 
 func find(arrivals []arrival, key interp.Row) *arrival {
 	for i := range arrivals {

@@ -56,11 +56,17 @@ func (f *Flow) Constant(test func(*program.Literal) bool) *program.Literal {
 	return nil
 }
 
-// Shares reports whether two flows can come from one clock, parameter or input column.
+// Shares reports whether two flows can come from one clock, parameter, unknown function or input column.
 func (f *Flow) Shares(other *Flow) bool {
-	return f != nil && other != nil && (f.Traits&other.Traits&(Clocked|Supplied) != 0 || slices.ContainsFunc(f.Inputs, func(in InputColumn) bool {
+	if f == nil || other == nil {
+		return false
+	}
+	calledByOther := func(function string) bool { return slices.Contains(other.Functions, function) }
+	readByOther := func(in InputColumn) bool {
 		return slices.ContainsFunc(other.Inputs, func(theirs InputColumn) bool { return theirs.Column == in.Column })
-	}))
+	}
+	both := f.Traits & other.Traits
+	return both&(Clocked|Supplied) != 0 || both&Opaque != 0 && slices.ContainsFunc(f.Functions, calledByOther) || slices.ContainsFunc(f.Inputs, readByOther)
 }
 
 var noFlow = &Flow{}

@@ -139,9 +139,20 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 			return m.window(e, t)
 		case e.IsAggregate():
 			return m.aggregate(e, t.peers)
+		case survey.IsOpaque(e):
+			return m.opaque(e, t)
 		}
 	}
 	return m.Build(e, m.values(program.Operands(e), t)...)
+}
+
+// opaque takes an unknown function of constants for a value of the run, such as its business date, and no constant.
+func (m *machine) opaque(call *program.Call, t tuple) *term.Term {
+	value := m.Build(call, m.values(program.Operands(call), t)...)
+	if value.Reads != 0 {
+		return value
+	}
+	return m.Leaf("$"+value.String(), term.Term{Expr: value.Expr, Reads: term.Param})
 }
 
 // withKeyedRow returns what is left of a CASE that starts by asking if the source's key is NULL. After a full
