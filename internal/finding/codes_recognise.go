@@ -133,7 +133,7 @@ var (
 		"The end of an open row is not a date far in the future. Once it has passed, queries by date find no current row. The HQL keeps it.",
 		"Choose a later open end in the decisions, and change it in the history that you import.")
 	EndTakenForStamp = declare("end-taken-for-stamp", NeedsReview,
-		"The job finds its current rows by a flag, and their end date is a parameter or an unknown function. The HQL writes that column as the job does, but the guards, check.hql and reconcile.hql pass it over as an audit stamp.",
+		"The job finds its current rows by a flag, and their end date is a parameter or another value that is not constant. The HQL writes that column as the job does, but the guards, check.hql and reconcile.hql pass it over as an audit stamp.",
 		"Give the parameter its value in scd2hive.yaml, or spell the date out in the job.")
 	FoldsRows = declare("folds-rows", NeedsReview,
 		"The job groups or ranks source rows in a query that also reads the target. The HQL takes one source row for each key, and stops if there are more.",

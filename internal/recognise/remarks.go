@@ -38,8 +38,8 @@ func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string
 	return append(a.ranked(func(column program.ColumnDef) int {
 		opened, closed := mapping.Value(m.NewVersion, column.Name), mapping.Value(m.Close, column.Name)
 		inserted, updated := a.Inserted[column.Name], a.Updated[column.Name]
-		fixed := inserted.Has(survey.Supplied|survey.Opaque) && !inserted.Has(survey.Clocked) && len(inserted.Inputs) == 0
-		ends := hinted(column.Name, endHints) || updated.Shares(a.Inserted[model.From])
+		fixed := inserted.Has(survey.Computed) && len(inserted.Inputs)+len(inserted.Reads) == 0
+		ends := hinted(column.Name, endHints) || !inserted.Has(survey.Clocked) && updated.Shares(a.Inserted[model.From])
 		return points(fixed && ends && moves(updated) && opened != nil && closed != nil && program.Format(opened) != program.Format(closed), 1)
 	}), "")[0]
 }

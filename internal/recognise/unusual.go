@@ -76,12 +76,26 @@ func (a *attempt) unreadEnd() string {
 	overwrites := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
 		return a.Updated[c.Name] != nil && len(a.Updated[c.Name].Inputs) > 0
 	})
-	if overwrites || len(a.Matches) == 0 || len(a.starts("")) == 0 {
+	starts := len(a.starts("")) > 0 || slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return hinted(c.Name, startHints) && a.Inserted[c.Name].Has(survey.Computed)
+	})
+	if overwrites || len(a.Matches) == 0 || !starts {
 		return ""
 	}
 	return append(a.ranked(func(column program.ColumnDef) int {
 		inserted := a.Inserted[column.Name]
-		open := inserted.Has(survey.Supplied|survey.Opaque) || inserted.Constant(constant.IsEndless) != nil || inserted.Constant(constant.IsEarly) != nil
-		return points(open && hinted(column.Name, endHints) && moves(a.Updated[column.Name]), 1)
+		open := inserted.Has(survey.Supplied|survey.Opaque) || inserted.Constant(constant.IsEndless) != nil || inserted.Constant(constant.IsEarly) != nil ||
+			(inserted == nil || len(inserted.Inputs) == 0) && a.findsRowsByWhatItSets()
+		return points(open && hinted(column.Name, endHints) && (moves(a.Updated[column.Name]) || a.Updated[column.Name].Has(survey.Computed)), 1)
 	}), "")[0]
+}
+
+// findsRowsByWhatItSets reports whether the job inserts in a step of its own, and picks rows by a column that it updates.
+// One that only renews an expiry date or finishes a log entry does not do both.
+func (a *attempt) findsRowsByWhatItSets() bool {
+	insertsApart := slices.ContainsFunc(a.Inserts, func(step *program.Header) bool { return !slices.Contains(a.Updates, step) })
+	return insertsApart && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		tests := a.tests(c.Name)
+		return a.Updated[c.Name] != nil && (tests.ForOwnValue || tests.Ordered)
+	})
 }
