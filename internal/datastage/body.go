@@ -154,6 +154,11 @@ func (n node) across(f *flow, link *graph.Link) *flow {
 // input returns the rows of a link as they enter this stage, after any sort on the link.
 func (n node) input(link *graph.Link) *flow {
 	f := n.flow(link)
+	if notes := n.copiedToAll(link); notes != nil {
+		entire := *f
+		entire.note(notes...)
+		f = &entire
+	}
 	if len(link.Sort) > 0 {
 		f = n.sorted(f, link.Sort)
 		if link.SortUnique {

@@ -64,6 +64,10 @@ func (r *reader) read(parse grammar, text string, link *graph.Link, what string)
 		r.notes = append(r.notes, r.finding(finding.UnverifiedEncoding, link,
 			"%s has And after Or with no parentheses, and was read from left to right", what))
 	}
+	r.noteAssumed(parsed.Assumed, link, what)
+	if r.job.Formats.DecimalComma && program.Contains(parsed.Expr, spellsDecimal) {
+		r.notes = append(r.notes, r.finding(finding.StageApproximated, link, "%s converts a decimal with the job's comma; the HQL uses a point", what))
+	}
 	if r.job.LegacyNulls && r.job.Kind == graph.Parallel && r.stage.Type == graph.Transformer && r.meetsNull(parsed.Expr, handlesNoNull) {
 		r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
 			"under legacy null handling a row is dropped when %s meets a null; the HQL keeps the row", what))
@@ -72,6 +76,17 @@ func (r *reader) read(parse grammar, text string, link *graph.Link, what string)
 		r.notes = append(r.notes, r.finding(finding.DigitsAsNumbers, link, "%s compares text", what))
 	}
 	return parsed.Expr
+}
+
+func (r *reader) noteAssumed(meanings []string, link *graph.Link, what string) {
+	for _, meaning := range meanings {
+		r.notes = append(r.notes, r.finding(finding.UnverifiedEncoding, link, "in %s, %s", what, meaning))
+	}
+}
+
+func spellsDecimal(e program.Expr) bool {
+	call, ok := e.(*program.Call)
+	return ok && (call.Name == "decimaltostring" || call.Name == "stringtodecimal")
 }
 
 func comparesTexts(e program.Expr) bool {

@@ -1,7 +1,9 @@
 package datastage
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
@@ -47,6 +49,9 @@ func isSame(a, b program.Expr) bool { return a == b || program.Format(a) == prog
 
 // ranked numbers the rows of each key from 1, in their order or against it.
 func (n node) ranked(f *flow, link *graph.Link, keys []program.Order, backwards bool) (*flow, program.Expr) {
+	if spreadOf(link).Method != graph.Auto {
+		f = f.noted(n.splitGroups(link, f.columnsOf(keys))...)
+	}
 	window := &program.Window{OrderBy: beyond(f.order, keys)}
 	for _, key := range keys {
 		window.PartitionBy = append(window.PartitionBy, key.Value)
@@ -160,7 +165,7 @@ func (n node) aggregate() outlet {
 		t.name = names.claim(t.name)
 		fields = append(fields, t.field)
 	}
-	grouped := in.with(fields)
+	grouped := in.with(fields).noted(n.splitGroups(link, properties.Values("key"))...)
 	query, alias := grouped.query(), n.aliases.claim(identifier(link.Name))
 	for i, key := range keys {
 		// A constant key, the usual way to total all rows, makes no groups.
@@ -173,7 +178,7 @@ func (n node) aggregate() outlet {
 		}
 	}
 	query.Distinct = len(totals) == 0 && len(query.GroupBy) == 0
-	rows := n.over(grouped, &program.Derived{Query: query, Alias: alias}, alias)
+	rows := n.over(grouped, &program.Derived{Query: query, Alias: alias}, alias).noted(n.roundingNotes(in)...)
 	s := scopeOf(link.Name, rows)
 	for i, t := range totals {
 		s[t.marker], s[made+t.name] = rows.fields[len(keys)+i], rows.fields[len(keys)+i]
@@ -211,6 +216,23 @@ func (n node) totals(in *flow) []total {
 		}
 	}
 	return totals
+}
+
+// roundingNotes names the results that the stage gives fewer decimals than they can have.
+func (n node) roundingNotes(in *flow) (notes []finding.Finding) {
+	for _, reduced := range n.stage.Properties.All("reduce") {
+		of := n.columnsNamed(in, []string{reduced.Value})[0]
+		for _, option := range reduced.Options {
+			_, digits, _ := strings.Cut(cmp.Or(option.Options.Value("decimal"), reduced.Options.Value("decimal"), n.option("defaultToDecimal")), ",")
+			scale, err := strconv.Atoi(strings.TrimSpace(digits))
+			function := aggregates[strings.ToLower(option.Name)]
+			finer := function == "avg" || of.dataType.Scale > scale || of.dataType.Kind == program.FloatType
+			if err == nil && function != "" && function != "count" && option.Value != "" && finer {
+				notes = append(notes, n.finding(finding.StageApproximated, nil, "it gives %s %d decimals; the HQL keeps those of the link", option.Value, scale))
+			}
+		}
+	}
+	return notes
 }
 
 // calculation gives 0 for a group of nulls, unless the stage allows null output.

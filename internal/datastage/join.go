@@ -155,6 +155,7 @@ func (n node) pair(kind program.JoinKind, left, right *flow, links [2]*graph.Lin
 	p.rows = left.with(slices.Concat(p.left, p.right))
 	p.rows.from = &program.Join{Kind: kind, Left: n.relation(left), Right: side.from, On: n.pairs(keys, side)}
 	p.rows.trail = n.joined(left.trail, right.trail, links[1])
+	p.rows.note(n.splitPairs(links, valuesOf(names))...)
 	// The stage sorts the rows again unless they come by its keys.
 	if kind == program.FullJoin || !startsWith(left.order, keys) {
 		p.rows.order = nil

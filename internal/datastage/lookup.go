@@ -47,6 +47,7 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 	}
 	joined := rows.clone()
 	joined.from, joined.trail = join, r.joined(rows.trail, right.trail, link)
+	joined.note(r.splitReference(link, keys)...)
 	fields := slices.Clone(right.fields[:len(reference.fields)])
 	if link.Read != nil && (link.Read.Sparse || r.job.Kind == graph.Server) {
 		numberEachRow(fields, reference)

@@ -56,6 +56,11 @@ type plan struct {
 	linker *linker
 	root   *graph.Job
 	calls  []*call
+	// earlier holds, for each call, those that finish before it starts, and done the same for the next one.
+	earlier []callSet
+	done    callSet
+	// forks says that some calls run side by side.
+	forks bool
 	// reached holds the jobs and sequences that some run has taken in; open those that are being read.
 	reached, open map[*graph.Job]bool
 	length        int
@@ -64,7 +69,7 @@ type plan struct {
 func (p *plan) run() *program.Run {
 	place := p.linker.place(p.root)
 	run := &program.Run{Name: place.Job, File: place.File, Form: formOf(p.root)}
-	for _, c := range p.calls {
+	for _, c := range p.inMeantOrder() {
 		run.Steps = append(run.Steps, c.steps...)
 	}
 	return run
@@ -101,7 +106,7 @@ func (l *linker) plan(jobs []*graph.Job) []*plan {
 func (p *plan) include(job *graph.Job, passed map[string]argument, notes []finding.Finding) {
 	p.reached[job] = true
 	if job.Kind != graph.Sequence {
-		p.calls = append(p.calls, p.linker.call(job, passed, notes))
+		p.start(p.linker.call(job, passed, notes))
 		return
 	}
 	s := &sequence{
@@ -114,7 +119,13 @@ func (p *plan) include(job *graph.Job, passed map[string]argument, notes []findi
 	delete(p.open, job)
 }
 
-func (p *plan) add(step program.Step) { p.calls = append(p.calls, &call{steps: []program.Step{step}}) }
+func (p *plan) add(step program.Step) { p.start(&call{steps: []program.Step{step}}) }
+
+func (p *plan) start(c *call) {
+	position := len(p.calls)
+	p.forks = p.forks || position > 0 && !p.done.has(position-1)
+	p.calls, p.earlier, p.done = append(p.calls, c), append(p.earlier, p.done), p.done.with(position)
+}
 
 // sequence is one sequence within a run.
 type sequence struct {
@@ -174,6 +185,9 @@ func (s *sequence) runJob(activity *graph.Activity, header program.Header, notes
 		s.add(refusal(header.Place, finding.Unsupported, "sequence "+job.Name+" runs itself"))
 	default:
 		passed, doubts := s.arguments(job, activity, header.Place)
+		if activity.MayNotRun {
+			doubts = append(doubts, finding.UnverifiedEncoding.At(header.Place, header.Text+": it seems only to validate or reset its job, but was taken to run it"))
+		}
 		s.include(job, passed, slices.Concat(notes, doubts))
 	}
 }

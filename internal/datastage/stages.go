@@ -52,7 +52,7 @@ func meaningOf(stage *graph.Stage) meaning {
 }
 
 func (n node) outputs() map[*graph.Link]*flow {
-	out, notes := n.outlet(), append(n.unverified(n.stage.Unverified), n.optionNotes(n.stage.Properties)...)
+	out, notes := n.outlet(), n.stageNotes()
 	flows := map[*graph.Link]*flow{}
 	for _, link := range n.stage.Outputs {
 		f := *out(link)
@@ -259,6 +259,7 @@ func (n node) modify() outlet {
 	if err != nil {
 		return n.refuse("%v", err)
 	}
+	r.noteAssumed(m.Assumed, nil, "a specification")
 	kept := except(in.fields, m.Drop)
 	if len(m.Keep) > 0 {
 		kept = only(kept, m.Keep)

@@ -23,12 +23,16 @@ type passage struct {
 // walk performs the activities of such a night, each after those that trigger it.
 func (s *sequence) walk(notes []finding.Finding) {
 	passages := map[*graph.Link]passage{}
+	start, finished := s.done, map[*graph.Stage]callSet{}
+	all := start
 	for _, stage := range inTriggerOrder(s.job) {
 		arrival := arrive(stage, passages)
 		if !arrival.taken {
 			continue
 		}
+		s.done = start.or(awaited(stage, passages, finished))
 		s.perform(stage, finding.Sorted(slices.Concat(notes, arrival.doubts)))
+		finished[stage], all = s.done, all.or(s.done)
 		if stage.Type == graph.EndLoop {
 			arrival.doubts = slices.DeleteFunc(arrival.doubts, func(f finding.Finding) bool { return f.Message == loopMessage })
 		}
@@ -36,6 +40,23 @@ func (s *sequence) walk(notes []finding.Finding) {
 			passages[stage.Outputs[i]] = passage{p.taken, slices.Concat(arrival.doubts, p.doubts)}
 		}
 	}
+	s.done = all
+}
+
+// awaited returns the calls that are sure to have finished when an activity starts. A sequencer that goes on after
+// any input waits only for what they all do, unless conditions choose among them.
+func awaited(stage *graph.Stage, passages map[*graph.Link]passage, finished map[*graph.Stage]callSet) (calls callSet) {
+	links := slices.DeleteFunc(triggers(stage), func(link *graph.Link) bool { return !passages[link].taken })
+	takesFirst := stage.Activity != nil && stage.Activity.AnyInput &&
+		!slices.ContainsFunc(links, func(link *graph.Link) bool { return len(passages[link].doubts) > 0 })
+	for i, link := range links {
+		if takesFirst && i > 0 {
+			calls = calls.and(finished[link.From])
+		} else {
+			calls = calls.or(finished[link.From])
+		}
+	}
+	return calls
 }
 
 func triggers(stage *graph.Stage) []*graph.Link {

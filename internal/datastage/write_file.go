@@ -19,6 +19,10 @@ func (t target) inFile() target {
 	if file.Filtered {
 		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
 	}
+	t.rows = t.rows.noted(t.optionNotes(t.link.TargetProperties, false)...)
+	if t.stage.Type == graph.LookupFileSet && slices.ContainsFunc(t.link.TargetProperties.All("key"), ignoresCase) {
+		t.rows.note(t.finding(finding.StageApproximated, t.link, "its keys match in any letter case; in the HQL, only if the Lookup's keys are caseless"))
+	}
 	keys, _ := t.keysAndOthers(t.rows)
 	if t.stage.Type != graph.HashedFile || len(keys) == 0 {
 		return t

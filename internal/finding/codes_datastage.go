@@ -65,6 +65,9 @@ var (
 	ConditionalJob = declare("conditional-job", NeedsReview,
 		"A sequence runs the job only under a condition, or in a loop. The HQL does its work once on every run.",
 		"Put the condition or the loop in your scheduler.")
+	JobsRace = declare("jobs-race", NeedsReview,
+		"Branches of a sequence run two jobs at the same time, and the result depends on which is first. The HQL does them in the order that seems meant.",
+		"Check that order. If nothing else has been enforcing it, check the table's history too.")
 	OutsideExport = declare("outside-export", NeedsReview,
 		"A job or sequence runs a job, routine or command that is not in the input, so what it does to the tables is not known.",
 		"Export the missing job with the others. For a routine or command, check whether the load needs it.")

@@ -51,6 +51,12 @@ func (s site) cloudAccess(_ end, writes bool) *graph.Access {
 	if a.Generated {
 		setClauses(a, options.get("whereclause"), options.get("otherclause"), writes)
 	}
+	if scope := options.get("tablescope"); a.Generated && strings.Contains(scope, "partition") {
+		a.Unreadable = append(a.Unreadable, onePartition)
+	}
+	if writes && options.get("preservetrailingblanks") == "false" {
+		a.Unverified = append(a.Unverified, dropsBlanks)
+	}
 	for _, p := range options {
 		if noteUntranslated(a, p.Name, p.Value); readsFromFile(p.Name, p.Value) {
 			a.Unreadable = append(a.Unreadable, sqlInFile)

@@ -124,6 +124,9 @@ func (g flowGraph) addPipeline(p pipeline) {
 				to := newRecord(g.lines[n.ID], "Identifier", id+"in", "Name", link.Name, "Port", in.ID, "MappedLink", link.AppData.DataStage.Inner,
 					"LinkType", map[string]string{"REFERENCE": "2", "REJECT": "3"}[strings.ToUpper(link.Kind)])
 				setInputOptions(to, in.Parameters)
+				if setOrder(to, in.Parameters); len(n.Inputs) == 1 {
+					setOrder(to, n.Parameters)
+				}
 				from := newRecord(g.lines[link.Node], "Identifier", id+"out", "Name", link.Name, "Port", link.Port, "Partner", g.recordID(n.ID)+"|"+id+"in")
 				g.setOutput(from, outputs[[2]string{link.Node, link.Port}], in)
 				pins[n.ID+"in"], pins[link.Node+"out"] = append(pins[n.ID+"in"], to), append(pins[link.Node+"out"], from)
@@ -163,6 +166,8 @@ func pinList(pins []*record, order string, ports []port) string {
 
 func (g flowGraph) stage(n node) *record {
 	r := newRecord(g.lines[n.ID], "Identifier", g.recordID(n.ID), "Name", firstOf(n.AppData.UI.Label, n.ID))
+	r.add("MetaBag", newRecord(r.line, "Name", "Execmode", "Value", n.Parameters.get("execmode").text))
+	r.add("MetaBag", newRecord(r.line, "Name", "OldNullHandling", "Value", n.Parameters.get("OldNullHandling").text))
 	switch {
 	case n.Type == "super_node":
 		r.set("OLEType", string(graph.ContainerStage))
@@ -200,7 +205,8 @@ func addFlowVariables(stage *record, parameters setting) {
 			stage.add(list.value, variable)
 		}
 	}
-	stage.add("LoopCondition", newRecord(stage.line, "Name", "$LoopCondition", "Expression", parameters.get("LoopCondition").text))
+	loop := firstOf(parameters.get("LoopWhile").text, parameters.get("LoopCondition").text)
+	stage.add("LoopCondition", newRecord(stage.line, "Name", "$LoopCondition", "Expression", loop))
 }
 
 func setInputOptions(pin *record, parameters setting) {
@@ -209,15 +215,34 @@ func setInputOptions(pin *record, parameters setting) {
 	pin.set("LookupFail", parameters.get("lookupFail").text)
 	pin.set("ConditionNotMet", parameters.get("conditionNotMet").text)
 	pin.set("Condition", parameters.get("condition").text)
-	var sort []string
-	for _, key := range slices.Concat(parameters.get("keyColsPart").items, parameters.get("keyColsColl").items, parameters.get("keyColsNone").items) {
-		if isOn(key.get("sorting").text) {
-			sort = append(sort, "-key", key.get("key").text, "-"+key.get("asc-desc").text, "-"+key.get("ci-cs").text)
+}
+
+// setOrder spells a link's partitioning and sort as DSX does. A node with one input may hold them itself.
+func setOrder(pin *record, parameters setting) {
+	var sort, keys []string
+	for _, list := range []string{"keyColsPart", "keyColsColl", "keyColsCollOrdered", "keyColsCollRobin", "keyColsNone"} {
+		for _, key := range parameters.get(list).items {
+			name := key.get("keyCol").text
+			if isOn(firstOf(key.get("sorting").text, parameters.get("perform_sort").text, parameters.get("perform_sort_coll").text)) {
+				sort = append(sort, "-key", name, "-"+key.get("asc-desc").text, "-"+key.get("ci-cs").text, "-nulls", firstOf(key.get("nulls").text, "first"),
+					"-"+key.get("ebcdic").text)
+			}
+			if isOn(key.get("partitioning").text) {
+				keys = append(keys, "-key", name)
+			}
 		}
 	}
-	pin.add("MetaBag", newRecord(pin.line, "Name", "Sort", "Value", strings.Join(sort, " ")))
-	if isOn(parameters.get("part_unique").text) || isOn(parameters.get("part_unique_coll").text) {
-		pin.add("MetaBag", newRecord(pin.line, "Name", "SortAdv", "Value", "-unique"))
+	meta := func(name string, words ...string) {
+		pin.add("MetaBag", newRecord(pin.line, "Name", name, "Value", strings.Join(words, " ")))
+	}
+	if sort != nil {
+		meta("Sort", sort...)
+	}
+	if method := parameters.get("part_type").text; method != "" && method != "auto" {
+		meta("Part/Col", append([]string{method}, keys...)...)
+	}
+	if slices.ContainsFunc(parameters.members, func(s setting) bool { return strings.HasPrefix(s.name, "part_unique") && isOn(s.text) }) {
+		meta("SortAdv", "-unique")
 	}
 }
 

@@ -48,3 +48,26 @@ func TestCloudPakFlow(t *testing.T) {
 		}
 	}
 }
+
+func TestCloudPakLinkSortsAndLoops(t *testing.T) {
+	const keys = `[{"keyCol": "CITY", "asc-desc": "desc", "ci-cs": "cs"`
+	sorted := []graph.SortKey{{Column: "CITY", Descending: true}}
+	for parameters, want := range map[string]graph.Link{
+		`"part_type": "hash", "keyColsPart": ` + keys + `, "partitioning": true, "sorting": true}]`: {
+			Sort: sorted, Partitioning: graph.Partitioning{Method: "hash", Keys: []string{"CITY"}},
+		},
+		`"perform_sort": true, "part_unique": true, "keyColsNone": ` + keys + `}]`: {Sort: sorted, SortUnique: true},
+		`"perform_sort": false, "keyColsNone": ` + keys + `}]`:                     {},
+		`"part_type": "entire"`: {Partitioning: graph.Partitioning{Method: graph.Entire}},
+	} {
+		text := strings.Replace(flow, `{"id": "2", `, `{"id": "2", "parameters": {`+parameters+`}, `, 1)
+		text = strings.Replace(text, `"op": "CTransformerStage", `, `"op": "CTransformerStage", "parameters": {"LoopWhile": "@ITERATION < 3"}, `, 1)
+		link := read(t, []byte(text)).Jobs[0].Stages[0].Inputs[0]
+		if diff := cmp.Diff(want, graph.Link{Sort: link.Sort, SortUnique: link.SortUnique, Partitioning: link.Partitioning}); diff != "" {
+			t.Errorf("%s: %s", parameters, diff)
+		}
+		if link.From.LoopCondition != "@ITERATION < 3" {
+			t.Errorf("the loop's condition is %q", link.From.LoopCondition)
+		}
+	}
+}

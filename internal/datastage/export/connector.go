@@ -7,7 +7,11 @@ import (
 	"scd2hive/internal/datastage/graph"
 )
 
-const sqlInFile = "the SQL is in a file that the export lacks"
+const (
+	sqlInFile    = "the SQL is in a file that the export lacks"
+	onePartition = "the stage works on one partition of the table"
+	dropsBlanks  = "it is set not to preserve trailing blanks, which the HQL keeps"
+)
 
 // connectorModes are Oracle's WriteMode numbers. The other products have shown no other meaning for those up to 5.
 var connectorModes = map[string]string{
@@ -22,6 +26,7 @@ var untranslatedOptions = map[string]string{
 	"beforesqlfile": "runs SQL from a file", "aftersqlfile": "runs SQL from a file",
 	"sourcetemporalsupport": "uses temporal tables", "targettemporalsupport": "uses temporal tables",
 	"startrow": "limits the number of rows", "endrow": "limits the number of rows",
+	"manualmode": "only writes files for a later load", "rowstart": "limits the number of rows", "rowend": "limits the number of rows",
 	"actioncolumn": "takes the write mode of each row from a column",
 }
 
@@ -157,7 +162,7 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 	}
 	noteUntranslatedWithin(a, usage)
 	if a.Generated && isOn(usage.child("TableName", "TableScope").value()) {
-		a.Unreadable = append(a.Unreadable, "the stage works on one partition of the table")
+		a.Unreadable = append(a.Unreadable, onePartition)
 	}
 	if !writes && isOn(usage.child("LimitRows").value()) {
 		a.Unreadable = append(a.Unreadable, "the stage limits the number of rows it reads")
@@ -228,6 +233,9 @@ func readConnectorWrite(a *graph.Access, usage *element) {
 		setStatements(a, func(verb string) string { return statement(a, connectorStatement(usage, verb+"Statement")) })
 	}
 	a.KeyColumns, a.UpdateColumns = listedColumns(sql, "KeyColumns"), listedColumns(sql, "UpdateColumns")
+	if usage.child("Session", "PreserveTrailingBlanks").value() == "0" {
+		a.Unverified = append(a.Unverified, dropsBlanks)
+	}
 	action := usage.child("TableAction")
 	setTableAction(a, action.value())
 	if a.TableAction == graph.Truncate && action.child("GenerateTruncateStatement").value() == "0" {

@@ -271,5 +271,11 @@ func (s site) multiLoadAccess(e end, _ bool) *graph.Access {
 		BeforeSQL: scripts(e.options.Value("BEFORESQL")), AfterSQL: scripts(e.options.Value("AFTERSQL")),
 	}
 	setModeByLabel(a, e.options.Value("LOADTYPE"))
+	for _, option := range e.options {
+		noteUntranslated(a, option.Name, option.Value)
+	}
+	if e.options.Value("USERSQL") != "" {
+		a.Unreadable = append(a.Unreadable, "the stage loads through a statement of the job's own")
+	}
 	return a
 }

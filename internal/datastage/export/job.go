@@ -77,8 +77,13 @@ func (b *jobBuilder) readRoot(root *record, version string) {
 	job.Parameters = buildParameters(root)
 	job.Before, job.After = subroutine(root, "BeforeSubr"), subroutine(root, "AfterSubr")
 	job.HasControlCode = job.Kind != graph.Sequence && root.get("JobControlCode") != ""
-	job.LegacyNulls = job.Kind == graph.Parallel && predatesNullHandling(version)
+	job.LegacyNulls = job.Kind == graph.Parallel && (predatesNullHandling(version) || slices.ContainsFunc(job.Parameters, asksForLegacyNulls))
 	job.Formats = graph.Formats{Date: root.meta("PXDateFormat"), Time: root.meta("PXTimeFormat"), Timestamp: root.meta("PXTimeStampFormat")}
+	job.Formats.DecimalComma = strings.Contains(root.meta("PXDecimalSeparator"), ",")
+}
+
+func asksForLegacyNulls(p graph.Parameter) bool {
+	return p.Name == "$APT_TRANSFORM_COMPILE_OLD_NULL_HANDLING" && isOn(p.Default)
 }
 
 func predatesNullHandling(version string) bool {

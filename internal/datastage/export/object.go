@@ -101,9 +101,28 @@ func buildLink(pos graph.Position, from, to *record) *graph.Link {
 			link.Kind = graph.Reference
 		}
 	}
-	link.Sort = sortKeys(to.meta("Sort"))
+	link.Partitioning, link.Sort = partitioning(to.meta("Part/Col")), sortKeys(to.meta("Sort"))
+	command := to.meta("Sort") + " " + to.meta("SortAdv")
+	link.SortByLocale = link.Sort != nil && (strings.Contains(command, " -ebcdic") || strings.Contains(command, "-collation_sequence") && !strings.Contains(command, "OFF"))
 	link.SortUnique = link.Sort != nil && strings.Contains(to.meta("SortAdv"), "-unique")
 	return link
+}
+
+// partitioning reads a command such as: hash -key A -cs -key B. A collector, or a database's own method, counts as Auto.
+func partitioning(command string) graph.Partitioning {
+	method, _, _ := strings.Cut(command, " ")
+	p := graph.Partitioning{Method: graph.PartitionMethod(method)}
+	switch p.Method {
+	case graph.Same, graph.Entire, graph.Random, graph.RoundRobin:
+		return p
+	case "hash", "modulus", "range":
+		for _, key := range sortKeys(command) {
+			p.Keys = append(p.Keys, key.Column)
+		}
+		return p
+	default:
+		return graph.Partitioning{}
+	}
 }
 
 // sortKeys reads a command such as: tsort -key A -ci -desc -nulls last -key B.

@@ -25,14 +25,14 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	JobType Category BeforeSubr AfterSubr JobControlCode Parameters Default ParamType
 	StageType InputPins OutputPins StageList View ContainerView ContainerName MappedLink
 	Properties MetaBag Value StageVars LoopCondition LoopVars Expression InitialValue ColScale
-	Jobname Routinename SequencerType ParameterValues Variables DisplayValue Description ConditionType TriggerExpression
-	Partner LinkType LookupFail ConditionNotMet Condition Constraint Reject ErrorPin RowLimit
+	Jobname ExecutionType Routinename SequencerType ParameterValues Variables DisplayValue Description ConditionType TriggerExpression
+	Partner LinkType LookupFail ConditionNotMet Condition Constraint Reject ErrorPin RowLimit MultiRow
 	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression PKeyIsCaseless SCDPurpose APTFieldProp
 	FileName Directory ClearFile DeleteFile Append FilterCommand
 	DSN UserName Password TableName TableNames SqlPrimary SqlRef SqlInsert SqlUpdate SqlDelete`)
 
 // usedMeta are the MetaBag entries that the builder reads.
-var usedMeta = nameSet("RTColumnProp SchemaFormat Sort SortAdv OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat")
+var usedMeta = nameSet("RTColumnProp SchemaFormat Sort SortAdv Part/Col Execmode OldNullHandling PXDateFormat PXTimeFormat PXTimeStampFormat PXDecimalSeparator")
 
 // nameSet maps each name to itself, so that a lookup by bytes yields a string without allocating.
 func nameSet(names string) map[string]string {

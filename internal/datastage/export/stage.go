@@ -39,7 +39,7 @@ func (b *jobBuilder) stage(r *record) *graph.Stage {
 	s := site{
 		Stage: &graph.Stage{
 			Name: r.get("Name"), Type: typeOf(r), Pos: at(b.pos, r),
-			Before: subroutine(r, "BeforeSubr"), After: subroutine(r, "AfterSubr"),
+			Before: subroutine(r, "BeforeSubr"), After: subroutine(r, "AfterSubr"), Sequential: runsOnOneNode(r),
 		},
 		record: r, options: r.properties(), inputs: b.ends(r, "InputPins"), outputs: b.ends(r, "OutputPins"),
 	}
@@ -68,6 +68,12 @@ func (b *jobBuilder) stage(r *record) *graph.Stage {
 		b.readDatabase(s)
 	}
 	return s.Stage
+}
+
+// runsOnOneNode goes by the stage's execution mode. That of a text file is sequential unless it says otherwise.
+func runsOnOneNode(stage *record) bool {
+	mode := stage.meta("Execmode")
+	return strings.HasSuffix(mode, "seq") || mode == "" && typeOf(stage) == graph.SequentialFile
 }
 
 func (b *jobBuilder) ends(r *record, side string) []end {
@@ -120,6 +126,9 @@ func (s site) readTransformer() bool {
 			out.link.Kind = graph.Reject
 		}
 	}
+	for _, in := range s.inputs {
+		in.link.AllMatches = in.link.Kind == graph.Reference && in.pin.flag("MultiRow")
+	}
 	legacy := isOn(s.record.meta("OldNullHandling"))
 	if legacy {
 		s.Unverified = append(s.Unverified, "legacy null processing is set on this stage, and taken for the whole job")
@@ -160,6 +169,7 @@ func (s site) readActivity() {
 	switch s.Type {
 	case graph.JobActivity:
 		s.Activity.Arguments = arguments(s.record, "ParameterValues", "DisplayValue")
+		s.Activity.MayNotRun = s.record.number("ExecutionType") > 1
 	case graph.VariablesActivity:
 		s.Activity.Arguments = arguments(s.record, "Variables", "Description")
 	case graph.Sequencer:

@@ -30,6 +30,7 @@ func recordsOf(job *graph.Job) *jobRecords {
 	root.meta("PXDateFormat=", job.Formats.Date)
 	root.meta("PXTimeFormat=", job.Formats.Time)
 	root.meta("PXTimeStampFormat=", job.Formats.Timestamp)
+	root.meta("PXDecimalSeparator=", when(job.Formats.DecimalComma, ",", ""))
 	j.addView(job, when(job.IsContainer, job.Name, "Job"))
 	for _, link := range j.links {
 		from, to := j.from[link], j.to[link]
@@ -94,6 +95,7 @@ func (j *jobRecords) addStage(id string, stage *graph.Stage) {
 	r.set("StageType", string(stage.Type))
 	r.subroutines(stage.Before, stage.After)
 	r.options(stage.Properties)
+	r.meta("Execmode", when(stage.Sequential, "seq", ""))
 	r.variables("StageVars", stage.Variables)
 	if stage.LoopCondition != "" {
 		r.variables("LoopCondition", []graph.Variable{{Name: "$LoopCondition", Derivation: stage.LoopCondition}})
@@ -101,6 +103,7 @@ func (j *jobRecords) addStage(id string, stage *graph.Stage) {
 	r.variables("LoopVars", stage.LoopVariables)
 	if a := stage.Activity; a != nil {
 		r.set("Jobname", a.Job, "Routinename", a.Routine, "SequencerType", when(stage.Type == graph.Sequencer, bit(a.AnyInput), ""))
+		r.set("ExecutionType", when(a.MayNotRun, "3", ""))
 		r.arguments(stage.Type, a.Arguments)
 	}
 	if c := stage.Container; c != nil {
@@ -154,10 +157,13 @@ func (r *record) input(link *graph.Link) {
 		r.set("ConditionNotMet", or(string(link.OnConditionMiss), "fail"), "LookupFail", or(string(link.OnMiss), "fail"))
 	}
 	r.options(link.TargetProperties)
-	if link.AllMatches && link.TargetProperties.Value("allow_dups") == "" {
+	if r.kind == "TrxInput" {
+		r.set("MultiRow", when(link.AllMatches, "1", ""))
+	} else if link.AllMatches && link.TargetProperties.Value("allow_dups") == "" {
 		r.option("allow_dups", "allow_dups")
 	}
 	r.meta("RTColumnProp", bit(link.Propagates))
+	r.meta("Part/Col", strings.Join(append([]string{string(link.Partitioning.Method)}, link.Partitioning.Keys...), " -key "))
 	if link.Sort != nil {
 		command := []string{"tsort"}
 		for _, key := range link.Sort {

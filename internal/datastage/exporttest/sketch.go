@@ -15,9 +15,9 @@ import (
 //	  stage NAME TYPE
 //	    option NAME = VALUE / SUBOPTION = VALUE
 //	    var NAME TYPE INITIAL = DERIVATION
-//	    runs JOB, calls ROUTINE, shared CONTAINER, pass NAME = VALUE, any
+//	    runs JOB, resets JOB, calls ROUTINE, shared CONTAINER, pass NAME = VALUE, any, sequential
 //	  link NAME FROM TO FLAGS, with - for the edge of a container
-//	    where CONSTRAINT, when CONDITION, sort COLUMN desc
+//	    where CONSTRAINT, when CONDITION, sort COLUMN desc, partition METHOD COLUMNS
 //	    from TABLE, select SQL, read PATH, nulls TEXT, from-server NAME
 //	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH
 //	    sets COLUMNS, before SQL, after SQL
@@ -119,10 +119,12 @@ func (s *sketch) describeStage(word, rest string) bool {
 		s.stage.Properties = append(s.stage.Properties, list[0])
 	case "var":
 		s.stage.Variables = append(s.stage.Variables, graph.Variable{Name: words[0], Type: dataType(words[1]), Initial: words[2], Derivation: value})
-	case "runs":
-		s.stage.Activity.Job = rest
+	case "runs", "resets":
+		s.stage.Activity.Job, s.stage.Activity.MayNotRun = rest, word == "resets"
 	case "calls":
 		s.stage.Activity.Routine = rest
+	case "sequential":
+		s.stage.Sequential = true
 	case "any":
 		s.stage.Activity.AnyInput = true
 	case "shared":

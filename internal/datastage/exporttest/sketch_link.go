@@ -85,6 +85,9 @@ func (s *sketch) describeLink(word, rest string) bool {
 	case "sort":
 		column, direction, _ := strings.Cut(rest, " ")
 		link.Sort = append(link.Sort, graph.SortKey{Column: column, Descending: direction == "desc"})
+	case "partition":
+		words := strings.Fields(rest)
+		link.Partitioning = graph.Partitioning{Method: graph.PartitionMethod(words[0]), Keys: words[1:]}
 	case "read":
 		link.ReadFile = &graph.File{Paths: strings.Fields(rest)}
 	case "nulls":

@@ -72,7 +72,10 @@ type Job struct {
 }
 
 // Formats are default formats for conversions that name none, such as "%yyyy-%mm-%dd".
-type Formats struct{ Date, Time, Timestamp string }
+type Formats struct {
+	Date, Time, Timestamp string
+	DecimalComma          bool
+}
 
 // Subroutine is a routine run before or after a job or stage. Its argument is left out, since
 // shell commands carry logins.

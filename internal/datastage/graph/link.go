@@ -48,12 +48,32 @@ type Link struct {
 	Condition        string // the lookup is tried only for rows that meet it
 	OnConditionMiss  Failure
 	AllMatches       bool // a lookup returns every match, not only the first
+	Partitioning     Partitioning
 	Sort             []SortKey
+	SortByLocale     bool // the link sort goes by a collation or by EBCDIC
 	SortUnique       bool // the link sort keeps one row per key
 	Write            *Access
 	WriteFile        *File
 	InnerTarget      string // the link of a container's body that this one continues as
 }
+
+// Partitioning is how the rows of a link are divided among the nodes of a parallel job.
+type Partitioning struct {
+	Method PartitionMethod
+	Keys   []string // of a hash, modulus or range
+}
+
+// PartitionMethod is DataStage's own word for a method. Others than these go by keys.
+type PartitionMethod string
+
+// The methods that have no keys.
+const (
+	Auto       PartitionMethod = ""
+	Same       PartitionMethod = "same"
+	Entire     PartitionMethod = "entire"
+	Random     PartitionMethod = "random"
+	RoundRobin PartitionMethod = "roundrobin"
+)
 
 // SortKey is one key of a sort on a link.
 type SortKey struct {

@@ -67,6 +67,8 @@ type Stage struct {
 	Properties Properties
 	// Unverified says why the reading of this stage rests on an encoding that no real export has shown.
 	Unverified []string
+	// Sequential says that a stage of a parallel job runs on one node.
+	Sequential bool
 
 	// Inputs and Outputs are in link order: left then right, before then after.
 	Inputs, Outputs []*Link
@@ -101,6 +103,7 @@ type Activity struct {
 	Job       string     // run by a JobActivity
 	Routine   string     // called by a RoutineActivity; its arguments are left out
 	Arguments []Argument // the job's parameters, or the variables that a VariablesActivity sets
+	MayNotRun bool       // a JobActivity has an action other than the two that run the job, such as to reset it
 	AnyInput  bool       // a Sequencer goes on after any one of its inputs, not all
 }
 

@@ -54,6 +54,22 @@ func inputConversion(value, code program.Expr) program.Expr {
 	return Scope{}.apply("stringtodate", []program.Expr{value, program.Text(format)})
 }
 
+var assumedTransforms = map[string]string{
+	"datecurrentdatetime": "DateCurrentDateTime was read as the time of the run",
+	"date.tag":            "DATE.TAG was read as a date's text, YYYY-MM-DD",
+	"tag.to.date":         "TAG.TO.DATE was read as the date that YYYY-MM-DD spells",
+	"timestamp":           "TIMESTAMP was read as a date's midnight",
+	"timestamp.to.date":   "TIMESTAMP.TO.DATE was read as a timestamp's day",
+}
+
+// assumedMeaning is empty for a function whose meaning is documented. IBM's one example of YMD without widths has no leading zeros.
+func assumedMeaning(name string, args []program.Expr) string {
+	if name == "oconv" && len(args) == 2 && strings.HasSuffix(conversionCode(args[1]), "YMD") && basicDateFormat(conversionCode(args[1])) != "" {
+		return "Oconv with " + conversionCode(args[1]) + " was read as giving two digits for the month and the day"
+	}
+	return assumedTransforms[name]
+}
+
 // basicTransform returns nil for any other function, or for an argument of another type.
 func basicTransform(name string, arg program.Expr) program.Expr {
 	switch kind := TypeOf(arg); {

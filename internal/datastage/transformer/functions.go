@@ -57,6 +57,9 @@ func (p *parser) function(name string, args []program.Expr) program.Expr {
 	if name == "not" && len(args) == 1 {
 		return program.Apply(program.Not, asCondition(args[0]))
 	}
+	if meaning := assumedMeaning(name, args); meaning != "" {
+		p.assumed = append(p.assumed, meaning)
+	}
 	return p.scope.apply(name, values(args))
 }
 

@@ -2,6 +2,7 @@ package transformer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"scd2hive/internal/program"
@@ -11,12 +12,19 @@ import (
 type Modification struct {
 	Keep, Drop []string
 	Changes    []Change
+	// Assumed is as in Parsed.
+	Assumed []string
 }
 
 // Change replaces the input column Source with the column Name.
 type Change struct {
 	Name, Source string
 	Value        program.Expr
+}
+
+// follows reports whether the result could depend on the order of two changes.
+func (c Change) follows(earlier Change) bool {
+	return strings.EqualFold(earlier.Name, c.Name) || strings.EqualFold(earlier.Name, c.Source)
 }
 
 // Modify parses the specifications of a Modify stage.
@@ -57,8 +65,11 @@ func (m *Modification) add(statement string, scope Scope) error {
 	if sides := splitOutsideQuotes(statement, '='); len(sides) == 2 {
 		// The type after the colon repeats the output link's.
 		name, _, _ := strings.Cut(sides[0], ":")
-		change, err := parseChange(sides[1], scope)
+		change, err := m.parseChange(sides[1], scope)
 		change.Name = strings.TrimSpace(name)
+		if slices.ContainsFunc(m.Changes, change.follows) {
+			return fmt.Errorf("an earlier specification already changes this column")
+		}
 		m.Changes = append(m.Changes, change)
 		return err
 	}
@@ -76,7 +87,7 @@ func (m *Modification) add(statement string, scope Scope) error {
 }
 
 // parseChange reads COLUMN or conversion[options](COLUMN, value).
-func parseChange(text string, scope Scope) (Change, error) {
+func (m *Modification) parseChange(text string, scope Scope) (Change, error) {
 	var options string
 	if before, rest, ok := strings.Cut(text, "["); ok && !strings.Contains(before, "(") {
 		options, rest, _ = strings.Cut(rest, "]")
@@ -96,6 +107,7 @@ func parseChange(text string, scope Scope) (Change, error) {
 		change.Value = p.name(first.text)
 	}
 	p.expectEnd()
+	m.Assumed = append(m.Assumed, p.assumed...)
 	return change, p.err
 }
 
@@ -129,6 +141,7 @@ func (p *parser) conversion(name, options string, args []program.Expr) program.E
 		}
 	case name == "string_trim":
 		if trimmed := trimEnd(args[0], splitOutsideQuotes(options, ',')); trimmed != nil {
+			p.assumed = append(p.assumed, "string_trim was read as taking a character and the end to trim it from, by default the right one")
 			return trimmed
 		}
 	case name == "timestamp_from_date" && (options == "" || options == "00:00:00"):

@@ -14,6 +14,7 @@ type parser struct {
 	filter     bool
 	depth      int
 	mixesAndOr bool
+	assumed    []string
 }
 
 func (p *parser) nested(parse func() program.Expr) program.Expr {

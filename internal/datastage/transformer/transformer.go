@@ -33,6 +33,8 @@ type Parsed struct {
 	Expr program.Expr
 	// MixesAndOr says that And follows Or without parentheses. They were given equal rank, from left to right.
 	MixesAndOr bool
+	// Assumed states each meaning that was given to a function though no documentation at hand confirms it.
+	Assumed []string
 }
 
 // Value parses a derivation. A condition gives 1 or 0.
@@ -61,5 +63,5 @@ func parse(text string, p *parser, finish func(program.Expr) program.Expr) (Pars
 	if p.err != nil {
 		return Parsed{}, p.err
 	}
-	return Parsed{Expr: finish(e), MixesAndOr: p.mixesAndOr}, nil
+	return Parsed{Expr: finish(e), MixesAndOr: p.mixesAndOr, Assumed: p.assumed}, nil
 }
