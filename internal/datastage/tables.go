@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scd2hive/internal/datastage/graph"
+	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 )
 
@@ -104,6 +105,26 @@ func definitionsOf(repository []*graph.Table) definitions {
 		d[name] = append(d[name], definition)
 	}
 	return d
+}
+
+// beyondDefinition explains why the table's definition is passed over.
+func (t target) beyondDefinition() []finding.Finding {
+	var declared []program.ColumnDef
+	for _, column := range t.link.Columns {
+		declared = append(declared, program.ColumnDef{Name: strings.ToLower(column.Name)})
+	}
+	first := t.linker.definitions.find(t.table, nil)
+	if first == nil || t.linker.definitions.find(t.table, declared) != nil {
+		return nil
+	}
+	var extra []string
+	for _, column := range declared {
+		if _, ok := first.Column(column.Name); !ok {
+			extra = append(extra, column.Name)
+		}
+	}
+	return []finding.Finding{t.finding(finding.DefinitionNotUsed, t.link,
+		"link %s has %s, which the definition of %s lacks", t.link.Name, strings.Join(extra, ", "), t.table)}
 }
 
 // find returns the first definition that has all the columns which the jobs use, or nil. Any other is out of date,

@@ -92,7 +92,7 @@ func (n node) transformerInputs(g *groups) (*flow, *reader) {
 func (r *reader) derive(rows *flow, link *graph.Link) *flow {
 	fields := make([]field, len(link.Columns))
 	for i, column := range link.Columns {
-		fields[i] = r.assigned(column, r.derivation(column, link))
+		fields[i] = r.assigned(column, r.keyFromParameter(r.derivation(column, link), column, link))
 	}
 	out := rows.with(fields).propagating(link, rows.fields).noted(r.taken()...)
 	out.note(r.narrowed(link, r.scope)...)
@@ -100,6 +100,22 @@ func (r *reader) derive(rows *flow, link *graph.Link) *flow {
 		out.note(r.finding(finding.StageApproximated, link, "the job aborts after %d rows on link %s; the HQL does not", link.RowLimit, link.Name))
 	}
 	return out
+}
+
+// keyFromParameter reads a parameter plus the row's number as a generated key: whatever runs the job passes the highest so far.
+func (r *reader) keyFromParameter(value program.Expr, column graph.Column, link *graph.Link) program.Expr {
+	isParameter := func(e program.Expr) bool {
+		_, ok := e.(*program.Param)
+		return ok
+	}
+	sum, ok := value.(*program.Operation)
+	if !ok || sum.Op != program.Add && sum.Op != program.Subtract ||
+		!program.Contains(sum, isRowNumber) || !program.Contains(sum, isParameter) || program.Contains(sum, isColumn) {
+		return value
+	}
+	r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
+		"column %s counts on from a parameter, which was taken to hold the highest key so far", column.Name))
+	return &program.NextValue{Sequence: r.sequenceName()}
 }
 
 // nullsDropped warns of the nullable columns that a link copies into ones that are not. What was looked up is left

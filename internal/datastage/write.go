@@ -111,6 +111,7 @@ func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []tar
 func (t target) stored(rows *flow) *flow {
 	if t.link.Write.Generated {
 		rows = t.withoutStrays(rows)
+		rows.note(t.beyondDefinition()...)
 	}
 	fields := slices.Clone(rows.fields)
 	for i, c := range fields {

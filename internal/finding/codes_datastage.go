@@ -71,6 +71,9 @@ var (
 	OutsideExport = declare("outside-export", NeedsReview,
 		"A job or sequence runs a job, routine or command that is not in the input, so what it does to the tables is not known.",
 		"Export the missing job with the others. For a routine or command, check whether the load needs it.")
+	DefinitionNotUsed = declare("definition-not-used", Warns,
+		"A link writes a column that the exported table definition lacks. The definition was taken to be out of date, and the column is written.",
+		"If the table really lacks the column, the connector drops it: remove it from the link. Otherwise import the definition again.")
 	DuplicateJob = declare("duplicate-job", Warns,
 		"The input holds different jobs of the same name. Both were read; a sequence runs the one in its own file, or else the first.",
 		"Remove the export that is out of date.")

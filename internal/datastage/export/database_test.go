@@ -35,6 +35,8 @@ func TestConnectorOptions(t *testing.T) {
 		{"JDBCConnectorPX", "<BeginEnd>1<EndSQL>delete from t</EndSQL></BeginEnd>", graph.Insert, false, true},
 		{"JDBCConnectorPX", "<BeginEnd>0<EndSQL>delete from t</EndSQL></BeginEnd>", graph.Insert, false, false},
 		{"ODBCConnectorPX", "<SQL><WhereClause>LIVE = 1</WhereClause></SQL>", graph.Insert, false, true},
+		{"OracleConnectorPX", "<Session><PreserveTrailingBlanks>0</PreserveTrailingBlanks></Session>", graph.Insert, true, false},
+		{"OracleConnectorPX", "<LoadControl><ManualMode>1</ManualMode></LoadControl>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<GenerateSQL>0</GenerateSQL>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<TableName>T<TableScope>1</TableScope></TableName>", graph.Insert, false, true},
 		{"OracleConnectorPX", "<BeforeAfter>0<AfterSQL>commit</AfterSQL></BeforeAfter>", graph.Insert, true, false},

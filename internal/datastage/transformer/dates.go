@@ -83,6 +83,22 @@ func constantDate(components []program.Expr) program.Expr {
 	return timeLiteral(fmt.Sprintf("%04d-%02d-%02d", numbers...), defaultDateFormat, program.DayType)
 }
 
+// offsetInSeconds adds up constant days, hours, minutes and seconds, so that the distance from the clock can be seen.
+func offsetInSeconds(moment program.Expr, components []program.Expr) program.Expr {
+	total := 0
+	for i, seconds := range []int{0, 0, 24 * 60 * 60, 60 * 60, 60, 1} {
+		n, ok := wholeNumber(components[i])
+		if !ok || seconds == 0 && n != 0 || n > maxOffset || n < -maxOffset {
+			return nil
+		}
+		total += n * seconds
+	}
+	return call("timestampoffsetbyseconds", moment, program.Int(total))
+}
+
+// maxOffset keeps the sum within a 32-bit integer.
+const maxOffset = 20_000
+
 // timeOfDigits works out DecimalToDate or DecimalToTimestamp of a constant.
 func timeOfDigits(name string, args []program.Expr) program.Expr {
 	kind, format := program.DayType, "%yyyy%mm%dd"

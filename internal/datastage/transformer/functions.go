@@ -63,7 +63,11 @@ func (p *parser) function(name string, args []program.Expr) program.Expr {
 	return p.scope.apply(name, values(args))
 }
 
-var synonyms = map[string]string{"substrings": "substring", "llabs": "abs"}
+// The functions that end in 2 take a date or timestamp where the older ones take its text.
+var synonyms = map[string]string{
+	"substrings": "substring", "llabs": "abs", "datefromdayssince2": "datefromdayssince", "dayssincefromdate2": "dayssincefromdate",
+	"timestampfromsecondssince2": "timestampfromsecondssince", "secondssincefromtimestamp2": "secondssincefromtimestamp",
+}
 
 func (s Scope) apply(name string, args []program.Expr) program.Expr {
 	var special program.Expr
@@ -80,6 +84,8 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 		special = dayOfClock(name, args)
 	case name == "timestampfromsecondssince" && len(args) == 2 && isClock(args[1], program.TimestampType):
 		special = call("timestampoffsetbyseconds", args[1], args[0])
+	case name == "timestampoffsetbycomponents" && len(args) == 7 && isClock(args[0], program.TimestampType):
+		special = offsetInSeconds(args[0], args[1:])
 	case len(args) == 1:
 		special = s.unary(name, args[0])
 	case name == "datefromcomponents" && len(args) == 3:

@@ -124,6 +124,9 @@ func (f Formats) Convert(e program.Expr, to program.Type) program.Expr {
 		return program.Text(literal.Text)
 	case isLiteral && from.Kind == program.DayType && to.Kind == program.TimestampType:
 		return &program.Literal{Kind: program.TimestampLiteral, Text: literal.Text + " 00:00:00"}
+	case isLiteral && from.Kind == program.TimestampType && to.Kind == program.DayType:
+		day, _, _ := strings.Cut(literal.Text, " ")
+		return &program.Literal{Kind: program.DateLiteral, Text: day}
 	case isClock(e, program.TimestampType) && to.Kind == program.DayType:
 		return clock(program.DayType)
 	case to.IsNumeric():
