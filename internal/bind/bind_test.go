@@ -208,6 +208,10 @@ func TestOneTableUnderSeveralNames(t *testing.T) {
 		`update dw.h set a = 1; update old_dw.h set a = 1; update h set a = 2;`:        "dw.h old_dw.h h",
 		`insert into dw.h (a) select a from h;`:                                        "dw.h h",
 		`create table h (a number); create table dw.h (b number); update h set a = 1;`: "h dw.h",
+		// A statement that has nothing to do with a load names none of its tables.
+		`insert into h (a) select a from s; insert into r (a) select a from erp.s;`:                   "h s r erp.s",
+		`insert into w (a) select a from s; insert into h (a) select w.a from w, erp.s;`:              "w erp.s h",
+		`update h set a = 1; insert into h (a) values (2); insert into r (a) select a from old_dw.h;`: "h r",
 	} {
 		var names []string
 		for _, table := range bound(script).Tables {
@@ -217,6 +221,14 @@ func TestOneTableUnderSeveralNames(t *testing.T) {
 			t.Errorf("%s\nhas the tables %s, want %s", script, got, want)
 		}
 	}
+}
+
+func TestNamesakesThatMayBeTwoTables(t *testing.T) {
+	check(t, []bindCase{
+		{"unrelated ones share a definition", defined + `insert into berth (id) select id from arrival; insert into r (x, y, z) select * from erp.arrival;`,
+			"r[x y z] select arrival.id, arrival.depth, arrival.seen from erp.arrival", ""},
+		{"an archive", defined + `insert into old.arrival select a.* from arrival a join berth b on b.id = a.id;`, "", finding.AssumedCode},
+	})
 }
 
 func TestInferredTable(t *testing.T) {

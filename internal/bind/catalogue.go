@@ -8,10 +8,8 @@ import (
 
 // catalogue is what is known about the project's tables. It outlives the passes.
 type catalogue struct {
-	canonical map[program.TableName]program.TableName
-	views     map[program.TableName]*program.View
-	// doubts says what was assumed of the bare names that may stand for one table or for two.
-	doubts map[string]string
+	naming
+	views map[program.TableName]*program.View
 	// disputed holds the views that are defined in more than one way.
 	disputed map[*program.View]bool
 	tables   map[program.TableName]*table
@@ -55,9 +53,14 @@ func newCatalogue(project *program.Project) *catalogue {
 		demands:  map[*program.Select]*demand{},
 		named:    map[*program.Header]map[string]string{},
 	}
-	c.canonical, c.doubts = canonicalNames(project)
+	c.naming = newNaming(project)
 	for _, definition := range project.Tables {
 		c.table(definition.Name).define(definition)
+		for _, other := range c.unrelated[definition.Name.Name] {
+			if other != definition.Name {
+				c.table(other).define(definition)
+			}
+		}
 	}
 	for _, view := range project.Views {
 		if t := c.tables[c.name(view.Name)]; t == nil || t.definition.Inferred {

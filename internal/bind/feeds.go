@@ -16,10 +16,12 @@ func (index nameIndex) useFeeds(step program.Step) {
 	}
 	switch step := step.(type) {
 	case *program.Insert:
+		index.of(target).filled = true
 		index.useFeed(step.Query, target)
 	case *program.Update:
 		set(step.Set)
 	case *program.Merge:
+		index.of(target).filled = index.of(target).filled || step.Insert != nil
 		set(step.Set)
 		index.useFeed(&program.Select{From: step.Using}, target)
 	case *program.ForEach:

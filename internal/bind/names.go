@@ -19,20 +19,30 @@ type spellings struct {
 	updated []string
 	feeds   []*program.Select
 	columns []string
+	// filled says that rows are inserted, and isView that the input defines a view of this name.
+	filled, isView bool
 }
 
 type nameIndex map[string]*spellings
 
-// canonicalNames maps each spelling that stands for another to that other. Where that may be wrong either way, doubts
-// says what was assumed, by bare name.
-func canonicalNames(project *program.Project) (canonical map[program.TableName]program.TableName, doubts map[string]string) {
+// naming says which spellings are one table.
+type naming struct {
+	// canonical maps each spelling that stands for another to that other.
+	canonical map[program.TableName]program.TableName
+	// doubts says what was assumed of the bare names that may stand for one table or for two.
+	doubts map[string]string
+	// unrelated holds, by bare name, spellings that keep their own names and share a definition.
+	unrelated map[string][]program.TableName
+}
+
+func newNaming(project *program.Project) naming {
 	index := nameIndex{}
 	for _, definition := range project.Tables {
 		index.define(definition)
 	}
 	for _, view := range project.Views {
 		s := index.of(view.Name)
-		s.defined = appendNew(s.defined, view.Name)
+		s.defined, s.isView = appendNew(s.defined, view.Name), true
 		index.useTogether(scansOf(view.Query))
 		for _, name := range scansOf(view.Query) {
 			index.use(name)
@@ -42,23 +52,39 @@ func canonicalNames(project *program.Project) (canonical map[program.TableName]p
 	for _, run := range project.Runs {
 		index.useAll(run.Steps)
 	}
-	canonical, doubts = map[program.TableName]program.TableName{}, map[string]string{}
+	n := naming{map[program.TableName]program.TableName{}, map[string]string{}, map[string][]program.TableName{}}
+	rows := &reach{project: project}
 	for bare, s := range index {
-		name, ok := s.oneTable()
-		if apart := s.feedsNamesake(); ok && (s.together || apart) {
-			taken := "two tables"
-			if ok = !apart && (slices.Contains(s.written, name) || slices.Contains(s.defined, name)); ok {
-				taken = "one table"
-			}
-			doubts[bare] = fmt.Sprintf("%s and %s were taken for %s", bare, name, taken)
+		n.settle(program.TableName{Name: bare}, s, rows)
+	}
+	return n
+}
+
+func (n naming) settle(bare program.TableName, s *spellings, rows *reach) {
+	name, ok := s.oneTable()
+	switch apart := s.feedsNamesake(); {
+	case !ok:
+	case s.together || apart:
+		taken := "two tables"
+		if ok = !apart && (slices.Contains(s.written, name) || slices.Contains(s.defined, name)); ok {
+			taken = "one table"
 		}
-		if ok {
-			for _, spelling := range slices.Concat(s.used, s.defined) {
-				canonical[spelling] = name
-			}
+		n.doubts[bare.Name] = fmt.Sprintf("%s and %s were taken for %s", bare, name, taken)
+	case len(s.used) < 2 || s.isView:
+	case len(s.written) == 0 && !rows.meet(bare, name):
+		n.unrelated[bare.Name], ok = s.used, false
+	case len(s.updated) == 0 && slices.Equal(s.written, []program.TableName{name}) && rows.from(bare)[bare.Name]:
+		// An archive is filled like this, and so is a table that is asked which rows it has already.
+		n.doubts[bare.Name] = fmt.Sprintf("%s and %s were taken for one table", bare, name)
+	case s.filled && len(s.updated) > 0 && !slices.Contains(s.written, name) && !slices.Contains(s.defined, name) && !rows.from(name)[bare.Name]:
+		// A statement that only reads a table does not say where its load puts it.
+		name = bare
+	}
+	if ok {
+		for _, spelling := range slices.Concat(s.used, s.defined) {
+			n.canonical[spelling] = name
 		}
 	}
-	return canonical, doubts
 }
 
 func (index nameIndex) useTogether(read []program.TableName) {
