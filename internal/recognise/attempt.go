@@ -1,6 +1,7 @@
 package recognise
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -215,10 +216,30 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 	case len(a.Inserts) == 0:
 		return a.manual(finding.HalfLoad, "rows of "+a.table.Name.String()+" are closed here, but nothing in the input inserts any")
 	}
+	if emptied := a.emptiedMidway(); emptied != nil {
+		return a.manual(finding.HalfLoad, fmt.Sprintf("rows are closed, and then line %d commits or truncates, which leaves %s with nothing to insert", emptied.Place.Line, emptied.Table))
+	}
 	if missing := a.missingDelta(); missing != "" {
 		return a.manual(finding.HalfLoad, missing)
 	}
 	return a.manual(finding.NoKey, "rows are closed and inserted, but never matched with a source table")
+}
+
+// emptiedMidway returns the step that empties a work table for good after the target has been updated, if there is one.
+func (a *attempt) emptiedMidway() (emptied *program.Truncate) {
+	updated := false
+	program.EachStep(a.night.Steps, func(step program.Step) {
+		table, writes := program.Written(step)
+		switch truncate, empties := step.(*program.Truncate); {
+		case table == a.table.Name:
+			updated = updated || night.ChangesRows(step)
+		case empties && updated:
+			emptied = truncate
+		case writes && emptied != nil && table == emptied.Table:
+			emptied = nil
+		}
+	})
+	return emptied
 }
 
 // missingDelta names the table from which the job takes the target's own row identifiers, if it does.

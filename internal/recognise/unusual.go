@@ -27,6 +27,9 @@ func (a *attempt) recognise() *Load {
 	if load.Kind == Upsert && a.leads() {
 		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
 	}
+	if end := a.extendedEnd(); load.Kind == Upsert && end != "" {
+		return a.manual(finding.UnreadHistory, "no row is ever open: each run moves "+end+" on in the rows that have not changed, and the others get a new row")
+	}
 	if end := a.unreadEnd(); load.Kind == Upsert && !load.proven && end != "" {
 		return a.manual(finding.UnreadHistory, "rows get a date in "+end+" and keep their attributes, but what marks the current row is not a known constant")
 	}
@@ -71,15 +74,36 @@ func (a *attempt) settingAside() *Load {
 	return load
 }
 
+// extendedEnd returns the column in which the job dates the rows that it sees again, if it finds the current row by that
+// date and by more than one value of the source. An upsert that stamps the rows it sees finds them by their key alone.
+func (a *attempt) extendedEnd() string {
+	compared := a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		return points(inserted != nil && len(inserted.Inputs) > 0 && a.Tested[column.Name] != nil, 1)
+	})
+	if len(compared) < 2 || !a.LooksUp {
+		return ""
+	}
+	return append(a.ranked(func(column program.ColumnDef) int {
+		name, tests := column.Name, a.tests(column.Name)
+		finds := tests.ForOwnValue || tests.WithItself || tests.Ordered && hinted(name, endHints)
+		return points(finds && moves(a.Inserted[name]) && moves(a.Updated[name]) && len(a.starts(name)) > 0 && !a.overwritesBesides(name), 1)
+	}), "")[0]
+}
+
+// overwritesBesides reports whether the job updates another column than this with a value of the source.
+func (a *attempt) overwritesBesides(column string) bool {
+	return slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return c.Name != column && a.Updated[c.Name] != nil && len(a.Updated[c.Name].Inputs) > 0
+	})
+}
+
 // unreadEnd returns the column in which the job dates old rows, if it inserts rows and overwrites no attribute.
 func (a *attempt) unreadEnd() string {
-	overwrites := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
-		return a.Updated[c.Name] != nil && len(a.Updated[c.Name].Inputs) > 0
-	})
 	starts := len(a.starts("")) > 0 || slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
 		return hinted(c.Name, startHints) && a.Inserted[c.Name].Has(survey.Computed)
 	})
-	if overwrites || len(a.Matches) == 0 || !starts {
+	if a.overwritesBesides("") || len(a.Matches) == 0 || !starts {
 		return ""
 	}
 	return append(a.ranked(func(column program.ColumnDef) int {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"scd2hive/internal/finding"
-	"scd2hive/internal/oracle/lex"
 	"scd2hive/internal/oracle/query"
 	"scd2hive/internal/oracle/syntax"
 	"scd2hive/internal/program"
@@ -95,8 +94,12 @@ func (r *run) callStatement(call *program.Call) {
 		r.changeCollection(c)
 	case name == raiseError:
 		r.raise(name)
+	case name == "dbms_session.set_nls" && len(call.Args) == 2:
+		r.execute(&syntax.Execute{SQL: program.Apply(program.Concat, program.Text("alter session set "), call.Args[0], program.Text(" = "), call.Args[1])})
 	case harmlessCall(name) != "":
-		r.harmless(harmlessCall(name))
+		if r.harmless(harmlessCall(name)); strings.Contains(name, "dbms_stats.gather_") {
+			r.gatherStatistics(call.Args)
+		}
 	case name == "dbms_utility.exec_ddl_statement" && len(call.Args) == 1:
 		r.execute(&syntax.Execute{SQL: call.Args[0]})
 	default:
@@ -151,7 +154,7 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 	r.enter(callee.syntax.Name)
 	params := r.bindParameters(callee.syntax.Params, arguments)
 	if callee.syntax.IsFunction {
-		r.frame.result = r.instance(callee.syntax.Name, unsizedShape(r.shapeOf(callee.syntax.Returns)))
+		r.frame.result = r.instance(callee.syntax.Name, r.formalShape(callee.syntax.Returns))
 	}
 	f := r.frame
 	endsRun := !callee.syntax.IsFunction && (f.caller == nil || writes(callee.syntax.Body))
@@ -185,8 +188,11 @@ func unsized(t program.Type) program.Type {
 	return program.Type{Kind: t.Kind}
 }
 
-func unsizedShape(of *shape) *shape {
-	if of.kind != scalarShape {
+// formalShape is the type of a parameter or a result. Of the sized types only PLS_INTEGER and its kin round there.
+func (r *run) formalShape(ref syntax.TypeRef) *shape {
+	plsInteger := program.Type{Kind: program.NumberType, Precision: 10}
+	of := r.shapeOf(ref)
+	if of.kind != scalarShape || ref.Builtin == plsInteger {
 		return of
 	}
 	return &shape{scalar: unsized(of.scalar)}
@@ -195,7 +201,7 @@ func unsizedShape(of *shape) *shape {
 func (r *run) bindParameters(params []*syntax.Variable, arguments []argument) []*variable {
 	variables := make([]*variable, len(params))
 	for i, param := range params {
-		arg, of := arguments[i], unsizedShape(r.shapeOf(param.Type))
+		arg, of := arguments[i], r.formalShape(param.Type)
 		if arg.reference != nil {
 			r.env.set(param.Name, arg.reference)
 			continue
@@ -248,66 +254,4 @@ func (r *run) uncalled(callee *routine) {
 		r.steps = nil
 		r.abandon(callee.syntax.Body, *why)
 	}
-}
-
-// exampleArguments finds the parameters that a script's calls give one literal, or only dates.
-// Calls that pass different names or codes do different work, and keep them.
-func (r *run) exampleArguments() map[string]bool {
-	examples, first := map[string]bool{}, map[string]string{}
-	syntax.Each(r.file.script.Statements, func(statement syntax.Statement) {
-		call, ok := statement.(*syntax.Call)
-		if !ok {
-			return
-		}
-		for _, callee := range r.routinesNamed(call.Call.Name) {
-			args, _ := matchArguments(callee.syntax.Params, call.Call.Args)
-			for i, arg := range args {
-				name := callee.syntax.Params[i].Name
-				literal := exampleLiteral(arg)
-				if literal == nil {
-					continue
-				}
-				if _, seen := first[name]; !seen {
-					first[name], examples[name] = literal.Text, true
-				}
-				examples[name] = examples[name] && (literal.Text == first[name] || syntax.IsOrdinaryDate(literal.Text))
-			}
-		}
-	})
-	return examples
-}
-
-func (r *run) routinesNamed(name string) []*routine {
-	path := strings.Split(name, ".")
-	last := len(path) - 1
-	found := slices.Clip(nearest(r.library.routines[r.synonym(path[last])], r.file.path))
-	if last > 0 {
-		for _, u := range nearest(r.library.bodies[r.synonym(path[last-1])], r.file.path) {
-			found = append(found, u.routines[path[last]]...)
-		}
-	}
-	return found
-}
-
-// exampleLiteral returns the literal that an argument is, or that it converts to a date.
-func exampleLiteral(arg program.Expr) *program.Literal {
-	if call, ok := arg.(*program.Call); ok && (call.Name == "to_date" || call.Name == "to_timestamp") && len(call.Args) > 0 {
-		arg = call.Args[0]
-	}
-	literal, ok := arg.(*program.Literal)
-	// An open end such as 9999-12-31 is part of the load, and no example.
-	if !ok || literal.Kind == program.NullLiteral || lex.HasPlaceholder(literal.Text) || strings.Contains(literal.Text, "999") {
-		return nil
-	}
-	return literal
-}
-
-// example keeps a parameter as a hivevar where a script passes it one night's value.
-func (r *run) example(name string, value program.Expr) program.Expr {
-	literal := exampleLiteral(value)
-	if !r.examples[name] || literal == nil || r.frame != nil {
-		return value
-	}
-	r.paramTexts[hivevar(name)] = literal.Text
-	return r.param(name, program.Type{})
 }

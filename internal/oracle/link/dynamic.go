@@ -154,7 +154,7 @@ func (r *run) enterDynamic(using []program.Expr, byName bool, text string) {
 			positions[token.Text] = len(positions)
 		}
 	}
-	r.pinned, r.env, r.loops, r.labels, r.examples = &place, &env{}, nil, nil, nil
+	r.pinned, r.env, r.loops, r.labels, r.examples = &place, &env{}, nil, nil, examples{}
 	r.using = func(bind *query.Bind) program.Expr {
 		position := bind.Position
 		if byName {

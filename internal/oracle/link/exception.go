@@ -138,8 +138,12 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 		r.doubt(body, variables, duplicates)
 	}
 	// After a rollback, a loop still goes on with its next row.
-	if !g.ends && !raisesAgain(handler) && slices.Contains(handler.Exceptions, "others") && len(tables) == 0 {
-		r.swallows(body)
+	switch caught := r.databaseError(handler, body); {
+	case caught == "":
+	case !g.ends && !raisesAgain(handler) && len(tables) == 0 && r.region.loops > 0:
+		r.swallows(body, "WHEN "+strings.ToUpper(caught))
+	case !givesUp(handler) && savesExceptions(g.block):
+		r.swallows(body, "SAVE EXCEPTIONS")
 	}
 	switch {
 	case len(tables) > 0 && (carriesOn || duplicates):
@@ -195,6 +199,9 @@ func isErrorText(e program.Expr) bool {
 func (r *run) doubt(body []program.Step, variables []string, duplicates bool) {
 	program.EachStep(body, func(step program.Step) {
 		_, inserts := step.(*program.Insert)
+		if merge, ok := step.(*program.Merge); ok {
+			inserts = merge.Insert != nil
+		}
 		head := step.Head()
 		if inserts && duplicates {
 			head.Notes = append(slices.Clip(head.Notes), r.finding(finding.ErrorHandling,
@@ -207,13 +214,44 @@ func (r *run) doubt(body []program.Step, variables []string, duplicates bool) {
 	})
 }
 
+// databaseError returns an exception of the handler that the values of one row can raise, or "".
+func (r *run) databaseError(handler *syntax.Handler, body []program.Step) string {
+	for _, name := range handler.Exceptions {
+		if slices.Contains([]string{"others", "value_error", "invalid_number", "zero_divide"}, name) || r.file.script.Numbered[name] ||
+			name == "too_many_rows" && r.fetchesFromOutside(body) {
+			return name
+		}
+	}
+	return ""
+}
+
+// fetchesFromOutside reports whether steps look a row up in a table that the input does not keep. A history has one
+// current row for each key, but nothing says so of another table.
+func (r *run) fetchesFromOutside(steps []program.Step) (found bool) {
+	visitor := program.Visitor{OnScan: func(scan *program.Scan) { found = found || r.library.written[scan.Table.Name] == nil }}
+	program.EachStep(steps, func(step program.Step) {
+		if fetch, ok := step.(*program.Fetch); ok && !givesOneRow(fetch.Query) {
+			visitor.Query(fetch.Query)
+		}
+	})
+	return found
+}
+
+func savesExceptions(block *syntax.Block) (found bool) {
+	syntax.Each(block.Body, func(statement syntax.Statement) {
+		loop, ok := statement.(*syntax.Loop)
+		found = found || ok && loop.SavesExceptions
+	})
+	return found
+}
+
 // swallows marks the writes after whose failure the job goes on as if nothing had happened.
-func (r *run) swallows(body []program.Step) {
+func (r *run) swallows(body []program.Step, clause string) {
 	program.EachStep(body, func(step program.Step) {
 		_, empties := step.(*program.Truncate)
-		if _, writes := program.Written(step); writes && !empties && r.region.loops > 0 {
+		if _, writes := program.Written(step); writes && !empties {
 			step.Head().Notes = append(slices.Clip(step.Head().Notes), r.finding(finding.ErrorHandling,
-				"WHEN OTHERS passes over a row that fails and goes on with the next; the HQL loads such a row, or stops"))
+				"%s passes over a row that fails and goes on with the next; the HQL loads such a row, or stops", clause))
 		}
 	})
 }

@@ -169,7 +169,14 @@ func (r *run) placeholder(name string) program.Expr {
 	if r.file.script.Computed[strings.ToLower(name)] {
 		r.note(finding.AssumedCode, "a query sets &%s through NEW_VALUE; it became a parameter, whose value you must pass", name)
 	}
+	r.checkRedefined(name)
 	return r.param(name, program.Type{})
+}
+
+func (r *run) checkRedefined(name string) {
+	if r.file.script.Redefined[strings.ToLower(name)] {
+		r.note(finding.AssumedCode, "DEFINE gives &%s several values in turn; it was taken to keep one value throughout", name)
+	}
 }
 
 func (r *run) placeholderText(name string) (string, bool) {
@@ -184,6 +191,7 @@ func (r *run) placeholderText(name string) (string, bool) {
 	if r.host != nil && r.host.Text != nil {
 		return r.host.Text(name)
 	}
+	r.checkRedefined(name)
 	text, known := r.file.script.Examples[strings.ToLower(name)]
 	return text, known
 }

@@ -19,7 +19,7 @@ func (r *run) function(candidates overloads, call *program.Call, s *scope) progr
 	var steps []program.Step
 	unqualified := false
 	why := r.try(func() {
-		r.examples = nil
+		r.examples = examples{}
 		arguments := r.arguments(callee, args, s)
 		for i := range arguments {
 			arguments[i].value = r.qualified(arguments[i].value, s)
@@ -39,19 +39,38 @@ func (r *run) function(candidates overloads, call *program.Call, s *scope) progr
 	case !scalar:
 		return r.refused(finding.Unsupported, "the function %s returns a record, a collection or a cursor", call.Name)
 	}
-	f := &folding{run: r, firstOwn: firstOwn, values: map[string]program.Expr{}}
+	f := &folding{run: r, firstOwn: firstOwn, values: map[string]program.Expr{allFound: program.Int(1)}}
 	folded := f.steps(steps)
 	switch {
-	case hoists && (!folded || f.queries):
+	case hoists && (!folded || f.fetches > 0):
 		r.steps = append(r.steps, steps...)
 		return r.read(v)
 	case !folded:
 		return f.refusal(call.Name, steps)
-	case f.queries && unqualified:
+	case f.fetches > 0 && unqualified:
 		return r.refused(finding.Unsupported, "put a table's alias before each column that is passed to %s", call.Name)
 	}
 	r.addNotes(f.notes...)
-	return f.value(v.name)
+	if s != nil {
+		return held(f.inSQL(f.value(v.name)), v.typ)
+	}
+	return held(f.value(v.name), v.typ)
+}
+
+// allFound stands among a function's variables for whether each SELECT INTO with no handler has found a row.
+const allFound = "all found"
+
+// inSQL returns a function's result as a query sees it: NO_DATA_FOUND is no error there, and gives NULL.
+func (f *folding) inSQL(result program.Expr) program.Expr {
+	fetched := result
+	if cast, ok := result.(*program.Cast); ok {
+		fetched = cast.Value
+	}
+	_, nullAlready := fetched.(*program.Subquery)
+	if f.required == 0 || f.fetches == 1 && nullAlready {
+		return result
+	}
+	return choice(withoutFlag(program.Apply(program.Greater, f.value(allFound), program.Int(0))), result, nil)
 }
 
 // qualified gives the bare columns in an argument their alias, so that the function's own tables cannot claim them.
@@ -81,8 +100,9 @@ type folding struct {
 	values   map[string]program.Expr
 	// initial, if set, gives the value of a variable that no step has set.
 	initial func(name string) program.Expr
-	queries bool
-	notes   []finding.Finding
+	// fetches counts the queries, and required those of them that fail without a row.
+	fetches, required int
+	notes             []finding.Finding
 }
 
 func (f *folding) owns(name string) bool {
@@ -103,7 +123,7 @@ func (f *folding) value(name string) program.Expr {
 func (f *folding) rewriter() *program.Rewriter {
 	return &program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
 		if read, ok := e.(*program.Variable); ok && f.owns(read.Name) {
-			e = f.value(read.Name)
+			e = held(f.value(read.Name), read.Type)
 			f.run.weigh(e)
 		}
 		return withoutFlag(e)
@@ -164,7 +184,7 @@ func (f *folding) step(step program.Step) bool {
 }
 
 func (f *folding) fetch(fetch *program.Fetch) {
-	f.queries = true
+	f.fetches++
 	q := f.rewriter().Query(fetch.Query)
 	exists := &program.Subquery{Kind: program.ExistsSubquery, Query: q}
 	for i, name := range fetch.Into {
@@ -176,6 +196,8 @@ func (f *folding) fetch(fetch *program.Fetch) {
 	}
 	if fetch.Found != "" {
 		f.values[fetch.Found] = choice(exists, program.Int(1), program.Int(0))
+	} else if !givesOneRow(q) {
+		f.values[allFound], f.required = choice(exists, f.value(allFound), program.Int(0)), f.required+1
 	}
 }
 

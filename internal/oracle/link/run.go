@@ -99,8 +99,7 @@ type context struct {
 	including []*File
 	// reserved are the aliases that a query must leave alone, since values from around it mention them.
 	reserved []string
-	// examples are the parameters for which a script's literal arguments are only one night's values.
-	examples map[string]bool
+	examples examples
 	// using gives the binds of dynamic SQL, and event is the event of the trigger being read.
 	using func(*query.Bind) program.Expr
 	event string

@@ -12,8 +12,13 @@ import (
 
 // statement emits a statement's steps, or an Opaque step if it is refused.
 func (r *run) statement(statement syntax.Statement) {
-	outer, waiting, emitted := r.source, r.notes, len(r.steps)
+	outer, waiting := r.source, r.notes
 	r.source, r.notes = statement.Origin(), nil
+	commits := isDDL(statement)
+	if commits {
+		r.endTransaction()
+	}
+	emitted := len(r.steps)
 	for _, note := range r.source.Notes {
 		r.notes = append(r.notes, r.placed(note))
 	}
@@ -26,6 +31,9 @@ func (r *run) statement(statement syntax.Statement) {
 	}
 	for _, note := range r.notes {
 		annotate(r.steps[emitted:], note)
+	}
+	if r.notes = nil; commits {
+		r.endTransaction()
 	}
 	r.source, r.notes = outer, waiting
 }
@@ -182,38 +190,4 @@ func (r *run) spoilTarget(target program.Expr, why finding.Finding) {
 		target = named.Value
 	}
 	r.try(func() { r.spoil(r.target(target), why) })
-}
-
-func (r *run) commit() {
-	r.harmless("a commit")
-	r.lastSQL = otherSQL
-	r.endTransaction()
-}
-
-// endTransaction empties the temporary tables that last only for a transaction.
-func (r *run) endTransaction() {
-	if r.frame.isAutonomous() || r.handling != "" {
-		return
-	}
-	for _, table := range r.fleeting {
-		r.emit(&program.Truncate{Table: table})
-		r.written = append(r.written, table.Name)
-	}
-	if r.committed = len(r.written); r.region.parent == nil {
-		r.fleeting = nil
-	}
-}
-
-// rollback on some condition is how PL/SQL gives up. Elsewhere it undoes what the load is taken to do.
-func (r *run) rollback() {
-	switch undone := r.written[min(r.committed, len(r.written)):]; {
-	case r.handling != "" || len(undone) == 0 || r.frame.isAutonomous():
-		r.harmless("a rollback")
-	case r.region.parent != nil:
-		r.emit(&program.Abort{})
-	default:
-		r.note(finding.ErrorHandling, "ROLLBACK undoes the writes before it; they were read as if it were not there")
-		r.emit(&program.Opaque{Mentions: slices.Clone(undone)})
-		r.committed = len(r.written)
-	}
 }

@@ -85,7 +85,7 @@ func (r *run) assignedByTrigger(steps []program.Step, after, before *record) ([]
 		}
 	}
 	f := &folding{run: r, values: map[string]program.Expr{}, initial: func(name string) program.Expr { return initial[name] }}
-	if !f.steps(steps) || f.queries || finding.Gravest(f.notes) >= finding.NeedsReview {
+	if !f.steps(steps) || f.fetches > 0 || finding.Gravest(f.notes) >= finding.NeedsReview {
 		return nil, false
 	}
 	var set []program.Assignment

@@ -96,55 +96,11 @@ func (r *run) fix(v *variable, value program.Expr) {
 		size++
 		return size > maxSubstituted
 	})
-	if varies || len(r.notes) > 0 {
+	if varies || len(r.notes) > 0 || !fits(value, v.typ) {
 		r.assign(v, value)
 		return
 	}
 	v.constant = converted(value, v.typ)
-}
-
-// converted spells out the conversion that an assignment makes, where the value's type shows that there is one.
-func converted(value program.Expr, to program.Type) program.Expr {
-	from := evidentType(value)
-	rounds := to.Kind == program.NumberType && to.Precision > 0 && program.Contains(value, func(e program.Expr) bool {
-		operation, ok := e.(*program.Operation)
-		return ok && operation.Op == program.Divide
-	})
-	differs := from.Kind != program.UnknownType && to.Kind != program.UnknownType && from.Kind != to.Kind &&
-		(!from.IsText() || !to.IsText()) && (!from.IsNumeric() || !to.IsNumeric())
-	if rounds || differs {
-		return &program.Cast{Value: value, To: to}
-	}
-	return value
-}
-
-var resultKinds = map[string]program.TypeKind{
-	"to_char": program.TextType, "substr": program.TextType, "to_number": program.NumberType,
-	"to_date": program.DateType, "to_timestamp": program.TimestampType,
-}
-
-var literalKinds = map[program.LiteralKind]program.TypeKind{
-	program.NumberLiteral: program.NumberType, program.TextLiteral: program.TextType,
-	program.DateLiteral: program.DateType, program.TimestampLiteral: program.TimestampType,
-}
-
-// evidentType is the type of a value as far as it shows before columns are bound.
-func evidentType(value program.Expr) program.Type {
-	switch e := value.(type) {
-	case *program.Literal:
-		return program.Type{Kind: literalKinds[e.Kind]}
-	case *program.Call:
-		return program.Type{Kind: resultKinds[e.Name]}
-	case *program.Param:
-		return e.Type
-	case *program.Variable:
-		return e.Type
-	case *program.Cast:
-		return e.To
-	case *program.Clock:
-		return program.Type{Kind: e.Kind}
-	}
-	return program.Type{}
 }
 
 // spoil makes every later use of a symbol a refusal, until it is set again.

@@ -40,6 +40,7 @@ func (r *run) writeStatement(w *syntax.Write) {
 		return
 	case *program.Truncate:
 		if r.onlySetsUp(step) {
+			r.endTransaction()
 			return
 		}
 		table := r.tableName(step.Table)

@@ -20,6 +20,7 @@ func (p *parser) otherObject(in *lex.Reader) Statement {
 		"cluster", "library", "pluggable") {
 		in.Unexpected()
 	}
+	commits := !in.Peek().IsAny("session", "system")
 	if in.Accept("sequence") {
 		if in.Accept("if", "not", "exists"); in.Peek().IsName() {
 			if name := tableName(in); falls(in.Tokens[in.At:]) {
@@ -28,7 +29,7 @@ func (p *parser) otherObject(in *lex.Reader) Statement {
 		}
 	}
 	skipRest(in)
-	return &Harmless{Reason: "it changes no table's rows"}
+	return &Harmless{Reason: "it changes no table's rows", Commits: commits}
 }
 
 // falls reports whether a sequence's options make it count down.
@@ -103,6 +104,7 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 		in.Until("as")
 	}
 	create.EmptiedByCommit = temporary && !slices.ContainsFunc(storage.Tokens, func(token lex.Token) bool { return token.Is("preserve") })
+	refuseCollation(storage.Tokens)
 	skipRest(storage)
 	if in.Accept("as") {
 		create.Query = query.Select(in.Rest())
@@ -141,6 +143,7 @@ var columnClauses = []string{"not", "constraint", "primary", "unique", "check", 
 
 func columnDefinition(table program.TableName, in *lex.Reader) (column program.ColumnDef, isKey bool) {
 	column.Name = in.Name()
+	refuseOddColumn(in.Tokens[in.At:])
 	if in.Peek().IsName() && !in.Peek().IsAny(columnClauses...) && !in.Sees("generated") {
 		column.Type = query.Type(in)
 		column.Zoned = in.Ahead(-1).Is("zone")
@@ -164,6 +167,22 @@ func columnDefinition(table program.TableName, in *lex.Reader) (column program.C
 		}
 	}
 	return column, isKey
+}
+
+// refuseOddColumn refuses the clauses that change what * stands for, or which values are equal.
+func refuseOddColumn(clauses []lex.Token) {
+	refuseCollation(clauses)
+	if at := slices.IndexFunc(clauses, func(token lex.Token) bool { return token.Is("invisible") }); at >= 0 {
+		lex.Fail(lex.Unsupported, clauses[at], "an invisible column is not supported")
+	}
+}
+
+func refuseCollation(clauses []lex.Token) {
+	for i := 1; i < len(clauses); i++ {
+		if clauses[i-1].IsAny("collate", "collation") && !slices.Contains([]string{"binary", "using_nls_comp"}, strings.ToLower(clauses[i].Text)) {
+			lex.Fail(lex.Unsupported, clauses[i], "the collation %s is not supported; Hive compares text byte by byte", clauses[i].Text)
+		}
+	}
 }
 
 func columnDefault(in *lex.Reader, column *program.ColumnDef) {
@@ -196,10 +215,11 @@ func generated(table program.TableName, in *lex.Reader, column *program.ColumnDe
 var sessionEffects = map[string]string{
 	"nls_comp": "how text is compared", "nls_sort": "how text is sorted", "nls_numeric_characters": "how numbers are read and written as text",
 	"nls_territory": "the first day of the week and the formats of dates and numbers", "time_zone": "CURRENT_DATE and CURRENT_TIMESTAMP",
+	"nls_date_language": "the names of months and days",
 }
 
 // usualSettings are the values under which the HQL agrees with Oracle.
-var usualSettings = []string{"binary", ".,", "america"}
+var usualSettings = []string{"binary", ".,", "america", "american", "english"}
 
 func (p *parser) alter(in *lex.Reader) Statement {
 	for i := 0; in.Sees("session", "set") && i+2 < len(in.Tokens); i++ {
@@ -210,10 +230,11 @@ func (p *parser) alter(in *lex.Reader) Statement {
 				strings.ToUpper(name.Text)+" changes "+effect+"; the HQL does not follow it")}}}
 		}
 	}
-	if in.Accept("session", "set", "nls_date_format", "=") && in.Peek().Kind == lex.String {
-		format := &SetDateFormat{Mask: in.Next().Text}
-		skipRest(in)
-		return format
+	for i := 0; in.Sees("session", "set") && i+2 < len(in.Tokens); i++ {
+		if mask := in.Tokens[i+2]; in.Tokens[i].Is("nls_date_format") && mask.Kind == lex.String {
+			skipRest(in)
+			return &SetDateFormat{Mask: mask.Text}
+		}
 	}
 	if in.Accept("session", "set", "current_schema", "=") {
 		schema := &SetSchema{Name: in.Peek().Text}

@@ -81,7 +81,7 @@ func (p *parser) sqlStatement(in *lex.Reader) Statement {
 			in.Rest()
 		}
 		skipRest(in)
-		return &Harmless{Reason: harmlessVerbs[verb.Text]}
+		return &Harmless{Reason: harmlessVerbs[verb.Text], Commits: verb.IsAny("grant", "revoke", "audit", "noaudit", "comment", "analyze", "purge")}
 	}
 }
 

@@ -128,7 +128,7 @@ func (p *parser) loop(in *lex.Reader) *Loop {
 	switch {
 	case in.Accept("forall"):
 		p.iteration(loop, in, "insert", "update", "delete", "merge", "execute", "save")
-		in.Accept("save", "exceptions")
+		loop.SavesExceptions = in.Accept("save", "exceptions")
 		loop.Source = p.source(in.Tokens[start:in.At])
 		loop.Body = []Statement{p.statement(in)}
 		p.depth--

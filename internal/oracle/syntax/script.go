@@ -16,6 +16,7 @@ type parser struct {
 	token lex.Token
 	// buffer holds the tokens of the statement being read.
 	buffer []lex.Token
+	size   int32
 	depth  int
 	exited bool
 	// hasSecrets says that some statement may have to be cut short.
@@ -23,11 +24,12 @@ type parser struct {
 }
 
 func newParser(text string, options lex.Options) *parser {
-	p := &parser{lexer: lex.New(text, options), script: &Script{
+	p := &parser{lexer: lex.New(text, options), size: int32(len(text)), script: &Script{
 		Written: map[string]map[string]bool{}, Examples: map[string]string{}, Computed: map[string]bool{},
 		Listed: map[string][]string{}, Created: map[string]int{}, Dropped: map[string]int{},
+		Redefined: map[string]bool{}, Numbered: map[string]bool{},
 	}}
-	_, lower := p.lexer.Source(0, int32(len(text)))
+	_, lower := p.lexer.Source(0, p.size)
 	p.hasSecrets = secretAt(lower) >= 0
 	return p
 }

@@ -47,6 +47,10 @@ func (p *parser) command() bool {
 		// In a shell script, each here-document is a session of its own.
 		p.exited = first.IsAny("exit", "quit") || p.exited && !first.Is("eof")
 		p.obey(first, line, words)
+		if p.exited && len(words) > 1 && first.IsAny("exit", "quit") && strings.EqualFold(words[len(words)-1], "rollback") {
+			p.add(&Rollback{Source: source})
+			break
+		}
 		p.add(&Harmless{Source: source, Reason: "a SQL*Plus command"})
 	}
 	p.advance()
@@ -74,6 +78,7 @@ func (p *parser) obey(command lex.Token, line string, words []string) {
 		switch {
 		case command.Is("set") && (word == "define" || word == "def" || word == "scan"):
 			p.lexer.IgnoreAmpersand = next != "on" && !strings.Contains(next, "&")
+			p.checkMark(command, strings.Trim(next, `'"`))
 		case command.IsAny("column", "col") && strings.HasPrefix(word, "new_v"):
 			p.script.Computed[next] = true
 			delete(p.lexer.Defined, next)
@@ -83,6 +88,23 @@ func (p *parser) obey(command lex.Token, line string, words []string) {
 	}
 	if name, value, ok := strings.Cut(line[command.Stop-command.Start:], "="); ok && command.IsAny("define", "def") {
 		p.define(strings.ToLower(strings.TrimSpace(name)), value)
+	}
+}
+
+// checkMark warns if variables are marked by another character than &, and the rest of the script has one.
+func (p *parser) checkMark(command lex.Token, mark string) {
+	if len(mark) != 1 || mark == "&" {
+		return
+	}
+	rest, _ := p.lexer.Source(command.Stop, p.size)
+	for _, after := range strings.Split(rest, mark)[1:] {
+		if after != "" && (unicode.IsLetter(rune(after[0])) || unicode.IsDigit(rune(after[0]))) {
+			line := int(command.Line)
+			p.add(&Unread{WritesUnknown: true, Source: Source{Line: line, Text: "SET DEFINE " + mark, Notes: []finding.Finding{
+				note(finding.AssumedCode, line, "variables that start with "+mark+" were read as plain text; write them with &"),
+			}}})
+			return
+		}
 	}
 }
 
@@ -100,6 +122,9 @@ func (p *parser) define(name, value string) {
 	switch {
 	case strings.ContainsAny(value, "&\x00") || strings.Contains(value, "${") || len(value) > maxDefined:
 	case IsOrdinaryDate(value) || notNumber == nil && len(value) < len("99991231"):
+		if earlier, ok := p.script.Examples[name]; ok && earlier != value {
+			p.script.Redefined[name] = true
+		}
 		p.script.Examples[name] = value
 	default:
 		if p.lexer.Defined == nil {

@@ -23,6 +23,10 @@ type Script struct {
 	Examples map[string]string
 	// Computed holds the SQL*Plus variables that a query sets through NEW_VALUE.
 	Computed map[string]bool
+	// Redefined holds those of Examples that get several values in turn.
+	Redefined map[string]bool
+	// Numbered holds the exceptions that PRAGMA EXCEPTION_INIT ties to an error of the database.
+	Numbered map[string]bool
 }
 
 // Statement is one statement of a script or of a PL/SQL block.
@@ -43,6 +47,8 @@ func (s *Source) Origin() *Source { return s }
 type Harmless struct {
 	Source
 	Reason string
+	// Commits says that it is DDL.
+	Commits bool
 }
 
 // Unread is a statement that was not understood. Its notes say why.

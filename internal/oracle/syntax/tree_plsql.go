@@ -130,8 +130,10 @@ type If struct {
 // Loop is any loop, or a FORALL. A basic loop has none of While, Index and Cursor.
 type Loop struct {
 	Source
-	Label string
-	While program.Expr
+	// SavesExceptions says that a FORALL goes on after a row that fails.
+	SavesExceptions bool
+	Label           string
+	While           program.Expr
 	// Index is the variable of FOR. It runs over Query, Cursor, From .. To, or the indices of Collection.
 	Index      string
 	Query      program.Query

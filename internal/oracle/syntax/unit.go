@@ -142,6 +142,9 @@ func (p *parser) declarations(in *lex.Reader, block *Block) {
 			continue
 		}
 		block.Autonomous = block.Autonomous || in.Sees("pragma", "autonomous_transaction")
+		if in.Sees("pragma", "exception_init", "(") {
+			p.script.Numbered[in.Ahead(3).Text] = true
+		}
 		tokens := in.Until()
 		if in.Expect(";"); len(tokens) > 0 && !tokens[0].Is("pragma") {
 			block.Declarations = append(block.Declarations, p.declaration(tokens))

@@ -3,9 +3,7 @@ package trace
 import (
 	"slices"
 	"strconv"
-	"strings"
 
-	"scd2hive/internal/bind"
 	"scd2hive/internal/finding"
 	"scd2hive/internal/program"
 	"scd2hive/internal/recognise/constant"
@@ -269,36 +267,4 @@ func (m *machine) using(relation program.Relation, outer tuple) []tuple {
 	outer.when = m.Truth(unknown).True
 	outer.in = &scope{alias: program.Alias(relation), outer: outer.in, columns: func(*program.Column) *term.Term { return unknown }}
 	return []tuple{outer}
-}
-
-// fitted returns a value as a variable or a work table's column holds it: rounded, padded or converted.
-func (m *machine) fitted(value *term.Term, to program.Type) *term.Term {
-	if to.Kind == program.UnknownType {
-		return value
-	}
-	cases := slices.Clone(m.Cases(value))
-	changed := false
-	for i, c := range cases {
-		if c.Value.Pure() && c.Value.Reads&term.Source != 0 && alters(c.Value, to) {
-			cases[i].Value, changed = m.Build(&program.Cast{Value: c.Value.Expr, To: to}, c.Value), true
-		}
-	}
-	if !changed {
-		return value
-	}
-	return m.Choose(m.Null, cases...)
-}
-
-// alters reports whether a type changes a value. A bare NUMBER that is stored as a whole one is taken to be whole,
-// unless the way in which it is worked out says otherwise.
-func alters(value *term.Term, to program.Type) bool {
-	from := bind.TypeOf(value.Expr)
-	if !from.IsNumeric() || !to.IsNumeric() || from.Precision > 0 || to.Scale != 0 {
-		return bind.Converts(from, to)
-	}
-	return to.Precision > 0 && value.Any(func(t *term.Term) bool {
-		literal := t.Constant()
-		return t.Is(program.Divide) || literal != nil && literal.Kind == program.NumberLiteral && strings.Contains(literal.Text, ".") ||
-			t.Column() != "" && bind.TypeOf(t.Expr).Scale > 0
-	})
 }
