@@ -126,6 +126,8 @@ type Opaque struct {
 	Mentions []string
 	// WritesUnknown says that it may write tables which it does not name, as an unseen procedure can.
 	WritesUnknown bool
+	// Updates says that it holds an UPDATE or a MERGE, and so may close versions.
+	Updates bool
 }
 
 // Written returns the table that a step writes itself, not counting nested steps.

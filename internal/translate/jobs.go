@@ -61,6 +61,8 @@ type accountant struct {
 	omissions []Omission
 	// understood holds the files of which some statement could be read.
 	understood map[string]bool
+	// unreadUpdate holds why a script's first UPDATE or MERGE that could not be read was not.
+	unreadUpdate map[*Job]finding.Finding
 }
 
 type stepKey struct {
@@ -73,7 +75,7 @@ func keyOf(step program.Step) stepKey { return stepKey{step.Head().Place, step.H
 func account(legacy *program.Project, recognised []*recognise.Load, loads []*Load) ([]Job, []Omission) {
 	a := accountant{
 		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*recognise.Load{}, settled: map[stepKey]bool{},
-		understood: map[string]bool{},
+		understood: map[string]bool{}, unreadUpdate: map[*Job]finding.Finding{},
 	}
 	jobs := make([]Job, len(legacy.Jobs))
 	for i, job := range legacy.Jobs {
@@ -126,8 +128,8 @@ func (a *accountant) addLoad(load *Load) {
 	}
 }
 
-// conclude takes a job for unread if nothing but errors came of its file, or if its only writes are in a loop that
-// could not be followed. Either may well keep history.
+// conclude takes a job for unread if nothing but errors came of its file, if its only writes are in a loop that could
+// not be followed, or if it is part of no load and an update of it could not be read. Each may well keep history.
 func (a *accountant) conclude(job *Job) {
 	job.Findings = finding.Sorted(job.Findings)
 	job.Reason = cmp.Or(job.Reason, "writes no table")
@@ -137,6 +139,8 @@ func (a *accountant) conclude(job *Job) {
 	})
 	if i >= 0 && job.Kind == OtherJob {
 		job.Kind, job.Reason = ErrorJob, job.Findings[i].Message
+	} else if why, ok := a.unreadUpdate[job]; ok && job.Kind < SCD2Job {
+		job.Kind, job.Reason = ErrorJob, why.Message
 	}
 }
 
@@ -159,6 +163,9 @@ func (a *accountant) addStep(step program.Step) {
 		omission.Reason = "it could not be read"
 		if len(head.Notes) > 0 {
 			omission.Reason = head.Notes[0].Message
+			if _, seen := a.unreadUpdate[job]; step.Updates && job.Diagram == nil && !seen {
+				a.unreadUpdate[job] = head.Notes[0]
+			}
 		}
 		job.Findings = append(job.Findings, head.Notes...)
 		job.raise(OtherJob, omission.Reason)

@@ -352,5 +352,8 @@ func (l *Lexer) symbol() (Kind, string) {
 	if i := strings.IndexRune(symbols, r); i >= 0 {
 		return Symbol, symbols[i : i+1]
 	}
+	if strings.ContainsRune("‘’“”", r) {
+		return Invalid, "the curly quote " + string(r) + ", which a word processor or a web page has put for a straight one"
+	}
 	return Invalid, "the character " + strconv.QuoteRune(r)
 }

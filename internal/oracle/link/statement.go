@@ -114,7 +114,7 @@ func (r *run) unread(s *syntax.Unread) {
 	for _, name := range s.Assigns {
 		r.spoil(r.lookup(name), header.Notes[0])
 	}
-	opaque := &program.Opaque{Header: header, WritesUnknown: s.WritesUnknown}
+	opaque := &program.Opaque{Header: header, WritesUnknown: s.WritesUnknown, Updates: s.Updates}
 	for _, name := range r.withSynonyms(s.Mentions) {
 		name, _, _ = strings.Cut(name, "@")
 		if r.try(func() { opaque.Mentions = append(opaque.Mentions, r.identifier(name)) }) != nil && len(s.Mentions) == 1 {
@@ -150,6 +150,10 @@ func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
 		case *syntax.Write:
 			table, _ := program.Written(s.Step)
 			mention(table)
+			switch s.Step.(type) {
+			case *program.Update, *program.Merge:
+				opaque.Updates = true
+			}
 		case *syntax.CreateTable:
 			mention(s.Table.Name)
 		case *syntax.InsertAll, *syntax.Unread:

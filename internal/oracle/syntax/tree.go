@@ -56,6 +56,7 @@ type Unread struct {
 	Source
 	Mentions      []string
 	WritesUnknown bool
+	Updates       bool
 	// Assigns are the names of variables that it may set.
 	Assigns []string
 	// View is the bare name of the view that it would define.

@@ -128,6 +128,7 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	has := func(word string) bool {
 		return slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is(word) })
 	}
+	unread.Updates = writes > 0 && has("update") && has("set")
 	switch target := soleTarget(tokens); {
 	case writes == 0 && tokens[0].IsAny("select", "with", "(") && !has("into"), writes == 0 && creates && has("view"):
 		why.Code, unread.Mentions = finding.StatementSkipped, nil
