@@ -123,6 +123,21 @@ func TestUnnamedValuesAreNamedAfterTheirColumns(t *testing.T) {
 	}
 }
 
+func TestAParameterConvertsTheColumnThatItIsGiven(t *testing.T) {
+	project := read(`create table hist (k number(9), seen timestamp, code varchar2(9), d1 date, d2 date);
+		create table feed (k number(9), seen timestamp, code varchar2(9));
+		declare procedure put (p_k number, p_seen date, p_code number) is begin
+			update hist set d2 = sysdate where k = p_k and d2 is null;
+			insert into hist values (p_k, p_seen, p_code, sysdate, null);
+		end;
+		begin for r in (select * from feed) loop put(r.k, r.seen, r.code); end loop; end;`)
+	load := recognise.New(project, nil).Load(program.TableName{Name: "hist"}, nil)
+	want := "select src.k, cast(src.seen as date) as seen, cast(src.code as number) as code from"
+	if source := program.FormatQuery(load.Mapping.Source); !strings.HasPrefix(source, want) {
+		t.Errorf("the source is %s, want %s", source, want)
+	}
+}
+
 // summary spells a load's kind, or its roles and its findings. Of a manual load it gives only what blocks it.
 func summary(load *recognise.Load) string {
 	if load.Kind != recognise.SCD2 {

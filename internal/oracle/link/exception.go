@@ -10,7 +10,7 @@ import (
 	"scd2hive/internal/program"
 )
 
-const noDataFound = "no_data_found"
+const noDataFound, tooManyRows = "no_data_found", "too_many_rows"
 
 // guarded is a block that has handlers.
 type guarded struct {
@@ -47,6 +47,8 @@ func (r *run) block(block *syntax.Block, outermost bool) {
 	for _, handler := range block.Handlers {
 		if !g.inlined[handler] {
 			r.judge(g, handler, body)
+		} else if slices.Contains(handler.Exceptions, tooManyRows) && r.fetchesFromOutside(body) {
+			r.toleratesDuplicates(body)
 		}
 	}
 	r.steps = append(r.steps, body...)
@@ -218,7 +220,7 @@ func (r *run) doubt(body []program.Step, variables []string, duplicates bool) {
 func (r *run) databaseError(handler *syntax.Handler, body []program.Step) string {
 	for _, name := range handler.Exceptions {
 		if slices.Contains([]string{"others", "value_error", "invalid_number", "zero_divide"}, name) || r.file.script.Numbered[name] ||
-			name == "too_many_rows" && r.fetchesFromOutside(body) {
+			name == tooManyRows && r.fetchesFromOutside(body) {
 			return name
 		}
 	}
@@ -252,6 +254,16 @@ func (r *run) swallows(body []program.Step, clause string) {
 		if _, writes := program.Written(step); writes && !empties {
 			step.Head().Notes = append(slices.Clip(step.Head().Notes), r.finding(finding.ErrorHandling,
 				"%s passes over a row that fails and goes on with the next; the HQL loads such a row, or stops", clause))
+		}
+	})
+}
+
+// toleratesDuplicates marks the lookups whose handler for a missing row also takes one that comes twice.
+func (r *run) toleratesDuplicates(body []program.Step) {
+	program.EachStep(body, func(step program.Step) {
+		if _, fetches := step.(*program.Fetch); fetches {
+			step.Head().Notes = append(slices.Clip(step.Head().Notes), r.finding(finding.ErrorHandling,
+				"WHEN TOO_MANY_ROWS goes on if a lookup finds several rows; the HQL stops, as for a duplicate key"))
 		}
 	})
 }

@@ -88,6 +88,11 @@ func (r *run) fix(v *variable, value program.Expr) {
 		switch e := e.(type) {
 		case *program.Variable, *program.NextValue, *program.Subquery, *program.RowCount:
 			return true
+		case *program.Column:
+			// Whether the value is converted shows only once its column has a type.
+			if v.typ.Kind == program.DateType || v.typ.Kind == program.NumberType {
+				return true
+			}
 		case *program.Call:
 			if strings.HasPrefix(e.Name, "dbms_random") || e.Name == "sys_guid" {
 				return true

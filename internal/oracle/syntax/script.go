@@ -151,7 +151,7 @@ func (n *nesting) closedBy(token lex.Token) bool {
 	}
 	switch word := token.Text; {
 	case word == "procedure", word == "function", word == "package":
-		n.inHeading = n.inHeading || last < 0 || previous.IsAny(";", "is", "as")
+		n.inHeading = n.inHeading || last < 0 || previous.IsAny(";", "is", "as", "declare")
 	case word == "trigger" && previous.Is("compound"), word == "body" && previous.Is("type"), word == "java" && last < 0:
 		n.endless = true
 	case word == "declare", n.inHeading && (word == "is" || word == "as"):
