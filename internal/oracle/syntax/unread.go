@@ -125,10 +125,8 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Assigns: assigned(tokens)}
 	why := failure(err, unread.Line)
 	writes, creates := countWrites(tokens), tokens[0].Is("create")
-	has := func(word string) bool {
-		return slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is(word) })
-	}
-	unread.Updates = writes > 0 && has("update") && has("set")
+	has := func(word string) bool { return hasWord(tokens, word) }
+	unread.Updates = mayUpdate(tokens)
 	switch target := soleTarget(tokens); {
 	case writes == 0 && tokens[0].IsAny("select", "with", "(") && !has("into"), writes == 0 && creates && has("view"):
 		why.Code, unread.Mentions = finding.StatementSkipped, nil
@@ -149,6 +147,15 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	}
 	unread.Notes = []finding.Finding{why}
 	return unread
+}
+
+func hasWord(tokens []lex.Token, word string) bool {
+	return slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is(word) })
+}
+
+// mayUpdate reports whether tokens that do not parse hold an UPDATE, or a MERGE that has one.
+func mayUpdate(tokens []lex.Token) bool {
+	return hasWord(tokens, "update") && hasWord(tokens, "set") && countWrites(tokens) > 0
 }
 
 // viewName returns the bare name that CREATE VIEW gives, if it can be read.
