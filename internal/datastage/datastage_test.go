@@ -171,6 +171,27 @@ func TestLegacyNullsAreNotedWhereANullIsNotHandled(t *testing.T) {
 	}
 }
 
+func TestSettingsOfALocaleAreNoted(t *testing.T) {
+	for want, set := range map[string]func(*graph.Job){
+		"":                func(*graph.Job) {},
+		"the job's comma": func(job *graph.Job) { job.Formats.DecimalComma = true },
+		"text by a locale": func(job *graph.Job) {
+			for _, link := range job.Links {
+				link.SortByLocale = link.Name == "rows"
+			}
+		},
+	} {
+		var source graph.Project
+		source.Add(exporttest.Sketch("job j\nstage src Oracle\nstage xfm Transformer\nstage tgt Oracle\n" +
+			"link rows src xfm\nfrom S\nT varchar(9)\nlink out xfm tgt\ninsert T\nN decimal(9,2) = StringToDecimal(rows.T)")[0])
+		set(source.Jobs[0])
+		findings := findingsOf(datastage.Read(&source, datastage.Options{}))
+		if len(findings) != min(len(want), 1) || want != "" && !strings.Contains(findings[0].Message, want) {
+			t.Errorf("want %q: %v", want, findings)
+		}
+	}
+}
+
 func TestSubroutinesAreAccountedFor(t *testing.T) {
 	source := graph.Project{Jobs: []*graph.Job{{Name: "j", Before: &graph.Subroutine{Name: "ExecSH"}, After: &graph.Subroutine{Name: "DSSendMail"}}}}
 	steps := datastage.Read(&source, datastage.Options{}).Runs[0].Steps

@@ -50,6 +50,17 @@ func TestConnectorOptions(t *testing.T) {
 	}
 }
 
+func TestMultiLoadOptions(t *testing.T) {
+	file := exporttest.DSX("CP1252", writingJob("ORAOCI9", graph.Access{Mode: graph.Insert, Generated: true, Table: "T"}))
+	file = replace(file, "ORAOCI9", "TDMLoadPX")
+	for option, want := range map[string]string{"ROWEND": "limits the number of rows", "USERSQL": "a statement of the job's own"} {
+		a := read(t, replace(file, `"DOUPDATE"`, `"`+option+`"`)).Jobs[0].Links[0].Write
+		if !strings.Contains(strings.Join(a.Unreadable, "\n"), want) {
+			t.Errorf("%s: got %+v", option, a)
+		}
+	}
+}
+
 func TestOptionsThatAreLeftOut(t *testing.T) {
 	without := func(option string, access graph.Access) *graph.Access {
 		file := exporttest.DSX("CP1252", writingJob("OracleConnectorPX", access))
