@@ -9,7 +9,7 @@ import (
 // for time.
 const (
 	inspectingGrowth = 40
-	writingGrowth    = 100
+	writingGrowth    = 200
 )
 
 // ballast makes a small heap look larger, so that collections do not follow each other closely. It is never touched,
