@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"scd2hive/internal/sampletest"
+	"scd2hive/translate/sampletest"
 )
 
 var update = flag.Bool("update", false, "rewrite the HQL that is kept beside each sample")

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"scd2hive/internal/hivetest"
-	"scd2hive/internal/sampletest"
+	"scd2hive/hql/hivetest"
+	"scd2hive/translate/sampletest"
 )
 
 // The product has no part in this test. It shows that the expected rows are the legacy job's own.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"scd2hive/internal/hivetest"
-	"scd2hive/internal/sampletest"
+	"scd2hive/hql/hivetest"
+	"scd2hive/translate/sampletest"
 )
 
 var everySetup = flag.Bool("every-setup", false, "run each sample in both layouts and through both clients on each Hive")

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"scd2hive/internal/sampletest"
-	_ "scd2hive/internal/translate" // So that a change to the product voids the cached result of these tests.
+	_ "scd2hive/translate" // So that a change to the product voids the cached result of these tests.
+	"scd2hive/translate/sampletest"
 )
 
 // translation is the folder that "scd2hive translate samples" wrote.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scd2hive/internal/finding"
-	"scd2hive/internal/output"
-	"scd2hive/internal/printable"
-	"scd2hive/internal/report"
-	"scd2hive/internal/translate"
+	"scd2hive/translate"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/output"
+	"scd2hive/translate/printable"
+	"scd2hive/translate/report"
 )
 
 const exitCodesHelp = `

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scd2hive/internal/finding"
-	"scd2hive/internal/report"
-	"scd2hive/internal/suggest"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/report"
+	"scd2hive/translate/suggest"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"scd2hive/internal/config"
-	"scd2hive/internal/decisions"
-	"scd2hive/internal/suggest"
-	"scd2hive/internal/translate"
+	"scd2hive/translate"
+	"scd2hive/translate/config"
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/suggest"
 )
 
 // projectFlags are the flags that the commands share.

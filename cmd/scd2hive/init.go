@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scd2hive/internal/config"
-	"scd2hive/internal/output"
+	"scd2hive/translate/config"
+	"scd2hive/translate/output"
 )
 
 func newInitCommand(flags *projectFlags) *cobra.Command {

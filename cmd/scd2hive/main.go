@@ -10,7 +10,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"scd2hive/internal/printable"
+	"scd2hive/translate/printable"
 )
 
 // The exit codes.

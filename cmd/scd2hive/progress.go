@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scd2hive/internal/translate"
+	"scd2hive/translate"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"scd2hive/internal/config"
-	"scd2hive/internal/translate"
+	"scd2hive/translate"
+	"scd2hive/translate/config"
 )
 
 // released holds what the binary of that commit wrote for the samples. It is never written again.

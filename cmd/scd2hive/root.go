@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"scd2hive/internal/output"
-	"scd2hive/internal/translate"
-	"scd2hive/internal/tui"
+	"scd2hive/translate"
+	"scd2hive/translate/output"
+	"scd2hive/tui"
 )
 
 func newRootCommand() *cobra.Command {

@@ -1,0 +1,174 @@
+package cost
+
+import (
+	_ "embed"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"scd2hive/hql"
+	"scd2hive/hql/hivetest"
+)
+
+var (
+	//go:embed testdata/data.hql
+	dataScript string
+	// byHandCTEs follow the template that circulates among our users, with every column qualified so that it compiles.
+	// That one looks keys up among all versions, which corrupts the history. This one keeps to the current rows.
+	//go:embed testdata/by_hand.hql
+	byHandCTEs string
+
+	withUnmended   = flag.Bool("unmended", false, "also run the template with its lookup among all versions, whose rows are wrong")
+	showStatements = flag.Bool("statements", false, "log the cost of each statement")
+)
+
+// sharedSettings let the template compile, and restore Tez's default buffers, which the tests shrink.
+const sharedSettings = `
+set hive.strict.checks.cartesian.product=false;
+set hive.merge.mapfiles=false;
+set hive.tez.container.size=2048;
+set tez.runtime.io.sort.mb=100;
+set tez.runtime.unordered.output.buffer.size-mb=100;
+set tez.runtime.shuffle.fetch.buffer.percent=0.3;
+`
+
+// byHand has no guards, and its CTEs twice, as the template does.
+func byHand() string {
+	return byHandCTEs + "insert overwrite table customer_tmp select * from tmp_his;\n" +
+		byHandCTEs + "insert into table customer_tmp select * from tmp_change_update\n" +
+		"union all select * from tmp_change_ins union all select * from tmp_exists_no_ins;\n" +
+		"insert overwrite table customer select * from customer_tmp;\n"
+}
+
+func customerLoad() *hql.Load {
+	day := func(offset int) hql.Expr { return hql.Text(fmt.Sprintf("date_add(%s, %d)", hql.RunTime, offset)) }
+	now := hql.Text("current_timestamp()")
+	load := &hql.Load{
+		Target:  hql.Table{Name: "customer"},
+		Columns: []hql.Column{{Name: "sk", Type: "bigint", Role: hql.Generated}},
+		Keys:    []hql.Key{{Column: "id", Source: hql.New("id"), Target: hql.Old("id")}},
+		Current: hql.Format("%s = 1", hql.Old("flag")),
+		NewKey:  []hql.Assignment{{Column: "sk", Sequence: "sk"}},
+		Close:   []hql.Assignment{{Column: "end_dt", Value: day(-2)}, {Column: "flag", Value: hql.Text("0")}, {Column: "changed_at", Value: now}},
+
+		SurrogateKey: "sk",
+		Validity:     hql.Validity{From: "start_dt", To: "end_dt", OpenEnd: "'9999-12-31'", Ending: hql.DayBefore},
+	}
+	add := func(name, hiveType string, role hql.Role, value hql.Expr) {
+		if value.IsZero() {
+			value, load.Source.Columns = hql.New(name), append(load.Source.Columns, name)
+		}
+		if role == hql.Tracked {
+			load.Comparisons = append(load.Comparisons, hql.Format("%s != %s", value, hql.Old(name)))
+		}
+		load.Columns = append(load.Columns, hql.Column{Name: name, Type: hiveType, Role: role})
+		load.NewKey = append(load.NewKey, hql.Assignment{Column: name, Value: value})
+	}
+	add("id", "bigint", hql.BusinessKey, hql.Expr{})
+	for _, name := range []string{"name", "city", "tier", "phone"} {
+		add(name, "string", hql.Tracked, hql.Expr{})
+	}
+	add("credit", "decimal(12,2)", hql.Tracked, hql.Expr{})
+	add("start_dt", "date", hql.ValidFrom, day(-1))
+	add("end_dt", "date", hql.ValidTo, hql.Text(load.Validity.OpenEnd))
+	add("flag", "int", hql.CurrentFlag, hql.Text("1"))
+	add("loaded_at", "timestamp", hql.Audit, now)
+	add("changed_at", "timestamp", hql.Audit, now)
+	load.NewVersion = load.NewKey
+
+	var extracts []string
+	for _, table := range []string{"ods_1", "ods_2", "ods_3"} {
+		extracts = append(extracts, "select s."+strings.Join(load.Source.Columns, ", s.")+" from "+table+" s where s.dt = '2025-03-01'")
+	}
+	load.Source.Text = strings.Join(extracts, "\nunion all\n")
+	return load
+}
+
+type contender struct{ name, script string }
+
+func contenders(b *testing.B) (ddl string, all []contender) {
+	b.Helper()
+	all = []contender{{"by-hand", byHand()}}
+	for _, layout := range []hql.Layout{hql.CTELayout, hql.SinglePassLayout} {
+		scripts, err := hql.Write(customerLoad(), hql.Options{Layout: layout})
+		if err != nil {
+			b.Fatal(err)
+		}
+		ddl, all = scripts.Text(hql.DDLFile), append(all, contender{string(layout), scripts.Text(hql.LoadFile)})
+	}
+	return ddl, all
+}
+
+// BenchmarkNight runs whole scripts, from the source to the publish. The table has five rows for each key.
+func BenchmarkNight(b *testing.B) {
+	hive := hivetest.Open(b, hivetest.Versions(b)[0])
+	hive.Timeout = time.Hour
+	ddl, all := contenders(b)
+	// The JVM compiles Hive's code as it runs, which must not be charged to whoever comes first.
+	prepare(hive, ddl, 100_000)
+	for _, c := range slices.Concat(all, all) {
+		restore(hive)
+		night(hive, c)
+	}
+	for _, keys := range []int{100_000, 1_000_000} {
+		b.Run("keys="+strconv.Itoa(keys), func(b *testing.B) {
+			prepare(hive.For(b), ddl, keys)
+			var digests []string
+			for _, c := range all {
+				b.Run(c.name, func(b *testing.B) {
+					measure(b, hive.For(b), c)
+					digests = append(digests, digest(hive.For(b)))
+				})
+			}
+			if len(slices.Compact(digests)) > 1 {
+				b.Fatalf("the scripts gave different rows: %v", digests)
+			}
+			if *withUnmended {
+				unmended := contender{"unmended", strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
+				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), unmended) })
+			}
+		})
+	}
+}
+
+// prepare leaves Hive to gather column statistics, as it does by default.
+func prepare(hive *hivetest.Hive, ddl string, keys int) {
+	hive.Reset()
+	hive.MustRun(ddl+dataScript, hivetest.Vars{"keys": strconv.Itoa(keys)})
+}
+
+func restore(hive *hivetest.Hive) {
+	hive.MustRun("truncate table customer_tmp_seal;\n"+sharedSettings+"insert overwrite table customer select * from history;", nil)
+}
+
+func night(hive *hivetest.Hive, c contender) hivetest.Results {
+	return hive.MustRun(sharedSettings+c.script, hivetest.Vars{"run_ts": "2025-03-02 01:00:00"})
+}
+
+func measure(b *testing.B, hive *hivetest.Hive, c contender) {
+	b.Helper()
+	var results hivetest.Results
+	for b.Loop() {
+		b.StopTimer()
+		restore(hive)
+		b.StartTimer()
+		results = append(results, night(hive, c)...)
+	}
+	for _, r := range results {
+		if *showStatements && r.Counters.RowsScanned > 1 {
+			fmt.Printf("%8.1f cpu-s %10d rows %11d B  %.60q\n", r.CPU.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
+		}
+	}
+	b.ReportMetric(results.CPU().Seconds()/float64(b.N), "cpu-s/op")
+	b.ReportMetric(float64(results.Counters().RowsScanned)/float64(b.N), "rows-scanned/op")
+	b.ReportMetric(float64(results.Counters().BytesShuffled)/float64(b.N), "shuffled-B/op")
+}
+
+func digest(hive *hivetest.Hive) string {
+	return fmt.Sprint(hive.Query("select count(*), sum(crc32(concat_ws('|', cast(sk as string), cast(id as string), name, city, tier, phone, " +
+		"cast(credit as string), cast(start_dt as string), cast(end_dt as string), cast(flag as string)))) from customer"))
+}

@@ -1,0 +1,173 @@
+// Package datastage gives the job graphs of DataStage exports their meaning, as a program.
+//
+// Each link becomes a query and each link into a table or file a step. Nothing here looks for SCD2.
+package datastage
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"scd2hive/translate/datastage/graph"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle"
+	"scd2hive/translate/program"
+)
+
+// Options are what is known from outside the exports.
+type Options struct {
+	// Values fixes job parameters, by hivevar name. The others stay parameters.
+	Values map[string]string
+	// Library holds the procedures that the jobs' SQL may call. It may be nil.
+	Library *oracle.Library
+}
+
+// Read translates the jobs of a project. Damaged objects are left to the caller.
+func Read(source *graph.Project, options Options) *program.Project {
+	source.WithholdLogins()
+	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
+	l := &linker{
+		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
+		filesRead: filesRead(slices.Concat(jobs, containers)), layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
+		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
+	}
+	for _, set := range slices.Backward(source.ParameterSets) {
+		l.sets[strings.ToLower(set.Name)] = set
+	}
+	plans := l.plan(jobs)
+	for pending := l.calls; len(pending) > 0; pending = l.learnLayouts() {
+		l.translateCalls(pending)
+	}
+	settleNames(l.calls)
+	assumeTruncates(l.calls)
+	project, remarks := &program.Project{Tables: defineTables(l.calls, l.definitions)}, map[*graph.Job][]finding.Finding{}
+	for _, c := range l.calls {
+		remarks[c.job] = append(remarks[c.job], c.remarks...)
+	}
+	for _, job := range slices.Concat(jobs, containers) {
+		project.Jobs = append(project.Jobs, l.describe(job, remarks[job]))
+	}
+	for _, plan := range plans {
+		project.Runs = append(project.Runs, plan.run())
+	}
+	return project
+}
+
+// linker resolves what jobs say about each other.
+type linker struct {
+	options          Options
+	jobs, containers namesakes
+	sets             map[string]*graph.ParameterSet
+	preloads         map[string]int
+	filesRead        map[string]bool
+	layouts          map[string][]field
+	definitions      definitions
+	// calls are the jobs to translate: each once for every set of arguments that it is run with.
+	calls       []*call
+	bySignature map[callSignature]*call
+}
+
+// namesakes holds the different jobs of each name. Letter case tells names apart.
+type namesakes map[string][]*graph.Job
+
+func byName(jobs []*graph.Job) namesakes {
+	n := namesakes{}
+	for _, job := range jobs {
+		n[job.Name] = append(n[job.Name], job)
+	}
+	return n
+}
+
+// find prefers the job in the caller's file. It returns nil if there is none.
+func (n namesakes) find(name string, caller *graph.Job) *graph.Job {
+	jobs := n[name]
+	if len(jobs) == 0 {
+		return nil
+	}
+	return jobs[max(0, slices.IndexFunc(jobs, func(job *graph.Job) bool { return job.Pos.File == caller.Pos.File }))]
+}
+
+// place numbers the later jobs of one name in one file, since a file and a name identify a job.
+func (l *linker) place(job *graph.Job) finding.Place {
+	place := placeAt(job.Pos, job.Name)
+	number := 1
+	for _, other := range l.namesakes(job) {
+		if other == job {
+			break
+		}
+		if other.Pos.File == job.Pos.File {
+			number++
+			place.Job = fmt.Sprintf("%s (%d)", job.Name, number)
+		}
+	}
+	return place
+}
+
+// placeAt leaves out a line inside an archive, which would point nowhere in the file.
+func placeAt(position graph.Position, job string) finding.Place {
+	place := finding.Place{File: position.File, Job: job}
+	if position.Member == "" {
+		place.Line = position.Line
+	}
+	return place
+}
+
+func formOf(job *graph.Job) program.JobForm {
+	if job.Kind == graph.Sequence {
+		return program.SequenceJob
+	}
+	return program.StageJob
+}
+
+func (l *linker) namesakes(job *graph.Job) []*graph.Job {
+	if job.IsContainer {
+		return l.containers[job.Name]
+	}
+	return l.jobs[job.Name]
+}
+
+func (l *linker) describe(job *graph.Job, remarks []finding.Finding) *program.Job {
+	place := l.place(job)
+	described := &program.Job{Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job), Findings: finding.Sorted(remarks)}
+	if first := l.namesakes(job)[0]; first != job {
+		described.Findings = append(described.Findings,
+			finding.DuplicateJob.At(place, fmt.Sprintf("a different job named %s is in %s", job.Name, first.Pos.File)))
+	}
+	return described
+}
+
+// translateCalls works on all processors. A fault in one job must not take the others down, and cannot be
+// caught by the caller, since it happens on another goroutine.
+func (l *linker) translateCalls(calls []*call) {
+	pending := make(chan *call)
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for c := range pending {
+				l.translateSafely(c)
+			}
+		})
+	}
+	for _, c := range calls {
+		pending <- c
+	}
+	close(pending)
+	workers.Wait()
+}
+
+func (l *linker) translateSafely(c *call) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.steps, c.usages, c.outdated = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil, nil
+		}
+	}()
+	l.translate(c)
+}
+
+// refusal stands for a job, or the rest of a sequence, that may write anything.
+func refusal(place finding.Place, code finding.Code, message string) program.Step {
+	header := program.Header{Place: place, Text: "Job " + place.Job, Notes: []finding.Finding{code.At(place, message)}}
+	return &program.Opaque{Header: header, WritesUnknown: true}
+}

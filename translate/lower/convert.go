@@ -1,0 +1,304 @@
+package lower
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+// numberPattern is the text that both Oracle and Hive read as a number.
+const numberPattern = `[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?`
+
+var numberSyntax = regexp.MustCompile(`^` + numberPattern + `$`)
+
+// convert writes Hive's own cast.
+func (l *lowerer) convert(v value, result shape) value {
+	if v.hive == result.hive && !v.null {
+		v.shape = result
+		return v
+	}
+	converted := l.strict(result, "cast({1} as {2})", v, word(result.hive.String()))
+	converted.name = v.name
+	return converted
+}
+
+// clean gives NULL in place of empty text that stands for it.
+func (l *lowerer) clean(v value) value {
+	if v.empty != emptyIsNull {
+		return v
+	}
+	result := v.shape
+	result.empty = neverEmpty
+	template := "case when {1} <> '' then {1} end"
+	if len(v.sql) > repeatableText {
+		template = "nullif(concat({1}), '')"
+	}
+	cleaned := l.build(result, template, v)
+	cleaned.name, cleaned.outlivesNull = v.name, v.outlivesNull
+	return cleaned
+}
+
+// repeatableText is the longest text that clean writes twice. The NULLIF of Hive 2.3 crashes on a column of a text table
+// or a partition, and on the results of some functions, though not on that of CONCAT.
+const repeatableText = 48
+
+// toOracle applies Oracle's rule that empty text is NULL.
+func (l *lowerer) toOracle(v value) value {
+	switch {
+	case v.empty != emptyIsText:
+		return v
+	case v.text != nil:
+		return l.nullOf(v.shape)
+	}
+	v = l.settle(v)
+	v.empty, v.notNull, v.inputs = emptyIsNull, false, nil
+	return v
+}
+
+// padded gives a CHAR the blanks that it may have lost on its way into Hive.
+func (l *lowerer) padded(v value) value {
+	if !v.unpadded {
+		return v
+	}
+	v = l.clean(v)
+	result := v.shape
+	result.unpadded = false
+	return l.strict(result, "rpad({1}, {2}, ' ')", v, intConstant(v.width))
+}
+
+// exact puts a value in the form in which equal values are the same, for grouping, sorting and storing.
+func (l *lowerer) exact(v value) value { return l.settle(l.clean(l.padded(v))) }
+
+// asText converts as Oracle does implicitly. A value of unknown type is taken to be text.
+func (l *lowerer) asText(v value) value {
+	switch {
+	case v.null:
+		return l.nullOf(filledText)
+	case v.isInterval():
+		return l.refuse("an interval cannot be turned into text or stored")
+	case v.kind == program.BooleanType:
+		return l.asText(l.asNumber(v))
+	case v.legacy().IsNumeric():
+		return l.numberText(v)
+	case v.kind == program.DayType:
+		return l.convert(v, filledText)
+	case v.legacy().IsTemporal():
+		return l.sessionText(v)
+	case v.hive.name == anyName:
+		v = l.convert(v, oracleText)
+		v.notNull = false
+		return v
+	}
+	v = l.padded(v)
+	result := v.shape
+	result.kind, result.hive = program.TextType, hiveString
+	return l.convert(v, result)
+}
+
+// spelled is asText where any type would do for Oracle, so that taking a value for text is a guess.
+func (l *lowerer) spelled(v value) value {
+	if v.isUnknown() && v.readsRow && v.name != "" {
+		l.takenForText = append(l.takenForText, guess{code: l.guessedText(), place: l.place, name: v.name})
+	}
+	return l.asText(v)
+}
+
+// guess is a column of unknown type that was taken for text.
+type guess struct {
+	code  finding.Code
+	place finding.Place
+	name  string
+}
+
+// allFindings adds one finding for all the guesses of a kind.
+func (l *lowerer) allFindings() []finding.Finding {
+	findings := l.findings
+	for _, code := range []finding.Code{finding.GuessedType, finding.AssumedText} {
+		guesses := slices.DeleteFunc(slices.Clone(l.takenForText), func(g guess) bool { return g.code != code })
+		var names []string
+		for _, g := range guesses {
+			names = append(names, g.name)
+		}
+		if slices.Sort(names); len(names) > 0 {
+			message := "these have no known type, and are taken to be text or whole numbers: " + strings.Join(slices.Compact(names), ", ")
+			findings = append(findings, code.At(guesses[0].place, message))
+		}
+	}
+	return finding.Sorted(findings)
+}
+
+func (l *lowerer) guessedText() finding.Code {
+	if l.inHash {
+		return finding.GuessedType
+	}
+	return finding.AssumedText
+}
+
+func (l *lowerer) sessionText(v value) value {
+	mask := "DD-MON-RR"
+	if v.kind == program.TimestampType {
+		mask = "DD-MON-RR HH.MI.SS.FF AM"
+	}
+	l.report(finding.SessionFormat, "%s is turned into text with no format; Oracle's default, %s, is assumed", v.describe(), mask)
+	return l.formatOracleDate(v, mask)
+}
+
+// Oracle writes no zero before the point and none at the end; Hive pads to the scale in some versions.
+const spareZeros = `^(-?)0(?=\.0*[1-9])|\.0+$|(\.\d*[1-9])0+$`
+
+func (l *lowerer) numberText(v value) value {
+	if v.hive.isFloat() {
+		v = l.narrow(v, hiveNumber)
+	}
+	if v.rounded {
+		l.report(finding.LostDigits, "a calculated number is turned into text with at most %d decimals", v.scale)
+	}
+	if v.number != nil {
+		text := v.number.FloatString(v.scale)
+		if sign, digits, ok := strings.Cut(text, "0."); ok && len(strings.TrimPrefix(sign, "-")) == 0 {
+			text = sign + "." + digits
+		}
+		return textConstant(text)
+	}
+	text := l.digitText(v)
+	if v.hive.scale > 0 {
+		text = l.strict(filledText, "regexp_replace({1}, {2}, '$1$2')", text, textConstant(spareZeros))
+	}
+	return text
+}
+
+// digitText spells an exact number as Hive does. Before Hive 4 a cast to string goes through decimal(38,18), and so
+// gives NULL for more whole digits than that holds.
+func (l *lowerer) digitText(v value) value {
+	if v.whole <= maxDigits-bigintDigits {
+		return l.convert(v, filledText)
+	}
+	text := l.strict(filledText, "cast(cast({1} as varchar(41)) as string)", v)
+	text.name = v.name
+	return text
+}
+
+// asNumber converts as Oracle does implicitly.
+func (l *lowerer) asNumber(v value) value { return l.asNumberOf(v, hiveNumber) }
+
+// asNumberOf is asNumber that reads text as the given type.
+func (l *lowerer) asNumberOf(v value, t hiveType) value {
+	switch {
+	case v.null:
+		return l.nullOf(smallInt(1))
+	case v.legacy().IsNumeric():
+		return v
+	case v.kind == program.BooleanType:
+		return l.strict(smallInt(1), "cast({1} as int)", v)
+	case v.legacy().IsTemporal() || v.isInterval():
+		return l.refuse("%s is a %s where a number is needed", v.describe(), v.legacy())
+	case v.text != nil:
+		return l.numberFromText(strings.Trim(*v.text, " "))
+	}
+	// A column of unknown type goes through text, since Hive would turn a timestamp into seconds.
+	text := l.asText(v)
+	return mayFail(l.parsed(text, exactNumber(t), "cast({1} as {2})", word(t.String())), v.describe()+" is not a number that fits "+t.String())
+}
+
+// parsed is strict for a conversion that turns empty text into NULL by itself.
+func (l *lowerer) parsed(text value, result shape, template string, more ...value) value {
+	text = l.settle(text)
+	v := l.strict(result, template, append([]value{text}, more...)...)
+	if text.empty == emptyIsNull && !v.null {
+		v.inputs, v.notNull = l.clean(text).nullInputs(), false
+	}
+	return v
+}
+
+// asTime converts to a date or timestamp, as Oracle does implicitly.
+func (l *lowerer) asTime(v value) value {
+	switch {
+	case v.null:
+		return l.nullOf(oracleDate)
+	case v.legacy().IsTemporal():
+		return v
+	case v.text != nil:
+		return l.constantTime(*v.text)
+	case v.legacy().IsText() && v.readsRow:
+		l.report(finding.SessionFormat, "%s is read as a date with no format; YYYY-MM-DD HH24:MI:SS is assumed", v.describe())
+		return l.parseOracleDate(v, "YYYY-MM-DD HH24:MI:SS", program.DateType)
+	case v.legacy().IsText(), v.isUnknown() && !v.readsRow:
+		return l.parseOracleDate(v, "YYYY-MM-DD HH24:MI:SS", program.DateType)
+	case !v.isUnknown():
+		return l.refuse("%s is a %s where a date is needed", v.describe(), v.legacy())
+	}
+	// Through text again, since Hive would read a number as seconds.
+	moment := mayFail(l.parsed(l.asText(v), oracleDate, "cast({1} as timestamp)"), v.describe()+" is not a date")
+	moment.name = v.name
+	return moment
+}
+
+// constantTime reads a date with no format. One with a four-digit year and no doubt about the month needs no session.
+func (l *lowerer) constantTime(text string) value {
+	for _, mask := range []string{"YYYY-MM-DD HH24:MI:SS", "YYYY-MM-DD HH24:MI:SS.FF", "DD-MON-YYYY HH24:MI:SS"} {
+		if moment, ok := readDate(text, mustOracleMask(mask)); ok && moment.Nanosecond() > 0 {
+			return momentConstant(moment, program.TimestampType)
+		} else if ok {
+			return momentConstant(moment, program.DateType)
+		}
+	}
+	for _, mask := range []string{"DD-MON-RR", "DD.MM.YYYY HH24:MI:SS", "MM/DD/YYYY HH24:MI:SS"} {
+		if moment, ok := readDate(text, mustOracleMask(mask)); ok {
+			l.report(finding.SessionFormat, "%q is read as a date with no format; %s is assumed", text, mask)
+			return momentConstant(moment, program.DateType)
+		}
+	}
+	return l.fails(oracleDate, "%q is not a date in any usual format", text)
+}
+
+func (l *lowerer) asTimestamp(v value) value {
+	v = l.asTime(v)
+	if v.moment != nil && v.hive == hiveDate {
+		return momentConstant(*v.moment, program.DateType)
+	}
+	result := v.shape
+	result.hive = hiveTimestamp
+	return l.convert(v, result)
+}
+
+// asCondition reads a number as the Transformer does: all but 0 is true.
+func (l *lowerer) asCondition(v value) value {
+	switch {
+	case v.null:
+		return l.nullOf(truth)
+	case v.kind == program.BooleanType, v.sql == untranslatedText:
+		return v.as(program.BooleanType)
+	}
+	return l.infix(truth, l.settle(l.asNumber(v)), "<>", intConstant(0), comparison)
+}
+
+// narrow casts a number to a decimal type, which rounds half away from zero as Oracle does.
+func (l *lowerer) narrow(v value, to hiveType) value {
+	result := exactNumber(to)
+	fits := false
+	if !v.hive.isFloat() {
+		whole := v.whole
+		if v.scale > to.scale {
+			whole++
+		}
+		fits = whole <= to.wholeDigits() || v.hive == to
+		result.whole, result.scale = min(whole, result.whole), min(v.scale, to.scale)
+	}
+	result.rounded = v.rounded || v.hive.isFloat() || v.scale > to.scale
+	narrowed := l.convert(v, result)
+	if fits {
+		return narrowed
+	}
+	return mayFail(narrowed, v.describe()+" is too large for "+to.String())
+}
+
+func mapped(values []value, change func(value) value) []value {
+	changed := make([]value, len(values))
+	for i, v := range values {
+		changed[i] = change(v)
+	}
+	return changed
+}

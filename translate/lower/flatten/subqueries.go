@@ -1,0 +1,327 @@
+package flatten
+
+import (
+	"slices"
+
+	"scd2hive/translate/program"
+)
+
+// joiner turns the subqueries of one block into joins, each of which adds at most one row to every row.
+type joiner struct {
+	*flattener
+	// outer is the block's own FROM clause, and from that with the new joins.
+	outer, from program.Relation
+	done        map[string]program.Expr
+}
+
+func (f *flattener) joinSubqueries(block *program.Select) *program.Select {
+	if !anyContains(expressions(block), isSubquery) {
+		return nil
+	}
+	j := &joiner{flattener: f, outer: block.From, from: block.From, done: map[string]program.Expr{}}
+	filtered := *block
+	filtered.Where = j.condition(block.Where)
+	flat := mapExprs(&filtered, j.value)
+	flat.From = j.from
+	return flat
+}
+
+// condition replaces the subqueries in a condition of which it only matters whether it is true.
+func (j *joiner) condition(e program.Expr) program.Expr {
+	switch e := e.(type) {
+	case *program.Subquery:
+		if e.Kind == program.InSubquery {
+			return j.matched(j.operands(e), j.asBlock(e.Query))
+		}
+	case *program.Operation:
+		if e.Op == program.And || e.Op == program.Or {
+			return program.MapOperands(e, j.condition)
+		}
+	}
+	return j.value(e)
+}
+
+func (j *joiner) value(e program.Expr) program.Expr {
+	return substitute(e, func(e program.Expr) program.Expr {
+		switch e := e.(type) {
+		case *program.Subquery:
+			key := program.Format(e)
+			if j.done[key] == nil {
+				j.done[key] = j.subquery(e)
+			}
+			return j.done[key]
+		case *program.Case:
+			choice := &program.Case{Else: j.value(e.Else)}
+			for _, when := range e.Whens {
+				choice.Whens = append(choice.Whens, program.When{Cond: j.condition(when.Cond), Then: j.value(when.Then)})
+			}
+			return choice
+		}
+		return nil
+	})
+}
+
+func (j *joiner) operands(subquery *program.Subquery) []program.Expr {
+	operands := slices.Clone(subquery.Operands)
+	for i, operand := range operands {
+		if program.Contains(operand, isSubquery) {
+			operands[i] = j.value(operand)
+			j.outer = j.from
+		}
+	}
+	return operands
+}
+
+func (j *joiner) subquery(subquery *program.Subquery) program.Expr {
+	block := j.asBlock(subquery.Query)
+	switch subquery.Kind {
+	case program.ExistsSubquery:
+		return j.exists(withoutRowLimit(block))
+	case program.ScalarSubquery:
+		return j.scalar(block)
+	}
+	// IN is NULL if nothing matches and a NULL on either side leaves a doubt.
+	operands := j.operands(subquery)
+	matched := j.matched(operands, block)
+	doubt := j.doubt(operands, j.copyQuery(block, nil).(*program.Select))
+	return &program.Case{Whens: []program.When{{Cond: matched, Then: program.Bool(true)}, {Cond: doubt, Then: program.Null()}}, Else: program.Bool(false)}
+}
+
+// withoutRowLimit drops the "and rownum = 1" that only makes an EXISTS stop early.
+func withoutRowLimit(block *program.Select) *program.Select {
+	if block.Aggregates() {
+		return block
+	}
+	_, rest := partition(program.Conjuncts(block.Where), func(e program.Expr) bool {
+		bound, ok := upperBound(e)
+		return ok && bound != nil && program.Format(bound) == "1"
+	})
+	unlimited := *block
+	unlimited.Where = program.AllOf(rest...)
+	return &unlimited
+}
+
+func (j *joiner) isCorrelated(block *program.Select) bool {
+	return readsFromBlock(block, aliasesOf(j.outer))
+}
+
+// having returns the rows of a block whose columns pass a test.
+func (j *joiner) having(block *program.Select, test func(columns []program.Expr) program.Expr) *program.Select {
+	tested := *block
+	tested.Distinct = false
+	if !isSimple(&tested) && !j.isCorrelated(block) {
+		tested = *project(j.derive("q", block), itemNames(block))
+	}
+	switch condition := test(values(tested.Items)); {
+	case tested.Limit != nil || anyContains(expressions(&tested), func(e program.Expr) bool { return isWindow(e) || isRowNumber(e) }):
+		tested.Where = j.refuse("IN over a correlated subquery with a row limit or an analytic function")
+	case tested.Aggregates():
+		tested.Having = program.AllOf(tested.Having, condition)
+	default:
+		tested.Where = program.AllOf(tested.Where, condition)
+	}
+	return &tested
+}
+
+func (j *joiner) matched(operands []program.Expr, block *program.Select) program.Expr {
+	if len(operands) != len(block.Items) {
+		return j.refuse("IN with different numbers of columns")
+	}
+	return j.exists(j.having(block, func(columns []program.Expr) program.Expr {
+		var equalities []program.Expr
+		for i, column := range columns {
+			equalities = append(equalities, program.Apply(program.Equal, operands[i], column))
+		}
+		return program.AllOf(equalities...)
+	}))
+}
+
+// doubt is true if some row differs from the operands in nothing but NULLs.
+func (j *joiner) doubt(operands []program.Expr, block *program.Select) program.Expr {
+	if len(operands) != len(block.Items) {
+		return program.Bool(false)
+	}
+	if rows := j.having(block, func([]program.Expr) program.Expr { return nil }); len(operands) == 1 && isSimple(rows) {
+		hasNull := program.Apply(program.Less, call("count", rows.Items[0].Value), call("count"))
+		doubt := program.AllOf(program.Apply(program.Greater, call("count"), program.Int(0)), program.AnyOf(isNull(operands[0]), hasNull))
+		rows.Items = []program.Item{{Value: doubt}}
+		return j.aggregated(rows)
+	}
+	// Each side's NULLs are looked for on their own, so that Hive can filter that side before the product.
+	nullIn := func(side func(columns []program.Expr) []program.Expr) program.Expr {
+		return j.exists(j.having(j.copyQuery(block, nil).(*program.Select), func(columns []program.Expr) program.Expr {
+			var nulls, compatible []program.Expr
+			for i, e := range side(columns) {
+				nulls = append(nulls, isNull(e))
+				compatible = append(compatible, program.Apply(program.NotTrue, program.Apply(program.NotEqual, operands[i], columns[i])))
+			}
+			return program.AllOf(program.AnyOf(nulls...), program.AllOf(compatible...))
+		}))
+	}
+	return program.AnyOf(
+		nullIn(func(columns []program.Expr) []program.Expr { return columns }),
+		nullIn(func([]program.Expr) []program.Expr { return operands }))
+}
+
+func foldsAllRows(block *program.Select) bool { return block.Aggregates() && len(block.GroupBy) == 0 }
+
+func (j *joiner) exists(block *program.Select) program.Expr {
+	rows := *block
+	rows.Distinct, rows.Items = false, []program.Item{{Name: "one", Value: program.Int(1)}}
+	if foldsAllRows(block) {
+		return not(isNull(j.aggregated(&rows)))
+	}
+	c := j.rowsOf(&rows)
+	if len(c.keys) == 0 {
+		c.block.Items = []program.Item{{Value: program.Apply(program.Greater, call("count"), program.Int(0))}}
+		return j.summarise(c)
+	}
+	found := j.derive("e", &program.Select{Distinct: true, From: c.block.From, Where: c.block.Where})
+	j.from = joined(program.LeftJoin, j.from, found, c.join(found))
+	return not(isNull(expose(found, "found", program.Int(1))))
+}
+
+func (j *joiner) scalar(block *program.Select) program.Expr {
+	switch {
+	case len(block.Items) != 1:
+		return j.refuse("a scalar subquery with several columns")
+	case j.isCorrelated(block):
+		block = j.withLimit(block)
+	}
+	if foldsAllRows(block) && block.Limit == nil && !anyContains(values(block.Items), isWindow) {
+		return j.aggregated(block)
+	}
+	c := j.rowsOf(block)
+	c.block.Items = []program.Item{{Value: call(OnlyRow, call("max", c.block.Items[0].Value), call("count"))}}
+	return j.summarise(c)
+}
+
+// aggregated gives the one value of a block that folds all its rows. The aggregates are worked out inside the join,
+// and what is made of them outside, where a missing group can count as no rows.
+func (j *joiner) aggregated(block *program.Select) program.Expr {
+	result := onlyIf(block.Having, block.Items[0].Value)
+	rows := &program.Select{From: block.From, Where: block.Where}
+	var marks []program.Expr
+	result = substitute(result, func(e program.Expr) program.Expr {
+		if !isAggregate(e) {
+			return nil
+		}
+		addItem(rows, "value", e)
+		marks = append(marks, &program.Column{})
+		return marks[len(marks)-1]
+	})
+	c := j.correlate(rows, j.outer)
+	if !c.isEmpty() && anyContains(expressions(c.block), isRowNumber) {
+		return j.refuse("an aggregate over the first rows of a correlated subquery")
+	}
+	c.block.Items = []program.Item{{Value: substitute(result, func(e program.Expr) program.Expr {
+		if i := slices.Index(marks, e); i >= 0 {
+			return c.block.Items[i].Value
+		}
+		return nil
+	})}}
+	return j.value(j.summarise(c))
+}
+
+// summarise joins the aggregates in the block's one column, for each key, and returns that column's value.
+func (j *joiner) summarise(c correlation) program.Expr {
+	groups := &program.Select{From: c.block.From, Where: c.block.Where, GroupBy: c.keys}
+	summary := j.derive("a", groups)
+	on := c.join(summary)
+	columns := map[string]program.Expr{}
+	result := substitute(c.block.Items[0].Value, func(e program.Expr) program.Expr {
+		if !isAggregate(e) {
+			return nil
+		}
+		name, key := e.(*program.Call).Name, program.Format(e)
+		if columns[key] == nil {
+			columns[key] = expose(summary, name+"_value", e)
+		}
+		if name == "count" && on != nil {
+			return call("coalesce", columns[key], program.Int(0))
+		}
+		return columns[key]
+	})
+	switch {
+	case len(columns) == 0:
+	case on == nil:
+		j.from = joined(program.InnerJoin, j.from, summary, nil)
+	default:
+		j.from = joined(program.LeftJoin, j.from, summary, on)
+	}
+	return result
+}
+
+// rowsOf returns a correlation whose block is simple, and has the rows of any block with one column.
+func (j *joiner) rowsOf(block *program.Select) correlation {
+	c := j.correlate(block, j.outer)
+	if isSimple(c.block) {
+		return c
+	}
+	inner := c.block
+	if len(c.keys) > 0 {
+		inner = j.byKeys(inner, c.keys)
+	}
+	rows := j.derive("q", inner)
+	c.block = project(rows, itemNames(inner)[:1])
+	keys := c.keys
+	c.keys = nil
+	for _, key := range keys {
+		c.keys = append(c.keys, expose(rows, "match_key", key))
+	}
+	if len(keys) > 0 && inner.Limit != nil {
+		j.noteOrder(inner.OrderBy, "a subquery")
+		number := expose(rows, "row_no", ranking("row_number", keys, inner.OrderBy))
+		c.block.Where, inner.Limit = program.Apply(program.LessOrEqual, number, inner.Limit), nil
+	}
+	return c
+}
+
+// byKeys makes a block group and number its rows for each key on its own.
+func (j *joiner) byKeys(block *program.Select, keys []program.Expr) *program.Select {
+	var partitioned func(program.Expr) program.Expr
+	partitioned = func(e program.Expr) program.Expr {
+		e = program.MapOperands(e, partitioned)
+		if isWindow(e) {
+			over := e.(*program.Call).Over
+			over.PartitionBy = slices.Concat(keys, over.PartitionBy)
+		}
+		return e
+	}
+	keyed := mapExprs(block, partitioned)
+	if block.Aggregates() {
+		keyed.GroupBy = slices.Concat(keys, keyed.GroupBy)
+	}
+	if anyContains(expressions(block), isRowNumber) || foldsAllRows(block) || block.Distinct && block.Limit != nil {
+		keyed.Where = j.refuse("this form of row limit or analytic function, in a correlated subquery,")
+	}
+	return keyed
+}
+
+// withLimit reads the ways of asking for the first rows of a correlated subquery as FETCH FIRST, and the usual probe,
+// COUNT(*) with a bound on ROWNUM, as the least of the two.
+func (j *joiner) withLimit(block *program.Select) *program.Select {
+	limit, others := j.rowLimit(block.Where)
+	if limit == nil || block.Limit != nil {
+		return block
+	}
+	limited := *block
+	limited.Where = others
+	if foldsAllRows(block) && block.Having == nil && program.Format(block.Items[0].Value) == "count(*)" {
+		limited.Items = []program.Item{{Value: call("least", call("count"), limit)}}
+		return &limited
+	}
+	if !isSimple(&limited) {
+		return block
+	}
+	limited.OrderBy = nil
+	if derived, ok := block.From.(*program.Derived); ok {
+		if inner, ok := derived.Query.(*program.Select); ok && isSimple(inner) {
+			merged := inline(&limited, derived)
+			merged.OrderBy = inner.OrderBy
+			limited = *merged
+		}
+	}
+	limited.Limit = limit
+	return &limited
+}

@@ -1,0 +1,255 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+// function is a row of a function table. docs/functions.md is generated from the rows.
+type function struct {
+	// names are the function's spellings in the vendor's manual, each of which heads a section there.
+	names string
+	// params says how each argument is converted. Those after a mark of optional may be left out, and a last mark of
+	// more repeats the one before it.
+	params []param
+	lower  func(c *call) value
+	// note says what is surprising or limited.
+	note string
+}
+
+// param is the conversion that an argument gets before its function sees it.
+type param uint8
+
+const (
+	// anyArg is not converted, and sameArg takes the call's hint as well.
+	anyArg param = iota
+	sameArg
+	// textArg is never empty, if the dialect is Oracle. looseArg may be, for functions that map empty text to itself.
+	textArg
+	looseArg
+	numberArg
+	intArg
+	dateArg
+	conditionArg
+	// constantArg is a format or an option, which must be known when the load is translated.
+	constantArg
+	// lazyArg is lowered by the function itself.
+	lazyArg
+	optional
+	more
+)
+
+func takes(params ...param) []param { return params }
+
+// param returns the conversion of an argument, and false if the function takes no such argument.
+func (f *function) param(index int) (param, bool) {
+	position := 0
+	for i, p := range f.params {
+		switch {
+		case p == optional:
+			continue
+		case p == more:
+			return f.params[i-1], true
+		case position == index:
+			return p, true
+		}
+		position++
+	}
+	return anyArg, false
+}
+
+func (f *function) accepts(count int) bool {
+	required := slices.IndexFunc(f.params, func(p param) bool { return p == optional || p == more })
+	if required < 0 {
+		required = len(f.params)
+	}
+	_, hasLast := f.param(count - 1)
+	return count >= required && (count == 0 || hasLast)
+}
+
+// functionGroup is a table under its heading in the docs.
+type functionGroup struct {
+	title     string
+	dialect   program.Dialect
+	functions []function
+}
+
+func functionGroups() []functionGroup {
+	return []functionGroup{
+		{"NULL and choices", program.Oracle, oracleChoices()},
+		{"Text", program.Oracle, oracleTextFunctions()},
+		{"Regular expressions", program.Oracle, oracleRegexps()},
+		{"Numbers", program.Oracle, oracleNumbers()},
+		{"Dates", program.Oracle, oracleDates()},
+		{"Conversions", program.Oracle, oracleConversions()},
+		{"Hashes and stand-ins", program.Oracle, oracleHashes()},
+		{"Aggregate and analytic functions", program.Oracle, oracleAggregates()},
+		{"Text", program.DataStage, stageTextFunctions()},
+		{"NULL, numbers and conversions", program.DataStage, stageNumbers()},
+		{"Dates and times", program.DataStage, stageDates()},
+	}
+}
+
+type functionKey struct {
+	dialect program.Dialect
+	name    string
+}
+
+// functions is filled by init, because the tables refer back to it through lowerer.expr.
+var functions = map[functionKey]*function{}
+
+func init() {
+	for _, group := range functionGroups() {
+		for _, f := range group.functions {
+			for name := range strings.FieldsSeq(f.names) {
+				functions[functionKey{group.dialect, strings.ToLower(name)}] = &f
+			}
+		}
+	}
+	functions[functionKey{program.Oracle, onlyRow.names}] = &onlyRow
+}
+
+// call is one use of a function, with its arguments converted.
+type call struct {
+	*lowerer
+	node *program.Call
+	args []value
+	hint program.TypeKind
+}
+
+// arg returns an optional argument.
+func (c *call) arg(index int, otherwise value) value {
+	if index < len(c.args) {
+		return c.args[index]
+	}
+	return otherwise
+}
+
+// option returns an optional constantArg.
+func (c *call) option(index int, otherwise string) string {
+	if index < len(c.args) && c.args[index].text != nil {
+		return *c.args[index].text
+	}
+	return otherwise
+}
+
+func (c *call) hasNull() bool {
+	return slices.ContainsFunc(c.args, func(v value) bool { return v.null })
+}
+
+func (c *call) unsupported(what string) value {
+	return c.refuse("%s with %s cannot be translated", strings.ToUpper(c.node.Name), what)
+}
+
+// direct is a function that a strict Hive template gives exactly.
+func direct(result shape, template string) func(*call) value {
+	return func(c *call) value { return c.strict(result, template, c.args...) }
+}
+
+func (l *lowerer) call(node *program.Call, hint program.TypeKind) value {
+	if template, mapped := l.options.Functions[node.Name]; mapped {
+		return l.mappedCall(node, template)
+	}
+	f, known := functions[functionKey{node.Dialect, node.Name}]
+	if !known {
+		l.report(finding.UnknownFunction, "the function %s has no translation", node.Name)
+		return untranslated(shape{})
+	}
+	c := &call{lowerer: l, node: node, hint: hint}
+	if !f.accepts(len(node.Args)) {
+		return c.unsupported("this number of arguments")
+	}
+	if _, windowed := windowFunctions[node.Name]; node.Over != nil && !windowed {
+		return c.unsupported("OVER")
+	}
+	for i, arg := range node.Args {
+		p, _ := f.param(i)
+		v := c.argument(arg, p)
+		switch {
+		case v.sql == untranslatedText:
+			return untranslated(shape{})
+		case p == constantArg && v.text == nil && !v.null:
+			return c.unsupported("a format, pattern or option that is not a constant")
+		}
+		c.args = append(c.args, v)
+	}
+	return f.lower(c)
+}
+
+func (c *call) argument(e program.Expr, p param) value {
+	switch p {
+	case sameArg:
+		return c.expr(e, c.hint)
+	case textArg, constantArg:
+		return c.clean(c.text(e))
+	case looseArg:
+		return c.text(e)
+	case numberArg:
+		return c.asNumber(c.expr(e, program.NumberType))
+	case intArg:
+		return c.asInt(c.expr(e, program.NumberType))
+	case dateArg:
+		return c.asTime(c.expr(e, program.DateType))
+	case conditionArg:
+		return c.test(e)
+	case lazyArg:
+		return value{}
+	}
+	return c.expr(e, program.UnknownType)
+}
+
+func (c *call) text(e program.Expr) value {
+	v := c.expr(e, program.TextType)
+	if c.node.Dialect == program.DataStage {
+		return c.stageText(v)
+	}
+	text := c.toOracle(c.asText(v))
+	if v.kind == program.CharType {
+		text.kind = program.CharType
+	}
+	return text
+}
+
+// mappedCall writes what the configuration says. The result's type is not known.
+func (l *lowerer) mappedCall(node *program.Call, template string) value {
+	if node.Over != nil || node.Distinct || len(node.Within) > 0 {
+		return l.refuse("the mapping of %s cannot be used with OVER, DISTINCT, KEEP or WITHIN GROUP", node.Name)
+	}
+	if _, _, _, beyond := cutPlaceholder(withoutPlaceholders(template, len(node.Args)), maxMappedArguments); beyond {
+		return l.refuse("the mapping of %s uses more arguments than the %d that the job passes", node.Name, len(node.Args))
+	}
+	l.report(finding.MappedFunction, "%s is written as %s", node.Name, template)
+	l.needHivevarsOf(template)
+	if isFunctionName(template) {
+		template = callOf(template, len(node.Args))
+	} else {
+		template = "(" + template + ")"
+	}
+	args := mapped(l.exprs(node.Args, program.UnknownType), l.exact)
+	if slices.ContainsFunc(args, value.isInterval) {
+		return l.refuse("an interval cannot be passed to %s", node.Name)
+	}
+	v := l.build(shape{}, template, args...)
+	v.readsRow, v.name = true, "the result of "+node.Name
+	return v
+}
+
+const maxMappedArguments = 99
+
+func withoutPlaceholders(template string, count int) string {
+	var rest strings.Builder
+	for found := true; found; {
+		var before string
+		before, _, template, found = cutPlaceholder(template, count)
+		rest.WriteString(before)
+	}
+	return rest.String()
+}
+
+func isFunctionName(text string) bool {
+	return text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_.") == "" &&
+		!numberSyntax.MatchString(text) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(text))
+}

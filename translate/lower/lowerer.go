@@ -1,0 +1,230 @@
+package lower
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"scd2hive/hql"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+// lowerer holds the state of one load's lowering.
+type lowerer struct {
+	options  Options
+	findings []finding.Finding
+	params   []hql.Param
+	checks   []paramCheck
+	// takenForText holds what allFindings reports together.
+	takenForText []guess
+	// place is where findings point, and columns are the target's columns that they are about.
+	place   finding.Place
+	columns []string
+
+	// scope gives the value of a column.
+	scope func(*program.Column) value
+	// groups holds the GROUP BY expressions in force by their spelling: Hive wants them repeated to the letter.
+	groups map[string]value
+	// keyNames are the names of the source's columns, at any depth, that may feed a key.
+	keyNames map[string]bool
+	// conversion is the innermost cast around the expression.
+	conversion program.Cast
+	// conditional counts the enclosing branches that may not be taken.
+	conditional int
+	// These say where the expression stands. mayJoin holds in ON, and in a WHERE that Hive may move there.
+	mayJoin, inFullJoin, inHash, inSlot bool
+}
+
+func (l *lowerer) report(code finding.Code, format string, args ...any) {
+	f := code.At(l.place, fmt.Sprintf(format, args...))
+	f.Columns = l.columns
+	l.findings = append(l.findings, f)
+}
+
+func (l *lowerer) refuse(format string, args ...any) value {
+	l.report(finding.Unsupported, format, args...)
+	return untranslated(shape{})
+}
+
+// untranslatedText keeps a draft from compiling.
+const untranslatedText = "NOT_TRANSLATED()"
+
+func untranslated(result shape) value {
+	return value{sql: untranslatedText, shape: result, readsRow: true}
+}
+
+// describe names a value in a message.
+func (v value) describe() string {
+	if v.name != "" {
+		return v.name
+	}
+	return "a value"
+}
+
+// expr lowers an expression. hint is the kind of result that its context calls for, which decides what an operation
+// on a column of unknown type means.
+func (l *lowerer) expr(e program.Expr, hint program.TypeKind) value {
+	if len(l.groups) > 0 {
+		if v, grouped := l.groups[program.Format(e)]; grouped {
+			return v
+		}
+	}
+	switch e := e.(type) {
+	case *program.Column:
+		return l.scope(e)
+	case *program.Literal:
+		return l.literal(e)
+	case *program.Param:
+		return l.param(e)
+	case *program.Clock:
+		return l.clock(e.Kind)
+	case *program.Operation:
+		return l.operation(e, hint)
+	case *program.Interval:
+		return l.interval(l.expr(e.Amount, program.NumberType), e.Unit)
+	case *program.Call:
+		return l.call(e, hint)
+	case *program.Case:
+		return l.searchedCase(e, hint)
+	case *program.Cast:
+		defer func(outer program.Cast) { l.conversion = outer }(l.conversion)
+		l.conversion = *e
+		return l.cast(l.expr(e.Value, castHint(e.To)), e.To, e.Dialect)
+	case *program.Refused:
+		l.findings = append(l.findings, e.Finding)
+		if e.Finding.Effect() == finding.Blocks {
+			return untranslated(shape{})
+		}
+	}
+	return l.refuse("%s has no counterpart in Hive where it stands", program.Format(e))
+}
+
+// branch lowers what may never be evaluated.
+func (l *lowerer) branch(lower func() value) value {
+	l.conditional++
+	defer func() { l.conditional-- }()
+	return l.settle(lower())
+}
+
+func (l *lowerer) nullOf(result shape) value {
+	v := value{sql: "null", null: true, shape: shape{kind: result.kind, hive: result.hive}}
+	if l.mayJoin {
+		v.sql = "nullif('', '')" // Hive 2.3 refuses the word NULL in what may be a join condition
+	}
+	if result.hive.name != anyName {
+		v.sql = "cast(" + v.sql + " as " + result.hive.String() + ")"
+	}
+	return v
+}
+
+func (l *lowerer) literal(literal *program.Literal) value {
+	switch literal.Kind {
+	case program.NullLiteral:
+		return l.nullOf(shape{})
+	case program.NumberLiteral:
+		return l.numberFromText(literal.Text)
+	case program.TextLiteral:
+		return textConstant(literal.Text)
+	case program.BooleanLiteral:
+		return truthConstant(literal.Text == "true")
+	}
+	moment, ok := parseISO(literal.Text)
+	switch {
+	case !ok:
+		return l.fails(oracleDate, "%q is not a date", literal.Text)
+	case literal.Kind == program.TimestampLiteral:
+		return momentConstant(moment, program.TimestampType)
+	}
+	return momentConstant(moment, program.DateType)
+}
+
+func parseISO(text string) (time.Time, bool) {
+	for _, layout := range []string{"2006-1-2", "2006-1-2 15:4:5"} {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return moment, moment.Year() > 0
+		}
+	}
+	return time.Time{}, false
+}
+
+// maxNumberText keeps a constant's exponent, and so the work of reading it, small.
+const maxNumberText = 100
+
+func (l *lowerer) numberFromText(text string) value {
+	if !numberSyntax.MatchString(text) {
+		return l.fails(anyNumber, "%q is not a number", text)
+	}
+	if size, err := strconv.ParseFloat(text, 64); err != nil || len(text) > maxNumberText || size >= 1e38 || size <= -1e38 {
+		return l.refuse("the number %.40s is too large for a Hive decimal", text)
+	}
+	number, _ := new(big.Rat).SetString(text)
+	return numberConstant(number)
+}
+
+func (l *lowerer) param(p *program.Param) value {
+	if text, known := l.options.Params[p.Name]; known {
+		return l.knownParam(text, p.Type)
+	}
+	v := value{sql: hql.HivevarString(p.Name), shape: oracleText, name: p.Name}
+	kind := hql.TextParam
+	switch {
+	case p.Type.IsNumeric():
+		kind, v.shape = hql.NumberParam, anyNumber
+	case p.Type.Kind == program.DayType:
+		kind, v.shape = hql.TimeParam, calendarDay
+		l.checkUpFront("length("+v.sql+") = 10", p.Name+" is a date, and takes no time of day")
+	case p.Type.IsTemporal():
+		kind, v.shape = hql.TimeParam, shape{kind: p.Type.Kind, hive: hiveTimestamp}
+	case p.Type.Kind == program.UnknownType:
+		v.kind = program.UnknownType
+	}
+	if kind != hql.TextParam {
+		v.sql = "cast(" + v.sql + " as " + v.hive.String() + ")"
+	}
+	l.need(hql.Param{Name: p.Name, Kind: kind})
+	return v
+}
+
+func (l *lowerer) knownParam(text string, t program.Type) value {
+	switch {
+	case text == "":
+		return l.nullOf(shape{kind: t.Kind, hive: defaultType(t)})
+	case t.IsNumeric():
+		return l.asNumber(textConstant(text))
+	case t.IsTemporal():
+		return l.cast(textConstant(text), t, program.Oracle)
+	}
+	return textConstant(text)
+}
+
+// need records a hivevar. Of two uses, the one that asks more of the value wins.
+func (l *lowerer) need(param hql.Param) {
+	if err := hql.CheckTableName(param.Name); err != nil {
+		l.report(finding.HiveName, "a parameter cannot become a hivevar: %v", err)
+	}
+	if param.Name == "run_ts" || param.Name == "first_load" {
+		return
+	}
+	if i := slices.IndexFunc(l.params, func(p hql.Param) bool { return p.Name == param.Name }); i >= 0 {
+		l.params[i].Kind = max(l.params[i].Kind, param.Kind)
+		return
+	}
+	l.params = append(l.params, param)
+}
+
+func (l *lowerer) clock(kind program.TypeKind) value {
+	now := value{sql: hql.RunTime, shape: oracleDate, notNull: true, name: "the time of the run"}
+	return l.cast(now, program.Type{Kind: kind}, program.DataStage)
+}
+
+// needHivevarsOf records the hivevars in Hive text that the user wrote.
+func (l *lowerer) needHivevarsOf(text string) {
+	for _, after := range strings.Split(text, "${hivevar:")[1:] {
+		name, _, _ := strings.Cut(after, "}")
+		l.need(hql.Param{Name: name})
+	}
+}

@@ -1,0 +1,94 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+func oracleConversions() []function {
+	return []function{
+		{"TO_CHAR TO_NCHAR", takes(lazyArg, optional, constantArg, constantArg), toChar, "See the formats below. 0.5 is `.5`."},
+		{"TO_DATE", takes(anyArg, optional, constantArg, constantArg), toDate(program.DateType), "Text that is not a valid date stops the load."},
+		{"TO_TIMESTAMP", takes(anyArg, optional, constantArg, constantArg), toDate(program.TimestampType), ""},
+		{"TO_NUMBER", takes(anyArg, optional, constantArg), toNumber, "Keeps 10 decimals. Text that is not a number stops the load."},
+		{"TO_BINARY_DOUBLE", takes(numberArg), func(c *call) value { return c.convert(c.args[0], floating) }, ""},
+		{"TO_CLOB", takes(looseArg), func(c *call) value { return c.args[0].as(program.TextType) }, ""},
+	}
+}
+
+// speaksEnglish reports whether a third argument, if any, asks for what is done anyway.
+func (c *call) speaksEnglish() bool {
+	setting := strings.ToUpper(strings.NewReplacer(" ", "", "'", "").Replace(c.option(2, "")))
+	return slices.Contains([]string{"", "NLS_DATE_LANGUAGE=AMERICAN", "NLS_DATE_LANGUAGE=ENGLISH", "NLS_NUMERIC_CHARACTERS=.,"}, setting)
+}
+
+func toChar(c *call) value {
+	if len(c.args) == 1 {
+		v := c.expr(c.node.Args[0], program.UnknownType)
+		return c.toOracle(c.spelled(v))
+	}
+	format := c.option(1, "")
+	mask, notForNumbers := parseNumberMask(format)
+	hint := program.NumberType
+	if notForNumbers != nil {
+		hint = program.DateType
+	}
+	switch v := c.expr(c.node.Args[0], hint); {
+	case !c.speaksEnglish():
+		return c.unsupported("the setting " + c.option(2, ""))
+	case v.null || c.args[1].null:
+		return c.nullOf(filledText)
+	case v.legacy().IsTemporal(), notForNumbers != nil && !v.legacy().IsNumeric():
+		return c.formatOracleDate(c.asTime(v), format)
+	case notForNumbers != nil:
+		return c.unsupported(notForNumbers.Error())
+	default:
+		return c.formatNumber(c.asNumber(v), mask)
+	}
+}
+
+func toDate(kind program.TypeKind) func(*call) value {
+	return func(c *call) value {
+		switch v := c.args[0]; {
+		case !c.speaksEnglish():
+			return c.unsupported("the setting " + c.option(2, ""))
+		case v.null || len(c.args) > 1 && c.args[1].null:
+			return c.nullOf(shape{kind: kind, hive: hiveTimestamp})
+		case v.legacy().IsTemporal():
+			return c.dateAgain(v, kind)
+		case len(c.args) > 1:
+			return c.parseOracleDate(v, c.option(1, ""), kind)
+		case v.isUnknown() && v.readsRow:
+			return c.dateAgain(c.asTime(v), kind)
+		default:
+			return c.toTime(c.asTime(v), program.Type{Kind: kind})
+		}
+	}
+}
+
+// dateAgain is TO_DATE of what is a date already. Oracle turns it into text by the session's format, and reads that.
+func (c *call) dateAgain(date value, kind program.TypeKind) value {
+	mask, _ := oracleMask(c.option(1, ""))
+	if mask.has(timeFields...) || kind == program.TimestampType && date.kind == kind {
+		c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be kept",
+			strings.ToUpper(c.node.Name))
+		return c.toTime(date, program.Type{Kind: kind})
+	}
+	c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be dropped",
+		strings.ToUpper(c.node.Name))
+	return c.toTime(c.asDay(date), program.Type{Kind: kind})
+}
+
+func toNumber(c *call) value {
+	if len(c.args) == 1 || c.args[0].legacy().IsNumeric() {
+		return c.asNumber(c.args[0])
+	}
+	mask, err := parseNumberMask(c.option(1, ""))
+	if err != nil {
+		return c.unsupported(err.Error())
+	}
+	return c.parseNumber(c.asText(c.args[0]), mask)
+}

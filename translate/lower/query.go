@@ -1,0 +1,368 @@
+package lower
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/hql"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/lower/flatten"
+	"scd2hive/translate/program"
+)
+
+// hints gives the kind of value that is expected of some of a query's columns.
+type hints map[string]program.TypeKind
+
+// block is a lowered SELECT whose columns can still be converted.
+type block struct {
+	distinct bool
+	names    []string
+	columns  []value
+	// rest is the text from FROM on.
+	rest string
+}
+
+// queryWriter lowers one flattened query.
+type queryWriter struct {
+	*lowerer
+	// columnNames are all those in the query. Hive mistakes an alias that equals one.
+	columnNames map[string]bool
+}
+
+// query lowers the wanted columns of a query to one block.
+func (l *lowerer) query(query *program.Select, wanted []string, expected hints) block {
+	flat, findings := flatten.Query(query, wanted, l.place)
+	if l.findings = append(l.findings, findings...); flat == nil {
+		return block{names: wanted, columns: slices.Repeat([]value{untranslated(shape{})}, len(wanted))}
+	}
+	w := queryWriter{lowerer: l, columnNames: map[string]bool{}}
+	visitor := program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok {
+			w.columnNames[column.Name] = true
+		}
+	}}
+	visitor.Query(flat)
+	for _, name := range wanted {
+		w.columnNames[name] = true
+	}
+	return w.block(flat.(*program.Select), expected)
+}
+
+// relation is a table or derived query in scope.
+type relation struct {
+	alias, text string
+	// A table has a name, and a derived query columns.
+	table   program.TableName
+	columns map[string]value
+}
+
+func (w queryWriter) block(s *program.Select, expected hints) block {
+	relations := map[string]*relation{}
+	w.bring(s.From, relations, passedDown(s, expected))
+	w.scope = func(column *program.Column) value { return w.column(relations[column.Table], column) }
+	var clauses []string
+	switch {
+	case s.From != nil:
+		w.mayJoin = len(relations) > 1
+		clauses = w.from(s.From, relations)
+	case s.Where != nil || s.Aggregates() || s.Distinct || slices.ContainsFunc(s.Items, hasWindow):
+		clauses = []string{"from (select 1 as `one`) " + w.alias("dual", relations)}
+	}
+	if s.Where != nil {
+		clauses = append(clauses, w.conjuncts("where ", s.Where))
+	}
+	if w.mayJoin = false; len(s.GroupBy) > 0 {
+		clauses = append(clauses, w.groupBy(s.GroupBy))
+		defer func() { w.groups = nil }()
+	}
+	if s.Having != nil {
+		clauses = append(clauses, w.conjuncts("having ", s.Having))
+	}
+	b := block{distinct: s.Distinct, rest: strings.Join(clauses, "\n")}
+	for _, item := range s.Items {
+		v := w.expr(item.Value, expected[item.Name])
+		if s.Distinct {
+			v = w.exact(v)
+		}
+		b.names, b.columns = append(b.names, item.Name), append(b.columns, v)
+	}
+	return b
+}
+
+func hasWindow(item program.Item) bool {
+	return program.Contains(item.Value, func(e program.Expr) bool {
+		c, ok := e.(*program.Call)
+		return ok && c.Over != nil
+	})
+}
+
+// passedDown gives what is expected of the relations' columns that a block merely hands on, by alias.
+func passedDown(s *program.Select, expected hints) map[string]hints {
+	below := map[string]hints{}
+	for _, item := range s.Items {
+		if column, ok := item.Value.(*program.Column); ok {
+			if below[column.Table] == nil {
+				below[column.Table] = hints{}
+			}
+			below[column.Table][column.Name] = expected[item.Name]
+		}
+	}
+	return below
+}
+
+// bring lowers the tables and derived queries of a FROM clause.
+func (w queryWriter) bring(from program.Relation, relations map[string]*relation, expected map[string]hints) {
+	switch r := from.(type) {
+	case *program.Join:
+		w.bring(r.Left, relations, expected)
+		w.bring(r.Right, relations, expected)
+	case *program.Scan:
+		relations[r.Alias] = &relation{alias: w.alias(r.Alias, relations), text: w.table(r.Table), table: r.Table}
+	case *program.Derived:
+		derived := &relation{alias: w.alias(r.Alias, relations), columns: map[string]value{}}
+		blocks := w.branches(r.Query, expected[r.Alias])
+		var texts []string
+		for _, b := range blocks {
+			texts = append(texts, w.layOut(b))
+		}
+		derived.text = "(\n" + indented(strings.Join(texts, "\nunion all\n")) + "\n)"
+		for i, name := range safeNames(blocks[0].names) {
+			derived.columns[blocks[0].names[i]] = w.readBack(blocks, i, derived.alias+"."+hql.Identifier(name))
+		}
+		relations[r.Alias] = derived
+	}
+}
+
+// readBack is a column of finished blocks as their reader sees it. An outer join may have made it NULL.
+func (l *lowerer) readBack(blocks []block, index int, sql string) value {
+	first := blocks[0].columns[index]
+	if !slices.ContainsFunc(blocks, func(b block) bool { return !b.columns[index].null }) {
+		return l.nullOf(first.shape)
+	}
+	name := first.name
+	if name == "" {
+		name = blocks[0].names[index]
+	}
+	return value{sql: sql, shape: first.shape, readsRow: true, name: name}
+}
+
+// branches lowers the blocks of a UNION ALL, and casts each column to one type: Hive's own choice may lose digits.
+func (w queryWriter) branches(query program.Query, expected hints) []block {
+	var blocks []block
+	for _, branch := range flatten.Branches(query) {
+		blocks = append(blocks, w.block(branch.(*program.Select), expected))
+	}
+	if len(blocks) == 1 {
+		return blocks
+	}
+	for i, name := range blocks[0].names {
+		var column []value
+		for _, b := range blocks {
+			column = append(column, w.assume(b.columns[i], expected[name]))
+		}
+		unified, common := w.unify(column)
+		common.kind = commonKind(column, common.kind)
+		for j, v := range unified {
+			v = w.settle(w.retype(v, common.hive))
+			v.shape = common
+			blocks[j].columns[i] = v
+		}
+	}
+	return blocks
+}
+
+// assume converts a value of unknown type to the kind that its context calls for.
+func (l *lowerer) assume(v value, kind program.TypeKind) value {
+	switch t := (program.Type{Kind: kind}); {
+	case !v.isUnknown():
+		return v
+	case t.IsText():
+		return l.asText(v)
+	case t.IsNumeric():
+		return l.asNumber(v)
+	case t.IsTemporal():
+		return l.asTime(v)
+	}
+	return v
+}
+
+func (w queryWriter) alias(flat string, relations map[string]*relation) string {
+	base := flatten.Spelling(flat)
+	if hql.CheckTableName(base) != nil || base[0] < 'a' {
+		base = "t"
+	}
+	for n := 1; ; n++ {
+		name := base
+		if n > 1 {
+			name += strconv.Itoa(n)
+		}
+		// No reserved word is one letter or ends in a digit.
+		quoted := name
+		if last := name[len(name)-1]; len(name) > 1 && (last < '0' || last > '9') {
+			quoted = hql.Identifier(name)
+		}
+		taken := w.columnNames[name]
+		for _, r := range relations {
+			taken = taken || r.alias == quoted
+		}
+		if !taken {
+			return quoted
+		}
+	}
+}
+
+func (l *lowerer) hiveTable(name program.TableName) hql.Table {
+	table := l.options.HiveTable(name)
+	if table.DatabaseVar != "" {
+		l.need(hql.Param{Name: table.DatabaseVar, Kind: hql.NameParam})
+	}
+	err := hql.CheckTableName(table.Name)
+	if err == nil && table.Database != "" {
+		err = hql.CheckTableName(table.Database)
+	}
+	if err != nil {
+		l.report(finding.HiveName, "the table %s needs another name: %v", name, err)
+	}
+	return table
+}
+
+func (l *lowerer) table(name program.TableName) string {
+	table := l.hiveTable(name).String()
+	if l.options.Filter == nil || l.options.Filter(name) == "" {
+		return table
+	}
+	filter := strings.TrimSpace(l.options.Filter(name))
+	l.needHivevarsOf(filter)
+	return "(select * from " + table + " where " + filter + ")"
+}
+
+func (w queryWriter) column(r *relation, column *program.Column) value {
+	if r == nil {
+		return w.refuse("the column %s belongs to no table that Hive can see there", column.Name)
+	}
+	if r.columns == nil {
+		return w.tableColumn(r, column)
+	}
+	v, ok := r.columns[column.Name]
+	switch {
+	case !ok:
+		return w.refuse("the query %s has no column %s", r.alias, column.Name)
+	case v.null:
+		return w.nullOf(v.shape)
+	}
+	return w.assume(v, column.Type.Kind)
+}
+
+// tableColumn reads a source table, which may hold dates as text or as days, and empty text for NULL.
+func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
+	if err := hql.CheckColumnName(column.Name); err != nil {
+		w.report(finding.HiveName, "%s cannot be read: %v", r.table, err)
+	}
+	v := value{sql: r.alias + "." + hql.Identifier(column.Name), readsRow: true, name: column.Name}
+	t := column.Type
+	if t.Kind == program.UnknownType {
+		return v
+	}
+	held := storedShape(t, w.options.hiveType(t))
+	if held.hive.isText() {
+		held.empty = emptyIsNull
+		if w.options.IsFile != nil && w.options.IsFile(r.table) {
+			held.empty = emptyIsText
+		}
+		held.unpadded = t.Kind == program.CharType && t.Precision > 1
+	}
+	if held.hive.isTemporal() && w.keyNames[column.Name] {
+		return w.convert(w.asTime(v), held) // checked, since text in another format would give NULL
+	}
+	// Text that no DDL declares may be a number in Hive, and a test for empty text would turn that into NULL.
+	guessed := t.Kind == program.TextType && t.Precision == 0 || t.IsText() && w.options.IsAssumed != nil && w.options.IsAssumed(r.table)
+	if !held.hive.isTemporal() && !guessed {
+		v.hive = held.hive
+	}
+	return w.fromStorage(w.convert(v, held), t)
+}
+
+// fromStorage undoes a configured type that is of another family than the legacy one.
+func (l *lowerer) fromStorage(v value, t program.Type) value {
+	switch {
+	case t.IsTemporal() && !v.hive.isTemporal():
+		v.empty = neverEmpty
+		return l.convert(v, storedShape(t, defaultType(t)))
+	case t.IsNumeric() && !v.hive.isNumber():
+		return l.convert(v, storedShape(t, defaultType(t)))
+	case v.hive.isTemporal() && !t.IsTemporal():
+		return v.as(program.DateType)
+	case v.hive.isText() && v.hive != hiveString:
+		return l.retype(v, hiveString)
+	}
+	return v
+}
+
+var joinWords = [...]string{program.InnerJoin: "join ", program.LeftJoin: "left join ", program.RightJoin: "right join ", program.FullJoin: "full join "}
+
+func (w queryWriter) from(from program.Relation, relations map[string]*relation) []string {
+	leaf := func(from program.Relation) string {
+		if scan, ok := from.(*program.Scan); ok {
+			return relations[scan.Alias].text + " " + relations[scan.Alias].alias
+		}
+		derived := relations[from.(*program.Derived).Alias]
+		return derived.text + " " + derived.alias
+	}
+	join, ok := from.(*program.Join)
+	if !ok {
+		return []string{"from " + leaf(from)}
+	}
+	lines := w.from(join.Left, relations)
+	if join.On == nil && join.Kind == program.InnerJoin {
+		return append(lines, "cross join "+leaf(join.Right))
+	}
+	w.inFullJoin = join.Kind == program.FullJoin
+	defer func() { w.inFullJoin = false }()
+	return append(lines, joinWords[join.Kind]+leaf(join.Right), w.conjuncts("  on ", join.On))
+}
+
+// conjuncts writes a condition with each of its parts on a line.
+func (l *lowerer) conjuncts(keyword string, condition program.Expr) string {
+	var parts []value
+	for _, conjunct := range program.Conjuncts(condition) {
+		switch v := l.test(conjunct); {
+		case v.sql == "false" || v.null:
+			parts = append(parts, word("1 = 0"))
+		case l.mayJoin && upsetsOptimizer(v):
+			parts = append(parts, l.build(truth, "coalesce({1}) <=> true", v).binding(comparison))
+		case v.sql != "true":
+			parts = append(parts, v)
+		}
+	}
+	switch len(parts) {
+	case 0:
+		return keyword + "1 = 1"
+	case 1:
+		return keyword + parts[0].sql
+	}
+	var texts []string
+	for _, part := range parts {
+		texts = append(texts, part.within(conjunction))
+	}
+	return keyword + strings.Join(texts, "\n"+strings.Repeat(" ", len(keyword)-len("and "))+"and ")
+}
+
+func (l *lowerer) groupBy(keys []program.Expr) string {
+	groups := map[string]value{}
+	var texts []string
+	for _, key := range keys {
+		v := l.typed(l.expr(key, program.UnknownType))
+		if v.isConstant() {
+			v = textConstant("all") // a number would be read as a position
+		} else {
+			v.inputs = nil
+			groups[program.Format(key)] = v
+		}
+		if !slices.Contains(texts, v.sql) {
+			texts = append(texts, v.sql)
+		}
+	}
+	l.groups = groups
+	return "group by " + strings.Join(texts, ",\n         ")
+}

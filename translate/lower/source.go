@@ -1,0 +1,143 @@
+package lower
+
+import (
+	"cmp"
+	"slices"
+
+	"scd2hive/hql"
+	"scd2hive/translate/bind"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/mapping"
+)
+
+// sourceQuery lowers the source's columns that are read. A column of unknown type is taken to have that of the
+// target column that it fills.
+func (l *loader) sourceQuery() hql.Query {
+	if l.m.Source == nil {
+		return hql.Query{}
+	}
+	wanted := slices.Clone(l.options.SourceColumns)
+	visitor := program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok && column.Table == mapping.New {
+			wanted = append(wanted, column.Name)
+		}
+	}}
+	for _, e := range slots(l.m) {
+		visitor.Expr(e)
+	}
+	l.keyNames = keyNames(l.m)
+	fills, expected := l.filledColumns(), hints{}
+	for name, column := range fills {
+		expected[name] = column.legacy.Kind
+	}
+	b := l.query(l.m.Source, slices.Compact(slices.Sorted(slices.Values(wanted))), expected)
+	names, types := safeNames(b.names), itemTypes(l.m.Source)
+	for i, name := range b.names {
+		v := b.columns[i]
+		if column, ok := fills[name]; ok && (v.isUnknown() || types[name] == column.legacy && column.hive != defaultType(column.legacy)) {
+			b.columns[i] = l.settle(l.retype(l.store(v, column.legacy, column.hive), column.hive))
+			l.source[name] = l.stored(newMark, names[i], column)
+			continue
+		}
+		b.columns[i] = l.typed(v)
+		l.source[name] = l.readBack([]block{b}, i, reference(newMark, names[i]))
+	}
+	return hql.Query{Text: l.layOut(b), Columns: names}
+}
+
+// keyNames follows the keys down through the source's blocks by name alone, which errs on the side of too many.
+func keyNames(m *mapping.Mapping) map[string]bool {
+	names, seen := map[string]bool{}, map[program.Query]bool{}
+	note := program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok {
+			names[column.Name] = true
+		}
+	}}
+	for _, key := range m.Keys {
+		note.Expr(key.Source)
+	}
+	var follow func(program.Relation)
+	follow = func(from program.Relation) {
+		if join, ok := from.(*program.Join); ok {
+			follow(join.Left)
+			follow(join.Right)
+		}
+		derived, ok := from.(*program.Derived)
+		if !ok || seen[derived.Query] {
+			return
+		}
+		seen[derived.Query] = true
+		switch q := derived.Query.(type) {
+		case *program.SetOp:
+			left, right := program.Items(q.Left), program.Items(q.Right)
+			for i := range min(len(left), len(right)) {
+				names[right[i].Name] = names[right[i].Name] || names[left[i].Name]
+			}
+			follow(&program.Derived{Query: q.Left})
+			follow(&program.Derived{Query: q.Right})
+		case *program.Select:
+			for _, item := range q.Items {
+				if names[item.Name] && withinLimit([]program.Expr{item.Value}) {
+					note.Expr(item.Value)
+				}
+			}
+			follow(q.From)
+		}
+	}
+	follow(&program.Derived{Query: m.Source})
+	return names
+}
+
+func itemTypes(query *program.Select) map[string]program.Type {
+	types := map[string]program.Type{}
+	for i, t := range bind.ColumnTypes(query) {
+		types[query.Items[i].Name] = t
+	}
+	return types
+}
+
+// filledColumns gives, for each source column that is stored as it is, the target column that gets it; if several
+// do, they must be of one type.
+func (l *loader) filledColumns() map[string]targetColumn {
+	fills, torn := map[string]targetColumn{}, map[string]bool{}
+	for _, assignment := range assignments(l.m) {
+		column, ok := assignment.Value.(*program.Column)
+		if !ok || column.Table != mapping.New {
+			continue
+		}
+		target := l.target[assignment.Column]
+		if other, seen := fills[column.Name]; seen && other.legacy != target.legacy {
+			torn[column.Name] = true
+		}
+		fills[column.Name] = targetColumn{legacy: target.legacy, hive: target.hive}
+	}
+	for name := range torn {
+		delete(fills, name)
+	}
+	return fills
+}
+
+// keyList converts the listed keys as the source's are, so that they meet the same Target.
+func (l *loader) keyList(query *program.Select) *hql.Query {
+	if len(query.Items) != len(l.m.Keys) {
+		l.refuse("the list of keys has %d columns, and the load %d keys", len(query.Items), len(l.m.Keys))
+		return nil
+	}
+	var names []string
+	var stored, matched []value
+	for i, key := range l.m.Keys {
+		_, target := l.keyPair(key)
+		names, matched = append(names, query.Items[i].Name), append(matched, target)
+		stored = append(stored, l.expr(key.Target, program.UnknownType))
+	}
+	l.inSlot = false
+	b := l.query(query, names, nil)
+	for i := range min(len(b.columns), len(names)) {
+		listed, _ := l.comparable(l.assume(b.columns[i], cmp.Or(stored[i].kind, program.TextType)), stored[i], false)
+		if listed.hive.isNumber() {
+			listed = l.toNumber(listed, program.Type{}, matched[i].hive)
+		}
+		b.columns[i] = l.retype(listed, matched[i].hive)
+	}
+	return &hql.Query{Text: l.layOut(b), Columns: safeNames(b.names)}
+}

@@ -1,0 +1,163 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"scd2hive/hql"
+	"scd2hive/translate/config"
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/lower"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2"
+	"scd2hive/translate/scd2/mapping"
+)
+
+// hiveNames knows which Hive tables the loads read and write.
+type hiveNames struct {
+	config config.Config
+	// read holds the source tables, by their configured names.
+	read map[hql.Table]bool
+
+	mutex sync.RWMutex
+	// written holds each load's target first.
+	written map[program.TableName][]hql.Table
+	writers map[hql.Table][]string
+}
+
+func newHiveNames(c config.Config, loads []*scd2.Load) *hiveNames {
+	n := &hiveNames{config: c, read: map[hql.Table]bool{}, written: map[program.TableName][]hql.Table{}, writers: map[hql.Table][]string{}}
+	for _, load := range loads {
+		for _, table := range tablesRead(load.Mapping) {
+			n.read[c.Source(table).Table] = true
+		}
+	}
+	return n
+}
+
+// tablesRead returns what a mapping, which may be nil, reads apart from its target.
+func tablesRead(m *mapping.Mapping) []program.TableName {
+	if m == nil || m.Source == nil {
+		return nil
+	}
+	var tables []program.TableName
+	visitor := program.Visitor{OnScan: func(scan *program.Scan) {
+		if scan.Table != m.Target {
+			tables = append(tables, scan.Table)
+		}
+	}}
+	visitor.Query(m.Source)
+	if m.Deletes.KeyList != nil {
+		visitor.Query(m.Deletes.KeyList)
+	}
+	slices.SortFunc(tables, compareNames)
+	return slices.Compact(tables)
+}
+
+// template returns a load's Hive table and the options of its scripts.
+func (n *hiveNames) template(target program.TableName, choices decisions.Choices) (hql.Table, hql.Options) {
+	c := n.configUnder(choices)
+	table := c.Target(target)
+	if choices.HiveTable != "" {
+		table = c.Resolve(choices.HiveTable.Table())
+	}
+	options := c.Options(table, choices.Policy)
+	// Jobs often read a staging table that is named as our tmp table would be.
+	for _, ours := range []*hql.Table{&options.Tmp, &options.Previous} {
+		for n.read[*ours] {
+			ours.Name += "_hive"
+		}
+	}
+	if choices.TmpTable != "" {
+		options.Tmp = c.Resolve(choices.TmpTable.Table())
+	}
+	return table, options
+}
+
+// configUnder returns the configuration with a load's own parameter values.
+func (n *hiveNames) configUnder(choices decisions.Choices) config.Config {
+	c := n.config
+	if len(choices.Parameters) > 0 {
+		c.Parameters = map[string]string{}
+		maps.Copy(c.Parameters, n.config.Parameters)
+		maps.Copy(c.Parameters, choices.Parameters)
+	}
+	return c
+}
+
+func (n *hiveNames) set(o *origin, choices decisions.Choices) {
+	target := o.usual.Target
+	tables := writtenTables(n.template(target, choices))
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for _, table := range n.written[target] {
+		n.writers[table] = slices.DeleteFunc(n.writers[table], func(id string) bool { return id == o.id })
+	}
+	n.written[target] = tables
+	for _, table := range tables {
+		n.writers[table] = append(n.writers[table], o.id)
+	}
+}
+
+// target returns the Hive name of a table that a load writes.
+func (n *hiveNames) target(name program.TableName) (hql.Table, bool) {
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	if tables, ok := n.written[name]; ok {
+		return tables[0], true
+	}
+	return hql.Table{}, false
+}
+
+// rival returns another load that writes a Hive table.
+func (n *hiveNames) rival(table hql.Table, id string) (string, bool) {
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	i := slices.IndexFunc(n.writers[table], func(other string) bool { return other != id })
+	if i < 0 {
+		return "", false
+	}
+	return n.writers[table][i], true
+}
+
+func writtenTables(target hql.Table, options hql.Options) []hql.Table {
+	if options.KeepPrevious {
+		return []hql.Table{target, options.Tmp, options.Previous}
+	}
+	return []hql.Table{target, options.Tmp}
+}
+
+func (l *Load) hiveTables() []hql.Table { return writtenTables(l.HiveTable, l.Options) }
+
+func (l *Load) lowering() lower.Options {
+	s := l.origin.shared
+	c := s.names.configUnder(l.file.Choices)
+	var kept []string
+	if l.Options.KeepLatestBy != "" {
+		kept = []string{l.Options.KeepLatestBy}
+	}
+	return lower.Options{
+		SourceColumns: kept, Params: c.Parameters, Types: c.Types, Functions: c.Functions,
+		Table: func(name program.TableName) hql.Table {
+			if name == l.Target {
+				return l.HiveTable
+			}
+			if chosen, ok := l.file.Sources[name.String()]; ok {
+				return c.Resolve(chosen.Table())
+			}
+			if table, isTarget := s.names.target(name); isTarget {
+				return table
+			}
+			return c.Source(name).Table
+		},
+		Filter: func(name program.TableName) string {
+			if _, isTarget := s.names.target(name); isTarget {
+				return ""
+			}
+			return c.Source(name).Filter
+		},
+		IsFile:    func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
+		IsAssumed: func(name program.TableName) bool { return s.tables[name] == nil || s.tables[name].Inferred },
+	}
+}

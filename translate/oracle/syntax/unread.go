@@ -1,0 +1,260 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle/lex"
+	"scd2hive/translate/oracle/query"
+	"scd2hive/translate/program"
+)
+
+func note(code finding.Code, line int, message string) finding.Finding {
+	return code.At(finding.Place{Line: line}, message)
+}
+
+// secretAt returns where the first word ends that a credential may follow, or -1.
+func secretAt(lower string) int {
+	first := loginAt(lower)
+	for _, word := range [...]string{"identified", "password", "passwd", "pwd", "sqlplus", "sqlldr", "impdp", "expdp", "userid=", "jdbc:", "密码"} {
+		if at := strings.Index(lower, word); at >= 0 && (first < 0 || at+len(word) < first) {
+			first = at + len(word)
+		}
+	}
+	return first
+}
+
+// loginAt returns where the password starts in user/password@database or in CONNECT user/password, or -1.
+func loginAt(lower string) int {
+	for from := 0; ; {
+		slash := strings.IndexByte(lower[from:], '/')
+		if slash < 0 {
+			return -1
+		}
+		before := lower[from : from+slash]
+		from += slash + 1
+		user := strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })
+		end := strings.IndexAny(lower[from:], "@/ \t\n")
+		if end > 0 && lower[from+end] == '@' || strings.HasSuffix(user, "connect ") || strings.HasSuffix(user, "conn ") {
+			return from
+		}
+	}
+}
+
+// excerpt makes text fit to show: it stops where a credential may begin.
+func excerpt(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	if at := secretAt(string(lower)); at >= 0 {
+		text = strings.TrimSpace(text[:at]) + " …"
+	}
+	return lex.Spell(text)
+}
+
+func (p *parser) source(tokens []lex.Token) Source {
+	if len(tokens) == 0 {
+		return Source{}
+	}
+	text, _ := p.lexer.Source(tokens[0].Start, tokens[len(tokens)-1].Stop)
+	if p.hasSecrets || p.lexer.Marked {
+		text = excerpt(text)
+	}
+	return Source{Line: int(tokens[0].Line), Text: strings.ReplaceAll(text, "\r\n", "\n")}
+}
+
+// Words returns the distinct names in a text, in lower case and in order.
+func Words(text string) []string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_$#", r)
+	})
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// mentions returns the names in tokens, also those within text literals.
+func mentions(tokens []lex.Token) []string {
+	var names []string
+	for _, token := range tokens {
+		if token.IsName() {
+			names = append(names, token.Text)
+		} else if token.Kind == lex.String {
+			names = append(names, Words(token.Text)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func failure(err *lex.Error, fallbackLine int) finding.Finding {
+	line := max(int(err.Line), fallbackLine)
+	switch err.Cause {
+	case lex.Unsupported:
+		return note(finding.Unsupported, line, err.Message)
+	case lex.PastLimit:
+		return note(finding.LimitExceeded, line, err.Message)
+	default:
+		return note(finding.UnparsedStatement, line, "the statement does not parse: "+err.Message)
+	}
+}
+
+// attempt parses a statement, or says what the statement may have done.
+func (p *parser) attempt(tokens []lex.Token, parse func(*lex.Reader) Statement) Statement {
+	var statement Statement
+	in, depth := lex.NewReader(tokens), p.depth
+	err := lex.Catch(func() {
+		statement = parse(in)
+		in.ExpectEnd()
+	})
+	if p.depth = depth; err != nil {
+		return p.unread(tokens, err)
+	}
+	source := statement.Origin()
+	notes := source.Notes
+	*source = p.source(tokens)
+	source.Notes = notes
+	return statement
+}
+
+func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
+	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Assigns: assigned(tokens)}
+	why := failure(err, unread.Line)
+	writes, creates := countWrites(tokens), tokens[0].Is("create")
+	has := func(word string) bool { return hasWord(tokens, word) }
+	unread.Updates = mayUpdate(tokens)
+	switch target := soleTarget(tokens); {
+	case writes == 0 && tokens[0].IsAny("select", "with", "(") && !has("into"), writes == 0 && creates && has("view"):
+		why.Code, unread.Mentions = finding.StatementSkipped, nil
+		if creates {
+			unread.View = viewName(tokens)
+		}
+	case tokens[0].IsAny("select", "fetch") && writes == 0:
+		unread.Mentions = nil
+	case target != "" && (tokens[0].Is("alter") && err.Cause == lex.Malformed || creates && !has("select")):
+		why.Code, unread.Mentions = finding.UnparsedDefinition, []string{target}
+	case target != "" && writes <= 1:
+		unread.Mentions = []string{target}
+	case writes == 0 && !creates && harmlessVerbs[tokens[0].Text] == "" && !tokens[0].IsAny("alter", "drop", "rename", "flashback"):
+		unread.WritesUnknown = true
+	}
+	if tokens[len(tokens)-1].IsEndless() {
+		why, unread.WritesUnknown = failure(err, unread.Line), true
+	}
+	unread.Notes = []finding.Finding{why}
+	return unread
+}
+
+func hasWord(tokens []lex.Token, word string) bool {
+	return slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is(word) })
+}
+
+// mayUpdate reports whether tokens that do not parse hold an UPDATE, or a MERGE that has one.
+func mayUpdate(tokens []lex.Token) bool {
+	return hasWord(tokens, "update") && hasWord(tokens, "set") && countWrites(tokens) > 0
+}
+
+// viewName returns the bare name that CREATE VIEW gives, if it can be read.
+func viewName(tokens []lex.Token) string {
+	in, name := lex.NewReader(tokens), ""
+	if in.Until("view"); lex.Catch(func() { in.Expect("view"); name = tableName(in).Name }) != nil {
+		return ""
+	}
+	return name
+}
+
+// countWrites counts the statements that write, in case a missing semicolon has run two together.
+func countWrites(tokens []lex.Token) int {
+	count := 0
+	for i, token := range tokens {
+		continues := i > 0 && (tokens[i-1].IsAny("then", "for", "on") && !tokens[0].IsAny("begin", "declare") ||
+			i+1 < len(tokens) && tokens[i+1].Is("where"))
+		if token.IsAny(writeVerbs...) && !continues || token.Kind == lex.String && hidesWrite(token.Text) {
+			count++
+		}
+	}
+	return count
+}
+
+// soleTarget returns the bare name of the one table that a statement's opening words say it changes.
+func soleTarget(tokens []lex.Token) string {
+	in := lex.NewReader(tokens)
+	if slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.IsAny("exchange", "rename") }) {
+		return ""
+	}
+	opens := in.Accept("insert", "into") || in.Accept("merge", "into") || in.Accept("update") || in.Accept("delete", "from") ||
+		in.Accept("delete") || in.Accept("create", "table") || in.Accept("alter", "table") ||
+		in.Accept("create", "global", "temporary", "table")
+	if !opens || !in.Peek().IsName() {
+		return ""
+	}
+	if path := in.Path(); in.Peek().Kind != lex.Invalid && !in.Sees(".") {
+		return path[len(path)-1]
+	}
+	return ""
+}
+
+// assigned returns the names that a statement may set: those after INTO or before :=, or any of a call.
+func assigned(tokens []lex.Token) []string {
+	var names []string
+	collecting := !tokens[0].IsAny("select", "with", "insert", "update", "delete", "merge")
+	for i, token := range tokens {
+		switch {
+		case token.Is("into"):
+			collecting = i > 1
+		case token.IsAny("from", ":="):
+			collecting = false
+		case collecting && token.IsName():
+			names = append(names, token.Text)
+		}
+	}
+	return names
+}
+
+// expr parses an expression of PL/SQL. One that does not parse matters only where its value is needed.
+func (p *parser) expr(tokens []lex.Token) program.Expr {
+	var e program.Expr
+	if err := lex.Catch(func() { e = query.Expr(tokens) }); err != nil {
+		return &program.Refused{Finding: failure(err, 0)}
+	}
+	return e
+}
+
+func (p *parser) cursorQuery(tokens []lex.Token) program.Query {
+	var q program.Query
+	if err := lex.Catch(func() { q = query.Select(tokens) }); err != nil {
+		return &UnreadQuery{Finding: p.failureIn(tokens, err)}
+	}
+	return q
+}
+
+func (p *parser) failureIn(tokens []lex.Token, err *lex.Error) finding.Finding {
+	source := p.source(tokens)
+	why := failure(err, source.Line)
+	why.Excerpt = source.Text
+	return why
+}
+
+// Query parses a text that is one query. It returns an *UnreadQuery if it is not.
+func Query(text string, options lex.Options) program.Query {
+	p := newParser(text, options)
+	return p.cursorQuery(p.fragment())
+}
+
+// Expr parses a text that is one expression. It returns a *program.Refused if it is not.
+func Expr(text string, options lex.Options) program.Expr {
+	p := newParser(text, options)
+	return p.expr(p.fragment())
+}
+
+func (p *parser) fragment() []lex.Token {
+	tokens := p.lexer.All()
+	for len(tokens) > 0 && (tokens[len(tokens)-1].Is(";") || tokens[len(tokens)-1].Kind == lex.Separator) {
+		tokens = tokens[:len(tokens)-1]
+	}
+	return tokens
+}

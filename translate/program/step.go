@@ -1,0 +1,162 @@
+package program
+
+import "scd2hive/translate/finding"
+
+// Step is one thing that a job does. Each sees the writes of those before it.
+type Step interface{ Head() *Header }
+
+// Header is what every step has.
+type Header struct {
+	Place finding.Place
+	// Text is the statement as written, or a description of the stages and links. It holds no credentials.
+	Text string
+	// Notes are the reader's assumptions and refusals. They pass to every load that depends on the step.
+	Notes   []finding.Finding
+	Origins Origins
+}
+
+// Origins are the stages behind a DataStage step: where its rows are read, matched and chosen. SQL has none.
+type Origins struct{ Sources, Lookups, Tests []*Header }
+
+// Head returns the step's header.
+func (h *Header) Head() *Header { return h }
+
+// Insert adds a query's rows. VALUES is a Select with no From.
+type Insert struct {
+	Header
+	Table TableName
+	// Columns is empty for a positional insert, until the project is bound.
+	Columns []string
+	Query   Query
+}
+
+// Update changes rows in place.
+type Update struct {
+	Header
+	Table TableName
+	Alias string
+	Set   []Assignment
+	Where Expr
+}
+
+// Assignment gives a column a value.
+type Assignment struct {
+	Column string
+	Value  Expr
+}
+
+// Delete removes rows.
+type Delete struct {
+	Header
+	Table TableName
+	Alias string
+	Where Expr
+}
+
+// Merge is Oracle's MERGE, and also a DataStage link that updates or upserts by key.
+// Rows are matched against the table as it was before the step.
+type Merge struct {
+	Header
+	Table TableName
+	Alias string
+	Using Relation
+	On    Expr
+	// Set is empty without WHEN MATCHED. DeleteWhere sees the updated row.
+	Set         []Assignment
+	UpdateWhere Expr
+	DeleteWhere Expr
+	// Insert is empty without WHEN NOT MATCHED. Its columns are unnamed if it is positional, until the project is bound.
+	Insert      []Assignment
+	InsertWhere Expr
+}
+
+// Truncate leaves a table empty: TRUNCATE, DROP, an overwritten file, or the first half of CREATE TABLE AS.
+type Truncate struct {
+	Header
+	Table TableName
+	// Defines says that the statement was DROP or CREATE, which on a history table is set-up.
+	Defines bool
+}
+
+// ForEach runs its body once for each row of a query, which is evaluated first.
+// The body reads the row as columns of Alias.
+type ForEach struct {
+	Header
+	Alias string
+	Query Query
+	Body  []Step
+}
+
+// If runs Then when the condition is true, and Else when it is false or NULL.
+type If struct {
+	Header
+	Cond       Expr
+	Then, Else []Step
+}
+
+// Assign sets a variable. Variables start as NULL, and their names are unique within a run.
+type Assign struct {
+	Header
+	Variable string
+	Value    Expr
+}
+
+// Fetch is SELECT INTO. With no row, the variables keep their values.
+type Fetch struct {
+	Header
+	Into  []string
+	Query Query
+	// Found, if not empty, is a variable that is set to 1 or 0. Without it, finding no row aborts the run.
+	Found string
+}
+
+// Abort ends the run with an error.
+type Abort struct{ Header }
+
+// Harmless changes no table that matters: a commit, a log line, statistics, a grant.
+type Harmless struct {
+	Header
+	Reason string
+}
+
+// Opaque is a step that could not be read or whose body is missing. Its Notes say which.
+type Opaque struct {
+	Header
+	// Mentions are the bare names in it, in lower case, any of which may be a table that it writes.
+	Mentions []string
+	// WritesUnknown says that it may write tables which it does not name, as an unseen procedure can.
+	WritesUnknown bool
+	// Updates says that it holds an UPDATE or a MERGE, and so may close versions.
+	Updates bool
+}
+
+// Written returns the table that a step writes itself, not counting nested steps.
+func Written(step Step) (TableName, bool) {
+	switch s := step.(type) {
+	case *Insert:
+		return s.Table, true
+	case *Update:
+		return s.Table, true
+	case *Delete:
+		return s.Table, true
+	case *Merge:
+		return s.Table, true
+	case *Truncate:
+		return s.Table, true
+	}
+	return TableName{}, false
+}
+
+// EachStep calls visit for the steps and those nested in them, in order.
+func EachStep(steps []Step, visit func(Step)) {
+	for _, step := range steps {
+		visit(step)
+		switch s := step.(type) {
+		case *ForEach:
+			EachStep(s.Body, visit)
+		case *If:
+			EachStep(s.Then, visit)
+			EachStep(s.Else, visit)
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"slices"
+
+	"scd2hive/translate"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/replay"
+)
+
+//go:embed page
+var assets embed.FS
+
+// overview is the part of the page that needs no script.
+type overview struct {
+	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives, Waves int
+	Statuses, Kinds                                                                   []share
+	// Written counts the loads that have HQL.
+	Written int
+	// Obstacles are the first of the ranking, and Lesser the rest.
+	Obstacles, Lesser []rankedObstacle
+	Causes            []commonCause
+	// Nearest are the loads in review that have fewest findings open.
+	Nearest []loadRow
+
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+	Index      index
+	Chunks     []template.JS
+}
+
+type share struct {
+	Name, Meaning string
+	Count         int
+	Percent       float64
+}
+
+type rankedObstacle struct {
+	Obstacle
+	finding.Entry
+	Percent float64
+}
+
+// index is what the page's tables show. The rest of each load is in a chunk.
+type index struct {
+	Loads      []loadRow                      `json:"loads"`
+	Jobs       []Job                          `json:"jobs"`
+	Sources    []Source                       `json:"sources"`
+	Omissions  []Omission                     `json:"omissions"`
+	PassedOver []string                       `json:"passedOver"`
+	Catalogue  map[finding.Code]finding.Entry `json:"catalogue"`
+	ChunkSize  int                            `json:"chunkSize"`
+}
+
+type loadRow struct {
+	ID        string   `json:"id"`
+	Status    string   `json:"status"`
+	Confirmed bool     `json:"confirmed"`
+	Jobs      []string `json:"jobs"`
+	Keys      []string `json:"keys"`
+	Tracked   int      `json:"tracked"`
+	Replay    string   `json:"replay"`
+	Codes     []string `json:"codes"`
+	Hold      string   `json:"hold"`
+	Open      int      `json:"open"`
+	// Wave counts from 1, and is 0 for a load that cannot be ordered.
+	Wave  int      `json:"wave"`
+	After []string `json:"after"`
+}
+
+var statusMeanings = [...]string{
+	translate.Ready:  "HQL written; nothing assumed, or a person has accepted it",
+	translate.Review: "HQL written; a person must check an assumption",
+	translate.Manual: "Only a draft; part of the job needs a person",
+}
+
+var kindMeanings = []struct {
+	kind    translate.JobKind
+	meaning string
+}{
+	{translate.SCD2Job, "keep history: these are translated"},
+	{translate.UpsertJob, "update in place and keep no history"},
+	{translate.PlainJob, "copy or append rows"},
+	{translate.SequenceJob, "run other jobs"},
+	{translate.OtherJob, "definitions, set-up and the rest"},
+	{translate.ErrorJob, "could not be read"},
+}
+
+// WriteHTML writes report.html, which needs nothing but a browser.
+func (r *Report) WriteHTML(w io.Writer) error {
+	page, err := template.New("report.html").Funcs(template.FuncMap{"count": Count}).ParseFS(assets, "page/report.html")
+	if err != nil {
+		return err
+	}
+	data := r.overview()
+	if data.Chunks, err = r.chunks(); err != nil {
+		return err
+	}
+	style, err := concatenate("page/report.css")
+	if err != nil {
+		return err
+	}
+	script, err := concatenate("page/dom.js", "page/table.js", "page/graph.js", "page/load.js", "page/views.js")
+	if err != nil {
+		return err
+	}
+	hash := sha256.Sum256([]byte(script))
+	data.Style, data.Script, data.ScriptHash = template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	return page.Execute(w, data)
+}
+
+// concatenate drops the carriage returns of a Windows checkout, as a browser does before it hashes a script.
+func concatenate(names ...string) (string, error) {
+	var all []byte
+	for _, name := range names {
+		text, err := assets.ReadFile(name)
+		if err != nil {
+			return "", err
+		}
+		all = append(all, text...)
+	}
+	return string(slices.DeleteFunc(all, func(b byte) bool { return b == '\r' })), nil
+}
+
+func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+
+// The overview fits a page or two, however large the project.
+const shownObstacles, shownLeads = 8, 6
+
+func (r *Report) overview() overview {
+	p := r.project
+	o := overview{
+		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
+		Unreadable: p.CountJobs(translate.ErrorJob), Waves: len(r.RunOrder), Index: r.index(),
+		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
+	}
+	for _, load := range p.Loads {
+		if load.Confirmed {
+			o.Confirmed++
+		}
+		if load.Replay.Verdict == replay.Agrees {
+			o.Replayed++
+		}
+	}
+	for status, meaning := range statusMeanings {
+		count := p.Count(translate.Status(status))
+		o.Statuses = append(o.Statuses, share{translate.Status(status).String(), meaning, count, percent(count, o.Loads)})
+	}
+	for _, k := range kindMeanings {
+		if count := p.CountJobs(k.kind); count > 0 {
+			o.Kinds = append(o.Kinds, share{k.kind.String(), k.meaning, count, percent(count, o.Jobs)})
+		}
+	}
+	for _, obstacle := range r.obstacles() {
+		entry, _ := finding.Explain(obstacle.Code)
+		o.Index.Catalogue[obstacle.Code] = entry
+		o.Obstacles = append(o.Obstacles, rankedObstacle{obstacle, entry, percent(obstacle.Holds, o.Loads)})
+	}
+	if len(o.Obstacles) > shownObstacles {
+		o.Obstacles, o.Lesser = o.Obstacles[:shownObstacles], o.Obstacles[shownObstacles:]
+	}
+	o.Causes = r.commonCauses()
+	o.Nearest = slices.DeleteFunc(slices.Clone(o.Index.Loads), func(load loadRow) bool { return load.Status != translate.Review.String() })
+	slices.SortStableFunc(o.Nearest, func(a, b loadRow) int { return a.Open - b.Open })
+	o.Causes, o.Nearest = o.Causes[:min(len(o.Causes), shownLeads)], o.Nearest[:min(len(o.Nearest), shownLeads)]
+	return o
+}
+
+func (r *Report) index() index {
+	waves := map[string]int{}
+	for i, wave := range r.RunOrder {
+		for _, id := range wave {
+			waves[id] = i + 1
+		}
+	}
+	return index{
+		Jobs: r.Jobs, Sources: r.Sources, Omissions: r.NotTranslated, PassedOver: r.PassedOver,
+		Catalogue: map[finding.Code]finding.Entry{}, ChunkSize: chunkSize,
+		Loads: convert(r.Loads, func(load Load) loadRow {
+			return loadRow{
+				ID: load.ID, Status: load.Status, Confirmed: load.Confirmed, Jobs: load.Jobs, Keys: load.Keys,
+				Tracked: len(load.Tracked), Replay: load.Replay, Codes: list(codes(load.Findings)),
+				Hold: firstHold(load.Findings), Open: len(holding(load.Findings)), Wave: waves[load.ID], After: load.After,
+			}
+		}),
+	}
+}

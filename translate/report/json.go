@@ -1,0 +1,227 @@
+// Package report tells what was found in a project: as JSON for scripts, CSV for spreadsheets, HTML for planning, and
+// text for the terminal.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"path"
+	"strings"
+
+	"scd2hive/translate"
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+	"scd2hive/translate/replay"
+	"scd2hive/translate/scd2/mapping"
+)
+
+// jsonVersion changes only if a field is removed or changes its meaning.
+const jsonVersion = 1
+
+// Report is report.json. Its lists are never null.
+type Report struct {
+	Version       int        `json:"version"`
+	Loads         []Load     `json:"loads"`
+	Jobs          []Job      `json:"jobs"`
+	RunOrder      [][]string `json:"run_order"`
+	Circular      []string   `json:"circular"`
+	Sources       []Source   `json:"sources"`
+	NotTranslated []Omission `json:"not_translated"`
+	PassedOver    []string   `json:"passed_over"`
+
+	project *translate.Project
+}
+
+// Load is one SCD2 load.
+type Load struct {
+	Target       string            `json:"target"`
+	Status       string            `json:"status"`
+	Confirmed    bool              `json:"confirmed"`
+	Jobs         []string          `json:"jobs"`
+	Keys         []string          `json:"keys"`
+	Tracked      []string          `json:"tracked"`
+	Overwritten  []string          `json:"overwritten"`
+	SurrogateKey *string           `json:"surrogate_key"`
+	ValidFrom    *string           `json:"valid_from"`
+	ValidTo      *string           `json:"valid_to"`
+	OpenEnd      *string           `json:"open_end"`
+	CurrentFlag  *string           `json:"current_flag"`
+	Deletes      string            `json:"deletes"`
+	Params       []string          `json:"params"`
+	Replay       string            `json:"replay"`
+	Files        map[string]string `json:"files"`
+	Findings     []Finding         `json:"findings"`
+
+	ID            string          `json:"id"`
+	HiveTable     string          `json:"hive_table"`
+	Carried       []string        `json:"carried"`
+	Reads         []string        `json:"reads"`
+	After         []string        `json:"after"`
+	Alternatives  [][]string      `json:"alternatives,omitempty"`
+	ReplayReason  string          `json:"replay_reason,omitempty"`
+	ReplayExample *replay.Example `json:"replay_example,omitempty"`
+}
+
+// Job is one script, procedure or DataStage job.
+type Job struct {
+	Name     string     `json:"name"`
+	File     string     `json:"file"`
+	Kind     string     `json:"kind"`
+	Findings []Finding  `json:"findings"`
+	Reason   string     `json:"reason"`
+	Loads    []string   `json:"loads"`
+	Harmless []Omission `json:"harmless"`
+}
+
+// Place is where something stands in the input.
+type Place struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Job   string `json:"job,omitempty"`
+	Stage string `json:"stage,omitempty"`
+	Link  string `json:"link,omitempty"`
+}
+
+// Finding is one finding.
+type Finding struct {
+	Code     finding.Code `json:"code"`
+	Severity string       `json:"severity"`
+	Message  string       `json:"message"`
+	Place
+	Columns []string `json:"columns,omitempty"`
+	Excerpt string   `json:"excerpt,omitempty"`
+	// Holds is the status that the finding keeps its load at, if that is not ready.
+	Holds    string `json:"holds,omitempty"`
+	Accepted bool   `json:"accepted,omitempty"`
+}
+
+// Source is a table to land in Hive.
+type Source struct {
+	Table     string   `json:"table"`
+	HiveTable string   `json:"hive_table"`
+	Stands    string   `json:"stands_for,omitempty"`
+	Inferred  bool     `json:"inferred"`
+	Loads     []string `json:"loads"`
+	DDL       string   `json:"ddl"`
+}
+
+// Omission is a step that was not translated.
+type Omission struct {
+	Place
+	Table   string `json:"table,omitempty"`
+	Reason  string `json:"reason"`
+	Excerpt string `json:"excerpt"`
+}
+
+// New gathers the report of a project.
+func New(project *translate.Project) *Report {
+	order := project.RunOrder()
+	return &Report{
+		Version:       jsonVersion,
+		Loads:         convert(project.Loads, func(load *translate.Load) Load { return newLoad(load, order.After[load.ID]) }),
+		Jobs:          convert(project.Jobs, newJob),
+		RunOrder:      convert(order.Waves, ids),
+		Circular:      ids(order.Circular),
+		Sources:       convert(project.Sources(), newSource),
+		NotTranslated: convert(project.Omissions, newOmission),
+		PassedOver:    list(project.PassedOver),
+		project:       project,
+	}
+}
+
+// WriteJSON writes report.json.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+func convert[From, To any](items []From, one func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = one(item)
+	}
+	return converted
+}
+
+func list(items []string) []string { return append([]string{}, items...) }
+
+func ids(loads []*translate.Load) []string {
+	return convert(loads, func(load *translate.Load) string { return load.ID })
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func newLoad(load *translate.Load, after []string) Load {
+	m := load.Mapping
+	if m == nil {
+		m = &mapping.Mapping{}
+	}
+	result := Load{
+		Target: load.Target.String(), Status: load.Status.String(), Confirmed: load.Confirmed,
+		Jobs: convert(load.Jobs, func(job finding.Place) string { return job.Job }),
+		Keys: list(m.Named(mapping.BusinessKey)), Tracked: list(m.Named(mapping.Tracked)),
+		Overwritten: list(m.Named(mapping.Overwritten)), Carried: list(m.Named(mapping.Carried)),
+		SurrogateKey: optional(m.SurrogateKey), ValidFrom: optional(m.Validity.From), ValidTo: optional(m.Validity.To),
+		Deletes: m.Deletes.Policy.String(), Params: list(load.Params), Files: map[string]string{},
+		Replay: load.Replay.Verdict.String(), ReplayReason: load.Replay.Reason, ReplayExample: load.Replay.Example,
+		Findings: convert(load.Findings, newLoadFinding),
+		ID:       load.ID, HiveTable: string(decisions.NameOf(load.HiveTable)),
+		Reads: convert(load.Reads, program.TableName.String), After: list(after), Alternatives: load.Alternatives,
+	}
+	if end := m.Validity.OpenEnd; end != nil {
+		result.OpenEnd = optional(strings.TrimSuffix(end.Text, " 00:00:00"))
+	}
+	if m.Flag != nil {
+		result.CurrentFlag = optional(m.Flag.Column)
+	}
+	for _, file := range load.Files {
+		name, extension, _ := strings.Cut(path.Base(file.Path), ".")
+		if strings.HasSuffix(extension, "draft") {
+			name = "draft"
+		}
+		result.Files[name] = file.Path
+	}
+	return result
+}
+
+func newJob(job translate.Job) Job {
+	return Job{
+		Name: job.Name, File: job.File, Kind: job.Kind.String(), Findings: convert(job.Findings, newFinding),
+		Reason: job.Reason, Loads: list(job.Loads), Harmless: convert(job.Harmless, newOmission),
+	}
+}
+
+func newFinding(f finding.Finding) Finding {
+	return Finding{
+		Code: f.Code, Severity: f.Effect().Severity(), Message: f.Message, Place: Place(f.Place),
+		Columns: f.Columns, Excerpt: f.Excerpt,
+	}
+}
+
+func newLoadFinding(f translate.Finding) Finding {
+	result := newFinding(f.Finding)
+	result.Accepted = f.Accepted
+	if f.Holds != translate.Ready {
+		result.Holds = f.Holds.String()
+	}
+	return result
+}
+
+func newSource(source translate.Source) Source {
+	return Source{
+		Table: source.Name.String(), HiveTable: string(decisions.NameOf(source.HiveTable)), Stands: source.Stands,
+		Inferred: source.Inferred, Loads: source.Loads, DDL: source.DDL,
+	}
+}
+
+func newOmission(omission translate.Omission) Omission {
+	return Omission{Place: Place(omission.Place), Table: omission.Table, Reason: omission.Reason, Excerpt: omission.Excerpt}
+}

@@ -1,0 +1,152 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scd2hive/translate"
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/input"
+)
+
+// Obstacle is a finding code, with the loads that have it.
+type Obstacle struct {
+	Code finding.Code `json:"code"`
+	// Holds counts the loads that the code keeps from being ready, and Alone those that nothing else does.
+	Holds int `json:"holds"`
+	Alone int `json:"alone"`
+	Loads int `json:"loads"`
+}
+
+// obstacles ranks the codes by how many loads each holds up.
+func (r *Report) obstacles() []Obstacle {
+	byCode := map[finding.Code]Obstacle{}
+	for _, load := range r.Loads {
+		held := codes(holding(load.Findings))
+		for _, code := range codes(load.Findings) {
+			obstacle := byCode[finding.Code(code)]
+			obstacle.Code = finding.Code(code)
+			obstacle.Loads++
+			if slices.Contains(held, code) {
+				obstacle.Holds++
+			}
+			if slices.Equal(held, []string{code}) {
+				obstacle.Alone++
+			}
+			byCode[obstacle.Code] = obstacle
+		}
+	}
+	return slices.SortedFunc(maps.Values(byCode), func(a, b Obstacle) int {
+		return cmp.Or(b.Holds-a.Holds, b.Loads-a.Loads, cmp.Compare(a.Code, b.Code))
+	})
+}
+
+// commonCause is one finding, word for word, that holds up several loads, so that one answer serves them all.
+type commonCause struct {
+	Code    finding.Code
+	Message string
+	Loads   int
+}
+
+// commonCauses ranks them by how many loads each holds up.
+func (r *Report) commonCauses() []commonCause {
+	loads := map[commonCause]int{}
+	for _, load := range r.Loads {
+		seen := map[commonCause]bool{}
+		for _, f := range holding(load.Findings) {
+			if cause := (commonCause{Code: f.Code, Message: f.Message}); !seen[cause] {
+				seen[cause] = true
+				loads[cause]++
+			}
+		}
+	}
+	var causes []commonCause
+	for cause, count := range loads {
+		if cause.Loads = count; count > 1 {
+			causes = append(causes, cause)
+		}
+	}
+	slices.SortFunc(causes, func(a, b commonCause) int {
+		return cmp.Or(b.Loads-a.Loads, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+	})
+	return causes
+}
+
+// Count spells a number of things, as in "1 load" and "2 loads".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func (r *Report) totals() string {
+	p := r.project
+	var kinds []string
+	for _, kind := range []translate.JobKind{
+		translate.SCD2Job, translate.UpsertJob, translate.PlainJob, translate.SequenceJob, translate.OtherJob, translate.ErrorJob,
+	} {
+		if n := p.CountJobs(kind); n > 0 {
+			kinds = append(kinds, fmt.Sprintf("%d %s", n, kind))
+		}
+	}
+	jobs := strings.TrimSuffix(Count(len(p.Jobs), "job")+": "+joined(kinds), ": ")
+	if len(p.Loads) == 0 {
+		return fmt.Sprintf("No SCD2 load was found. %s.", jobs)
+	}
+	return fmt.Sprintf("%s: %d ready, %d review, %d manual. %s.", Count(len(p.Loads), "load"),
+		p.Count(translate.Ready), p.Count(translate.Review), p.Count(translate.Manual), jobs)
+}
+
+// archives are the files that were passed over although jobs may be packed in them.
+func (r *Report) archives() []string {
+	return slices.DeleteFunc(slices.Clone(r.PassedOver), func(path string) bool { return !input.IsArchive(path) })
+}
+
+// StrayDecisions warns of the decisions files that seem meant for a load of the project, but are not read.
+func StrayDecisions(project *translate.Project) []string {
+	return decisions.Strays(convert(project.Loads, (*translate.Load).DecisionsPath))
+}
+
+// The summary lists loads one by one up to maxListed, and beyond that the findings that hold up most.
+const (
+	maxListed    = 20
+	maxObstacles = 5
+)
+
+// WriteSummary writes the few lines that end a batch run.
+func (r *Report) WriteSummary(w io.Writer) error {
+	var p page
+	if len(r.Loads) <= maxListed {
+		p.table("", convert(r.Loads, func(load Load) []string { return []string{load.Status, load.ID, firstHold(load.Findings)} }))
+	} else {
+		var rows [][]string
+		for _, obstacle := range r.obstacles() {
+			if obstacle.Holds > 0 && len(rows) < maxObstacles {
+				rows = append(rows, []string{string(obstacle.Code), Count(obstacle.Holds, "load")})
+			}
+		}
+		p.section("What holds up most loads (scd2hive explain CODE says more)", rows)
+	}
+	p.line("%s", r.totals())
+	unparsed := 0
+	for _, job := range r.Jobs {
+		if slices.ContainsFunc(job.Findings, func(f Finding) bool { return f.Code == finding.UnparsedStatement }) {
+			unparsed++
+		}
+	}
+	if unparsed > 0 {
+		p.line("Statements do not parse in %s; the report lists them as not translated.", Count(unparsed, "job"))
+	}
+	if archives := r.archives(); len(archives) > 0 {
+		p.line("Not opened: %s, such as %s. Unpack any that hold jobs.", Count(len(archives), "archive"), archives[0])
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}

@@ -1,0 +1,356 @@
+package scd2
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/constant"
+	"scd2hive/translate/scd2/derive"
+	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/scd2/night"
+	"scd2hive/translate/scd2/survey"
+	"scd2hive/translate/scd2/trace"
+)
+
+// Bounds on the search for a model that the trace bears out.
+const (
+	maxCandidates  = 3
+	maxRefinements = 6
+	maxKeyColumns  = 32
+)
+
+// attempt recognises one night.
+type attempt struct {
+	*Recogniser
+	modeller
+	night   *night.Night
+	inlined night.Inlined
+}
+
+func (r *Recogniser) newAttempt(cut *night.Night, target program.TableName) *attempt {
+	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, target)}
+	a.modeller = modeller{Survey: survey.Take(a.inlined.Steps, target, a.inlined.Followed), table: r.index.Table(target)}
+	return a
+}
+
+func (r *Recogniser) attempt(request night.Request) *Load {
+	cut := r.index.Cut(request)
+	if len(r.openEnds) > 0 {
+		cut.Steps = r.withOpenEnds(cut.Steps)
+	}
+	a := r.newAttempt(cut, request.Target)
+	if date, spelled := a.spelledDate(); spelled {
+		cut.Steps = withLoadDate(cut.Steps, date)
+		cut.Findings = append(cut.Findings, a.at(finding.DateSpelledOut, date.Format(time.DateOnly)+" is taken for one night's date; pass each night's as the hivevar "+loadDate))
+		a = r.newAttempt(cut, request.Target)
+	}
+	load := a.recognise()
+	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
+	load.readsEmpty = cut.ReadsEmpty
+	if len(load.defaults) > 0 {
+		load.Steps = withDefaults(cut.Steps, request.Target, load.defaults)
+	}
+	program.EachStep(cut.Steps, func(step program.Step) {
+		if job := (finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}); !slices.Contains(load.Jobs, job) {
+			load.Jobs = append(load.Jobs, job)
+		}
+	})
+	if load.Kind == SCD2 {
+		a.checkEmptied(load)
+	}
+	if load.Kind != SCD2 {
+		load.Mapping, load.Findings = nil, nil
+		return load
+	}
+	load.Findings = slices.Concat(load.Findings, cut.Findings, a.inlined.Findings, a.aboutTables())
+	return load
+}
+
+func (a *attempt) asUsual() *Load {
+	ends, flags := a.ends(), a.flags()
+	if len(ends)+len(flags) == 0 {
+		return a.withoutBookkeeping()
+	}
+	load := a.withBookkeeping(ends, flags)
+	if a.night.Rebuilds && !load.proven && (load.Kind != SCD2 || load.blocked() && a.leads()) {
+		return a.withoutBookkeeping()
+	}
+	return load
+}
+
+// withBookkeeping tries the candidates for the end and the flag.
+func (a *attempt) withBookkeeping(ends, flags []string) (best *Load) {
+	for _, to := range append(ends[:min(len(ends), maxCandidates)], "") {
+		for _, flag := range append(slices.Clone(flags[:min(len(flags), maxCandidates)]), "") {
+			if to+flag == "" {
+				continue
+			}
+			load := a.withModel(a.model(to, flag))
+			// A less likely model must explain the job fully: its defects are more probably its own.
+			if load.sound() {
+				return load
+			}
+			if best == nil {
+				best = load
+			}
+			if load.proven {
+				break
+			}
+		}
+		// Another end is only tried if this one led nowhere, and a sentinel is never given up for a mere stamp.
+		if best.Kind == SCD2 && (!best.blocked() || to != "" && !isNull(a.openEnd(to))) {
+			break
+		}
+	}
+	return best
+}
+
+// withModel tries each candidate key.
+func (a *attempt) withModel(model trace.Model) *Load {
+	candidates := slices.DeleteFunc(a.keys(model), func(keys []string) bool { return len(keys) > maxKeyColumns })
+	if len(candidates) == 0 || len(a.Inserts) == 0 {
+		return a.withoutKey(model)
+	}
+	var best *Load
+	for _, keys := range candidates[:min(len(candidates), maxCandidates)] {
+		model.Keys = keys
+		load := a.narrowed(a.trace(model), model)
+		if best == nil || load.better(best) {
+			best = load
+		}
+		if best.sound() || best.Kind != SCD2 && best.proven {
+			break
+		}
+	}
+	return best
+}
+
+func (a *attempt) trace(model trace.Model) *Load {
+	var result derive.Result
+	for range maxRefinements {
+		tests := a.tests(model.From)
+		result = derive.Derive(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table), derive.Context{
+			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model), AlsoOpen: a.alsoOpen(model),
+			FromIsSure: hinted(model.From, startHints) || tests.Ordered || tests.WithItself,
+		})
+		if result.Refined == nil {
+			break
+		}
+		model = *result.Refined
+	}
+	load := &Load{Kind: SCD2, Mapping: result.Mapping, Findings: result.Findings}
+	if result.Refined != nil {
+		load.Findings = append(load.Findings, a.at(finding.UnfitWrite, "no reading of the end date and the flag fits every statement"))
+	}
+	if result.NoHistory || load.blocked() && !a.deliberate(model) {
+		load = a.overwriting()
+		load.proven = result.NoHistory
+		return load
+	}
+	if model.To != "" && !isNull(model.OpenEnd) && !constant.IsEndless(model.OpenEnd) {
+		load.Findings = append(load.Findings, a.at(finding.NearOpenEnd, model.To+" is "+program.Format(model.OpenEnd)+" in an open row"))
+	}
+	if end := a.endTakenForStamp(model, load.Mapping); end != "" {
+		load.Findings = append(load.Findings, a.at(finding.EndTakenForStamp, end+" seems to be the end of a version, but what it holds in an open row is not a known constant"))
+	}
+	for _, column := range a.table.Columns {
+		if value := model.Defaulted[column.Name]; value != nil && (column.Name == model.To || column.Name == model.Flag) {
+			load.Findings = append(load.Findings, a.at(finding.DefaultAssumed, column.Name+" is taken to default to "+program.Format(value)))
+			load.defaults = append(load.defaults, program.Assignment{Column: column.Name, Value: value})
+		}
+	}
+	return load
+}
+
+func (a *attempt) at(code finding.Code, message string) finding.Finding {
+	return trace.At(code, append(slices.Concat(a.Updates, a.Inserts), nil)[0], message)
+}
+
+func (a *attempt) manual(code finding.Code, message string) *Load {
+	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}, Mapping: a.guess()}
+}
+
+// guess reads the inserts of a load that is manual whatever they show, as a start for assigning roles by hand.
+func (a *attempt) guess() *mapping.Mapping {
+	model := a.model(append(a.ends(), "")[0], append(a.flags(), "")[0])
+	fed := a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		if end := inserted.Constant(constant.IsEndless); end != nil && model.To == "" {
+			model.To, model.OpenEnd = column.Name, end
+		}
+		return points(inserted != nil && len(inserted.Inputs) > 0, 1+points(len(a.Tied(column.Name)) > 0, 1))
+	})
+	if len(fed) == 0 {
+		return nil
+	}
+	model.Keys = append(a.keys(model), fed[:1])[0]
+	if len(model.Keys) > maxKeyColumns {
+		return nil
+	}
+	return derive.Guess(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table))
+}
+
+func (a *attempt) overwriting() *Load {
+	switch {
+	case len(a.Updates) == 0:
+		return &Load{Kind: Plain, Reason: "rows are only inserted or deleted"}
+	case len(a.Inserts) == 0:
+		return &Load{Kind: Other, Reason: "rows are only updated"}
+	}
+	return &Load{Kind: Upsert, Reason: "a changed row is overwritten, and no version of it is kept"}
+}
+
+// withoutKey explains a job that closes rows, but not by anything that the source has.
+func (a *attempt) withoutKey(model trace.Model) *Load {
+	sentinel := model.To != "" && !isNull(model.OpenEnd)
+	switch {
+	case !a.deliberate(model) || len(a.Inserts) == 0 && !sentinel && (model.To == "" || model.Flag == ""):
+		return a.overwriting()
+	case len(a.Matches) == 0 && !sentinel && len(a.Inserts) > 0 && a.Inserts[0].Place.Line < a.Updates[0].Place.Line:
+		// Rows that are inserted and then marked are a queue.
+		return a.overwriting()
+	case len(a.Inserts) == 0:
+		return a.manual(finding.HalfLoad, "rows of "+a.table.Name.String()+" are closed here, but nothing in the input inserts any")
+	}
+	if emptied := a.emptiedMidway(); emptied != nil {
+		return a.manual(finding.HalfLoad, fmt.Sprintf("rows are closed, and then line %d commits or truncates, which leaves %s with nothing to insert", emptied.Place.Line, emptied.Table))
+	}
+	if missing := a.missingDelta(); missing != "" {
+		return a.manual(finding.HalfLoad, missing)
+	}
+	return a.manual(finding.NoKey, "rows are closed and inserted, but never matched with a source table")
+}
+
+// emptiedMidway returns the step that empties a work table for good after the target has been updated, if there is one.
+func (a *attempt) emptiedMidway() (emptied *program.Truncate) {
+	updated := false
+	program.EachStep(a.night.Steps, func(step program.Step) {
+		table, writes := program.Written(step)
+		switch truncate, empties := step.(*program.Truncate); {
+		case table == a.table.Name:
+			updated = updated || night.ChangesRows(step)
+		case empties && updated:
+			emptied = truncate
+		case writes && emptied != nil && table == emptied.Table:
+			emptied = nil
+		}
+	})
+	return emptied
+}
+
+// missingDelta names the table from which the job takes the target's own row identifiers, if it does.
+func (a *attempt) missingDelta() string {
+	for _, column := range a.table.Columns {
+		if ties := a.Tied(column.Name); len(ties) > 0 {
+			table := ties[0].Input.Tables()[0]
+			message := "the changes come from " + table.String()
+			var writers []string
+			for _, run := range a.index.Writers(table) {
+				writers = append(writers, run.Name)
+			}
+			if len(writers) == 0 {
+				return message + ", and the job that writes it is not in the input"
+			}
+			return message + ", which " + strings.Join(writers, ", ") + " writes without comparing it with the target"
+		}
+	}
+	return ""
+}
+
+// withoutBookkeeping tells a table with no history from one whose history is kept in a way that has no template.
+func (a *attempt) withoutBookkeeping() *Load {
+	opensRows := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return a.Inserted[c.Name].Constant(constant.IsEndless) != nil })
+	emptiedFeed := a.night.Emptied != nil && a.index.Feeds(a.table.Name)
+	switch {
+	case emptiedFeed:
+	case a.night.Rebuilds && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return a.Inserted[c.Name].Constant(constant.IsEndless) != nil && moves(a.Inserted[c.Name])
+	}):
+		return a.manual(finding.DerivedHistory, "the job rebuilds "+a.table.Name.String()+" from its own rows")
+	case a.leads():
+		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
+	case (opensRows || a.leavesEndNull()) && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
+		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
+	case a.variableEnd() != "":
+		return a.manual(finding.VariableOpenEnd, a.variableEnd()+" is tested for the value that new rows get, and that value is not a known constant")
+	case a.appliesDelta() && opensRows:
+		return a.manual(finding.HalfLoad, "versions are matched by their start, but the changes are never found by reading "+a.table.Name.String())
+	case a.appliesDelta():
+		return a.manual(finding.HalfLoad, a.missingDelta())
+	}
+	return a.overwriting()
+}
+
+// leavesEndNull reports whether rows get a start, and NULL in a column that is named like an end.
+func (a *attempt) leavesEndNull() bool {
+	return len(a.starts("")) > 0 && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+		return hinted(c.Name, endHints) && (a.Inserted[c.Name] == nil || a.Inserted[c.Name].Constant(isNull) != nil)
+	})
+}
+
+// variableEnd returns a column that would be the end, if what open rows hold in it were known.
+func (a *attempt) variableEnd() string {
+	return append(a.ranked(func(column program.ColumnDef) int {
+		inserted := a.Inserted[column.Name]
+		fixed := inserted.Has(survey.Computed) && !inserted.Has(survey.Clocked|survey.Generated) && len(inserted.Inputs)+len(inserted.Reads) == 0
+		tests := a.tests(column.Name)
+		// A watermark is compared by order too, but its rows hold nothing from the source.
+		holdsData := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+			return a.Inserted[c.Name] != nil && len(a.Inserted[c.Name].Inputs) > 0
+		})
+		findsRows := tests.ForOwnValue && (a.LooksUp || len(a.Matches) > 0) || tests.Ordered && a.LooksUp && holdsData
+		// Unknown functions may as well give the values of a flag.
+		dated := !a.Updated[column.Name].Has(survey.Opaque) || column.Type.IsTemporal() || hinted(column.Name, endHints)
+		return points(fixed && findsRows && dated && moves(a.Updated[column.Name]), 1)
+	}), "")[0]
+}
+
+// leads reports whether the night takes the next value of a date within a partition, to store it.
+func (a *attempt) leads() (found bool) {
+	visitor := &program.Visitor{OnExpr: func(e program.Expr) {
+		if call, ok := e.(*program.Call); ok && call.Name == "lead" && call.Over != nil && len(call.Over.PartitionBy) > 0 && len(call.Over.OrderBy) > 0 {
+			found = found || len(call.Args) > 0 && strings.Contains(program.Format(call.Args[0]), program.Format(call.Over.OrderBy[0].Value))
+		}
+	}}
+	program.EachStep(a.night.Steps, visitor.Step)
+	return found && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, endHints) })
+}
+
+// appliesDelta reports whether the job sets an end that comes from outside, either matching versions by their start
+// or changing nothing else while it inserts from another table.
+func (a *attempt) appliesDelta() bool {
+	has := func(test func(column string) bool) bool {
+		return slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return test(c.Name) })
+	}
+	matchesStart := has(func(c string) bool { return hinted(c, startHints) && len(a.Tied(c)) > 0 })
+	overwrites := has(func(c string) bool {
+		return a.Updated[c] != nil && !hinted(c, endHints) && !hinted(c, flagHints) && !hinted(c, auditHints)
+	})
+	return len(a.Inserts) > 0 && has(func(c string) bool {
+		if !hinted(c, endHints) || !moves(a.Updated[c]) {
+			return false
+		}
+		ends, inserted := a.Updated[c].Inputs, a.Inserted[c]
+		apart := len(ends) > 0 && inserted != nil && len(inserted.Inputs) > 0 && a.Print(ends[0].Input) != a.Print(inserted.Inputs[0].Input)
+		return matchesStart || apart && !overwrites
+	})
+}
+
+// checkEmptied deals with a table that is emptied or created before it is loaded.
+func (a *attempt) checkEmptied(load *Load) {
+	step := a.night.Emptied
+	truncate, _ := step.(*program.Truncate)
+	switch {
+	case step == nil:
+	case load.blocked() && a.index.Feeds(load.Target) && !a.night.Rebuilds:
+		load.Kind, load.Reason = Plain, "it is emptied and filled again"
+	case truncate != nil && truncate.Defines:
+		load.Findings = append(load.Findings, trace.At(finding.SetUpLeftOut, step.Head(), "the table is created here"))
+	default:
+		load.Findings = append(load.Findings, trace.At(finding.UnfitWrite, step.Head(), "the job empties the table before it loads it, so no history survives"))
+	}
+}

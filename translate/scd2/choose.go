@@ -1,0 +1,263 @@
+package scd2
+
+import (
+	"slices"
+	"strings"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/night"
+	"scd2hive/translate/scd2/trace"
+)
+
+// maxWriters bounds the runs that are combined for one table, and maxSets the combinations that are tried.
+const (
+	maxWriters = 24
+	maxSets    = 8
+)
+
+// chooser picks, of the runs that write a table, those that make up its load.
+type chooser struct {
+	*Recogniser
+	target program.TableName
+	prefer []string
+	// runs do more to the table than set it up.
+	runs []*night.Run
+}
+
+func newChooser(r *Recogniser, target program.TableName, prefer []string) *chooser {
+	c := &chooser{Recogniser: r, target: target, prefer: prefer}
+	for _, run := range r.index.Writers(target) {
+		if slices.ContainsFunc(run.Writes(target), func(step program.Step) bool {
+			truncate, ok := step.(*program.Truncate)
+			return !ok || !truncate.Defines
+		}) {
+			c.runs = append(c.runs, run)
+		}
+	}
+	return c
+}
+
+func (c *chooser) does(run *night.Run, kind func(program.Step) bool) bool {
+	return slices.ContainsFunc(run.Writes(c.target), kind)
+}
+
+func (c *chooser) choose() *Load {
+	changes := func(run *night.Run) bool { return c.does(run, night.ChangesRows) }
+	if !slices.ContainsFunc(c.runs, changes) && (len(c.runs) != 1 || !c.runs[0].MayDerive(c.target) && !c.index.Mentioned(c.target)) {
+		return &Load{Target: c.target, Kind: Plain, Reason: "rows are only inserted or deleted"}
+	}
+	if len(c.runs) == 1 {
+		return c.try(c.runs)
+	}
+	sets := c.sets()
+	if i := slices.IndexFunc(sets, func(set []*night.Run) bool { return c.isPreferred(set) }); i >= 0 {
+		return c.among(c.try(sets[i]), sets[i], sets)
+	}
+	var best *Load
+	var chosen []*night.Run
+	for _, set := range sets {
+		if load := c.try(set); best == nil || load.better(best) {
+			best, chosen = load, set
+		}
+		// What a sequence runs is the load, whatever its faults.
+		if best.sound() || best.Kind == SCD2 && chosen[0].Form == program.SequenceJob {
+			break
+		}
+	}
+	if rest := c.supplements(chosen); best.sound() && len(rest) > 0 {
+		if whole := c.try(c.inOrder(slices.Concat(chosen, rest))); whole.sound() {
+			best, chosen = whole, slices.Concat(chosen, rest)
+		}
+	}
+	return c.among(best, chosen, sets)
+}
+
+func (c *chooser) isPreferred(set []*night.Run) bool {
+	count := 0
+	for _, run := range c.runs {
+		if slices.Contains(c.prefer, run.Name) {
+			count++
+		}
+	}
+	return count == len(set) && !slices.ContainsFunc(set, func(run *night.Run) bool { return !slices.Contains(c.prefer, run.Name) })
+}
+
+// supplements returns the uncalled procedures that change the table without being a load, such as one for deletions.
+func (c *chooser) supplements(chosen []*night.Run) []*night.Run {
+	if chosen[0].Form == program.SequenceJob {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.runs), func(run *night.Run) bool {
+		return slices.Contains(chosen, run) || run.Form != chosen[0].Form || run.File != chosen[0].File || !c.does(run, night.ChangesRows)
+	})
+}
+
+// try recognises one set of runs, and reads it in other ways if the plain one fails.
+func (c *chooser) try(runs []*night.Run) *Load {
+	request := night.Request{Target: c.target, Runs: runs, Prefer: c.prefer}
+	load := c.attempt(request)
+	if load.readsEmpty && !load.sound() {
+		meant := request
+		meant.AssumeTarget = true
+		if other := c.attempt(meant); other.sound() {
+			return other
+		}
+	}
+	if load.Kind == SCD2 && load.blocked() {
+		doubled := request
+		doubled.AssumeDoubler = true
+		if other := c.attempt(doubled); other.sound() {
+			return other
+		}
+	}
+	if slices.ContainsFunc(load.Findings, func(f finding.Finding) bool { return f.Code == finding.SeveralSources }) {
+		folded := request
+		folded.AssumeFolded = true
+		if other := c.attempt(folded); other.Kind == SCD2 && !other.blocked() {
+			return other
+		}
+	}
+	if load.Kind == SCD2 && load.blocked() && load.borrowed {
+		request.StayInRuns = true
+		if other := c.attempt(request); other.better(load) {
+			load = other
+		}
+	}
+	if load.Kind >= Upsert && !load.sound() && runs[0].HasTestData() {
+		request.SkipEdits = true
+		if other := c.attempt(request); other.Kind == SCD2 && !other.blocked() && other.better(load) {
+			load = other
+		}
+	}
+	if writes := runs[0].Writes(c.target); load.Kind >= Upsert && !load.sound() && runs[0].Form == program.ScriptJob && len(writes) > 1 {
+		request.SkipFirst = true
+		if other := c.attempt(request); other.Kind == SCD2 && !other.blocked() && other.better(load) &&
+			!slices.ContainsFunc(other.Findings, func(f finding.Finding) bool {
+				return f.Code == finding.NeverReopens || f.Code == finding.NoNewKeys || f.Code == finding.KnownKeysOnly
+			}) {
+			load = other
+		}
+	}
+	return load
+}
+
+// sets returns the combinations of runs that could be the load, likeliest first.
+func (c *chooser) sets() (sets [][]*night.Run) {
+	var parts []*night.Run
+	for _, sequences := range []bool{true, false} {
+		for _, run := range c.runs {
+			switch {
+			case run.Form == program.SequenceJob != sequences:
+			case c.does(run, night.ChangesRows) && c.does(run, night.AddsRows):
+				sets = append(sets, []*night.Run{run})
+				if !sequences && run.Form != program.StageJob {
+					parts = append(parts, run)
+				}
+			default:
+				parts = append(parts, run)
+			}
+		}
+	}
+	parts = slices.DeleteFunc(parts, func(run *night.Run) bool { return !c.does(run, night.ChangesRows) && !c.does(run, night.AddsRows) })
+	parts = parts[:min(len(parts), maxWriters)]
+	combined := c.withoutTwins(parts)
+	if len(parts) > 0 && parts[0].Form == program.StageJob {
+		combined = append(combined, parts)
+	} else {
+		combined = slices.Insert(combined, 0, parts)
+	}
+	for _, set := range combined {
+		if set = c.inOrder(set); len(set) > 0 && !slices.ContainsFunc(sets, func(other []*night.Run) bool { return slices.Equal(other, set) }) {
+			sets = append(sets, set)
+		}
+	}
+	return sets[:min(len(sets), maxSets)]
+}
+
+// withoutTwins splits runs into sets in which no two make the same kind of write.
+func (c *chooser) withoutTwins(runs []*night.Run) (sets [][]*night.Run) {
+	var kinds [][]*night.Run
+	for _, run := range runs {
+		i := slices.IndexFunc(kinds, func(kind []*night.Run) bool { return c.twins(kind[0], run) })
+		if i < 0 {
+			i, kinds = len(kinds), append(kinds, nil)
+		}
+		kinds[i] = append(kinds[i], run)
+	}
+	for n := 0; slices.ContainsFunc(kinds, func(kind []*night.Run) bool { return n < len(kind) }); n++ {
+		var set []*night.Run
+		for _, kind := range kinds {
+			set = append(set, kind[min(n, len(kind)-1)])
+		}
+		sets = append(sets, set)
+	}
+	return sets
+}
+
+func (c *chooser) twins(a, b *night.Run) bool {
+	updated := func(run *night.Run) (columns []string) {
+		for _, step := range run.Writes(c.target) {
+			var set []program.Assignment
+			switch step := step.(type) {
+			case *program.Update:
+				set = step.Set
+			case *program.Merge:
+				set = step.Set
+			}
+			for _, assignment := range set {
+				columns = append(columns, assignment.Column)
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(columns)))
+	}
+	return c.does(a, night.AddsRows) == c.does(b, night.AddsRows) && slices.Equal(updated(a), updated(b))
+}
+
+// inOrder keeps procedures of one file as they are written. Otherwise rows are closed before others are inserted.
+func (c *chooser) inOrder(runs []*night.Run) []*night.Run {
+	ordered := slices.DeleteFunc(slices.Clone(c.runs), func(run *night.Run) bool { return !slices.Contains(runs, run) })
+	if slices.ContainsFunc(runs, func(run *night.Run) bool { return run.File != runs[0].File || run.Form != program.ProcedureJob }) {
+		slices.SortStableFunc(ordered, func(a, b *night.Run) int {
+			return points(!c.does(a, night.ChangesRows), 1) - points(!c.does(b, night.ChangesRows), 1)
+		})
+	}
+	return ordered
+}
+
+// among lists what else writes the table.
+func (c *chooser) among(load *Load, chosen []*night.Run, sets [][]*night.Run) *Load {
+	if load.Kind != SCD2 {
+		return load
+	}
+	own := night.Print(load.Steps)
+	var others []*night.Run
+	for _, run := range c.runs {
+		if !slices.Contains(chosen, run) && (len(chosen) > 1 || len(others) >= maxWriters || night.Print(c.index.Cut(night.Request{Target: c.target, Runs: []*night.Run{run}}).Steps) != own) {
+			others = append(others, run)
+		}
+	}
+	if len(others) == 0 {
+		return load
+	}
+	code := finding.OtherWriters
+	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *night.Run) bool { return run.Form != program.StageJob }) {
+		code = finding.UnsequencedJobs
+	}
+	load.Findings = append(load.Findings, trace.At(code, others[0].Writes(c.target)[0].Head(),
+		c.target.String()+" is also written by "+strings.Join(names(others[:min(len(others), maxWriters)]), ", ")))
+	for _, set := range sets {
+		if !slices.ContainsFunc(set, func(run *night.Run) bool { return slices.Contains(chosen, run) }) {
+			load.Alternatives = append(load.Alternatives, names(set))
+		}
+	}
+	return load
+}
+
+func names(runs []*night.Run) []string {
+	list := make([]string, len(runs))
+	for i, run := range runs {
+		list[i] = run.Name
+	}
+	return list
+}

@@ -1,0 +1,90 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2"
+)
+
+// shared is what all loads of a project draw on.
+type shared struct {
+	Options
+	recogniser *scd2.Recogniser
+	tables     map[program.TableName]*program.Table
+	jobs       map[jobKey]*program.Job
+	names      *hiveNames
+}
+
+type jobKey struct{ file, name string }
+
+func jobOf(place finding.Place) jobKey { return jobKey{place.File, place.Job} }
+
+func newShared(options Options, legacy *program.Project) *shared {
+	s := &shared{
+		Options: options, recogniser: scd2.New(legacy, options.Config.Parameters),
+		tables: map[program.TableName]*program.Table{}, jobs: map[jobKey]*program.Job{},
+	}
+	for _, table := range legacy.Tables {
+		s.tables[table.Name] = table
+	}
+	for _, job := range legacy.Jobs {
+		s.jobs[jobKey{job.File, job.Name}] = job
+	}
+	return s
+}
+
+// recognise takes a table that it fails on for a history table, since that is the answer which gets looked at.
+func (s *shared) recognise(target program.TableName, prefer []string) *scd2.Load {
+	var load *scd2.Load
+	if fault := contain(finding.Place{}, func() { load = s.recogniser.Load(target, prefer) }); fault != nil {
+		return &scd2.Load{Target: target, Kind: scd2.SCD2, Findings: []finding.Finding{*fault}}
+	}
+	return load
+}
+
+// origin is the part of a load that no decision changes.
+type origin struct {
+	shared *shared
+	id     string
+	// usual is the load from the set of jobs that the recogniser chose.
+	usual *scd2.Load
+	// read is the decisions file as the project found it, and mistake what is wrong with it.
+	read    decisions.File
+	mistake error
+}
+
+// origins returns the SCD2 loads in order of ID, and settles their names in Hive.
+func (s *shared) origins(recognised []*scd2.Load) []*origin {
+	loads := slices.DeleteFunc(slices.Clone(recognised), func(load *scd2.Load) bool { return load.Kind != scd2.SCD2 })
+	slices.SortFunc(loads, func(a, b *scd2.Load) int { return compareNames(a.Target, b.Target) })
+	s.names = newHiveNames(s.Config, loads)
+	origins := make([]*origin, len(loads))
+	for i, load := range loads {
+		o := &origin{shared: s, id: load.Target.String(), usual: load}
+		if i > 0 && loads[i-1].Target.String() == o.id {
+			o.id = fmt.Sprintf("$%s.%s", load.Target.Schema, load.Target.Name)
+		}
+		o.read, o.mistake = decisions.Read(s.Decisions, o.id)
+		s.names.set(o, o.read.Choices)
+		origins[i] = o
+	}
+	slices.SortStableFunc(origins, func(a, b *origin) int { return strings.Compare(a.id, b.id) })
+	return origins
+}
+
+func compareNames(a, b program.TableName) int {
+	return cmp.Or(strings.Compare(a.String(), b.String()), strings.Compare(a.Schema, b.Schema))
+}
+
+func (o *origin) recognisedWith(jobs []string) *scd2.Load {
+	if len(jobs) == 0 || slices.Equal(jobs, o.usual.Chosen) {
+		return o.usual
+	}
+	return o.shared.recognise(o.usual.Target, jobs)
+}

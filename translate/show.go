@@ -1,0 +1,20 @@
+package translate
+
+import (
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/mapping"
+)
+
+// Defaults returns what the configuration chooses where the load's decisions do not.
+func (l *Load) Defaults() decisions.Policy { return l.origin.shared.Config.Defaults }
+
+// Spell writes a slot of a mapping for people, calling the source row src as the evidence does.
+func Spell(slot program.Expr) string { return program.Format(asEvidence(slot)) }
+
+func asEvidence(e program.Expr) program.Expr {
+	if column, ok := e.(*program.Column); ok && column.Table == mapping.New {
+		return &program.Column{Table: "src", Name: column.Name, Type: column.Type}
+	}
+	return program.MapOperands(e, asEvidence)
+}

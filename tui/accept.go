@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"scd2hive/translate"
+	"scd2hive/translate/decisions"
+	"scd2hive/translate/report"
+	"scd2hive/tui/view"
+)
+
+func (f *findingsScreen) accept(found translate.Finding) tea.Cmd {
+	if found.Accepted {
+		d := f.load.Decisions()
+		d.Withdraw(found.Finding)
+		return f.decide(d, string(found.Code)+" is no longer accepted")
+	}
+	return f.decideThen(f.load.Accepting(found), string(found.Code)+" is accepted", f.moveOn)
+}
+
+// moveOn goes to the first finding that waits, or else to the replay, where one key too many withdraws nothing.
+func (f *findingsScreen) moveOn() tea.Cmd {
+	next := slices.IndexFunc(f.load.Findings, func(other translate.Finding) bool { return other.CanAccept })
+	if next < 0 {
+		next = len(f.load.Findings)
+	}
+	f.refresh()
+	f.list.Select(next)
+	return nil
+}
+
+func sameness(found translate.Finding) decisions.Acceptance {
+	return decisions.Acceptance{Code: found.Code, Message: found.Message}
+}
+
+func waitsFor(load *translate.Load, same decisions.Acceptance) bool {
+	return slices.ContainsFunc(load.Findings, func(found translate.Finding) bool { return found.CanAccept && sameness(found) == same })
+}
+
+func (f *findingsScreen) countShared() {
+	f.shared = map[decisions.Acceptance]int{}
+	for _, found := range f.load.Findings {
+		if found.CanAccept {
+			f.shared[sameness(found)] = len(f.waiting(found))
+		}
+	}
+}
+
+// waiting returns the IDs of the loads that a finding with this code and message holds up.
+func (f *findingsScreen) waiting(found translate.Finding) []string {
+	var ids []string
+	for _, e := range f.loads.ordered {
+		if waitsFor(e.Load, sameness(found)) {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+func (f *findingsScreen) offerEverywhere(found translate.Finding) {
+	ids := f.waiting(found)
+	f.dialog = newMenu(f.session, "Accept in every load?", fmt.Sprintf("“%s” holds up %s.", found.Message, names(ids)), 0, []choice{
+		{"Cancel", "nothing is accepted", nothing},
+		{"Accept in " + report.Count(len(ids), "load"), "each can undo it", func() tea.Cmd {
+			f.stopAsked = false
+			return f.acceptFrom(0, ids, found)
+		}},
+	})
+}
+
+func (f *findingsScreen) acceptFrom(done int, ids []string, found translate.Finding) tea.Cmd {
+	what := string(found.Code) + " is accepted"
+	if done == len(ids) || f.stopAsked {
+		f.notice = view.Good.Format("%s in %d of %d loads.", what, done, len(ids))
+		return f.moveOn()
+	}
+	load := f.loads.get(ids[done])
+	return f.background(stoppable("accepting", done, len(ids)), f.saver(load, load.Accepting(found), what, f.logged(load, what), func() tea.Cmd {
+		return f.acceptFrom(done+1, ids, found)
+	}))
+}

@@ -1,0 +1,95 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"scd2hive/translate"
+	"scd2hive/tui/view"
+)
+
+// loadSet holds the loads with all that the list needs of each, so that a keypress does not visit their contents.
+type loadSet struct {
+	// ordered has what needs attention first.
+	ordered   []*entry
+	byID      map[string]*entry
+	byStatus  [translate.Manual + 1]int
+	confirmed int
+	nameWidth int
+}
+
+type entry struct {
+	*translate.Load
+	// words are what the filter looks in.
+	words string
+}
+
+func newLoadSet() *loadSet { return &loadSet{byID: map[string]*entry{}} }
+
+func (s *loadSet) get(id string) *translate.Load { return s.byID[id].Load }
+
+// put adds loads, or replaces those with their IDs.
+func (s *loadSet) put(loads []*translate.Load) {
+	for _, load := range loads {
+		e := s.byID[load.ID]
+		if e == nil {
+			e = &entry{}
+			s.byID[load.ID], s.ordered = e, append(s.ordered, e)
+			s.nameWidth = max(s.nameWidth, view.Plain.Of(load.ID).Width())
+		}
+		if e.Load != load {
+			e.Load, e.words = load, wordsOf(load)
+		}
+	}
+	slices.SortFunc(s.ordered, func(a, b *entry) int { return cmp.Or(urgency(b.Load)-urgency(a.Load), strings.Compare(a.ID, b.ID)) })
+	clear(s.byStatus[:])
+	s.confirmed = 0
+	for _, e := range s.ordered {
+		if s.byStatus[e.Status]++; e.Confirmed {
+			s.confirmed++
+		}
+	}
+}
+
+func urgency(load *translate.Load) int {
+	if isDone(load) {
+		return -1
+	}
+	return int(load.Status)
+}
+
+func isDone(load *translate.Load) bool { return load.Confirmed && load.Status == translate.Ready }
+
+func wordsOf(load *translate.Load) string {
+	words := []string{load.ID, load.Status.String()}
+	if load.Confirmed {
+		words = append(words, "confirmed")
+	}
+	for _, job := range load.Jobs {
+		words = append(words, job.Job, job.File)
+	}
+	for _, f := range load.Findings {
+		words = append(words, string(f.Code))
+	}
+	return strings.ToLower(strings.Join(words, " "))
+}
+
+// firstHold returns the gravest finding that keeps the load from being ready.
+func firstHold(load *translate.Load) (translate.Finding, bool) {
+	i := slices.IndexFunc(load.Findings, func(f translate.Finding) bool { return f.Holds == load.Status })
+	if i < 0 || load.Status == translate.Ready {
+		return translate.Finding{}, false
+	}
+	return load.Findings[i], true
+}
+
+func countHolds(load *translate.Load) int {
+	count := 0
+	for _, f := range load.Findings {
+		if f.Holds != translate.Ready {
+			count++
+		}
+	}
+	return count
+}

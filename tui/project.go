@@ -1,0 +1,245 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"scd2hive/translate"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/replay"
+	"scd2hive/translate/report"
+	"scd2hive/translate/scd2/mapping"
+	"scd2hive/tui/view"
+)
+
+const (
+	barWidth     = 30
+	stillReading = "Wait until every load is translated."
+)
+
+// projectScreen lists the loads. The one under its cursor is the session's load.
+type projectScreen struct {
+	*session
+	filter
+	shown  []*entry
+	list   view.List
+	layout *view.Panes
+	// resting is the load on which the screen itself put the cursor. Until the user moves it, it stays at the top
+	// while the list fills.
+	resting *translate.Load
+}
+
+func newProjectScreen(s *session) *projectScreen {
+	p := &projectScreen{session: s}
+	p.list.Header, p.list.Row = view.Headings("status", "load", "what to know"), p.row
+	p.layout = view.NewPanes(&p.list, &view.Pager{Fill: p.detail})
+	p.apply = p.refilter
+	return p
+}
+
+func (p *projectScreen) refresh() {
+	wasAt, _ := p.list.Cursor()
+	before := p.shown
+	p.shown = make([]*entry, 0, len(before))
+	for _, e := range p.loads.ordered {
+		if p.passes(e.words) {
+			p.shown = append(p.shown, e)
+		}
+	}
+	p.list.Title, p.list.Empty = p.title("Loads"), p.whyEmpty()
+	p.list.Widths = []int{len("x confirmed"), max(p.loads.nameWidth, len("load")), barWidth}
+	p.list.SetCount(len(p.shown))
+	switch {
+	case p.advance:
+		p.load, p.advance = nextToDo(before, wasAt, p.load), false
+	case p.load == nil, p.load == p.resting:
+		p.list.Select(0)
+		p.follow()
+		p.resting = p.load
+		return
+	}
+	p.resting = nil
+	p.list.Select(slices.IndexFunc(p.shown, func(e *entry) bool { return e.Load == p.load }))
+	p.follow()
+}
+
+// refilter goes to the first match, and stays on the load when the filter is cleared.
+func (p *projectScreen) refilter() {
+	if p.resting = nil; len(p.words) > 0 {
+		p.load = nil
+	}
+	p.refresh()
+}
+
+// follow makes the load under the cursor the session's.
+func (p *projectScreen) follow() {
+	if i, ok := p.list.Cursor(); ok {
+		p.load = p.shown[i].Load
+	} else {
+		p.load = nil
+	}
+}
+
+// nextToDo returns the first load after a position that is not done, going round the end.
+func nextToDo(entries []*entry, after int, otherwise *translate.Load) *translate.Load {
+	for i := range entries {
+		if load := entries[(after+1+i)%len(entries)].Load; !isDone(load) {
+			return load
+		}
+	}
+	return otherwise
+}
+
+func (p *projectScreen) whyEmpty() string {
+	switch {
+	case p.readFailure != nil:
+		return fmt.Sprintf("%v. Mend that, and press R to read again.", p.readFailure)
+	case p.reading != nil:
+		return "Loads appear here as they are translated."
+	case len(p.loads.ordered) > 0:
+		return noMatch
+	}
+	return "No SCD2 load was found. Press o to see each job, and why it is not one."
+}
+
+func (p *projectScreen) row(i int) view.Row {
+	load := p.shown[i].Load
+	status := statusMark(load.Status)
+	if isDone(load) {
+		status = confirmedMark(load)
+	}
+	return view.Row{status, view.Plain.Of(load.ID), headline(load)}
+}
+
+// headline is the one thing to know about a load.
+func headline(load *translate.Load) view.Line {
+	if f, held := firstHold(load); held {
+		if count := countHolds(load); count > 1 {
+			return view.Join(view.Plain.Format("%d findings: ", count), view.Muted.Of(f.Message))
+		}
+		return view.Muted.Of(f.Message)
+	}
+	if load.Mapping == nil {
+		return nil
+	}
+	line := view.Muted.Format("key %s; %d tracked", names(load.Mapping.Named(mapping.BusinessKey)), len(load.Mapping.Named(mapping.Tracked)))
+	if i := slices.IndexFunc(load.Findings, func(f translate.Finding) bool { return f.Effect() == finding.Warns }); i >= 0 {
+		line = view.Join(line, view.Muted.Format("; %s", load.Findings[i].Code))
+	}
+	return line
+}
+
+func (p *projectScreen) detail(width int) view.Page {
+	load := p.load
+	if load == nil {
+		return view.Page{}
+	}
+	var jobs, files []string
+	for _, job := range load.Jobs {
+		if jobs = append(jobs, job.Job); !slices.Contains(files, job.File) {
+			files = append(files, job.File)
+		}
+	}
+	named := func(role mapping.Role) view.Line {
+		if load.Mapping == nil {
+			return nil
+		}
+		return view.Plain.Of(names(load.Mapping.Named(role)))
+	}
+	text := view.Facts(width,
+		view.Fact{Label: "from", Value: view.Join(view.Plain.Of(names(jobs)), view.Muted.Of(" in "+names(files)))},
+		view.Fact{Label: "reads", Value: view.Plain.Of(tablesRead(load))},
+		view.Fact{Label: "key", Value: named(mapping.BusinessKey)},
+		view.Fact{Label: "tracked", Value: named(mapping.Tracked)},
+		view.Fact{Label: "overwritten", Value: named(mapping.Overwritten)},
+		view.Fact{Label: "replay", Value: replayVerdict(load.Replay)},
+	)
+	var findings view.Text
+	for _, f := range load.Findings {
+		line := view.Join(view.Plain.Of(f.Message), view.Muted.Of(" ("+string(f.Code)+")"))
+		findings = append(findings, view.Hanging(standing(f).Fit(len("x accepted ")), line, width)...)
+	}
+	var stages []view.Fact
+	for _, stage := range load.Stages() {
+		stages = append(stages, view.Fact{Label: stage.Title, Value: view.Plain.Of(summary(load, stage.Stage))})
+	}
+	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: view.Paragraphs(text, findings, view.Facts(width, stages...))}
+}
+
+func tablesRead(load *translate.Load) string {
+	var tables []string
+	for _, table := range load.Reads {
+		tables = append(tables, table.String())
+	}
+	return names(tables)
+}
+
+func replayVerdict(result replay.Result) view.Line {
+	switch result.Verdict {
+	case replay.Agrees:
+		return view.Join(view.Good.Of("agrees"), view.Plain.Of(" with the job on made-up rows"))
+	case replay.Differs:
+		return view.Join(view.Caution.Of("differs"), view.Plain.Of(" "+result.Example.Summary()))
+	default:
+		return view.Muted.Of("not run: " + result.Reason)
+	}
+}
+
+func (p *projectScreen) actions() []action {
+	const noLoad = "There is no load to show."
+	return []action{
+		keyOpen.does(func() { p.page, p.resting = mappingPage, nil }).onlyIf(p.load != nil, noLoad),
+		p.action(p.session),
+		keyUnconfirmed.does(p.jumpToNext).onlyIf(p.load != nil, noLoad),
+		keyWriteReady.starts(p.writeReady).onlyIf(p.reading == nil, stillReading).
+			onlyIf(p.loads.byStatus[translate.Ready] > 0, "No load is ready."),
+		keyOtherJobs.does(func() { p.page = jobsPage }),
+	}
+}
+
+func (p *projectScreen) jumpToNext() {
+	at, _ := p.list.Cursor()
+	next := nextToDo(p.shown, at, nil)
+	if next == nil {
+		p.notice = view.Good.Of("Every load in the list is confirmed.")
+		return
+	}
+	p.list.Select(slices.IndexFunc(p.shown, func(e *entry) bool { return e.Load == next }))
+}
+
+func (p *projectScreen) writeReady() tea.Cmd {
+	ready := slices.DeleteFunc(slices.Clone(p.project.Loads), func(load *translate.Load) bool { return load.Status != translate.Ready })
+	return p.write(ready, func() {
+		if others := len(p.project.Loads) - len(ready); others > 0 {
+			p.notice = view.Join(p.notice, view.Muted.Format(" Left out: %s not ready.", report.Count(others, "load")))
+		}
+	})
+}
+
+func (p *projectScreen) panes() *view.Panes { return p.layout }
+
+func (p *projectScreen) draw(area image.Rectangle) view.Text {
+	list, detail := listAndDetail(area, len(p.loads.ordered))
+	return p.layout.Draw(area, list, detail)
+}
+
+func (p *projectScreen) hint() view.Line {
+	switch {
+	case p.reading != nil:
+		progress := p.reading.shown
+		return view.Join(view.Bar(progress.Done, progress.Total, barWidth), view.Muted.Format(" %s %d of %d", progress.Phase, progress.Done, progress.Total))
+	case p.project == nil:
+		return nil
+	}
+	line := view.Muted.Format("%s in %s.", report.Count(len(p.project.Loads), "load"), report.Count(len(p.project.Jobs), "job"))
+	if n := p.project.CountJobs(translate.ErrorJob); n > 0 {
+		return view.Join(line, view.Bad.Format(" %s could not be read; o says why.", report.Count(n, "job")))
+	}
+	if n := len(p.project.Jobs) - p.project.CountJobs(translate.SCD2Job); n > 0 {
+		return view.Join(line, view.Muted.Format(" Not SCD2: %s; o says why.", report.Count(n, "job")))
+	}
+	return line
+}
