@@ -4,25 +4,25 @@ import (
 	"maps"
 	"slices"
 
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/settings"
 )
 
 // Decisions returns a copy of the load's decisions, to edit and pass to Decide. Passing an earlier copy undoes
 // what was decided since.
-func (l *Load) Decisions() decisions.Decisions { return l.file.Clone() }
+func (l *Load) Decisions() settings.Decisions { return l.file.Clone() }
 
 // DecisionsPath returns the load's decisions file, which need not exist.
 func (l *Load) DecisionsPath() string { return l.file.Path }
 
 // ProblemsUnder returns the choices among other decisions that could not be carried out. It saves nothing.
-func (l *Load) ProblemsUnder(d decisions.Decisions) []decisions.Problem {
+func (l *Load) ProblemsUnder(d settings.Decisions) []settings.Problem {
 	return l.origin.begin(l.file.With(d)).Problems
 }
 
 // Decide saves the decisions, also ones that have Problems, and returns the load under them. Pass that to
 // Project.Update. If they cannot be saved, it returns l and the cause.
-func (l *Load) Decide(d decisions.Decisions) (*Load, error) {
+func (l *Load) Decide(d settings.Decisions) (*Load, error) {
 	if l.origin.mistake != nil {
 		return l, l.origin.mistake
 	}
@@ -36,9 +36,9 @@ func (l *Load) Decide(d decisions.Decisions) (*Load, error) {
 
 // stamped gives decisions the fingerprint of the job that they are about, if they lack it. Deciding nothing
 // needs none.
-func (l *Load) stamped(d decisions.Decisions) decisions.Decisions {
-	if d.Equal(decisions.Decisions{Fingerprint: d.Fingerprint}) {
-		return decisions.Decisions{}
+func (l *Load) stamped(d settings.Decisions) settings.Decisions {
+	if d.Equal(settings.Decisions{Fingerprint: d.Fingerprint}) {
+		return settings.Decisions{}
 	}
 	if !d.Fingerprint.IsZero() && slices.Equal(d.Jobs, l.file.Jobs) {
 		return d
@@ -49,7 +49,7 @@ func (l *Load) stamped(d decisions.Decisions) decisions.Decisions {
 
 // Accepting returns the load's decisions with a finding accepted. Accepting that the job has changed records the job
 // as it is now, to be confirmed again.
-func (l *Load) Accepting(f Finding) decisions.Decisions {
+func (l *Load) Accepting(f Finding) settings.Decisions {
 	d := l.Decisions()
 	if f.Code != finding.JobChanged {
 		d.Accept(f.Finding)
@@ -62,9 +62,9 @@ func (l *Load) Accepting(f Finding) decisions.Decisions {
 }
 
 // stillApplying returns the load's decisions without those about columns and sources that the job no longer has.
-func (l *Load) stillApplying(now decisions.Fingerprint) decisions.Decisions {
+func (l *Load) stillApplying(now settings.Fingerprint) settings.Decisions {
 	d, reads := l.file.StillApplying(now), l.readNames()
-	maps.DeleteFunc(d.Sources, func(name string, _ decisions.HiveTable) bool { return !slices.Contains(reads, name) })
+	maps.DeleteFunc(d.Sources, func(name string, _ settings.HiveTable) bool { return !slices.Contains(reads, name) })
 	return d
 }
 
@@ -78,15 +78,15 @@ func (l *Load) readNames() []string {
 
 // WithRole returns the load's decisions with the columns in a role. Only departures from the suggestion are kept,
 // and a role that one column at most can have is taken from the column that had it. The load must have a Mapping.
-func (l *Load) WithRole(role decisions.Role, columns ...string) decisions.Decisions {
+func (l *Load) WithRole(role settings.Role, columns ...string) settings.Decisions {
 	d := l.Decisions()
 	d.ByHand = d.ByHand || l.GaveUp
 	if role.Single() {
-		maps.DeleteFunc(d.Roles, func(_ string, other decisions.Role) bool { return other == role })
+		maps.DeleteFunc(d.Roles, func(_ string, other settings.Role) bool { return other == role })
 	}
 	for _, name := range columns {
 		d.Roles[name] = role
-		if column := l.Suggested.Column(name); column != nil && decisions.RoleOf(l.Suggested, *column) == role {
+		if column := l.Suggested.Column(name); column != nil && settings.RoleOf(l.Suggested, *column) == role {
 			delete(d.Roles, name)
 		}
 	}

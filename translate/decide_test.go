@@ -7,22 +7,22 @@ import (
 	"strings"
 	"testing"
 
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": customerJob})
 	suggested := openLoad(t)
 	wantStatus(t, suggested, Ready)
-	if problems := suggested.ProblemsUnder(suggested.WithRole(decisions.Carried, "tier")); len(problems) > 0 {
+	if problems := suggested.ProblemsUnder(suggested.WithRole(settings.Carried, "tier")); len(problems) > 0 {
 		t.Errorf("problems: %v", problems)
 	}
 	if _, err := os.Stat("decisions"); err == nil {
 		t.Error("trying a choice saved it")
 	}
-	decided := must(suggested.Decide(suggested.WithRole(decisions.Carried, "tier")))
+	decided := must(suggested.Decide(suggested.WithRole(settings.Carried, "tier")))
 
 	later := openLoad(t)
 	wantStatus(t, later, Ready)
@@ -33,7 +33,7 @@ func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 	if later.Script() == suggested.Script() || later.Script() != decided.Script() {
 		t.Error("the HQL is not that of the choice")
 	}
-	undone := must(later.Decide(later.WithRole(decisions.Tracked, "tier")))
+	undone := must(later.Decide(later.WithRole(settings.Tracked, "tier")))
 	if _, err := os.Stat(undone.DecisionsPath()); err == nil || undone.Script() != suggested.Script() {
 		t.Errorf("going back to the suggestion left %+v", undone.Decisions())
 	}
@@ -42,7 +42,7 @@ func TestAChoiceChangesTheHQLAndALaterRunKeepsIt(t *testing.T) {
 func TestNullSafeComparisonsEndTheWarning(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": customerJob})
 	findingOf(t, openLoad(t), finding.NullBlindCompare)
-	findingOf(t, decide(openLoad(t), func(d *decisions.Decisions) { d.NullSafe = []string{"city"} }), finding.NullBlindCompare)
+	findingOf(t, decide(openLoad(t), func(d *settings.Decisions) { d.NullSafe = []string{"city"} }), finding.NullBlindCompare)
 	if hasFinding(open(t, "defaults: {all_null_safe: true}").Loads[0], finding.NullBlindCompare) {
 		t.Error("the warning stayed")
 	}
@@ -50,7 +50,7 @@ func TestNullSafeComparisonsEndTheWarning(t *testing.T) {
 
 func TestOnlyAChangeOfMeaningOutdatesAConfirmation(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": customerJob})
-	decide(openLoad(t), func(d *decisions.Decisions) { d.Confirmed = true })
+	decide(openLoad(t), func(d *settings.Decisions) { d.Confirmed = true })
 	restyled := "-- Nightly.\n\n" + strings.NewReplacer("\n", " -- note\r\n\n", "select", "SELECT\n", "dw.customer", "DW.Customer").Replace(customerJob)
 	put(t, "job.sql", restyled+"commit;\n")
 	if load := openLoad(t); !load.Confirmed || load.Status != Ready {
@@ -88,12 +88,12 @@ func TestMovedAndCommentedSamplesKeepTheirFingerprints(t *testing.T) {
 
 func TestAChangedJobKeepsWhatStillApplies(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": customerJob})
-	decide(openLoad(t), func(d *decisions.Decisions) {
-		d.Confirmed, d.Roles = true, map[string]decisions.Role{"tier": decisions.Carried, "email": decisions.Tracked}
+	decide(openLoad(t), func(d *settings.Decisions) {
+		d.Confirmed, d.Roles = true, map[string]settings.Role{"tier": settings.Carried, "email": settings.Tracked}
 	})
 	put(t, "job.sql", strings.ReplaceAll(customerJob, "email", "phone"))
 
-	load := decide(openLoad(t), func(d *decisions.Decisions) { d.Confirmed = true })
+	load := decide(openLoad(t), func(d *settings.Decisions) { d.Confirmed = true })
 	wantStatus(t, load, Review)
 	changed := findingOf(t, load, finding.JobChanged)
 	if !strings.Contains(changed.Message, "new columns: phone; columns that are gone: email") {
@@ -132,7 +132,7 @@ func TestRolesAssignedByHandNeedEachOmissionAccepted(t *testing.T) {
 	load = must(load.Decide(load.Accepting(load.Findings[0])))
 	wantStatus(t, load, Manual)
 
-	load = decide(load, func(d *decisions.Decisions) { d.ByHand, d.Confirmed, d.Accepted = true, true, nil })
+	load = decide(load, func(d *settings.Decisions) { d.ByHand, d.Confirmed, d.Accepted = true, true, nil })
 	wantStatus(t, load, Review)
 	for _, f := range load.Findings {
 		if f.CanAccept {
@@ -146,7 +146,7 @@ func TestAnExpressionThatIsStillUsedCannotBeAccepted(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": strings.Replace(customerJob, "s.email", "util.scrub(s.email)", 1)})
 	load := openLoad(t)
 	blocking := load.Findings[0]
-	wantStatus(t, decide(load, func(d *decisions.Decisions) { d.ByHand = true; d.Accept(blocking.Finding) }), Manual)
+	wantStatus(t, decide(load, func(d *settings.Decisions) { d.ByHand = true; d.Accept(blocking.Finding) }), Manual)
 	if functions := open(t, "").Usage().Functions; !slices.Equal(functions, []string{"util.scrub"}) {
 		t.Errorf("init would offer %v", functions)
 	}
@@ -167,14 +167,14 @@ func TestDuplicatesCanBeSettledByAColumnThatTheJobDoesNotUse(t *testing.T) {
 	d.KeepLatestBy = "nothing"
 	load = must(load.Decide(d))
 	findingOf(t, load, finding.ImpossibleChoice)
-	must(load.Decide(decisions.Decisions{}))
+	must(load.Decide(settings.Decisions{}))
 	wantStatus(t, open(t, "defaults: {keep_latest_by: nothing}").Loads[0], Ready)
 }
 
 func TestConfirmingAcceptsNoFinding(t *testing.T) {
 	_, undefined, _ := strings.Cut(customerJob, "\n\n")
 	inProject(t, map[string]string{"job.sql": undefined})
-	load := decide(openLoad(t), func(d *decisions.Decisions) { d.Confirmed = true })
+	load := decide(openLoad(t), func(d *settings.Decisions) { d.Confirmed = true })
 	wantStatus(t, load, Review)
 	for _, f := range load.Findings {
 		load = must(load.Decide(load.Accepting(f)))

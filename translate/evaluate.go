@@ -9,29 +9,28 @@ import (
 	"strings"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2"
-	"scd2hive/translate/suggest"
-	"scd2hive/translate/yamlfile"
+	"scd2hive/translate/settings"
+	"scd2hive/translate/settings/yamlfile"
 )
 
 // evaluation is a load on its way from a suggestion to files.
 type evaluation struct {
 	*Load
 	// decided is the load's decisions without those that the job has outgrown, and with the configured defaults.
-	decided decisions.Decisions
+	decided settings.Decisions
 	// ofJob are findings about the job, which building the load by hand can leave out. The others are ofResult.
 	ofJob, ofResult []finding.Finding
 	lowered         *hql.Load
 }
 
 // begin goes as far as the mapping that the decisions make.
-func (o *origin) begin(file decisions.File) *evaluation {
+func (o *origin) begin(file settings.File) *evaluation {
 	found := o.recognisedWith(file.Jobs)
 	e := &evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
 		ID: o.id, Folder: output.SafeName(o.id), Target: found.Target, Confirmed: file.Confirmed,
@@ -53,7 +52,7 @@ func (e *evaluation) run(steps ...func()) {
 	}
 }
 
-func (o *origin) evaluate(file decisions.File) *Load {
+func (o *origin) evaluate(file settings.File) *Load {
 	e := o.begin(file)
 	e.run(e.replay, e.lower, e.checkNames, e.writeScripts)
 	e.settle()
@@ -75,8 +74,8 @@ func (e *evaluation) add(code finding.Code, place finding.Place, format string, 
 	e.ofResult = append(e.ofResult, code.At(place, fmt.Sprintf(format, args...)))
 }
 
-func fingerprintOf(load *scd2.Load) decisions.Fingerprint {
-	return decisions.FingerprintOf(load.Steps, load.Mapping)
+func fingerprintOf(load *scd2.Load) settings.Fingerprint {
+	return settings.FingerprintOf(load.Steps, load.Mapping)
 }
 
 func (e *evaluation) checkDecisions() {
@@ -84,7 +83,7 @@ func (e *evaluation) checkDecisions() {
 		e.add(finding.DecisionsMistake, finding.Place{File: e.file.Place().File, Line: mistake.Line}, "%s", mistake.Cause)
 	}
 	if jobs := e.file.Jobs; len(jobs) > 0 && !slices.Equal(jobs, e.Chosen) {
-		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"jobs"}, Message: fmt.Sprintf(
+		e.Problems = append(e.Problems, settings.Problem{Path: []string{"jobs"}, Message: fmt.Sprintf(
 			"%v is not a set of jobs that does this load; there are %v", jobs, append([][]string{e.Chosen}, e.Alternatives...))})
 	}
 	if !e.file.Fingerprint.IsZero() {
@@ -96,8 +95,8 @@ func (e *evaluation) checkDecisions() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.decided.Sources)) {
 		if reads := e.readNames(); !slices.Contains(reads, name) {
-			message := fmt.Sprintf("the load does not read %s; %s", name, suggest.Instead(name, reads))
-			e.Problems = append(e.Problems, decisions.Problem{Path: []string{"sources", name}, Message: message})
+			message := fmt.Sprintf("the load does not read %s; %s", name, finding.Suggest(name, reads))
+			e.Problems = append(e.Problems, settings.Problem{Path: []string{"sources", name}, Message: message})
 		}
 	}
 }
@@ -106,12 +105,12 @@ func (e *evaluation) applyDecisions() {
 	e.decided.Policy = e.decided.Over(e.origin.shared.Config.Defaults)
 	hasSource := e.Suggested != nil && e.Suggested.Source != nil
 	if e.decided.ByHand && !hasSource {
-		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"by_hand"}, Message: "the load cannot be built by hand, since its source was not found"})
+		e.Problems = append(e.Problems, settings.Problem{Path: []string{"by_hand"}, Message: "the load cannot be built by hand, since its source was not found"})
 	}
 	e.decided.ByHand = e.decided.ByHand && e.GaveUp && hasSource
 	if e.usable() {
-		var problems []decisions.Problem
-		e.Mapping, problems = decisions.Apply(e.suggestedWith(e.Options.KeepLatestBy, e.decided.History.StartColumn), e.decided.Choices)
+		var problems []settings.Problem
+		e.Mapping, problems = settings.Apply(e.suggestedWith(e.Options.KeepLatestBy, e.decided.History.StartColumn), e.decided.Choices)
 		e.Problems = append(e.Problems, problems...)
 		e.ofJob = slices.DeleteFunc(e.ofJob, e.isMended)
 		e.checkKeepLatestBy()
@@ -139,8 +138,8 @@ func (e *evaluation) checkKeepLatestBy() {
 	case e.file.KeepLatestBy == "":
 		e.Options.KeepLatestBy = ""
 	default:
-		message := fmt.Sprintf("the source has no column %s; %s", name, suggest.Instead(name, columns))
-		e.Problems = append(e.Problems, decisions.Problem{Path: []string{"keep_latest_by"}, Message: message})
+		message := fmt.Sprintf("the source has no column %s; %s", name, finding.Suggest(name, columns))
+		e.Problems = append(e.Problems, settings.Problem{Path: []string{"keep_latest_by"}, Message: message})
 	}
 }
 
@@ -205,16 +204,16 @@ func (e *evaluation) checkNames() {
 	written := e.hiveTables()
 	for i, table := range written {
 		if rival, shared := e.origin.shared.names.rival(table, e.ID); shared {
-			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", decisions.NameOf(table), rival)
+			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", settings.NameOf(table), rival)
 			return
 		}
 		if slices.Index(written, table) < i || i > 0 && e.origin.shared.names.read[table] {
-			e.add(finding.SameHiveTable, e.place(), "%s is in use, so the load cannot overwrite it for its own purposes", decisions.NameOf(table))
+			e.add(finding.SameHiveTable, e.place(), "%s is in use, so the load cannot overwrite it for its own purposes", settings.NameOf(table))
 		}
 	}
 	for _, source := range e.Reads {
 		if table := e.SourceTable(source); slices.Contains(written, table) {
-			e.add(finding.SameHiveTable, e.place(), "the load would overwrite %s, which is its source %s", decisions.NameOf(table), source)
+			e.add(finding.SameHiveTable, e.place(), "the load would overwrite %s, which is its source %s", settings.NameOf(table), source)
 		}
 	}
 }

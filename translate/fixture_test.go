@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"scd2hive/translate/config"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/output"
+	"scd2hive/translate/settings"
 )
 
 // customerJob compares city and tier with <>, which is blind to NULL, and carries email.
@@ -64,7 +63,7 @@ func put(t *testing.T, path, text string) {
 // open opens the working folder under a configuration, given without its version line.
 func open(t *testing.T, configuration string) *Project {
 	t.Helper()
-	c := must(config.Parse("scd2hive.yaml", []byte("version: 1\n"+configuration)))
+	c := must(settings.ParseConfig("scd2hive.yaml", []byte("version: 1\n"+configuration)))
 	return must(Open(t.Context(), Options{Paths: []string{"."}, Decisions: "decisions", Config: c}, nil))
 }
 
@@ -77,7 +76,7 @@ func openLoad(t *testing.T) *Load {
 	return project.Loads[0]
 }
 
-func decide(load *Load, edit func(*decisions.Decisions)) *Load {
+func decide(load *Load, edit func(*settings.Decisions)) *Load {
 	d := load.Decisions()
 	edit(&d)
 	return must(load.Decide(d))

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // Status says whether a load's HQL can be used.
@@ -56,7 +56,7 @@ type Load struct {
 	// GaveUp says that recognition was blocked. With a Suggested mapping, Decisions.ByHand can still give HQL.
 	GaveUp bool
 	// Problems are the choices that cannot be carried out. Each is also among the Findings.
-	Problems []decisions.Problem
+	Problems []settings.Problem
 	// Replay compares the job with Suggested, and shows what Mapping does differently.
 	Replay replay.Result
 
@@ -73,7 +73,7 @@ type Load struct {
 
 	origin     *origin
 	recognised *scd2.Load
-	file       decisions.File
+	file       settings.File
 	ctes       map[hql.Stage]string
 }
 

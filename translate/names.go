@@ -6,17 +6,16 @@ import (
 	"sync"
 
 	"scd2hive/hql"
-	"scd2hive/translate/config"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // hiveNames knows which Hive tables the loads read and write.
 type hiveNames struct {
-	config config.Config
+	config settings.Config
 	// read holds the source tables, by their configured names.
 	read map[hql.Table]bool
 
@@ -26,7 +25,7 @@ type hiveNames struct {
 	writers map[hql.Table][]string
 }
 
-func newHiveNames(c config.Config, loads []*scd2.Load) *hiveNames {
+func newHiveNames(c settings.Config, loads []*scd2.Load) *hiveNames {
 	n := &hiveNames{config: c, read: map[hql.Table]bool{}, written: map[program.TableName][]hql.Table{}, writers: map[hql.Table][]string{}}
 	for _, load := range loads {
 		for _, table := range tablesRead(load.Mapping) {
@@ -56,7 +55,7 @@ func tablesRead(m *mapping.Mapping) []program.TableName {
 }
 
 // template returns a load's Hive table and the options of its scripts.
-func (n *hiveNames) template(target program.TableName, choices decisions.Choices) (hql.Table, hql.Options) {
+func (n *hiveNames) template(target program.TableName, choices settings.Choices) (hql.Table, hql.Options) {
 	c := n.configUnder(choices)
 	table := c.Target(target)
 	if choices.HiveTable != "" {
@@ -76,7 +75,7 @@ func (n *hiveNames) template(target program.TableName, choices decisions.Choices
 }
 
 // configUnder returns the configuration with a load's own parameter values.
-func (n *hiveNames) configUnder(choices decisions.Choices) config.Config {
+func (n *hiveNames) configUnder(choices settings.Choices) settings.Config {
 	c := n.config
 	if len(choices.Parameters) > 0 {
 		c.Parameters = map[string]string{}
@@ -86,7 +85,7 @@ func (n *hiveNames) configUnder(choices decisions.Choices) config.Config {
 	return c
 }
 
-func (n *hiveNames) set(o *origin, choices decisions.Choices) {
+func (n *hiveNames) set(o *origin, choices settings.Choices) {
 	target := o.usual.Target
 	tables := writtenTables(n.template(target, choices))
 	n.mutex.Lock()

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
+	"scd2hive/translate/settings"
 )
 
 // RunOrder is the order in which loads must run, because some read the tables of others.
@@ -80,7 +80,7 @@ func (p *Project) Sources() []Source {
 				continue
 			}
 			table := lowering.HiveTable(name)
-			key := string(decisions.NameOf(table))
+			key := string(settings.NameOf(table))
 			if sources[key] == nil {
 				sources[key] = p.shared.source(name, table, lowering)
 			}
@@ -131,5 +131,5 @@ func checkSource(table hql.Table, definition *program.Table) error {
 			return err
 		}
 	}
-	return decisions.NameOf(table).Validate()
+	return settings.NameOf(table).Validate()
 }

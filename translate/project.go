@@ -13,15 +13,15 @@ import (
 	"golang.org/x/text/encoding"
 
 	"scd2hive/hql"
-	"scd2hive/translate/config"
 	"scd2hive/translate/scd2"
+	"scd2hive/translate/settings"
 )
 
 // Options say what to read and how to translate it.
 type Options struct {
 	// Paths are files and folders of jobs. Schemas are more, of which only the definitions are used.
 	Paths, Schemas []string
-	Config         config.Config
+	Config         settings.Config
 	// Decisions is the folder of the decisions files.
 	Decisions string
 	// Encoding is that of text with no byte order mark. Nil means UTF-8, or what an export's header names.

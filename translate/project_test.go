@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/settings"
 )
 
 func TestEveryJobAndStepIsAccountedFor(t *testing.T) {
@@ -86,7 +86,7 @@ func TestALoadRunsAfterTheOneItReads(t *testing.T) {
 	if len(sources) != 1 || !strings.Contains(sources[0].DDL, "`ods`.`crm_b` (") || !strings.Contains(sources[0].DDL, "partitioned by (`dt` string)") {
 		t.Errorf("sources: %+v", sources)
 	}
-	project.Update(decide(b, func(d *decisions.Decisions) { d.HiveTable = "core.renamed" }))
+	project.Update(decide(b, func(d *settings.Decisions) { d.HiveTable = "core.renamed" }))
 	if !strings.Contains(project.Loads[0].Script().Text, "`core`.`renamed`") {
 		t.Error("the reader does not follow the new name")
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
+	"scd2hive/translate/settings"
 )
 
 // shared is what all loads of a project draw on.
@@ -55,7 +55,7 @@ type origin struct {
 	// usual is the load from the set of jobs that the recogniser chose.
 	usual *scd2.Load
 	// read is the decisions file as the project found it, and mistake what is wrong with it.
-	read    decisions.File
+	read    settings.File
 	mistake error
 }
 
@@ -70,7 +70,7 @@ func (s *shared) origins(recognised []*scd2.Load) []*origin {
 		if i > 0 && loads[i-1].Target.String() == o.id {
 			o.id = fmt.Sprintf("$%s.%s", load.Target.Schema, load.Target.Name)
 		}
-		o.read, o.mistake = decisions.Read(s.Decisions, o.id)
+		o.read, o.mistake = settings.ReadDecisions(s.Decisions, o.id)
 		s.names.set(o, o.read.Choices)
 		origins[i] = o
 	}

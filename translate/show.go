@@ -1,13 +1,13 @@
 package translate
 
 import (
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // Defaults returns what the configuration chooses where the load's decisions do not.
-func (l *Load) Defaults() decisions.Policy { return l.origin.shared.Config.Defaults }
+func (l *Load) Defaults() settings.Policy { return l.origin.shared.Config.Defaults }
 
 // Spell writes a slot of a mapping for people, calling the source row src as the evidence does.
 func Spell(slot program.Expr) string { return program.Format(asEvidence(slot)) }

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/translate/config"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
+	"scd2hive/translate/settings"
 )
 
 // Usage returns what the loads use that the configuration can change.
-func (p *Project) Usage() config.Usage {
+func (p *Project) Usage() settings.Usage {
 	targets, sources, parameters, functions := set{}, set{}, set{}, set{}
 	types := map[string]string{}
 	for _, source := range p.Sources() {
@@ -38,7 +38,7 @@ func (p *Project) Usage() config.Usage {
 		program.EachStep(load.Steps(), visitor.Step)
 		load.addTypes(types)
 	}
-	return config.Usage{
+	return settings.Usage{
 		TargetSchemas: targets.sorted(), SourceSchemas: sources.sorted(), Parameters: parameters.sorted(),
 		Functions: functions.sorted(), Types: types,
 	}

@@ -7,8 +7,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/report"
+	"scd2hive/translate/settings"
 	"scd2hive/tui/view"
 )
 
@@ -32,16 +32,16 @@ func (f *findingsScreen) moveOn() tea.Cmd {
 	return nil
 }
 
-func sameness(found translate.Finding) decisions.Acceptance {
-	return decisions.Acceptance{Code: found.Code, Message: found.Message}
+func sameness(found translate.Finding) settings.Acceptance {
+	return settings.Acceptance{Code: found.Code, Message: found.Message}
 }
 
-func waitsFor(load *translate.Load, same decisions.Acceptance) bool {
+func waitsFor(load *translate.Load, same settings.Acceptance) bool {
 	return slices.ContainsFunc(load.Findings, func(found translate.Finding) bool { return found.CanAccept && sameness(found) == same })
 }
 
 func (f *findingsScreen) countShared() {
-	f.shared = map[decisions.Acceptance]int{}
+	f.shared = map[settings.Acceptance]int{}
 	for _, found := range f.load.Findings {
 		if found.CanAccept {
 			f.shared[sameness(found)] = len(f.waiting(found))

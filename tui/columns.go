@@ -10,9 +10,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/report"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 	"scd2hive/tui/view"
 )
 
@@ -21,7 +21,7 @@ type columnsScreen struct {
 	*session
 	filter
 	ticked         mapping.Role
-	role           decisions.Role
+	role           settings.Role
 	name, question string
 
 	shown []mapping.Column
@@ -36,14 +36,14 @@ type columnsScreen struct {
 
 func newKeysScreen(s *session) *columnsScreen {
 	return (&columnsScreen{
-		session: s, ticked: mapping.BusinessKey, role: decisions.Key, name: "Business key",
+		session: s, ticked: mapping.BusinessKey, role: settings.Key, name: "Business key",
 		question: "The ticked columns together identify one thing, whose history is kept.",
 	}).built()
 }
 
 func newColumnsScreen(s *session) *columnsScreen {
 	return (&columnsScreen{
-		session: s, ticked: mapping.Tracked, role: decisions.Tracked, name: "Tracked columns",
+		session: s, ticked: mapping.Tracked, role: settings.Tracked, name: "Tracked columns",
 		question: "A change in a ticked column closes the current row and opens a version.",
 	}).built()
 }
@@ -171,7 +171,7 @@ func (c *columnsScreen) detail(width int) view.Page {
 		view.Facts(width,
 			view.Fact{Label: "value", Value: view.Plain.Of(c.value(column))},
 			view.Fact{Label: "hash of", Value: view.Plain.Of(names(column.Hashed))},
-			view.Fact{Label: "role", Value: view.Plain.Of(roleMeanings[decisions.RoleOf(c.load.Mapping, column)])},
+			view.Fact{Label: "role", Value: view.Plain.Of(roleMeanings[settings.RoleOf(c.load.Mapping, column)])},
 		),
 	)
 	return view.Page{Title: view.Join(view.Plain.Of(column.Name), view.Muted.Of(": "+column.Role.String())), Subject: column.Name, Content: text}
@@ -220,13 +220,13 @@ func (c *columnsScreen) toggle(columns []mapping.Column) tea.Cmd {
 		return c.assign(c.role, unticked...)
 	}
 	// A former key is tracked, so that no change in it is lost.
-	fallback := map[decisions.Role]decisions.Role{decisions.Key: decisions.Tracked, decisions.Tracked: decisions.Carried}[c.role]
+	fallback := map[settings.Role]settings.Role{settings.Key: settings.Tracked, settings.Tracked: settings.Carried}[c.role]
 	d, role := c.load.WithRole(fallback, all...), fallback
 	for _, name := range all {
 		suggested := c.load.Suggested.Column(name)
 		if suggested.Role != c.ticked && suggested.Role != mapping.BusinessKey {
 			delete(d.Roles, name)
-			role = decisions.RoleOf(c.load.Suggested, *suggested)
+			role = settings.RoleOf(c.load.Suggested, *suggested)
 		}
 	}
 	if len(all) > 1 {
@@ -235,11 +235,11 @@ func (c *columnsScreen) toggle(columns []mapping.Column) tea.Cmd {
 	return c.decide(d, roleChange(role, all))
 }
 
-func (c *columnsScreen) assign(role decisions.Role, columns ...string) tea.Cmd {
+func (c *columnsScreen) assign(role settings.Role, columns ...string) tea.Cmd {
 	return c.decide(c.load.WithRole(role, columns...), roleChange(role, columns))
 }
 
-func roleChange(role decisions.Role, columns []string) string {
+func roleChange(role settings.Role, columns []string) string {
 	if len(columns) > 1 {
 		return fmt.Sprintf("%s are now %s", report.Count(len(columns), "column"), spoken(role))
 	}
@@ -249,32 +249,32 @@ func roleChange(role decisions.Role, columns []string) string {
 // spoken is a word of the decisions file as the screens show it.
 func spoken[T ~string](word T) string { return strings.ReplaceAll(string(word), "_", " ") }
 
-var roleMeanings = map[decisions.Role]string{
-	decisions.Key:            "identifies the thing whose history is kept",
-	decisions.Tracked:        "a change opens a version",
-	decisions.Overwritten:    "changed in place, with no history (type 1)",
-	decisions.Carried:        "set when a version opens, and opens none",
-	decisions.SurrogateKey:   "the next number, for each new row",
-	decisions.ValidFrom:      "when the version begins",
-	decisions.ValidTo:        "when the version ends",
-	decisions.CurrentFlag:    "marks the current row",
-	decisions.VersionCounter: "counts a key's versions from 1",
-	decisions.DeletedMark:    "tells a tombstone from a living version",
-	decisions.LoadedAt:       "stamped when the row is inserted",
-	decisions.ChangedAt:      "stamped when the row is inserted or closed",
+var roleMeanings = map[settings.Role]string{
+	settings.Key:            "identifies the thing whose history is kept",
+	settings.Tracked:        "a change opens a version",
+	settings.Overwritten:    "changed in place, with no history (type 1)",
+	settings.Carried:        "set when a version opens, and opens none",
+	settings.SurrogateKey:   "the next number, for each new row",
+	settings.ValidFrom:      "when the version begins",
+	settings.ValidTo:        "when the version ends",
+	settings.CurrentFlag:    "marks the current row",
+	settings.VersionCounter: "counts a key's versions from 1",
+	settings.DeletedMark:    "tells a tombstone from a living version",
+	settings.LoadedAt:       "stamped when the row is inserted",
+	settings.ChangedAt:      "stamped when the row is inserted or closed",
 }
 
 func (c *columnsScreen) chooseRole(column mapping.Column) {
 	var choices []choice
 	suggested := c.load.Suggested.Column(column.Name)
-	for _, role := range decisions.Roles() {
+	for _, role := range settings.Roles() {
 		about := roleMeanings[role]
-		if role == decisions.RoleOf(c.load.Suggested, *suggested) {
+		if role == settings.RoleOf(c.load.Suggested, *suggested) {
 			about += " (suggested)"
 		}
 		choices = append(choices, choice{spoken(role), about, func() tea.Cmd { return c.assign(role, column.Name) }})
 	}
-	current := slices.Index(decisions.Roles(), decisions.RoleOf(c.load.Mapping, column))
+	current := slices.Index(settings.Roles(), settings.RoleOf(c.load.Mapping, column))
 	c.dialog = newMenu(c.session, "Role of "+column.Name, "", current, choices)
 }
 

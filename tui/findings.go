@@ -9,9 +9,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/report"
+	"scd2hive/translate/settings"
 	"scd2hive/tui/view"
 )
 
@@ -19,7 +19,7 @@ import (
 type findingsScreen struct {
 	*session
 	// shared counts, for each of the load's findings that can be accepted, the loads that wait for the same.
-	shared map[decisions.Acceptance]int
+	shared map[settings.Acceptance]int
 	list   view.List
 	layout *view.Panes
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/muesli/termenv"
 
 	"scd2hive/translate"
-	"scd2hive/translate/config"
 	"scd2hive/translate/output"
+	"scd2hive/translate/settings"
 	"scd2hive/tui/view"
 )
 
@@ -66,8 +66,8 @@ func start(t testing.TB, given files) *user { return newUser(t, given).starts("j
 func optionsFor(paths []string) (translate.Options, error) {
 	options := translate.Options{Paths: paths, Decisions: "decisions"}
 	var err error
-	if _, missing := os.Stat(config.DefaultFile); missing == nil {
-		options.Config, err = config.Read(config.DefaultFile)
+	if _, missing := os.Stat(settings.DefaultFile); missing == nil {
+		options.Config, err = settings.ReadConfig(settings.DefaultFile)
 	}
 	return options, err
 }

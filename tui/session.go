@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
+	"scd2hive/translate/settings"
 	"scd2hive/tui/view"
 )
 
@@ -84,7 +84,7 @@ func (s *session) failure(format string, args ...any) finishedMsg {
 // change is a decision as the undo log keeps it: what was done, and the decisions on its other side.
 type change struct {
 	what  string
-	other decisions.Decisions
+	other settings.Decisions
 }
 
 type undoLog struct{ past, future []change }
@@ -99,13 +99,13 @@ func (s *session) undoable() undoLog {
 
 // decide saves decisions about the load, and says what was done. It refuses those that would break a load that works.
 // One that is being mapped by hand gets there step by step, so its problems are only shown.
-func (s *session) decide(d decisions.Decisions, what string) tea.Cmd {
+func (s *session) decide(d settings.Decisions, what string) tea.Cmd {
 	return s.decideThen(d, what, nothing)
 }
 
 func nothing() tea.Cmd { return nil }
 
-func (s *session) decideThen(d decisions.Decisions, what string, then func() tea.Cmd) tea.Cmd {
+func (s *session) decideThen(d settings.Decisions, what string, then func() tea.Cmd) tea.Cmd {
 	load, before := s.load, s.load.Decisions()
 	if d.Equal(before) {
 		return then()
@@ -127,8 +127,8 @@ func (s *session) logged(load *translate.Load, what string) undoLog {
 	return undoLog{past: append(slices.Clip(s.undos[load.ID].past), change{what, load.Decisions()})}
 }
 
-func sameChoices(a, b decisions.Decisions) bool {
-	return decisions.Decisions{Choices: a.Choices}.Equal(decisions.Decisions{Choices: b.Choices})
+func sameChoices(a, b settings.Decisions) bool {
+	return settings.Decisions{Choices: a.Choices}.Equal(settings.Decisions{Choices: b.Choices})
 }
 
 func (s *session) undo() tea.Cmd {
@@ -146,7 +146,7 @@ func (s *session) redo() tea.Cmd {
 }
 
 // saver returns the background work that saves decisions, after which the load's undo log is the one given.
-func (s *session) saver(load *translate.Load, d decisions.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
+func (s *session) saver(load *translate.Load, d settings.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
 	return func() finishedMsg {
 		next, err := load.Decide(d)
 		if err != nil {

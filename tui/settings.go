@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // The labels of the settings that a finding can lead to.
@@ -31,34 +31,34 @@ type setting struct {
 	value, unset    string
 	about, evidence string
 	options         []option
-	parse           func(d *decisions.Decisions, text string) error
-	reset           func(d *decisions.Decisions)
+	parse           func(d *settings.Decisions, text string) error
+	reset           func(d *settings.Decisions)
 }
 
 func (s setting) shown() string { return cmp.Or(s.value, s.unset, "none") }
 
 type option struct {
 	label, about string
-	set          func(d *decisions.Decisions)
+	set          func(d *settings.Decisions)
 }
 
 // word is a setting whose decision is one field, with a fixed set of values.
 func word[T interface {
 	~string
 	Words() []string
-}](label, value, about string, meanings map[string]string, field func(*decisions.Decisions) *T) setting {
-	s := setting{label: label, value: spoken(value), about: about, reset: func(d *decisions.Decisions) { *field(d) = "" }}
+}](label, value, about string, meanings map[string]string, field func(*settings.Decisions) *T) setting {
+	s := setting{label: label, value: spoken(value), about: about, reset: func(d *settings.Decisions) { *field(d) = "" }}
 	for _, w := range T("").Words() {
-		s.options = append(s.options, option{spoken(w), meanings[w], func(d *decisions.Decisions) { *field(d) = T(w) }})
+		s.options = append(s.options, option{spoken(w), meanings[w], func(d *settings.Decisions) { *field(d) = T(w) }})
 	}
 	return s
 }
 
 // typed is a setting whose decision is one field of free text.
-func typed[T ~string](label, value, about string, field func(*decisions.Decisions) *T) setting {
+func typed[T ~string](label, value, about string, field func(*settings.Decisions) *T) setting {
 	return setting{
-		label: label, value: value, about: about, reset: func(d *decisions.Decisions) { *field(d) = "" },
-		parse: func(d *decisions.Decisions, text string) error {
+		label: label, value: value, about: about, reset: func(d *settings.Decisions) { *field(d) = "" },
+		parse: func(d *settings.Decisions, text string) error {
 			*field(d) = T(text)
 			if checked, ok := any(T(text)).(interface{ Validate() error }); ok {
 				return checked.Validate()
@@ -75,7 +75,7 @@ func settingsOf(load *translate.Load) []setting {
 		settings []setting
 	}{
 		{"Versions", slices.Concat(
-			[]setting{holder(load, surrogateLabel, decisions.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
+			[]setting{holder(load, surrogateLabel, settings.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
 		{"Source", sourceSettings(load)},
 		{"Script", scriptSettings(load)},
 		{"In Hive", nameSettings(load)},
@@ -90,28 +90,28 @@ func settingsOf(load *translate.Load) []setting {
 }
 
 // holder is the setting of which column has a role that one column at most can have.
-func holder(load *translate.Load, label string, role decisions.Role, does string) setting {
+func holder(load *translate.Load, label string, role settings.Role, does string) setting {
 	s := setting{label: label, about: "The column that " + does + "."}
 	var suggested string
 	for _, column := range load.Suggested.Columns {
-		if decisions.RoleOf(load.Suggested, column) == role {
+		if settings.RoleOf(load.Suggested, column) == role {
 			suggested = column.Name
 		}
 	}
-	s.reset = func(d *decisions.Decisions) {
-		maps.DeleteFunc(d.Roles, func(name string, other decisions.Role) bool { return other == role || name == suggested })
+	s.reset = func(d *settings.Decisions) {
+		maps.DeleteFunc(d.Roles, func(name string, other settings.Role) bool { return other == role || name == suggested })
 	}
 	for _, column := range load.Mapping.Columns {
-		if decisions.RoleOf(load.Mapping, column) == role {
+		if settings.RoleOf(load.Mapping, column) == role {
 			s.value, s.evidence = column.Name, evidenceOf(column)
 		}
-		s.options = append(s.options, option{column.Name, fmt.Sprintf("%s, now %s", column.Type, column.Role), func(d *decisions.Decisions) {
+		s.options = append(s.options, option{column.Name, fmt.Sprintf("%s, now %s", column.Type, column.Role), func(d *settings.Decisions) {
 			*d = load.WithRole(role, column.Name)
 		}})
 	}
 	if s.value != "" {
-		s.options = append(s.options, option{"none", s.value + " becomes carried", func(d *decisions.Decisions) {
-			*d = load.WithRole(decisions.Carried, s.value)
+		s.options = append(s.options, option{"none", s.value + " becomes carried", func(d *settings.Decisions) {
+			*d = load.WithRole(settings.Carried, s.value)
 		}})
 	}
 	return s
@@ -142,33 +142,33 @@ var (
 
 func validitySettings(load *translate.Load) []setting {
 	m := load.Mapping
-	settings := []setting{holder(load, "Valid from", decisions.ValidFrom, "says when a version begins")}
+	list := []setting{holder(load, "Valid from", settings.ValidFrom, "says when a version begins")}
 	if m.Validity.From != "" {
-		settings = append(settings, startSetting(load))
+		list = append(list, startSetting(load))
 	}
-	settings = append(settings, holder(load, "Valid to", decisions.ValidTo, "says when a version ends"))
+	list = append(list, holder(load, "Valid to", settings.ValidTo, "says when a version ends"))
 	if m.Validity.To == "" {
-		return settings
+		return list
 	}
-	return append(settings,
+	return append(list,
 		word(endingLabel, m.Validity.Ending.String(), "When a version ends, given the start of the next.", endingMeanings,
-			func(d *decisions.Decisions) *decisions.Ending { return &d.History.Ending }),
+			func(d *settings.Decisions) *settings.Ending { return &d.History.Ending }),
 		typed("Open end", literalText(m.Validity.OpenEnd), "The end of a current row: a date, or null. Rows already in the table are not converted.",
-			func(d *decisions.Decisions) *string { return &d.History.OpenEnd }),
+			func(d *settings.Decisions) *string { return &d.History.OpenEnd }),
 	)
 }
 
 func startSetting(load *translate.Load) setting {
 	m, chosen := load.Mapping, load.Decisions().History
 	value := cmp.Or(string(chosen.Start), chosen.StartColumn)
-	s := word(startLabel, value, "When a new version begins.", startMeanings, func(d *decisions.Decisions) *decisions.Start { return &d.History.Start })
-	s.reset = func(d *decisions.Decisions) { d.History.Start, d.History.StartColumn = "", "" }
+	s := word(startLabel, value, "When a new version begins.", startMeanings, func(d *settings.Decisions) *settings.Start { return &d.History.Start })
+	s.reset = func(d *settings.Decisions) { d.History.Start, d.History.StartColumn = "", "" }
 	if start := mapping.Value(load.Suggested.NewVersion, m.Validity.From); start != nil {
-		s.options = slices.Insert(s.options, 0, option{translate.Spell(start), "as in the job", func(*decisions.Decisions) {}})
+		s.options = slices.Insert(s.options, 0, option{translate.Spell(start), "as in the job", func(*settings.Decisions) {}})
 		s.value = cmp.Or(chosen.StartColumn, s.value, translate.Spell(start))
 	}
 	for _, name := range load.SourceColumns() {
-		s.options = append(s.options, option{name, "this column of the source", func(d *decisions.Decisions) { d.History.StartColumn = name }})
+		s.options = append(s.options, option{name, "this column of the source", func(d *settings.Decisions) { d.History.StartColumn = name }})
 	}
 	return s
 }
@@ -178,42 +178,42 @@ func literalText(literal *program.Literal) string {
 	case literal == nil:
 		return ""
 	case literal.Kind == program.NullLiteral:
-		return decisions.NullOpenEnd
+		return settings.NullOpenEnd
 	}
 	return literal.Text
 }
 
 func flagSettings(load *translate.Load) []setting {
-	settings := []setting{holder(load, "Current flag", decisions.CurrentFlag, "marks the current row")}
+	list := []setting{holder(load, "Current flag", settings.CurrentFlag, "marks the current row")}
 	if flag := load.Mapping.Flag; flag != nil {
 		const unconverted = " Rows already in the table are not converted."
-		settings = append(settings,
+		list = append(list,
 			typed("Flag if current", literalText(flag.Current), "The flag's value in a current row."+unconverted,
-				func(d *decisions.Decisions) *string { return &d.History.FlagCurrent }),
+				func(d *settings.Decisions) *string { return &d.History.FlagCurrent }),
 			typed("Flag if closed", literalText(flag.Closed), "The flag's value in a closed row."+unconverted,
-				func(d *decisions.Decisions) *string { return &d.History.FlagClosed }),
+				func(d *settings.Decisions) *string { return &d.History.FlagClosed }),
 		)
 	}
 	if len(load.Mapping.Overwrites) > 0 {
-		scope := decisions.AllVersions
+		scope := settings.AllVersions
 		if load.Mapping.Overwrites[0].Scope == mapping.CurrentRow {
-			scope = decisions.CurrentRow
+			scope = settings.CurrentRow
 		}
-		settings = append(settings, word("Overwrite", string(scope), "Which rows of a key an overwritten column changes in.", scopeMeanings,
-			func(d *decisions.Decisions) *decisions.Scope { return &d.Overwrite }))
+		list = append(list, word("Overwrite", string(scope), "Which rows of a key an overwritten column changes in.", scopeMeanings,
+			func(d *settings.Decisions) *settings.Scope { return &d.Overwrite }))
 	}
 	if load.Suggested.Rewind != nil {
-		settings = append(settings, yesOrNo(undoLabel, load.Mapping.Rewind != nil,
+		list = append(list, yesOrNo(undoLabel, load.Mapping.Rewind != nil,
 			"Whether to keep the job's own undoing of a night. Changing dates or the flag requires leaving it out.",
-			func(d *decisions.Decisions, keep bool) { d.History.SkipRewind = !keep },
-			func(d *decisions.Decisions) { d.History.SkipRewind = false }))
+			func(d *settings.Decisions, keep bool) { d.History.SkipRewind = !keep },
+			func(d *settings.Decisions) { d.History.SkipRewind = false }))
 	}
-	return settings
+	return list
 }
 
-func yesOrNo(label string, value bool, about string, set func(*decisions.Decisions, bool), reset func(*decisions.Decisions)) setting {
+func yesOrNo(label string, value bool, about string, set func(*settings.Decisions, bool), reset func(*settings.Decisions)) setting {
 	s := setting{label: label, value: "no", about: about, reset: reset, options: []option{
-		{label: "yes", set: func(d *decisions.Decisions) { set(d, true) }}, {label: "no", set: func(d *decisions.Decisions) { set(d, false) }},
+		{label: "yes", set: func(d *settings.Decisions) { set(d, true) }}, {label: "no", set: func(d *settings.Decisions) { set(d, false) }},
 	}}
 	if value {
 		s.value = "yes"
@@ -226,20 +226,20 @@ func sourceSettings(load *translate.Load) []setting {
 	if load.Suggested.Deletes.Policy == mapping.Ignore {
 		about += " Any choice but ignore takes the source for a full snapshot: with an incremental one, it would close every key that did not change."
 	}
-	deletes := word(deletesLabel, load.Mapping.Deletes.Policy.String(), about, deleteMeanings, func(d *decisions.Decisions) *decisions.Deletes { return &d.Deletes })
+	deletes := word(deletesLabel, load.Mapping.Deletes.Policy.String(), about, deleteMeanings, func(d *settings.Decisions) *settings.Deletes { return &d.Deletes })
 	const stop, keep = "stop the load", "keep the latest by "
 	duplicates := setting{
 		label: "Duplicates", value: stop, about: "What happens when the source has several rows for one key.",
-		reset: func(d *decisions.Decisions) { d.KeepLatestBy = "" },
+		reset: func(d *settings.Decisions) { d.KeepLatestBy = "" },
 	}
 	if column := load.Options.KeepLatestBy; column != "" {
 		duplicates.value = keep + column
 	}
 	if load.Defaults().KeepLatestBy == "" {
-		duplicates.options = []option{{stop, "nothing is published", func(*decisions.Decisions) {}}}
+		duplicates.options = []option{{stop, "nothing is published", func(*settings.Decisions) {}}}
 	}
 	for _, name := range load.SourceColumns() {
-		duplicates.options = append(duplicates.options, option{label: keep + name, set: func(d *decisions.Decisions) { d.KeepLatestBy = name }})
+		duplicates.options = append(duplicates.options, option{label: keep + name, set: func(d *settings.Decisions) { d.KeepLatestBy = name }})
 	}
 	return []setting{deletes, duplicates}
 }
@@ -247,44 +247,44 @@ func sourceSettings(load *translate.Load) []setting {
 func scriptSettings(load *translate.Load) []setting {
 	return []setting{
 		word("Layout", string(load.Options.Layout), "The form of the statement. Both give the same rows.", layoutMeanings,
-			func(d *decisions.Decisions) *decisions.Layout { return &d.Layout }),
+			func(d *settings.Decisions) *settings.Layout { return &d.Layout }),
 		{
 			label: "May close", value: strconv.FormatFloat(load.Options.MaxCloseShare, 'f', -1, 64),
 			about: "The share of the current rows that one run may close, up to 1. A run that closes more is stopped.",
-			reset: func(d *decisions.Decisions) { d.MaxCloseShare = nil },
-			parse: func(d *decisions.Decisions, text string) error {
+			reset: func(d *settings.Decisions) { d.MaxCloseShare = nil },
+			parse: func(d *settings.Decisions, text string) error {
 				share, err := strconv.ParseFloat(text, 64)
 				if err != nil {
 					return errors.New("a share is a number, as 0.25 is for a quarter")
 				}
-				d.MaxCloseShare = new(decisions.Share(share))
+				d.MaxCloseShare = new(settings.Share(share))
 				return d.MaxCloseShare.Validate()
 			},
 		},
 		yesOrNo("Keep previous", load.Options.KeepPrevious, "Whether to copy the table before each publish, for rollback.hql.",
-			func(d *decisions.Decisions, keep bool) { d.KeepPrevious = &keep }, func(d *decisions.Decisions) { d.KeepPrevious = nil }),
+			func(d *settings.Decisions, keep bool) { d.KeepPrevious = &keep }, func(d *settings.Decisions) { d.KeepPrevious = nil }),
 	}
 }
 
 func nameSettings(load *translate.Load) []setting {
-	settings := []setting{
-		typed(tableLabel, string(decisions.NameOf(load.HiveTable)), "The history table in Hive.",
-			func(d *decisions.Decisions) *decisions.HiveTable { return &d.HiveTable }),
-		typed("Tmp table", string(decisions.NameOf(load.Options.Tmp)), "Where the table is built before it is published.",
-			func(d *decisions.Decisions) *decisions.HiveTable { return &d.TmpTable }),
+	list := []setting{
+		typed(tableLabel, string(settings.NameOf(load.HiveTable)), "The history table in Hive.",
+			func(d *settings.Decisions) *settings.HiveTable { return &d.HiveTable }),
+		typed("Tmp table", string(settings.NameOf(load.Options.Tmp)), "Where the table is built before it is published.",
+			func(d *settings.Decisions) *settings.HiveTable { return &d.TmpTable }),
 	}
 	for _, table := range load.Reads {
-		settings = append(settings, setting{
-			label: table.String(), value: string(decisions.NameOf(load.SourceTable(table))),
+		list = append(list, setting{
+			label: table.String(), value: string(settings.NameOf(load.SourceTable(table))),
 			about: "The name in Hive of a table that the load reads. scd2hive.yaml can set this for all loads.",
-			reset: func(d *decisions.Decisions) { delete(d.Sources, table.String()) },
-			parse: func(d *decisions.Decisions, text string) error {
-				d.Sources[table.String()] = decisions.HiveTable(text)
-				return decisions.HiveTable(text).Validate()
+			reset: func(d *settings.Decisions) { delete(d.Sources, table.String()) },
+			parse: func(d *settings.Decisions, text string) error {
+				d.Sources[table.String()] = settings.HiveTable(text)
+				return settings.HiveTable(text).Validate()
 			},
 		})
 	}
-	return settings
+	return list
 }
 
 func parameterSettings(load *translate.Load) []setting {
@@ -292,17 +292,17 @@ func parameterSettings(load *translate.Load) []setting {
 	// run_ts is the clock, which no fixed value can stand for.
 	all := slices.DeleteFunc(slices.Concat(load.Params, slices.Collect(maps.Keys(values))), func(name string) bool { return name == "run_ts" })
 	slices.Sort(all)
-	var settings []setting
+	var list []setting
 	for _, name := range slices.Compact(all) {
-		settings = append(settings, setting{
+		list = append(list, setting{
 			label: name, value: values[name], unset: "passed at each run",
 			about: "A value to write into the HQL. With none, each run needs --hivevar " + name + "=VALUE.",
-			reset: func(d *decisions.Decisions) { delete(d.Parameters, name) },
-			parse: func(d *decisions.Decisions, text string) error {
+			reset: func(d *settings.Decisions) { delete(d.Parameters, name) },
+			parse: func(d *settings.Decisions, text string) error {
 				d.Parameters[name] = text
 				return nil
 			},
 		})
 	}
-	return settings
+	return list
 }

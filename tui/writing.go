@@ -13,7 +13,6 @@ import (
 
 	"scd2hive/translate"
 	"scd2hive/translate/output"
-	"scd2hive/translate/printable"
 	"scd2hive/translate/report"
 	"scd2hive/tui/view"
 )
@@ -156,7 +155,7 @@ func listing(verb, noun string, set map[string]bool) string {
 	}
 	text := fmt.Sprintf("%s %s:\n", verb, report.Count(len(set), noun))
 	for i, line := range lines {
-		lines[i] = "  " + printable.Line(line) + "\n"
+		lines[i] = "  " + output.PrintableLine(line) + "\n"
 	}
 	return text + strings.Join(lines, "")
 }

@@ -9,7 +9,6 @@ import (
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/output"
-	"scd2hive/translate/printable"
 	"scd2hive/translate/report"
 )
 
@@ -155,7 +154,7 @@ func warnOfUnread(cmd *cobra.Command, project *translate.Project) {
 }
 
 func warn(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrln(printable.Line(fmt.Sprintf(format, args...)))
+	cmd.PrintErrln(output.PrintableLine(fmt.Sprintf(format, args...)))
 }
 
 func (f *projectFlags) verdict(project *translate.Project) error {

@@ -9,7 +9,6 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/report"
-	"scd2hive/translate/suggest"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -28,7 +27,7 @@ func newExplainCommand() *cobra.Command {
 			if len(args) > 0 {
 				entry, known := finding.Explain(finding.Code(strings.ToLower(args[0])))
 				if !known {
-					return fmt.Errorf("there is no finding %q; %s", args[0], suggest.Instead(args[0], codes))
+					return fmt.Errorf("there is no finding %q; %s", args[0], finding.Suggest(args[0], codes))
 				}
 				text = report.Explanation(entry)
 			}

@@ -10,9 +10,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"scd2hive/translate"
-	"scd2hive/translate/config"
-	"scd2hive/translate/decisions"
-	"scd2hive/translate/suggest"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/settings"
 )
 
 // projectFlags are the flags that the commands share.
@@ -25,7 +24,7 @@ type projectFlags struct {
 func (f *projectFlags) addReading(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.schemas, "schema", nil, "`PATH` with more table definitions; may be repeated")
-	flags.StringVar(&f.config, "config", config.DefaultFile, "configuration `FILE`")
+	flags.StringVar(&f.config, "config", settings.DefaultFile, "configuration `FILE`")
 	flags.StringVar(&f.decisions, "decisions", "decisions", "`DIR` that keeps the decisions")
 	flags.StringVar(&f.encoding, "encoding", "", "`NAME` of the input's encoding, such as gbk, if it is not UTF-8")
 	completeWith(cmd, "encoding", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252", "utf-16le")
@@ -36,7 +35,7 @@ func (f *projectFlags) addTranslating(cmd *cobra.Command) {
 	flags.StringVar(&f.layout, "layout", "cte", "`FORM` of the statement, where no decision sets it: cte or single-pass")
 	flags.BoolVar(&f.noReplay, "no-replay", false, "do not check each translation against its job on made-up rows")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 also if a load needs review")
-	completeWith(cmd, "layout", decisions.Layout("").Words()...)
+	completeWith(cmd, "layout", settings.Layout("").Words()...)
 }
 
 func (f *projectFlags) addOutput(cmd *cobra.Command) {
@@ -52,14 +51,14 @@ func (f *projectFlags) options(cmd *cobra.Command, paths []string) (translate.Op
 	if err != nil {
 		return options, err
 	}
-	options.Config, err = config.Read(f.config)
+	options.Config, err = settings.ReadConfig(f.config)
 	if err != nil && (cmd.Flags().Changed("config") || !errors.Is(err, os.ErrNotExist)) {
 		return options, err
 	}
 	if cmd.Flags().Changed("layout") {
-		layout := decisions.Layout(f.layout)
+		layout := settings.Layout(f.layout)
 		if !slices.Contains(layout.Words(), f.layout) {
-			return options, fmt.Errorf("--layout cannot be %q; %s", f.layout, suggest.Instead(f.layout, layout.Words()))
+			return options, fmt.Errorf("--layout cannot be %q; %s", f.layout, finding.Suggest(f.layout, layout.Words()))
 		}
 		options.Config.Defaults.Layout = layout
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scd2hive/translate/config"
 	"scd2hive/translate/output"
+	"scd2hive/translate/settings"
 )
 
 func newInitCommand(flags *projectFlags) *cobra.Command {
@@ -31,7 +31,7 @@ An existing file is never replaced.`,
 			if err != nil {
 				return err
 			}
-			if err := output.WriteFile(flags.config, []byte(config.Starter(project.Usage()))); err != nil {
+			if err := output.WriteFile(flags.config, []byte(settings.Starter(project.Usage()))); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Uncomment what you need.\n", flags.config)

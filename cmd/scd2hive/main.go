@@ -10,7 +10,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"scd2hive/translate/printable"
+	"scd2hive/translate/output"
 )
 
 // The exit codes.
@@ -42,7 +42,7 @@ func run() int {
 		fmt.Fprintln(os.Stderr, "scd2hive: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(os.Stderr, "scd2hive:", printable.Text(err.Error()))
+	fmt.Fprintln(os.Stderr, "scd2hive:", output.Printable(err.Error()))
 	return exitCannotRun
 }
 

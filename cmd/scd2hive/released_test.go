@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"scd2hive/translate"
-	"scd2hive/translate/config"
+	"scd2hive/translate/settings"
 )
 
 // released holds what the binary of that commit wrote for the samples. It is never written again.
 const released = "testdata/447df99"
 
 func TestDecisionsOfAReleaseStayConfirmed(t *testing.T) {
-	configuration, err := config.Read(filepath.Join(released, "scd2hive.yaml"))
+	configuration, err := settings.ReadConfig(filepath.Join(released, "scd2hive.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,7 +20,6 @@ import (
 	"scd2hive/translate/datastage/export"
 	"scd2hive/translate/datastage/graph"
 	"scd2hive/translate/finding"
-	"scd2hive/translate/mojibake"
 )
 
 // MaxScriptSize bounds one SQL file.
@@ -181,7 +180,7 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 	if offset := bytes.IndexByte(text, 0); offset >= 0 {
 		return "", refuse(offset, "the file holds a zero byte: it is binary, or UTF-16 with no byte order mark, which needs --encoding utf-16le")
 	}
-	if mojibake.GarblesUTF8(raw, enc) && !bytes.HasPrefix(raw, []byte("\ufeff")) {
+	if export.GarblesUTF8(raw, enc) && !bytes.HasPrefix(raw, []byte("\ufeff")) {
 		return "", refuse(bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }),
 			"the text is UTF-8, which --encoding would garble; save it with a byte order mark, or give all scripts one encoding")
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"scd2hive/translate/printable"
+	"scd2hive/translate/output"
 )
 
 var csvHeader = []string{
@@ -46,7 +46,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 
 // inertCell keeps a spreadsheet from taking text for a formula, also one that splits cells at semicolons.
 func inertCell(text string) string {
-	parts := strings.Split(printable.Line(text), ";")
+	parts := strings.Split(output.PrintableLine(text), ";")
 	for i, part := range parts {
 		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
 			parts[i] = "'" + part

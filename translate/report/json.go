@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // jsonVersion changes only if a field is removed or changes its meaning.
@@ -173,7 +173,7 @@ func newLoad(load *translate.Load, after []string) Load {
 		Deletes: m.Deletes.Policy.String(), Params: list(load.Params), Files: map[string]string{},
 		Replay: load.Replay.Verdict.String(), ReplayReason: load.Replay.Reason, ReplayExample: load.Replay.Example,
 		Findings: convert(load.Findings, newLoadFinding),
-		ID:       load.ID, HiveTable: string(decisions.NameOf(load.HiveTable)),
+		ID:       load.ID, HiveTable: string(settings.NameOf(load.HiveTable)),
 		Reads: convert(load.Reads, program.TableName.String), After: list(after), Alternatives: load.Alternatives,
 	}
 	if end := m.Validity.OpenEnd; end != nil {
@@ -217,7 +217,7 @@ func newLoadFinding(f translate.Finding) Finding {
 
 func newSource(source translate.Source) Source {
 	return Source{
-		Table: source.Name.String(), HiveTable: string(decisions.NameOf(source.HiveTable)), Stands: source.Stands,
+		Table: source.Name.String(), HiveTable: string(settings.NameOf(source.HiveTable)), Stands: source.Stands,
 		Inferred: source.Inferred, Loads: source.Loads, DDL: source.DDL,
 	}
 }

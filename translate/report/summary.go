@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"scd2hive/translate"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/input"
+	"scd2hive/translate/settings"
 )
 
 // Obstacle is a finding code, with the loads that have it.
@@ -111,7 +111,7 @@ func (r *Report) archives() []string {
 
 // StrayDecisions warns of the decisions files that seem meant for a load of the project, but are not read.
 func StrayDecisions(project *translate.Project) []string {
-	return decisions.Strays(convert(project.Loads, (*translate.Load).DecisionsPath))
+	return settings.Strays(convert(project.Loads, (*translate.Load).DecisionsPath))
 }
 
 // The summary lists loads one by one up to maxListed, and beyond that the findings that hold up most.

@@ -11,7 +11,7 @@ import (
 
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
-	"scd2hive/translate/printable"
+	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
 )
@@ -20,7 +20,7 @@ import (
 type page struct{ strings.Builder }
 
 func (p *page) line(format string, args ...any) {
-	p.WriteString(strings.TrimRight(printable.Line(fmt.Sprintf(format, args...)), " ") + "\n")
+	p.WriteString(strings.TrimRight(output.PrintableLine(fmt.Sprintf(format, args...)), " ") + "\n")
 }
 
 func (p *page) block(indent, text string) {

@@ -6,7 +6,7 @@ import (
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
 
-	"scd2hive/translate/printable"
+	"scd2hive/translate/output"
 )
 
 // Highlighter colours the code of one dialect. It remembers what it has coloured, since frames repeat.
@@ -41,7 +41,7 @@ func (h *Highlighter) Text(code string) Text {
 		clear(h.known)
 	}
 	text := Text{nil}
-	for _, token := range h.tokens(printable.Text(strings.ReplaceAll(code, "\t", strings.Repeat(" ", tabWidth)))) {
+	for _, token := range h.tokens(output.Printable(strings.ReplaceAll(code, "\t", strings.Repeat(" ", tabWidth)))) {
 		for i, part := range strings.Split(token.Value, "\n") {
 			if i > 0 {
 				text = append(text, nil)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"scd2hive/translate/printable"
+	"scd2hive/translate/output"
 )
 
 type span struct {
@@ -31,7 +31,7 @@ func (t Tone) Of(text string) Line {
 	if text == "" {
 		return nil
 	}
-	text = printable.Line(text)
+	text = output.PrintableLine(text)
 	return Line{{text: text, width: ansi.StringWidth(text), tone: t}}
 }
 

@@ -10,8 +10,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-
-	"scd2hive/translate/mojibake"
 )
 
 // charsetAliases are the names in export headers that the encoding standard spells otherwise.
@@ -61,7 +59,7 @@ func (c *charset) decode(raw []byte) (string, error) {
 	switch {
 	case err != nil || bytes.ContainsRune(text, utf8.RuneError):
 		return "", fmt.Errorf("the text is not valid in %s: name the file's character set with --encoding", source)
-	case mojibake.GarblesUTF8(raw, enc):
+	case GarblesUTF8(raw, enc):
 		c.doubt = "its text was read in " + source + ", but looks like UTF-8"
 	case enc != c.named && enc != unicode.UTF8 && c.name != "":
 		c.doubt = "its text was read as --encoding says, but the header names " + c.name

@@ -1,11 +1,11 @@
-package decisions
+package settings
 
 import (
 	"slices"
 
+	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
-	"scd2hive/translate/suggest"
 )
 
 // leaveRole takes a column out of every slot but the inserts, which go on giving it its value.
@@ -217,7 +217,7 @@ func isKnown(value program.Expr) bool { return usable(value) && !program.IsNullL
 func (e *editor) makeNullSafe() {
 	for _, name := range e.choices.NullSafe {
 		if e.m.Column(name) == nil {
-			e.refuse([]string{"null_safe"}, "%s has no column %s; %s", e.m.Target, name, suggest.Instead(name, e.columnNames()))
+			e.refuse([]string{"null_safe"}, "%s has no column %s; %s", e.m.Target, name, finding.Suggest(name, e.columnNames()))
 		}
 	}
 	chosen := func(name string) bool { return e.choices.allNullSafe() || slices.Contains(e.choices.NullSafe, name) }

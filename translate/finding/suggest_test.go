@@ -1,4 +1,4 @@
-package suggest
+package finding
 
 import (
 	"strconv"
@@ -15,7 +15,7 @@ func TestTheNearestChoiceIsSuggested(t *testing.T) {
 		"nokey":       "no-key",
 		"客户":          "客户名称",
 	} {
-		if got := Instead(typed, choices); !strings.HasPrefix(got, "did you mean "+strconv.Quote(want)) {
+		if got := Suggest(typed, choices); !strings.HasPrefix(got, "did you mean "+strconv.Quote(want)) {
 			t.Errorf("%s: %s; want %s", typed, got, want)
 		}
 	}

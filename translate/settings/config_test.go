@@ -1,4 +1,4 @@
-package config
+package settings
 
 import (
 	"os"
@@ -8,13 +8,12 @@ import (
 	"testing"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/program"
 )
 
 func version1(t *testing.T) Config {
 	t.Helper()
-	config, err := Read("testdata/version1.yaml")
+	config, err := ReadConfig("testdata/version1.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +22,7 @@ func version1(t *testing.T) Config {
 
 func TestVersion1GivesOptions(t *testing.T) {
 	config := version1(t)
-	policy := decisions.Policy{Guards: map[decisions.Guard]bool{"empty-source": true}, KeepPrevious: new(false)}
+	policy := Policy{Guards: map[Guard]bool{"empty-source": true}, KeepPrevious: new(false)}
 	got := config.Options(hql.Table{Database: "dwd", Name: "t"}, policy)
 	want := hql.Options{
 		Layout: hql.SinglePassLayout, Format: hql.ORC, GuardsOff: []hql.Guard{hql.CloseShare}, MaxCloseShare: 0.25,
@@ -56,7 +55,7 @@ func TestTableNames(t *testing.T) {
 		{program.TableName{Schema: "unset", SchemaIsParam: true, Name: "a"}, "${unset}.a", "${unset}.a", daily},
 	} {
 		source := config.Source(c.name)
-		got := []string{string(decisions.NameOf(config.Target(c.name))), string(decisions.NameOf(source.Table)), source.Filter}
+		got := []string{string(NameOf(config.Target(c.name))), string(NameOf(source.Table)), source.Filter}
 		if want := []string{c.target, c.source, c.filter}; !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v: got %q, want %q", c.name, got, want)
 		}
@@ -98,7 +97,7 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		"version: 1\ndefaults:\n  max_close_share: 50%":  `c.yaml:3: max_close_share must be a number`,
 		"version: 1\ndefaults:\n  keep_previous: always": `c.yaml:3: keep_previous must be true or false`,
 	} {
-		if _, err := Parse("c.yaml", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := ParseConfig("c.yaml", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -109,7 +108,7 @@ func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Parse("c.yaml", []byte("\uFEFF"+strings.ReplaceAll(string(text), "\n", "\r\n")))
+	got, err := ParseConfig("c.yaml", []byte("\uFEFF"+strings.ReplaceAll(string(text), "\n", "\r\n")))
 	if err != nil || !reflect.DeepEqual(got, version1(t)) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -121,10 +120,10 @@ func TestStarterChangesNothingUntilUncommented(t *testing.T) {
 		Types: map[string]string{"number(10,2)": "decimal(10,2)"}, Functions: []string{"pkg.f"},
 	}} {
 		text := Starter(usage)
-		if got, err := Parse("c.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, Config{Version: 1}) {
+		if got, err := ParseConfig("c.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, Config{Version: 1}) {
 			t.Errorf("as written: %+v, %v", got, err)
 		}
-		got, err := Parse("c.yaml", []byte(regexp.MustCompile(`(?m)^#`).ReplaceAllString(text, "")))
+		got, err := ParseConfig("c.yaml", []byte(regexp.MustCompile(`(?m)^#`).ReplaceAllString(text, "")))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,10 +139,10 @@ func FuzzParse(f *testing.F) {
 	seed, _ := os.ReadFile("testdata/version1.yaml")
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, text []byte) {
-		config, err := Parse("c.yaml", text)
+		config, err := ParseConfig("c.yaml", text)
 		if err != nil && !strings.HasPrefix(err.Error(), "c.yaml:") {
 			t.Errorf("the error names no file: %v", err)
 		}
-		config.Options(config.Source(program.TableName{Name: "t"}).Table, decisions.Policy{})
+		config.Options(config.Source(program.TableName{Name: "t"}).Table, Policy{})
 	})
 }

@@ -1,4 +1,4 @@
-package config
+package settings
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
 )
@@ -121,7 +120,7 @@ func glob(pattern, name string) bool {
 	return matched
 }
 
-// Template is a decisions.HiveTable in which {schema} and {table} stand for the parts of another name.
+// Template is a HiveTable in which {schema} and {table} stand for the parts of another name.
 type Template string
 
 // Validate checks that the template gives names that Hive accepts.
@@ -140,9 +139,9 @@ func (t Template) apply(table hql.Table) hql.Table {
 	return result
 }
 
-func (t Template) expand(table hql.Table) decisions.HiveTable {
+func (t Template) expand(table hql.Table) HiveTable {
 	parts := strings.NewReplacer("{schema}", table.Database+table.DatabaseVar, "{table}", table.Name)
-	return decisions.HiveTable(parts.Replace(string(t)))
+	return HiveTable(parts.Replace(string(t)))
 }
 
 // beside names a companion of a target, in the target's database unless the template has one.

@@ -1,4 +1,4 @@
-package decisions
+package settings
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/output"
-	"scd2hive/translate/yamlfile"
+	"scd2hive/translate/settings/yamlfile"
 )
 
 // Version is the version of the file format.
@@ -93,9 +93,9 @@ type File struct {
 	document yamlfile.Document
 }
 
-// Read reads the file of a load from the decisions folder. A missing file has decided nothing. If the file has a
+// ReadDecisions reads the file of a load from the decisions folder. A missing file has decided nothing. If the file has a
 // mistake, the error is a *yamlfile.Mistake, and the File refuses to be saved until the mistake is mended.
-func Read(folder, load string) (File, error) {
+func ReadDecisions(folder, load string) (File, error) {
 	file := File{Path: filepath.Join(folder, output.SafeName(load)+".yaml"), target: load}
 	return file.reread()
 }

@@ -1,4 +1,4 @@
-package decisions
+package settings
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
-	"scd2hive/translate/suggest"
 )
 
 // Problem is a choice that cannot be carried out.
@@ -90,7 +90,7 @@ func (e *editor) assignRoles() {
 		role := e.choices.Roles[name]
 		switch column := e.suggested.Column(name); {
 		case column == nil:
-			e.refuseRole(name, "%s has no column %s; %s", e.m.Target, name, suggest.Instead(name, e.columnNames()))
+			e.refuseRole(name, "%s has no column %s; %s", e.m.Target, name, finding.Suggest(name, e.columnNames()))
 		case holders[role] != "":
 			e.refuseRole(name, "%s and %s cannot both be the %s; give one of them another role", holders[role], name, role)
 		default:

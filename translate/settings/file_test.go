@@ -1,4 +1,4 @@
-package decisions
+package settings
 
 import (
 	"os"
@@ -50,7 +50,7 @@ func TestVersion1IsRead(t *testing.T) {
 		Accepted:    []Acceptance{{"guessed-column", "city was taken from crm.customer"}, {Code: "guessed-layout"}},
 		Fingerprint: Fingerprint{Steps: "0123456789abcdef", Source: "89abcdef", Columns: map[string]string{"city": "01234567"}},
 	}
-	if got := must(Read("testdata", "dw.customer")).Decisions; !reflect.DeepEqual(got, want) {
+	if got := must(ReadDecisions("testdata", "dw.customer")).Decisions; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }
@@ -59,7 +59,7 @@ func TestSavingChangesOnlyWhatWasDecided(t *testing.T) {
 	before := textOf("testdata/dw.customer.yaml")
 	for _, text := range []string{before, "\uFEFF" + strings.ReplaceAll(before, "\n", "\r\n")} {
 		folder, path := folderWith(t, text)
-		file := must(Read(folder, "dw.customer"))
+		file := must(ReadDecisions(folder, "dw.customer"))
 		next := file.Clone()
 		next.Roles["note"] = Carried
 		must(file.Save(next))
@@ -71,7 +71,7 @@ func TestSavingChangesOnlyWhatWasDecided(t *testing.T) {
 
 func TestCommentsOutliveTheirEntries(t *testing.T) {
 	folder, path := folderWith(t, textOf("testdata/dw.customer.yaml"))
-	file := must(Read(folder, "dw.customer"))
+	file := must(ReadDecisions(folder, "dw.customer"))
 	file = must(file.Save(Decisions{}))
 	must(file.Save(Decisions{Confirmed: true}))
 	for _, comment := range []string{"# Version 1 of", "# Marketing asked", "# since March", "# Checked with the DBA."} {
@@ -82,7 +82,7 @@ func TestCommentsOutliveTheirEntries(t *testing.T) {
 }
 
 func TestANewFileHoldsOnlyDepartures(t *testing.T) {
-	file := must(Read(filepath.Join(t.TempDir(), "not-yet"), "dw.customer"))
+	file := must(ReadDecisions(filepath.Join(t.TempDir(), "not-yet"), "dw.customer"))
 	next := file.Clone()
 	next.Roles["city"] = Carried
 	next.Accept(finding.GuessedColumn.At(finding.Place{Line: 7}, "a: b"))
@@ -112,7 +112,7 @@ func TestAFileWithAMistakeIsNeverOverwritten(t *testing.T) {
 		"version: 1\n<<<<<<< HEAD\nconfirmed: true\n":                 `:2: could not find expected ':'`,
 	} {
 		folder, path := folderWith(t, text)
-		file, err := Read(folder, "dw.customer")
+		file, err := ReadDecisions(folder, "dw.customer")
 		if err == nil || !strings.Contains(err.Error(), path+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
@@ -139,7 +139,7 @@ func TestAFileUnderAnotherNameIsPointedOut(t *testing.T) {
 
 func TestAnEditMadeMeanwhileIsNotLost(t *testing.T) {
 	folder, path := folderWith(t, "version: 1\n")
-	file := must(Read(folder, "dw.customer"))
+	file := must(ReadDecisions(folder, "dw.customer"))
 	const edited = "version: 1\ndeletes: close\n"
 	if err := os.WriteFile(path, []byte(edited), 0o666); err != nil {
 		t.Fatal(err)
@@ -161,8 +161,8 @@ func TestWhatIsSavedIsReadBack(t *testing.T) {
 		for _, message := range rapid.SliceOf(rapid.SampledFrom([]string{"a", "A", "b: 'c'"})).Draw(t, "accepted") {
 			next.Accept(finding.Unsupported.At(finding.Place{}, message))
 		}
-		must(must(Read(folder, "dw.customer")).Save(next))
-		if got := must(Read(folder, "dw.customer")); !got.Equal(next) {
+		must(must(ReadDecisions(folder, "dw.customer")).Save(next))
+		if got := must(ReadDecisions(folder, "dw.customer")); !got.Equal(next) {
 			t.Fatalf("got %+v", got.Decisions)
 		}
 	})

@@ -1,4 +1,4 @@
-package decisions
+package settings
 
 import (
 	"crypto/sha256"

@@ -1,5 +1,6 @@
-// Package config reads scd2hive.yaml, which holds what is true for all loads of a project.
-package config
+// Package settings holds what users have told scd2hive: scd2hive.yaml, for all loads of a project, and the decisions
+// about each load, with their effect on a mapping.
+package settings
 
 import (
 	"cmp"
@@ -9,16 +10,15 @@ import (
 	"slices"
 
 	"scd2hive/hql"
-	"scd2hive/translate/decisions"
 	"scd2hive/translate/lower"
-	"scd2hive/translate/yamlfile"
+	"scd2hive/translate/settings/yamlfile"
 )
 
 const (
 	// DefaultFile is read if it exists and no other file is named.
 	DefaultFile = "scd2hive.yaml"
-	// Version is the version of the file format.
-	Version = 1
+	// configVersion is the version of the file format.
+	configVersion = 1
 )
 
 // Config is the configuration. The zero value holds the defaults.
@@ -37,7 +37,7 @@ type Config struct {
 	Functions     map[string]string `yaml:"functions"`
 	StorageFormat StorageFormat     `yaml:"storage_format"`
 	HiveSettings  map[string]string `yaml:"hive_settings"`
-	Defaults      decisions.Policy  `yaml:"defaults"`
+	Defaults      Policy            `yaml:"defaults"`
 }
 
 // StorageFormat is an hql.StorageFormat as a word of the file.
@@ -46,19 +46,19 @@ type StorageFormat string
 // Words lists the values.
 func (StorageFormat) Words() []string { return []string{string(hql.Parquet), string(hql.ORC)} }
 
-// Read reads a configuration file. A mistake in it is a *yamlfile.Mistake.
-func Read(path string) (Config, error) {
+// ReadConfig reads a configuration file. A mistake in it is a *yamlfile.Mistake.
+func ReadConfig(path string) (Config, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return Config{}, fmt.Errorf("cannot read the configuration: %w", err)
 	}
-	return Parse(path, text)
+	return ParseConfig(path, text)
 }
 
-// Parse reads the text of a configuration file.
-func Parse(path string, text []byte) (Config, error) {
+// ParseConfig reads the text of a configuration file.
+func ParseConfig(path string, text []byte) (Config, error) {
 	var config Config
-	document, err := yamlfile.Decode(path, text, Version, &config)
+	document, err := yamlfile.Decode(path, text, configVersion, &config)
 	if err != nil {
 		return Config{}, err
 	}
@@ -89,7 +89,7 @@ func (c Config) Format() hql.StorageFormat {
 }
 
 // Options returns the template's options for a target, under a policy that has the configured defaults behind it.
-func (c Config) Options(target hql.Table, policy decisions.Policy) hql.Options {
+func (c Config) Options(target hql.Table, policy Policy) hql.Options {
 	options := policy.Over(c.Defaults).Options()
 	options.Format = c.Format()
 	options.Tmp = c.Resolve(cmp.Or(c.TmpTable, "{table}_tmp").beside(target))

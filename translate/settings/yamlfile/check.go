@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"scd2hive/translate/suggest"
+	"scd2hive/translate/finding"
 )
 
 // Word is a string type whose values are a fixed set of words.
@@ -86,7 +86,7 @@ func checkKey(key *yaml.Node, t reflect.Type, name string) (reflect.Type, *Mista
 	if fieldType, known := fields[key.Value]; known {
 		return fieldType, nil
 	}
-	return nil, at(key, "unknown key %q in %s; %s", key.Value, name, suggest.Instead(key.Value, slices.Sorted(maps.Keys(fields))))
+	return nil, at(key, "unknown key %q in %s; %s", key.Value, name, finding.Suggest(key.Value, slices.Sorted(maps.Keys(fields))))
 }
 
 func fieldTypes(t reflect.Type) map[string]reflect.Type {
@@ -145,7 +145,7 @@ func checkScalar(node *yaml.Node, t reflect.Type, name string) *Mistake {
 func checkValue(node *yaml.Node, t reflect.Type, name string) *Mistake {
 	value := reflect.New(t).Interface()
 	if word, ok := value.(Word); ok && !slices.Contains(word.Words(), node.Value) {
-		return at(node, "%s cannot be %q; %s", name, node.Value, suggest.Instead(node.Value, word.Words()))
+		return at(node, "%s cannot be %q; %s", name, node.Value, finding.Suggest(node.Value, word.Words()))
 	}
 	validator, ok := value.(Validator)
 	if !ok {

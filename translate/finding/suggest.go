@@ -1,5 +1,4 @@
-// Package suggest helps someone who typed a word that is not one of the choices.
-package suggest
+package finding
 
 import (
 	"fmt"
@@ -13,8 +12,8 @@ import (
 // maxListed is how many choices are worth spelling out.
 const maxListed = 12
 
-// Instead returns the end of an error message: the nearest choice, and all of them if they are few.
-func Instead(typed string, choices []string) string {
+// Suggest returns the end of an error message: the nearest choice, and all of them if they are few.
+func Suggest(typed string, choices []string) string {
 	if len(choices) == 0 {
 		return "there is nothing to choose from"
 	}

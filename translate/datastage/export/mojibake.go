@@ -1,6 +1,4 @@
-// Package mojibake tells when a character set would accept bytes that were never written in it, so that a message can
-// say so. It chooses no encoding.
-package mojibake
+package export
 
 import (
 	"bytes"

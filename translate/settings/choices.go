@@ -1,5 +1,4 @@
-// Package decisions holds what a person has decided about a load: the file that keeps it, and its effect on a mapping.
-package decisions
+package settings
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package decisions
+package settings
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
-	"scd2hive/translate/suggest"
 )
 
 // dateForm is a way of keeping a date in a text or number column.
@@ -251,7 +251,7 @@ func (e *editor) chosenStart() program.Expr {
 		}
 		names = append(names, item.Name)
 	}
-	e.refuse(historyPath("start_column"), "the source has no column %s; %s", h.StartColumn, suggest.Instead(h.StartColumn, names))
+	e.refuse(historyPath("start_column"), "the source has no column %s; %s", h.StartColumn, finding.Suggest(h.StartColumn, names))
 	return nil
 }
 
