@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the key reference in docs/walkthrough.md")
+var update = flag.Bool("update", false, "rewrite the key reference in docs/reference/screens.md")
 
 const referenceMark = "<!-- Generated from the bindings: go test ./tui -run KeyReference -update -->\n"
 
@@ -26,7 +26,7 @@ func sections(t *testing.T) []helpSection {
 }
 
 func TestKeyReferenceIsCurrent(t *testing.T) {
-	const page = "../docs/walkthrough.md"
+	const page = "../docs/reference/screens.md"
 	have := fixture(t, page)
 	tour, _, _ := strings.Cut(have, referenceMark)
 	want := tour + referenceMark + "\n| Screen | Key | Does |\n|---|---|---|\n"

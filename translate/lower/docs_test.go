@@ -11,10 +11,10 @@ import (
 	"scd2hive/translate/program"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated part of docs/functions.md")
+var update = flag.Bool("update", false, "rewrite the generated part of docs/reference/functions.md")
 
 const (
-	functionsPage = "../../docs/functions.md"
+	functionsPage = "../../docs/reference/functions.md"
 	generatedMark = "-update -->\n"
 )
 
@@ -30,7 +30,7 @@ func TestFunctionsPageIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Error("docs/functions.md is out of date: run go test ./translate/lower -run FunctionsPage -update")
+		t.Error("docs/reference/functions.md is out of date: run go test ./translate/lower -run FunctionsPage -update")
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"scd2hive/translate/program"
 )
 
-// function is a row of a function table. docs/functions.md is generated from the rows.
+// function is a row of a function table. docs/reference/functions.md is generated from the rows.
 type function struct {
 	// names are the function's spellings in the vendor's manual, each of which heads a section there.
 	names string

@@ -51,7 +51,7 @@ A finding is something to know about a job. Its code never changes, and ` + "`sc
 
 var markdownSafe = strings.NewReplacer("<", `\<`, "*", `\*`, "$", `\$`)
 
-// FindingsPage is docs/findings.md.
+// FindingsPage is docs/reference/findings.md.
 func FindingsPage() string {
 	var text strings.Builder
 	text.WriteString(findingsIntroduction)

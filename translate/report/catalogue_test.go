@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/findings.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/findings.md")
 
 func TestFindingsPageIsCurrent(t *testing.T) {
-	const path = "../../docs/findings.md"
+	const path = "../../docs/reference/findings.md"
 	if *update {
 		if err := os.WriteFile(path, []byte(FindingsPage()), 0o666); err != nil {
 			t.Fatal(err)
@@ -20,6 +20,6 @@ func TestFindingsPageIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if string(page) != FindingsPage() {
-		t.Error("docs/findings.md is out of date; run: go test ./translate/report -run FindingsPage -update")
+		t.Error("docs/reference/findings.md is out of date; run: go test ./translate/report -run FindingsPage -update")
 	}
 }
