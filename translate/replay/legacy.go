@@ -20,9 +20,9 @@ type outcome struct {
 	err  error
 	// departure says why the template would not do what any job does tonight.
 	departure error
-	// versioned says that a row was closed and another opened; starved, that the rows which keep keys alive are missing;
+	// versioned says that a row was closed and another opened; emptySource, that the rows which keep keys alive are missing;
 	// and contradicted, that the list of keys disagrees with the source.
-	versioned, starved, contradicted bool
+	versioned, emptySource, contradicted bool
 }
 
 // database is a machine and its target table.

@@ -154,8 +154,8 @@ func targetOf(definition *program.Table, mappings []*mapping.Mapping) *program.T
 	return target
 }
 
-// fight makes stories for the mappings and tells them to the duel's sides.
-func (r *replay) fight(d *duel, mappings []*mapping.Mapping) (*Example, error) {
+// compare makes stories for the mappings and tells them to the diff's sides.
+func (r *replay) compare(d *diff, mappings []*mapping.Mapping) (*Example, error) {
 	job := r.job
 	job.Mappings = mappings
 	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings)
@@ -163,12 +163,12 @@ func (r *replay) fight(d *duel, mappings []*mapping.Mapping) (*Example, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.fight(stories)
+	return d.first(stories)
 }
 
 func (r *replay) verdict() Result {
-	d := &duel{legacy: r.legacy, ours: r.ours}
-	switch example, err := r.fight(d, r.job.Mappings[:1]); {
+	d := &diff{legacy: r.legacy, ours: r.ours}
+	switch example, err := r.compare(d, r.job.Mappings[:1]); {
 	case err != nil:
 		return Result{Reason: err.Error()}
 	case example != nil:
@@ -183,11 +183,11 @@ func (r *replay) verdict() Result {
 
 // choice compares the chosen mapping with the job or, where a fault would hide the choice, with the recognised one.
 func (r *replay) choice(verdict Verdict) *Example {
-	d := &duel{legacy: r.legacy, ours: newTemplate(r.job.Mappings[1], r.job.Table)}
+	d := &diff{legacy: r.legacy, ours: newTemplate(r.job.Mappings[1], r.job.Table)}
 	if verdict == Differs {
 		d.legacy = r.ours
 	}
 	// What keeps the verdict from being reached is in its reason already.
-	example, _ := r.fight(d, r.job.Mappings)
+	example, _ := r.compare(d, r.job.Mappings)
 	return example
 }

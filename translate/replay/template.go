@@ -163,7 +163,7 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 	if slices.ContainsFunc(listed, func(key interp.Row) bool { return slices.ContainsFunc(key, isMissing) }) {
 		t.depart(errNullKey)
 	}
-	t.outcome.starved = absence == mapping.Gone && len(arrivals) == 0 || absence == mapping.GoneIfUnlisted && len(listed) == 0
+	t.outcome.emptySource = absence == mapping.Gone && len(arrivals) == 0 || absence == mapping.GoneIfUnlisted && len(listed) == 0
 	return arrivals, listed
 }
 

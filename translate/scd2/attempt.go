@@ -11,7 +11,7 @@ import (
 	"scd2hive/translate/scd2/constant"
 	"scd2hive/translate/scd2/derive"
 	"scd2hive/translate/scd2/mapping"
-	"scd2hive/translate/scd2/night"
+	"scd2hive/translate/scd2/slice"
 	"scd2hive/translate/scd2/survey"
 	"scd2hive/translate/scd2/trace"
 )
@@ -27,17 +27,17 @@ const (
 type attempt struct {
 	*Recogniser
 	modeller
-	night   *night.Night
-	inlined night.Inlined
+	slice   *slice.Slice
+	inlined slice.Inlined
 }
 
-func (r *Recogniser) newAttempt(cut *night.Night, target program.TableName) *attempt {
-	a := &attempt{Recogniser: r, night: cut, inlined: r.index.Inline(cut, target)}
+func (r *Recogniser) newAttempt(cut *slice.Slice, target program.TableName) *attempt {
+	a := &attempt{Recogniser: r, slice: cut, inlined: r.index.Inline(cut, target)}
 	a.modeller = modeller{Survey: survey.Take(a.inlined.Steps, target, a.inlined.Followed), table: r.index.Table(target)}
 	return a
 }
 
-func (r *Recogniser) attempt(request night.Request) *Load {
+func (r *Recogniser) attempt(request slice.Request) *Load {
 	cut := r.index.Cut(request)
 	if len(r.openEnds) > 0 {
 		cut.Steps = r.withOpenEnds(cut.Steps)
@@ -76,7 +76,7 @@ func (a *attempt) asUsual() *Load {
 		return a.withoutBookkeeping()
 	}
 	load := a.withBookkeeping(ends, flags)
-	if a.night.Rebuilds && !load.proven && (load.Kind != SCD2 || load.blocked() && a.leads()) {
+	if a.slice.Rebuilds && !load.proven && (load.Kind != SCD2 || load.blocked() && a.leads()) {
 		return a.withoutBookkeeping()
 	}
 	return load
@@ -228,11 +228,11 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 // emptiedMidway returns the step that empties a work table for good after the target has been updated, if there is one.
 func (a *attempt) emptiedMidway() (emptied *program.Truncate) {
 	updated := false
-	program.EachStep(a.night.Steps, func(step program.Step) {
+	program.EachStep(a.slice.Steps, func(step program.Step) {
 		table, writes := program.Written(step)
 		switch truncate, empties := step.(*program.Truncate); {
 		case table == a.table.Name:
-			updated = updated || night.ChangesRows(step)
+			updated = updated || slice.ChangesRows(step)
 		case empties && updated:
 			emptied = truncate
 		case writes && emptied != nil && table == emptied.Table:
@@ -264,16 +264,16 @@ func (a *attempt) missingDelta() string {
 // withoutBookkeeping tells a table with no history from one whose history is kept in a way that has no template.
 func (a *attempt) withoutBookkeeping() *Load {
 	opensRows := slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return a.Inserted[c.Name].Constant(constant.IsEndless) != nil })
-	emptiedFeed := a.night.Emptied != nil && a.index.Feeds(a.table.Name)
+	emptiedFeed := a.slice.Emptied != nil && a.index.Feeds(a.table.Name)
 	switch {
 	case emptiedFeed:
-	case a.night.Rebuilds && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
+	case a.slice.Rebuilds && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool {
 		return a.Inserted[c.Name].Constant(constant.IsEndless) != nil && moves(a.Inserted[c.Name])
 	}):
 		return a.manual(finding.DerivedHistory, "the job rebuilds "+a.table.Name.String()+" from its own rows")
 	case a.leads():
 		return a.manual(finding.DerivedHistory, "each version's end is the next row's start, by LEAD")
-	case (opensRows || a.leavesEndNull()) && finding.Gravest(a.night.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
+	case (opensRows || a.leavesEndNull()) && finding.Gravest(a.slice.Findings) == finding.Blocks && a.index.Mentioned(a.table.Name):
 		return a.manual(finding.HalfLoad, "open rows are inserted, and what closes them could not be read")
 	case a.variableEnd() != "":
 		return a.manual(finding.VariableOpenEnd, a.variableEnd()+" is tested for the value that new rows get, and that value is not a known constant")
@@ -316,7 +316,7 @@ func (a *attempt) leads() (found bool) {
 			found = found || len(call.Args) > 0 && strings.Contains(program.Format(call.Args[0]), program.Format(call.Over.OrderBy[0].Value))
 		}
 	}}
-	program.EachStep(a.night.Steps, visitor.Step)
+	program.EachStep(a.slice.Steps, visitor.Step)
 	return found && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, endHints) })
 }
 
@@ -342,11 +342,11 @@ func (a *attempt) appliesDelta() bool {
 
 // checkEmptied deals with a table that is emptied or created before it is loaded.
 func (a *attempt) checkEmptied(load *Load) {
-	step := a.night.Emptied
+	step := a.slice.Emptied
 	truncate, _ := step.(*program.Truncate)
 	switch {
 	case step == nil:
-	case load.blocked() && a.index.Feeds(load.Target) && !a.night.Rebuilds:
+	case load.blocked() && a.index.Feeds(load.Target) && !a.slice.Rebuilds:
 		load.Kind, load.Reason = Plain, "it is emptied and filled again"
 	case truncate != nil && truncate.Defines:
 		load.Findings = append(load.Findings, trace.At(finding.SetUpLeftOut, step.Head(), "the table is created here"))

@@ -6,7 +6,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
-	"scd2hive/translate/scd2/night"
+	"scd2hive/translate/scd2/slice"
 	"scd2hive/translate/scd2/trace"
 )
 
@@ -22,7 +22,7 @@ type chooser struct {
 	target program.TableName
 	prefer []string
 	// runs do more to the table than set it up.
-	runs []*night.Run
+	runs []*slice.Run
 }
 
 func newChooser(r *Recogniser, target program.TableName, prefer []string) *chooser {
@@ -38,12 +38,12 @@ func newChooser(r *Recogniser, target program.TableName, prefer []string) *choos
 	return c
 }
 
-func (c *chooser) does(run *night.Run, kind func(program.Step) bool) bool {
+func (c *chooser) does(run *slice.Run, kind func(program.Step) bool) bool {
 	return slices.ContainsFunc(run.Writes(c.target), kind)
 }
 
 func (c *chooser) choose() *Load {
-	changes := func(run *night.Run) bool { return c.does(run, night.ChangesRows) }
+	changes := func(run *slice.Run) bool { return c.does(run, slice.ChangesRows) }
 	if !slices.ContainsFunc(c.runs, changes) && (len(c.runs) != 1 || !c.runs[0].MayDerive(c.target) && !c.index.Mentioned(c.target)) {
 		return &Load{Target: c.target, Kind: Plain, Reason: "rows are only inserted or deleted"}
 	}
@@ -51,11 +51,11 @@ func (c *chooser) choose() *Load {
 		return c.try(c.runs)
 	}
 	sets := c.sets()
-	if i := slices.IndexFunc(sets, func(set []*night.Run) bool { return c.isPreferred(set) }); i >= 0 {
+	if i := slices.IndexFunc(sets, func(set []*slice.Run) bool { return c.isPreferred(set) }); i >= 0 {
 		return c.among(c.try(sets[i]), sets[i], sets)
 	}
 	var best *Load
-	var chosen []*night.Run
+	var chosen []*slice.Run
 	for _, set := range sets {
 		if load := c.try(set); best == nil || load.better(best) {
 			best, chosen = load, set
@@ -73,29 +73,29 @@ func (c *chooser) choose() *Load {
 	return c.among(best, chosen, sets)
 }
 
-func (c *chooser) isPreferred(set []*night.Run) bool {
+func (c *chooser) isPreferred(set []*slice.Run) bool {
 	count := 0
 	for _, run := range c.runs {
 		if slices.Contains(c.prefer, run.Name) {
 			count++
 		}
 	}
-	return count == len(set) && !slices.ContainsFunc(set, func(run *night.Run) bool { return !slices.Contains(c.prefer, run.Name) })
+	return count == len(set) && !slices.ContainsFunc(set, func(run *slice.Run) bool { return !slices.Contains(c.prefer, run.Name) })
 }
 
 // supplements returns the uncalled procedures that change the table without being a load, such as one for deletions.
-func (c *chooser) supplements(chosen []*night.Run) []*night.Run {
+func (c *chooser) supplements(chosen []*slice.Run) []*slice.Run {
 	if chosen[0].Form == program.SequenceJob {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.runs), func(run *night.Run) bool {
-		return slices.Contains(chosen, run) || run.Form != chosen[0].Form || run.File != chosen[0].File || !c.does(run, night.ChangesRows)
+	return slices.DeleteFunc(slices.Clone(c.runs), func(run *slice.Run) bool {
+		return slices.Contains(chosen, run) || run.Form != chosen[0].Form || run.File != chosen[0].File || !c.does(run, slice.ChangesRows)
 	})
 }
 
 // try recognises one set of runs, and reads it in other ways if the plain one fails.
-func (c *chooser) try(runs []*night.Run) *Load {
-	request := night.Request{Target: c.target, Runs: runs, Prefer: c.prefer}
+func (c *chooser) try(runs []*slice.Run) *Load {
+	request := slice.Request{Target: c.target, Runs: runs, Prefer: c.prefer}
 	load := c.attempt(request)
 	if load.readsEmpty && !load.sound() {
 		meant := request
@@ -106,7 +106,7 @@ func (c *chooser) try(runs []*night.Run) *Load {
 	}
 	if load.Kind == SCD2 && load.blocked() {
 		doubled := request
-		doubled.AssumeDoubler = true
+		doubled.AssumeNumberTable = true
 		if other := c.attempt(doubled); other.sound() {
 			return other
 		}
@@ -143,14 +143,14 @@ func (c *chooser) try(runs []*night.Run) *Load {
 }
 
 // sets returns the combinations of runs that could be the load, likeliest first.
-func (c *chooser) sets() (sets [][]*night.Run) {
-	var parts []*night.Run
+func (c *chooser) sets() (sets [][]*slice.Run) {
+	var parts []*slice.Run
 	for _, sequences := range []bool{true, false} {
 		for _, run := range c.runs {
 			switch {
 			case run.Form == program.SequenceJob != sequences:
-			case c.does(run, night.ChangesRows) && c.does(run, night.AddsRows):
-				sets = append(sets, []*night.Run{run})
+			case c.does(run, slice.ChangesRows) && c.does(run, slice.AddsRows):
+				sets = append(sets, []*slice.Run{run})
 				if !sequences && run.Form != program.StageJob {
 					parts = append(parts, run)
 				}
@@ -159,34 +159,34 @@ func (c *chooser) sets() (sets [][]*night.Run) {
 			}
 		}
 	}
-	parts = slices.DeleteFunc(parts, func(run *night.Run) bool { return !c.does(run, night.ChangesRows) && !c.does(run, night.AddsRows) })
+	parts = slices.DeleteFunc(parts, func(run *slice.Run) bool { return !c.does(run, slice.ChangesRows) && !c.does(run, slice.AddsRows) })
 	parts = parts[:min(len(parts), maxWriters)]
-	combined := c.withoutTwins(parts)
+	combined := c.withoutAlike(parts)
 	if len(parts) > 0 && parts[0].Form == program.StageJob {
 		combined = append(combined, parts)
 	} else {
 		combined = slices.Insert(combined, 0, parts)
 	}
 	for _, set := range combined {
-		if set = c.inOrder(set); len(set) > 0 && !slices.ContainsFunc(sets, func(other []*night.Run) bool { return slices.Equal(other, set) }) {
+		if set = c.inOrder(set); len(set) > 0 && !slices.ContainsFunc(sets, func(other []*slice.Run) bool { return slices.Equal(other, set) }) {
 			sets = append(sets, set)
 		}
 	}
 	return sets[:min(len(sets), maxSets)]
 }
 
-// withoutTwins splits runs into sets in which no two make the same kind of write.
-func (c *chooser) withoutTwins(runs []*night.Run) (sets [][]*night.Run) {
-	var kinds [][]*night.Run
+// withoutAlike splits runs into sets in which no two make the same kind of write.
+func (c *chooser) withoutAlike(runs []*slice.Run) (sets [][]*slice.Run) {
+	var kinds [][]*slice.Run
 	for _, run := range runs {
-		i := slices.IndexFunc(kinds, func(kind []*night.Run) bool { return c.twins(kind[0], run) })
+		i := slices.IndexFunc(kinds, func(kind []*slice.Run) bool { return c.alike(kind[0], run) })
 		if i < 0 {
 			i, kinds = len(kinds), append(kinds, nil)
 		}
 		kinds[i] = append(kinds[i], run)
 	}
-	for n := 0; slices.ContainsFunc(kinds, func(kind []*night.Run) bool { return n < len(kind) }); n++ {
-		var set []*night.Run
+	for n := 0; slices.ContainsFunc(kinds, func(kind []*slice.Run) bool { return n < len(kind) }); n++ {
+		var set []*slice.Run
 		for _, kind := range kinds {
 			set = append(set, kind[min(n, len(kind)-1)])
 		}
@@ -195,8 +195,8 @@ func (c *chooser) withoutTwins(runs []*night.Run) (sets [][]*night.Run) {
 	return sets
 }
 
-func (c *chooser) twins(a, b *night.Run) bool {
-	updated := func(run *night.Run) (columns []string) {
+func (c *chooser) alike(a, b *slice.Run) bool {
+	updated := func(run *slice.Run) (columns []string) {
 		for _, step := range run.Writes(c.target) {
 			var set []program.Assignment
 			switch step := step.(type) {
@@ -211,29 +211,29 @@ func (c *chooser) twins(a, b *night.Run) bool {
 		}
 		return slices.Compact(slices.Sorted(slices.Values(columns)))
 	}
-	return c.does(a, night.AddsRows) == c.does(b, night.AddsRows) && slices.Equal(updated(a), updated(b))
+	return c.does(a, slice.AddsRows) == c.does(b, slice.AddsRows) && slices.Equal(updated(a), updated(b))
 }
 
 // inOrder keeps procedures of one file as they are written. Otherwise rows are closed before others are inserted.
-func (c *chooser) inOrder(runs []*night.Run) []*night.Run {
-	ordered := slices.DeleteFunc(slices.Clone(c.runs), func(run *night.Run) bool { return !slices.Contains(runs, run) })
-	if slices.ContainsFunc(runs, func(run *night.Run) bool { return run.File != runs[0].File || run.Form != program.ProcedureJob }) {
-		slices.SortStableFunc(ordered, func(a, b *night.Run) int {
-			return points(!c.does(a, night.ChangesRows), 1) - points(!c.does(b, night.ChangesRows), 1)
+func (c *chooser) inOrder(runs []*slice.Run) []*slice.Run {
+	ordered := slices.DeleteFunc(slices.Clone(c.runs), func(run *slice.Run) bool { return !slices.Contains(runs, run) })
+	if slices.ContainsFunc(runs, func(run *slice.Run) bool { return run.File != runs[0].File || run.Form != program.ProcedureJob }) {
+		slices.SortStableFunc(ordered, func(a, b *slice.Run) int {
+			return points(!c.does(a, slice.ChangesRows), 1) - points(!c.does(b, slice.ChangesRows), 1)
 		})
 	}
 	return ordered
 }
 
 // among lists what else writes the table.
-func (c *chooser) among(load *Load, chosen []*night.Run, sets [][]*night.Run) *Load {
+func (c *chooser) among(load *Load, chosen []*slice.Run, sets [][]*slice.Run) *Load {
 	if load.Kind != SCD2 {
 		return load
 	}
-	own := night.Print(load.Steps)
-	var others []*night.Run
+	own := slice.Print(load.Steps)
+	var others []*slice.Run
 	for _, run := range c.runs {
-		if !slices.Contains(chosen, run) && (len(chosen) > 1 || len(others) >= maxWriters || night.Print(c.index.Cut(night.Request{Target: c.target, Runs: []*night.Run{run}}).Steps) != own) {
+		if !slices.Contains(chosen, run) && (len(chosen) > 1 || len(others) >= maxWriters || slice.Print(c.index.Cut(slice.Request{Target: c.target, Runs: []*slice.Run{run}}).Steps) != own) {
 			others = append(others, run)
 		}
 	}
@@ -241,20 +241,20 @@ func (c *chooser) among(load *Load, chosen []*night.Run, sets [][]*night.Run) *L
 		return load
 	}
 	code := finding.OtherWriters
-	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *night.Run) bool { return run.Form != program.StageJob }) {
+	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *slice.Run) bool { return run.Form != program.StageJob }) {
 		code = finding.UnsequencedJobs
 	}
 	load.Findings = append(load.Findings, trace.At(code, others[0].Writes(c.target)[0].Head(),
 		c.target.String()+" is also written by "+strings.Join(names(others[:min(len(others), maxWriters)]), ", ")))
 	for _, set := range sets {
-		if !slices.ContainsFunc(set, func(run *night.Run) bool { return slices.Contains(chosen, run) }) {
+		if !slices.ContainsFunc(set, func(run *slice.Run) bool { return slices.Contains(chosen, run) }) {
 			load.Alternatives = append(load.Alternatives, names(set))
 		}
 	}
 	return load
 }
 
-func names(runs []*night.Run) []string {
+func names(runs []*slice.Run) []string {
 	list := make([]string, len(runs))
 	for i, run := range runs {
 		list[i] = run.Name

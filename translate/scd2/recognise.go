@@ -9,7 +9,7 @@ import (
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/constant"
 	"scd2hive/translate/scd2/mapping"
-	"scd2hive/translate/scd2/night"
+	"scd2hive/translate/scd2/slice"
 	"scd2hive/translate/scd2/survey"
 )
 
@@ -84,14 +84,14 @@ func (l *Load) better(other *Load) bool {
 
 // Recogniser answers for one bound project. It is safe for concurrent use.
 type Recogniser struct {
-	index *night.Index
+	index *slice.Index
 	// openEnds are the parameters whose values are endless dates.
 	openEnds map[string]*program.Literal
 }
 
 // New indexes a bound project. values are those of its parameters that are known, by hivevar.
 func New(project *program.Project, values map[string]string) *Recogniser {
-	r := &Recogniser{night.NewIndex(project), map[string]*program.Literal{}}
+	r := &Recogniser{slice.NewIndex(project), map[string]*program.Literal{}}
 	for name, value := range values {
 		if constant.IsEndless(program.Text(value)) {
 			r.openEnds[name] = program.Text(value)
@@ -124,7 +124,7 @@ func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 
 // keepsHistory reports whether a table looks like a history table, which is then a load of its own.
 func (r *Recogniser) keepsHistory(table program.TableName) bool {
-	cut := r.index.Cut(night.Request{Target: table, Runs: r.index.Writers(table)[:1]})
+	cut := r.index.Cut(slice.Request{Target: table, Runs: r.index.Writers(table)[:1]})
 	m := modeller{Survey: survey.Take(cut.Steps, table, cut.WorkTables), table: r.index.Table(table)}
 	return len(m.Inserts) > 0 && slices.ContainsFunc(m.ends(), func(to string) bool { return m.deliberate(m.model(to, "")) })
 }

@@ -16,11 +16,11 @@ func (a *attempt) aboutTables() (findings []finding.Finding) {
 	if a.table.Inferred {
 		findings = append(findings, a.at(finding.ColumnsAssumed, a.table.Name.String()+" has no definition in the input"))
 	}
-	if len(a.night.Runs) > 1 {
-		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.night.Runs, ", ")))
+	if len(a.slice.Runs) > 1 {
+		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.slice.Runs, ", ")))
 	}
 	findings = slices.Concat(findings, a.zonedColumns(), a.orderedLoops())
-	for _, feeder := range a.night.Feeders {
+	for _, feeder := range a.slice.Feeders {
 		code := finding.FedByOtherJob
 		if feeder.SameRun && !a.keepsHistory(feeder.Table) {
 			code = finding.RunsBefore
@@ -47,7 +47,7 @@ func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string
 // zonedColumns names the columns with a time zone that the night stores or may read.
 func (a *attempt) zonedColumns() []finding.Finding {
 	tables, read := []*program.Table{a.table}, map[string]bool{}
-	program.EachStep(a.night.Steps, (&program.Visitor{
+	program.EachStep(a.slice.Steps, (&program.Visitor{
 		OnScan: func(scan *program.Scan) { tables = append(tables, a.index.Table(scan.Table)) },
 		OnExpr: func(e program.Expr) {
 			if column, ok := e.(*program.Column); ok {
@@ -71,7 +71,7 @@ func (a *attempt) zonedColumns() []finding.Finding {
 
 // orderedLoops finds the loops that apply rows to the target in the order of a date, which only matters within a key.
 func (a *attempt) orderedLoops() (findings []finding.Finding) {
-	for _, step := range a.night.Steps {
+	for _, step := range a.slice.Steps {
 		loop, ok := step.(*program.ForEach)
 		if !ok {
 			continue

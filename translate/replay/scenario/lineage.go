@@ -289,7 +289,7 @@ func (l lineage) follow(operand program.Expr, other lineage) {
 	}
 }
 
-// equate makes the cells on the two sides of an equality one trait. The target links them only through its key.
+// equate makes the cells on the two sides of an equality one attribute. The target links them only through its key.
 func (a *analysis) equate(left, right lineage) {
 	links := func(c *cell) bool { return !c.target || c.key }
 	viaTarget := slices.ContainsFunc(slices.Concat(left.principal, right.principal), func(c *cell) bool { return c.target })

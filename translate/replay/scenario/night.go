@@ -16,7 +16,7 @@ type entity struct {
 	absent   []bool
 }
 
-func (e entity) with(t *trait, s setting) entity {
+func (e entity) with(t *attribute, s setting) entity {
 	e.settings = slices.Clone(e.settings)
 	e.settings[t.index] = s
 	return e
@@ -33,15 +33,15 @@ type Scene struct {
 	// world fills the parameters, and the tables that have one row for all entities.
 	world    entity
 	entities []entity
-	// bystanders is the number of entities at the end that are there only to be left alone.
-	bystanders int
+	// otherKeys is the number of entities at the end that are there only to be left alone.
+	otherKeys int
 }
 
 func sceneOf(e entity) *Scene { return &Scene{world: e, entities: []entity{e}} }
 
-// Alone returns the scene without its bystanders.
+// Alone returns the scene without the other keys.
 func (s *Scene) Alone() *Scene {
-	return &Scene{world: s.world, entities: s.entities[:len(s.entities)-s.bystanders]}
+	return &Scene{world: s.world, entities: s.entities[:len(s.entities)-s.otherKeys]}
 }
 
 // Night is the input of one run.
@@ -89,7 +89,7 @@ func (p *Plan) Night(scene *Scene, number int) *Night {
 // appendRows adds an entity's rows to a table, unless it has them already, as a lookup that two entities share does.
 func (p *Plan) appendRows(rows []interp.Row, s *source, e entity, night int) []interp.Row {
 	for _, c := range s.cells {
-		if t := c.trait; e.settings[t.index].kind == spread {
+		if t := c.attribute; e.settings[t.index].kind == spread {
 			for _, v := range t.equals[:min(len(t.equals), maxConstants)] {
 				rows = p.appendRows(rows, s, e.with(t, constantly(v)), night)
 			}
@@ -111,13 +111,13 @@ func (p *Plan) appendRows(rows []interp.Row, s *source, e entity, night int) []i
 
 func (p *Plan) valueIn(c *cell, e entity, night int) value.Value {
 	own := func(c *cell) value.Value {
-		return p.render(c, rendering{setting: e.settings[c.trait.index], entity: e.id, night: night})
+		return p.render(c, rendering{setting: e.settings[c.attribute.index], entity: e.id, night: night})
 	}
-	if len(c.trait.digestOf) == 0 {
+	if len(c.attribute.digestOf) == 0 {
 		return own(c)
 	}
-	inputs := make([]value.Value, len(c.trait.digestOf))
-	for i, t := range c.trait.digestOf {
+	inputs := make([]value.Value, len(c.attribute.digestOf))
+	for i, t := range c.attribute.digestOf {
 		inputs[i] = own(t.cells[0])
 	}
 	digest, _ := c.spell(value.Opaque("digest", inputs...)) // An opaque value converts to anything.

@@ -1,7 +1,7 @@
 // Package scenario makes up the nights of a replay: rows that get through a job's joins and filters, and stories in
 // which they change.
 //
-// Columns that the job joins on form one trait and hold one value. An entity is a setting for each trait, and stands
+// Columns that the job joins on form one attribute and hold one value. An entity is a setting for each attribute, and stands
 // for one business key: it has a row in every table that the key reaches.
 package scenario
 
@@ -28,12 +28,12 @@ type Job struct {
 
 // Plan is what is known about a job's inputs.
 type Plan struct {
-	sources []*source
-	params  []*cell
-	traits  []*trait
-	// dormant are the values that the job tests in target columns which no source feeds.
-	dormant []Alteration
-	loops   bool
+	sources    []*source
+	params     []*cell
+	attributes []*attribute
+	// alterations are the values that the job tests in target columns which no source feeds.
+	alterations []Alteration
+	loops       bool
 	// asksTheDate says that some condition reads nothing but the clock or parameters.
 	asksTheDate bool
 	// digits says that made-up text must read as a number.
@@ -62,7 +62,7 @@ type cell struct {
 	facts
 	// leader is a cell that this one is to equal, and peer the one above it in a UNION.
 	leader, peer *cell
-	trait        *trait
+	attribute    *attribute
 	cache        map[rendering]value.Value
 }
 
@@ -119,13 +119,13 @@ func (c *cell) root() *cell {
 
 func (c *cell) isParam() bool { return c.source == nil && !c.target }
 
-// trait is the cells that hold one value.
-type trait struct {
+// attribute is the cells that hold one value.
+type attribute struct {
 	index int
 	cells []*cell
 	facts
-	// digestOf are the traits of which this one is a hash.
-	digestOf []*trait
+	// digestOf are the attributes of which this one is a hash.
+	digestOf []*attribute
 	// shared says that a parameter is among the cells, so that all entities have the same value.
 	shared bool
 	// wholeDays says that some cell cannot hold a time of day.
@@ -133,13 +133,13 @@ type trait struct {
 	notNull   bool
 }
 
-func (t *trait) name() string { return t.cells[0].Name }
+func (t *attribute) name() string { return t.cells[0].Name }
 
-func (t *trait) in(matches func(*source) bool) bool {
+func (t *attribute) in(matches func(*source) bool) bool {
 	return slices.ContainsFunc(t.cells, func(c *cell) bool { return c.source != nil && matches(c.source) })
 }
 
-func (t *trait) perEntity() bool { return t.in(func(s *source) bool { return s.perEntity }) }
+func (t *attribute) perEntity() bool { return t.in(func(s *source) bool { return s.perEntity }) }
 
 // NewPlan studies a job.
 func NewPlan(job Job) *Plan {
@@ -149,7 +149,7 @@ func NewPlan(job Job) *Plan {
 		a.mapping(m)
 	}
 	a.passOnTargetFacts()
-	a.formTraits()
+	a.formAttributes()
 	return a.plan
 }
 
@@ -228,43 +228,43 @@ func (a *analysis) passOnTargetFacts() {
 		}
 		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && (column == nil || column.Role == mapping.Carried) && a.nulled[c] == a.writes[c] {
 			for _, v := range slices.Concat(c.equals, c.bounds) {
-				a.plan.dormant = append(a.plan.dormant, Alteration{Column: c.Name, Value: v})
+				a.plan.alterations = append(a.plan.alterations, Alteration{Column: c.Name, Value: v})
 			}
 			if c.tested {
-				a.plan.dormant = append(a.plan.dormant, Alteration{Column: c.Name, Value: value.Opaque(c.Name)})
+				a.plan.alterations = append(a.plan.alterations, Alteration{Column: c.Name, Value: value.Opaque(c.Name)})
 			}
 		}
 	}
 }
 
-func (a *analysis) formTraits() {
+func (a *analysis) formAttributes() {
 	for _, pair := range a.equal {
 		if x, y := pair[0].root(), pair[1].root(); x != y && (!a.apart[pair] || pair[0].key || pair[1].key) {
 			y.leader = x
 		}
 	}
-	byRoot := map[*cell]*trait{}
+	byRoot := map[*cell]*attribute{}
 	for _, c := range a.cells {
 		if c.target {
 			continue
 		}
 		t := byRoot[c.root()]
 		if t == nil {
-			t = &trait{index: len(a.plan.traits)}
-			byRoot[c.root()], a.plan.traits = t, append(a.plan.traits, t)
+			t = &attribute{index: len(a.plan.attributes)}
+			byRoot[c.root()], a.plan.attributes = t, append(a.plan.attributes, t)
 		}
-		c.trait, t.cells = t, append(t.cells, c)
+		c.attribute, t.cells = t, append(t.cells, c)
 		t.merge(c.facts)
 		t.timely = t.timely || c.Type.IsTemporal()
 		t.numeric = t.numeric || c.Type.IsNumeric()
 		t.shared, t.notNull = t.shared || c.isParam(), t.notNull || c.NotNull || c.isParam()
 	}
-	for _, t := range a.plan.traits {
+	for _, t := range a.plan.attributes {
 		t.chooseSpellings(a.job.Mappings[0].Validity.OpenEnd)
 		for _, c := range t.cells {
 			for _, input := range a.digests[c] {
-				if input.trait != nil && a.digests[input] == nil && input.trait != t {
-					t.digestOf = append(t.digestOf, input.trait)
+				if input.attribute != nil && a.digests[input] == nil && input.attribute != t {
+					t.digestOf = append(t.digestOf, input.attribute)
 				}
 			}
 		}
@@ -272,7 +272,7 @@ func (a *analysis) formTraits() {
 }
 
 // chooseSpellings gives a mask to each cell that holds a time as text or as a number.
-func (t *trait) chooseSpellings(openEnd *program.Literal) {
+func (t *attribute) chooseSpellings(openEnd *program.Literal) {
 	if !t.timely {
 		return
 	}

@@ -80,8 +80,8 @@ func (s *search) bases() ([]entity, error) {
 
 // passing returns an entity that gets through the source, and through as many of its optional joins as it can.
 func (s *search) passing() (entity, error) {
-	start := entity{settings: make([]setting, len(s.traits)), absent: make([]bool, len(s.sources))}
-	for i, t := range s.traits {
+	start := entity{settings: make([]setting, len(s.attributes)), absent: make([]bool, len(s.sources))}
+	for i, t := range s.attributes {
 		start.settings[i] = t.usual()
 	}
 	best, trial := s.climb(start, s.judge.Source)
@@ -108,7 +108,7 @@ func (s *search) passing() (entity, error) {
 
 func (s *search) useDigits(digits bool) {
 	s.digits = digits
-	for _, t := range s.traits {
+	for _, t := range s.attributes {
 		for _, c := range t.cells {
 			clear(c.cache)
 		}
@@ -129,7 +129,7 @@ func (s *search) climb(e entity, run func(*Night) Trial) (entity, Trial) {
 	}
 	for improved {
 		improved = false
-		for _, t := range s.traits {
+		for _, t := range s.attributes {
 			for _, option := range t.options(best) {
 				consider(e.with(t, option))
 			}
@@ -149,7 +149,7 @@ func (s *search) lastResorts(e entity) []entity {
 	for _, source := range s.sources {
 		candidates = append(candidates, e.toggled(source))
 	}
-	for _, t := range s.traits {
+	for _, t := range s.attributes {
 		if len(t.equals) > 1 && !t.shared {
 			candidates = append(candidates, e.with(t, setting{kind: spread}))
 		}
@@ -160,8 +160,8 @@ func (s *search) lastResorts(e entity) []entity {
 	return candidates
 }
 
-// options are the settings that the search may give a trait. Once rows get through, keys and dates stay as they are.
-func (t *trait) options(trial Trial) []setting {
+// options are the settings that the search may give an attribute. Once rows get through, keys and dates stay as they are.
+func (t *attribute) options(trial Trial) []setting {
 	if trial.succeeds() && (t.key || t.validity || t.openEnd || !t.tested) || !t.tested && len(t.bounds) == 0 {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (s *search) accepted(e entity) entity {
 	if !trial.succeeds() {
 		return e
 	}
-	for i, t := range s.traits {
+	for i, t := range s.attributes {
 		if back := changed.with(t, e.settings[i]); changed.settings[i] != e.settings[i] && s.try(both, back).succeeds() {
 			changed = back
 		}
@@ -225,7 +225,7 @@ func (s *search) accepted(e entity) entity {
 func (p *Plan) spreadEntities(base entity) {
 	for grew := true; grew; {
 		grew = false
-		for _, t := range p.traits {
+		for _, t := range p.attributes {
 			if !t.key && !t.perEntity() || !t.key && (t.shared || !base.settings[t.index].ownsValue()) {
 				continue
 			}

@@ -45,7 +45,7 @@ func midnightOf(night int) time.Time {
 
 func clockOf(night int) time.Time { return midnightOf(night).Add(runsAt) }
 
-// setting says how a trait gets its value.
+// setting says how an attribute gets its value.
 type setting struct {
 	kind settingKind
 	// variant tells made-up values of one entity apart.
@@ -70,7 +70,7 @@ const (
 	moving
 	// nightly is a made-up value that is new each night.
 	nightly
-	// spread repeats the row for each constant that the trait is to equal.
+	// spread repeats the row for each constant that the attribute is to equal.
 	spread
 )
 
@@ -79,7 +79,7 @@ func constantly(v value.Value) setting { return setting{kind: fixed, constant: v
 // ownsValue reports whether entities with this setting have different values.
 func (s setting) ownsValue() bool { return s.kind == madeUp || s.kind == patterned }
 
-func (t *trait) at(offset time.Duration) setting {
+func (t *attribute) at(offset time.Duration) setting {
 	if t.wholeDays {
 		offset = firstNight.Add(offset).Truncate(day).Sub(firstNight)
 	}
@@ -87,7 +87,7 @@ func (t *trait) at(offset time.Duration) setting {
 }
 
 // usual is the setting from which the search starts.
-func (t *trait) usual() setting {
+func (t *attribute) usual() setting {
 	switch {
 	case t.openEnd:
 		return constantly(farFuture)
@@ -101,8 +101,8 @@ func (t *trait) usual() setting {
 	return setting{}
 }
 
-// alternatives are the values at and around those that the job tests the trait for.
-func (t *trait) alternatives() []setting {
+// alternatives are the values at and around those that the job tests the attribute for.
+func (t *attribute) alternatives() []setting {
 	var list []setting
 	for _, pattern := range t.patterns {
 		list = append(list, setting{kind: patterned, constant: value.Text(pattern)})
@@ -126,7 +126,7 @@ func (t *trait) alternatives() []setting {
 	return slices.DeleteFunc(union([]setting{{}}, list)[1:], func(s setting) bool { return s.kind == fixed && !t.holds(s.constant) })
 }
 
-func (t *trait) extremes() []setting {
+func (t *attribute) extremes() []setting {
 	var list []setting
 	switch {
 	case t.timely && (t.tested && t.ranged || len(t.offsets) > 0 || t.tested && !t.validity):
@@ -147,7 +147,7 @@ func (t *trait) extremes() []setting {
 	return list
 }
 
-func (t *trait) holds(v value.Value) bool {
+func (t *attribute) holds(v value.Value) bool {
 	return !slices.ContainsFunc(t.cells, func(c *cell) bool { _, err := c.spell(v); return err != nil })
 }
 
@@ -169,7 +169,7 @@ func (p *Plan) render(c *cell, r rendering) value.Value {
 	if r.kind != moving && r.kind != nightly {
 		r.night = 0
 	}
-	if c.trait.shared {
+	if c.attribute.shared {
 		r.entity = 0
 	}
 	v, ok := c.cache[r]
@@ -178,13 +178,13 @@ func (p *Plan) render(c *cell, r rendering) value.Value {
 			c.cache = map[rendering]value.Value{}
 		}
 		// A value that the column cannot hold leaves it NULL.
-		v, _ = c.spell(p.valueOf(c.trait, r))
+		v, _ = c.spell(p.valueOf(c.attribute, r))
 		c.cache[r] = v
 	}
 	return v
 }
 
-func (p *Plan) valueOf(t *trait, r rendering) value.Value {
+func (p *Plan) valueOf(t *attribute, r rendering) value.Value {
 	const variants = 4
 	serial := r.entity*variants + r.variant + r.night
 	switch r.kind {
@@ -218,16 +218,16 @@ func unevenly(v value.Value) value.Value {
 	return fraction
 }
 
-// holdsUneven reports whether the trait's columns are declared to hold such a value.
-func (t *trait) holdsUneven() bool {
+// holdsUneven reports whether the attribute's columns are declared to hold such a value.
+func (t *attribute) holdsUneven() bool {
 	return !slices.ContainsFunc(t.cells, func(c *cell) bool {
 		holds := t.isText() && c.Type.Precision > 1 || c.Type.Scale > 0 || c.Type.Kind == program.TimestampType
 		return c.mask != nil || !holds
 	})
 }
 
-// madeUp returns a value that differs between traits and between serials, and that fits the trait's columns.
-func (p *Plan) madeUp(t *trait, serial int) value.Value {
+// madeUp returns a value that differs between attributes and between serials, and that fits the attribute's columns.
+func (p *Plan) madeUp(t *attribute, serial int) value.Value {
 	const widest = 18
 	width := widest
 	for _, c := range t.cells {
@@ -240,8 +240,8 @@ func (p *Plan) madeUp(t *trait, serial int) value.Value {
 	}
 	// Values are alike down a UNION, so that a key can move between its tables unchanged.
 	model := t
-	if peer := t.cells[0].peer; peer != nil && peer.trait != nil {
-		model = peer.trait
+	if peer := t.cells[0].peer; peer != nil && peer.attribute != nil {
+		model = peer.attribute
 	}
 	switch {
 	case t.timely:
@@ -255,7 +255,7 @@ func (p *Plan) madeUp(t *trait, serial int) value.Value {
 }
 
 // label is text such as B-CITY-2. Both ends vary, for jobs that read only one.
-func label(t *trait, serial, width int) string {
+func label(t *attribute, serial, width int) string {
 	const letters, digits = 26, 9
 	first, last := string(rune('A'+(serial+t.index)%letters)), strconv.Itoa(serial%digits+1)
 	if width == 1 {
@@ -265,6 +265,6 @@ func label(t *trait, serial, width int) string {
 	return first + string(middle[:min(len(middle), width-2)]) + last
 }
 
-func (t *trait) isText() bool {
+func (t *attribute) isText() bool {
 	return !t.numeric && !t.timely && slices.ContainsFunc(t.cells, func(c *cell) bool { return c.Type.IsText() })
 }

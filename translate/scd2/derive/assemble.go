@@ -247,7 +247,7 @@ func (d *deriver) likelyValue(i int) *term.Term {
 	for _, row := range d.own {
 		for _, c := range s.cases(row.Values[i], s.given(row.When)) {
 			value := d.canonical(i, c.Value)
-			if _, generated := value.Expr.(*program.NextValue); generated || value.Pure() && value.Stranger == 0 && value.Reads&term.KeyList == 0 {
+			if _, generated := value.Expr.(*program.NextValue); generated || value.Pure() && value.OtherKey == 0 && value.Reads&term.KeyList == 0 {
 				return value
 			}
 		}

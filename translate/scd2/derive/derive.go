@@ -90,7 +90,7 @@ func Derive(t *trace.Trace, context Context) Result {
 	d := newDeriver(t, context)
 	for _, pass := range []func(){
 		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
-		d.findDeletes, d.findComparisons, d.checkStrangers, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkTwins,
+		d.findDeletes, d.findComparisons, d.checkOtherKeys, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkSecondRow,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {
 		if d.stopped() {
@@ -157,7 +157,7 @@ func (d *deriver) refuse(t *term.Term, step *program.Header, code finding.Code, 
 		return
 	}
 	switch {
-	case t.Stranger != 0:
+	case t.OtherKey != 0:
 		d.note(finding.NoKey, step, what+" depends on the rows of other keys")
 	case t.Reads&term.KeyList != 0:
 		d.note(finding.SeveralSources, step, what+" comes from a second source: "+t.String())

@@ -140,7 +140,7 @@ func (d *deriver) asHashed(digest, value, old *term.Term) *term.Term {
 // findHashes returns the compared values that are digests, or seem to be and come from a view which the input lacks.
 func (d *deriver) findHashes() (hashes []*term.Term) {
 	for _, atom := range d.Atoms(d.updated()) {
-		if atom.Kind != term.Equal || atom.Strange() || atom.X.Reads&term.Source == 0 || atom.Y.Core().Reads&term.Current == 0 {
+		if atom.Kind != term.Equal || atom.OfOtherKey() || atom.X.Reads&term.Source == 0 || atom.Y.Core().Reads&term.Current == 0 {
 			continue
 		}
 		if hashIn(d.expanded(atom.X)) != nil {

@@ -28,8 +28,8 @@ type situation struct {
 	fixed logic.Values
 	// usual takes the current row for a real member that started before tonight.
 	usual bool
-	// nulls lets the required values be NULL, and strangers lets other keys have rows and ours more versions.
-	nulls, strangers bool
+	// nulls lets the required values be NULL, and otherKeys lets other keys have rows and ours more versions.
+	nulls, otherKeys bool
 }
 
 func (d *deriver) when(present rows, more ...logic.Values) situation {
@@ -54,14 +54,14 @@ func (s situation) given(f logic.Formula) logic.Formula {
 		}
 		atom := s.Atom(v)
 		if atom.Kind == term.Exists {
-			return false, atom.X.Stranger == trace.Twin || (atom.Strange() || v == s.MoreClosed) && !s.strangers
+			return false, atom.X.OtherKey == trace.SecondRow || (atom.OfOtherKey() || v == s.MoreClosed) && !s.otherKeys
 		}
 		return false, !s.nulls && s.isRequired(atom) || s.usual && (s.isLater(atom) || s.testsDummy(atom))
 	})
 }
 
 func (d *deriver) isRequired(atom *term.Atom) bool {
-	return atom.Kind == term.Null && slices.ContainsFunc(d.required, func(r *term.Atom) bool { return r.X == atom.X || atom.X.Stranger != 0 && r.X == d.Own(atom.X) })
+	return atom.Kind == term.Null && slices.ContainsFunc(d.required, func(r *term.Atom) bool { return r.X == atom.X || atom.X.OtherKey != 0 && r.X == d.Own(atom.X) })
 }
 
 // isLater reports whether the atom asks if the source's time of change is at or before the current row's start.
@@ -217,7 +217,7 @@ func (d *deriver) isClose(write trace.Write) bool {
 func (d *deriver) checkSource() {
 	for _, row := range d.Inserted {
 		if !slices.ContainsFunc(d.Keys, func(key string) bool {
-			return !slices.ContainsFunc(d.Cases(row.Values[d.Index[key]]), func(c term.Case) bool { return c.Value.Stranger == 0 })
+			return !slices.ContainsFunc(d.Cases(row.Values[d.Index[key]]), func(c term.Case) bool { return c.Value.OtherKey == 0 })
 		}) {
 			d.own = append(d.own, row)
 		}
@@ -262,7 +262,7 @@ func (d *deriver) assumeRequired() {
 
 // checkIndependence proves that what happens to our key owes nothing to other keys, nor to anything unknown.
 func (d *deriver) checkIndependence() {
-	everything := situation{deriver: d, usual: true, strangers: true}
+	everything := situation{deriver: d, usual: true, otherKeys: true}
 	for _, row := range append([]*trace.Row{d.Current.Row, d.Closed.Row}, d.own...) {
 		exists := everything.given(row.When)
 		formulas := []logic.Formula{exists}
@@ -283,9 +283,9 @@ func (d *deriver) checkIndependence() {
 			d.refuseAtom(atoms[i], "what happens to a row")
 			return
 		}
-		if slices.ContainsFunc(atoms, (*term.Atom).Strange) {
+		if slices.ContainsFunc(atoms, (*term.Atom).OfOtherKey) {
 			step := everything.writer(logic.True, func(write trace.Write) bool {
-				return write.Row == row && slices.ContainsFunc(d.Atoms(everything.given(write.When)), (*term.Atom).Strange)
+				return write.Row == row && slices.ContainsFunc(d.Atoms(everything.given(write.When)), (*term.Atom).OfOtherKey)
 			})
 			d.note(finding.NoKey, step, "this statement does not match rows by "+strings.Join(d.Keys, ", ")+", so one key's rows depend on another's")
 			return

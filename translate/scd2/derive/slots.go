@@ -35,7 +35,7 @@ func needsSource(t *term.Term) bool { return t.Reads&(term.Source|term.Query) !=
 func (s *slotter) nameItems(rows ...values) {
 	for i, column := range s.Table.Columns {
 		for _, row := range rows {
-			if t := row[i]; t != nil && t.Pure() && t.Stranger == 0 && t.Reads&term.KeyList == 0 && s.readsSource(t) && s.standIns[t] == nil {
+			if t := row[i]; t != nil && t.Pure() && t.OtherKey == 0 && t.Reads&term.KeyList == 0 && s.readsSource(t) && s.standIns[t] == nil {
 				s.addItem(column.Name, t)
 				break
 			}
@@ -124,7 +124,7 @@ func (s *slotter) slot(t *term.Term, allowed term.Reads, what string) program.Ex
 	if t == nil {
 		return nil
 	}
-	if t.Stranger != 0 || t.Reads&^(allowed|term.Clock|term.Param|term.Query|term.Settled) != 0 {
+	if t.OtherKey != 0 || t.Reads&^(allowed|term.Clock|term.Param|term.Query|term.Settled) != 0 {
 		s.refuse(t, s.stepOf(what), finding.UnfitWrite, what)
 		return program.Null()
 	}

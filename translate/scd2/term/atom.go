@@ -41,8 +41,8 @@ const (
 )
 
 // Row returns a variable that says whether a row exists.
-func (a *Algebra) Row(name string, reads Reads, stranger int) logic.Var {
-	row := a.Leaf("#"+name, Term{Expr: &program.RowID{Table: name}, Reads: reads, Stranger: stranger})
+func (a *Algebra) Row(name string, reads Reads, otherKey int) logic.Var {
+	row := a.Leaf("#"+name, Term{Expr: &program.RowID{Table: name}, Reads: reads, OtherKey: otherKey})
 	return a.atom(Exists, row, nil).Var
 }
 
@@ -119,9 +119,9 @@ func (atom *Atom) Reads() Reads {
 	return atom.X.Reads | atom.Y.Reads
 }
 
-// Strange reports whether the atom is about a row of another key.
-func (atom *Atom) Strange() bool {
-	return atom.X.Stranger != 0 || atom.Y != nil && atom.Y.Stranger != 0
+// OfOtherKey reports whether the atom is about a row of another key.
+func (atom *Atom) OfOtherKey() bool {
+	return atom.X.OtherKey != 0 || atom.Y != nil && atom.Y.OtherKey != 0
 }
 
 // Test returns the condition that the atom stands for.

@@ -12,7 +12,7 @@ const maxSpelledTests = 200
 
 // noteSpelling remembers the job's own words for a formula. The first, and so the innermost, is kept.
 func (a *Algebra) noteSpelling(t *Term, f logic.Formula) {
-	if f <= logic.True || t.Stranger != 0 || t.Reads&(Choice|Closed|Settled|Unknown|Generated) != 0 || a.spellings[f] != nil {
+	if f <= logic.True || t.OtherKey != 0 || t.Reads&(Choice|Closed|Settled|Unknown|Generated) != 0 || a.spellings[f] != nil {
 		return
 	}
 	if t.Any(func(t *Term) bool { return t == a.Null }) && !t.Is(program.Same) && len(a.Support(f)) == 1 {

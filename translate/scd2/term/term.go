@@ -46,8 +46,8 @@ type Term struct {
 	// Args are the terms of Expr's operands.
 	Args  []*Term
 	Reads Reads
-	// Stranger is not 0 if the term reads a row of another key.
-	Stranger int
+	// OtherKey is not 0 if the term reads a row of another key.
+	OtherKey int
 	// Known is the constant that a leaf is known to hold.
 	Known   *Term
 	NotNull bool
@@ -97,9 +97,9 @@ func New(facts Facts) *Algebra {
 	return a
 }
 
-// Leaf returns the leaf with this name and stranger, made from the template on first use.
+// Leaf returns the leaf with this name and key, made from the template on first use.
 func (a *Algebra) Leaf(name string, template Term) *Term {
-	a.buffer = append(append(a.buffer[:0], 'L', byte(template.Stranger)), name...)
+	a.buffer = append(append(a.buffer[:0], 'L', byte(template.OtherKey)), name...)
 	if t, ok := a.terms[string(a.buffer)]; ok {
 		return t
 	}
@@ -142,7 +142,7 @@ func (a *Algebra) Build(e program.Expr, args ...*Term) *Term {
 		arg := args[next]
 		next++
 		t.Reads |= arg.Reads
-		t.Stranger = max(t.Stranger, arg.Stranger)
+		t.OtherKey = max(t.OtherKey, arg.OtherKey)
 		return arg.Expr
 	})
 	return a.remember(t)
@@ -222,25 +222,25 @@ func (a *Algebra) Substitute(t, from, to *Term) *Term {
 	})
 }
 
-// Own returns what a stranger's term would be for our key.
+// Own returns what another key's term would be for our key.
 func (a *Algebra) Own(t *Term) *Term { return a.For(t, 0) }
 
-// For returns what a term would be for a stranger's rows.
-func (a *Algebra) For(t *Term, stranger int) *Term {
+// For returns what a term would be for another key's rows.
+func (a *Algebra) For(t *Term, otherKey int) *Term {
 	return a.Replace(t, func(t *Term) *Term {
 		switch {
-		case t.Reads&Rows == 0 || stranger == 0 && t.Stranger == 0:
+		case t.Reads&Rows == 0 || otherKey == 0 && t.OtherKey == 0:
 			return t
 		case len(t.Args) == 0:
-			return a.Leaf(t.key, Term{Expr: t.Expr, Reads: t.Reads, Known: t.Known, NotNull: t.NotNull, Stranger: stranger})
+			return a.Leaf(t.key, Term{Expr: t.Expr, Reads: t.Reads, Known: t.Known, NotNull: t.NotNull, OtherKey: otherKey})
 		}
 		return nil
 	})
 }
 
 // FormulaFor is For for a formula that asks only about values.
-func (a *Algebra) FormulaFor(f logic.Formula, stranger int) logic.Formula {
-	return a.Compose(f, func(v logic.Var) logic.Formula { return a.Truth(a.For(a.Test(a.atoms[v]), stranger)).True })
+func (a *Algebra) FormulaFor(f logic.Formula, otherKey int) logic.Formula {
+	return a.Compose(f, func(v logic.Var) logic.Formula { return a.Truth(a.For(a.Test(a.atoms[v]), otherKey)).True })
 }
 
 // Leaves returns the distinct leaves of t that read any of the given things.

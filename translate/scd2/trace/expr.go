@@ -251,7 +251,7 @@ func (m *machine) whole(subquery *program.Subquery, t tuple) *term.Term {
 	take := func(e program.Expr) program.Expr {
 		value := m.settle(m.value(e, t), m.And(m.path, t.when))
 		leaf.Reads |= value.Reads &^ term.Settled
-		leaf.Stranger = max(leaf.Stranger, value.Stranger)
+		leaf.OtherKey = max(leaf.OtherKey, value.OtherKey)
 		return value.Expr
 	}
 	query := m.substituted(subquery.Query, take)

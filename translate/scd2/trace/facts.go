@@ -20,23 +20,23 @@ type cell struct {
 
 const rowID = "\x00rowid"
 
-func (m *machine) oldRow(alias string, age term.Reads, stranger int) Old {
-	old := Old{Exists: m.Row(alias, age, stranger)}
-	old.Row = &Row{When: m.Var(old.Exists), id: m.cell(alias, age, stranger, program.ColumnDef{Name: rowID})}
+func (m *machine) oldRow(alias string, age term.Reads, otherKey int) Old {
+	old := Old{Exists: m.Row(alias, age, otherKey)}
+	old.Row = &Row{When: m.Var(old.Exists), id: m.cell(alias, age, otherKey, program.ColumnDef{Name: rowID})}
 	for i, column := range m.Table.Columns {
 		if age == term.Closed && (slices.Contains(m.Keys, column.Name) || slices.Contains(m.Durables, column.Name)) {
 			old.Before = append(old.Before, m.Current.Before[i])
 		} else {
-			old.Before = append(old.Before, m.cell(alias, age, stranger, column))
+			old.Before = append(old.Before, m.cell(alias, age, otherKey, column))
 		}
 	}
 	old.Values = slices.Clone(old.Before)
 	return old
 }
 
-func (m *machine) cell(alias string, age term.Reads, stranger int, column program.ColumnDef) *term.Term {
+func (m *machine) cell(alias string, age term.Reads, otherKey int, column program.ColumnDef) *term.Term {
 	name := column.Name
-	leaf := term.Term{Expr: &program.Column{Table: alias, Name: name, Type: column.Type}, Reads: age, Stranger: stranger, NotNull: column.NotNull}
+	leaf := term.Term{Expr: &program.Column{Table: alias, Name: name, Type: column.Type}, Reads: age, OtherKey: otherKey, NotNull: column.NotNull}
 	switch {
 	case name == m.To && age == term.Current:
 		leaf.Known = m.Literal(m.OpenEnd)
@@ -96,7 +96,7 @@ func (m *machine) oldKey(t *term.Term) int {
 	return -1
 }
 
-// compareKeys decides the key's match. Strangers 2i+1 and 2i+2 differ from us in key column i alone.
+// compareKeys decides the key's match. Other keys 2i+1 and 2i+2 differ from us in key column i alone.
 func (m *machine) compareKeys(x, y *term.Term, ordered bool) (term.Order, bool) {
 	key := m.oldKey(x)
 	fromInput := y.Pure() && y.Reads&(term.Source|term.KeyList) != 0
@@ -117,8 +117,8 @@ func (m *machine) compareKeys(x, y *term.Term, ordered bool) (term.Order, bool) 
 		return term.Order{}, false
 	}
 	value := func(t *term.Term) int {
-		if t.Stranger != 0 && (t.Stranger-1)/2 == key {
-			return t.Stranger
+		if t.OtherKey != 0 && (t.OtherKey-1)/2 == key {
+			return t.OtherKey
 		}
 		return 0
 	}
@@ -173,9 +173,9 @@ func (m *machine) compareNumbers(x, y *term.Term, ordered bool) (term.Order, boo
 	case own.column != theirs.column:
 	case xBase == yBase:
 		return term.Sign(cmp.Compare(xShift, yShift)), true
-	case x.Stranger != y.Stranger && m.isIdentity(own.column):
+	case x.OtherKey != y.OtherKey && m.isIdentity(own.column):
 		return m.unequal(x, y, ordered), true
-	case x.Stranger == y.Stranger && own.closed && !theirs.earlier && xShift <= yShift:
+	case x.OtherKey == y.OtherKey && own.closed && !theirs.earlier && xShift <= yShift:
 		return term.Sign(-1), true
 	}
 	return term.Order{}, false
@@ -202,12 +202,12 @@ func (m *machine) compareDates(x, y *term.Term, ordered bool) (term.Order, bool)
 	case !past(own):
 	case theirs.earlier:
 		// The earlier row may be an empty version, and its end may be the next one's start.
-	case past(theirs) && x.Stranger == y.Stranger && own.closed && own.column == m.From && xMoment.Origin != yMoment.Origin:
+	case past(theirs) && x.OtherKey == y.OtherKey && own.closed && own.column == m.From && xMoment.Origin != yMoment.Origin:
 		return term.Sign(-1), true
 	case own.earlier && theirs.column == m.To && theirs.closed:
 		return term.Sign(-1), true
 	case m.isTonight(y) && (own.closed || y.Reads&term.Source == 0):
-		if moved := xMoment.Shift; x.Stranger == 0 && y.Stranger == 0 {
+		if moved := xMoment.Shift; x.OtherKey == 0 && y.OtherKey == 0 {
 			m.Bounds = append(m.Bounds, Bound{Moment: m.shifted(y, -moved), OfStart: !own.closed && ordered, Step: m.Step})
 		}
 		return term.Sign(-1), true

@@ -61,7 +61,7 @@ func (m *machine) first(tuples []tuple) []tuple {
 func (m *machine) winsTie(x, y tuple, earlier bool) bool {
 	strange := func(t tuple) bool {
 		return slices.ContainsFunc(m.Atoms(t.when), func(atom *term.Atom) bool {
-			return atom.Kind == term.Exists && atom.Strange() && atom.X.Stranger != Twin && m.Implies(t.when, m.Var(atom.Var))
+			return atom.Kind == term.Exists && atom.OfOtherKey() && atom.X.OtherKey != SecondRow && m.Implies(t.when, m.Var(atom.Var))
 		})
 	}
 	if strange(x) != strange(y) {

@@ -115,44 +115,44 @@ func (m *machine) fixed(relation program.Relation, alias string, t tuple) progra
 	})}
 }
 
-// inputRows adds to a tuple each row that an input may have: ours, and the strangers'.
+// inputRows adds to a tuple each row that an input may have: ours, and those of other keys.
 func (m *machine) inputRows(t tuple, alias string, from survey.Input) []tuple {
 	input, names := m.input(from, t)
 	own := program.Alias(input.Relation)
 	var tuples []tuple
-	strangers := []int{0}
+	otherKeys := []int{0}
 	for i := range m.Keys {
-		strangers = append(strangers, 2*i+1)
+		otherKeys = append(otherKeys, 2*i+1)
 	}
 	if m.survey.Filters {
-		strangers = append(strangers, Twin)
+		otherKeys = append(otherKeys, SecondRow)
 	}
-	for _, stranger := range strangers {
+	for _, otherKey := range otherKeys {
 		row := t
-		row.when = m.And(t.when, m.Var(m.Row(own, input.reads, stranger)))
+		row.when = m.And(t.when, m.Var(m.Row(own, input.reads, otherKey)))
 		row.in = &scope{alias: alias, outer: t.in, columns: func(column *program.Column) *term.Term {
 			if from.Query == nil {
-				leaf := m.outsideColumn(own, column, input.reads, stranger)
+				leaf := m.outsideColumn(own, column, input.reads, otherKey)
 				leaf.NotNull = input.notNull[column.Name]
 				return leaf
 			}
 			if value := survey.RowlessColumn(from.Query, column.Name); value != nil {
 				return m.value(value, tuple{})
 			}
-			return m.outsideColumn(own, &program.Column{Name: cmp.Or(names[column.Name], column.Name), Type: column.Type}, input.reads, stranger)
+			return m.outsideColumn(own, &program.Column{Name: cmp.Or(names[column.Name], column.Name), Type: column.Type}, input.reads, otherKey)
 		}}
 		tuples = append(tuples, row)
 	}
 	return tuples
 }
 
-// TwinOf returns the variable that says whether an input has a second row for our key.
-func (t *Trace) TwinOf(input *Input) logic.Var {
-	return t.Row(program.Alias(input.Relation), input.reads, Twin)
+// SecondRowOf returns the variable that says whether an input has a second row for our key.
+func (t *Trace) SecondRowOf(input *Input) logic.Var {
+	return t.Row(program.Alias(input.Relation), input.reads, SecondRow)
 }
 
-func (m *machine) outsideColumn(alias string, column *program.Column, reads term.Reads, stranger int) *term.Term {
-	return m.Leaf(alias+"."+column.Name, term.Term{Expr: &program.Column{Table: alias, Name: column.Name, Type: column.Type}, Reads: reads, Stranger: stranger})
+func (m *machine) outsideColumn(alias string, column *program.Column, reads term.Reads, otherKey int) *term.Term {
+	return m.Leaf(alias+"."+column.Name, term.Term{Expr: &program.Column{Table: alias, Name: column.Name, Type: column.Type}, Reads: reads, OtherKey: otherKey})
 }
 
 // input returns the input that from is a reading of, and what it calls from's columns if it calls them otherwise.

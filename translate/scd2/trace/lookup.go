@@ -45,7 +45,7 @@ func (m *machine) lookUp(t tuple, join member, conditions []program.Expr) (joine
 		reads = term.KeyList
 	}
 	column := func(column *program.Column) *term.Term {
-		return m.outsideColumn(program.Alias(found.relation), column, reads, on.Stranger)
+		return m.outsideColumn(program.Alias(found.relation), column, reads, on.OtherKey)
 	}
 	t.in = &scope{alias: alias, outer: t.in, columns: column}
 	return t, m.Not(m.IsNull(column(found.matched)))
@@ -97,8 +97,8 @@ func (m *machine) bySource(t *term.Term, when logic.Formula) *term.Term {
 		case match.Target != t || match.Source.Reads&term.Rows != term.Source || m.Source == nil:
 		case m.Implies(when, m.Var(m.Source.Exists)):
 			return match.Source
-		case m.Implies(when, m.Var(m.TwinOf(m.Source))):
-			return m.For(match.Source, Twin)
+		case m.Implies(when, m.Var(m.SecondRowOf(m.Source))):
+			return m.For(match.Source, SecondRow)
 		}
 	}
 	return t

@@ -1,7 +1,7 @@
 // Package trace follows one key through a night's steps, with symbolic rows: the key's source row, its current
-// row and one closed row, each of which may or may not exist. Rows of other keys, the strangers, stand beside them,
-// so that a step which is not limited to one key shows up as a dependence on a stranger. Where the job filters its
-// source, a second source row of our key, the twin, shows whether rows that the filter drops have any say.
+// row and one closed row, each of which may or may not exist. Rows of other keys stand beside them,
+// so that a step which is not limited to one key shows up as a dependence on one of them. Where the job filters its
+// source, a second source row of our key shows whether rows that the filter drops have any say.
 package trace
 
 import (
@@ -37,8 +37,8 @@ type Model struct {
 // Past is the alias of the closed row.
 const Past = "past"
 
-// Twin is the stranger that has our key.
-const Twin = 255
+// SecondRow stands in the place of another key's number for a second row of our own key.
+const SecondRow = 255
 
 // Row is a symbolic row.
 type Row struct {
@@ -99,8 +99,8 @@ type Trace struct {
 	// Index gives each column's position in a target row.
 	Index           map[string]int
 	Current, Closed Old
-	// Strangers are current rows of other keys, which have no source row.
-	Strangers []Old
+	// OtherKeys are current rows of other keys, which have no source row.
+	OtherKeys []Old
 	// MoreClosed says that the key has further closed rows, which only counts can tell.
 	MoreClosed logic.Var
 	Inserted   []*Row
@@ -214,9 +214,9 @@ func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *p
 func (m *machine) run(steps []program.Step, more ...Old) {
 	target := m.tables[m.Table.Name]
 	for i := range m.Keys {
-		m.Strangers = append(m.Strangers, m.oldRow(mapping.Old, term.Current, 2*i+2))
+		m.OtherKeys = append(m.OtherKeys, m.oldRow(mapping.Old, term.Current, 2*i+2))
 	}
-	m.aliases, m.olds = aliasesInSubqueries(steps), slices.Concat(more, []Old{m.Closed, m.Current}, m.Strangers)
+	m.aliases, m.olds = aliasesInSubqueries(steps), slices.Concat(more, []Old{m.Closed, m.Current}, m.OtherKeys)
 	for _, old := range m.olds {
 		target.rows = append(target.rows, old.Row)
 	}

@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"slices"
@@ -39,7 +39,7 @@ func (c *cutter) need(table program.TableName, reader *node) {
 		c.testData[own.writes[0]] = true
 		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):
-		c.night.ReadsEmpty = true
+		c.slice.ReadsEmpty = true
 		message := table.String() + " is read just after it was emptied, so nothing in it can match"
 		if c.AssumeTarget {
 			message += "; " + c.Target.String() + " is read in its place"
@@ -74,7 +74,7 @@ func (c *cutter) isTestData(own filling, later []*node) bool {
 }
 
 func (c *cutter) isWork(table program.TableName) bool {
-	return slices.Contains(c.night.WorkTables, table)
+	return slices.Contains(c.slice.WorkTables, table)
 }
 
 func (c *cutter) readsItself(table program.TableName, reader *node) bool {
@@ -105,7 +105,7 @@ func (c *cutter) readingTarget(step program.Step) program.Step {
 
 func (c *cutter) work(table program.TableName, writes []*node) {
 	if !c.isWork(table) {
-		c.night.WorkTables = append(c.night.WorkTables, table)
+		c.slice.WorkTables = append(c.slice.WorkTables, table)
 		if c.outside[table] && len(writes) > 0 {
 			c.note(finding.Unsupported, writes[0].step, table.String()+" is read both before and after the job refills it")
 		}
@@ -178,7 +178,7 @@ func (c *cutter) borrow(table program.TableName, reader *node) bool {
 	case !chosen[0].emptied:
 		c.note(finding.WorkTableAssumed, chosen[0].writes[0].step, table.String()+" is never emptied; it is taken to hold only tonight's rows")
 	case !dependent:
-		c.night.Borrowed = true
+		c.slice.Borrowed = true
 	}
 	for _, fill := range slices.Backward(chosen) {
 		c.putBefore(fill.writes[0].run, reader.run)
@@ -229,14 +229,14 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node
 	case c.isWork(table) && len(later) > 0:
 		c.note(finding.Unsupported, later[0].step, name+" is read both before and after the job refills it")
 	case own.computed() || slices.ContainsFunc(own.writes, func(n *node) bool { return !n.literal || !own.emptied && !AddsRows(n.step) }):
-		c.night.Feeders = append(c.night.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
+		c.slice.Feeders = append(c.slice.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
 	case len(own.writes) > 0:
 		c.note(finding.OutsideSource, own.writes[0].step, name+" is only set up or emptied here; it is taken to be filled from outside")
 	case own.emptied:
 		c.note(finding.OutsideSource, reader.step, name+" is a temporary table that nothing in the input fills; it is taken to be filled from outside")
 	default:
 		if i := slices.IndexFunc(c.writers[table], func(run *Run) bool { return !slices.Contains(c.order, run) }); i >= 0 {
-			c.night.Feeders = append(c.night.Feeders, Feeder{table, c.writers[table][i].writes[table][0].step, false})
+			c.slice.Feeders = append(c.slice.Feeders, Feeder{table, c.writers[table][i].writes[table][0].step, false})
 		}
 	}
 	if len(later) > 0 {

@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"slices"
@@ -83,7 +83,7 @@ func callsAgain(steps []program.Step, script string) bool {
 }
 
 // noteOtherFeeds looks, among the steps of all the calls, for one by which the script gives a later call other rows.
-func (n *Night) noteOtherFeeds(all []program.Step, script string) {
+func (n *Slice) noteOtherFeeds(all []program.Step, script string) {
 	for _, step := range all {
 		same := func(kept program.Step) bool { return Print([]program.Step{kept}) == Print([]program.Step{step}) }
 		if head := step.Head(); head.Place.Job == script && !slices.ContainsFunc(n.Steps, same) {

@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"slices"
@@ -29,24 +29,24 @@ type inliner struct {
 }
 
 // Inline turns a night's plain staging steps into the queries that they stand for.
-func (x *Index) Inline(night *Night, target program.TableName) Inlined {
+func (x *Index) Inline(cut *Slice, target program.TableName) Inlined {
 	in := &inliner{Index: x, contents: map[program.TableName]program.Query{}, settings: map[string]int{}}
-	night = x.withCopies(night)
-	followed := followedTables(night.Steps, target)
-	for _, table := range night.WorkTables {
+	cut = x.withCopies(cut)
+	followed := followedTables(cut.Steps, target)
+	for _, table := range cut.WorkTables {
 		if followed[table] {
 			in.Followed = append(in.Followed, table)
 		} else {
 			in.contents[table] = nil
 		}
 	}
-	program.EachStep(night.Steps, func(step program.Step) {
+	program.EachStep(cut.Steps, func(step program.Step) {
 		for _, variable := range setBy(step) {
 			in.settings[variable]++
 		}
 	})
-	if in.Steps = night.Steps; len(in.contents) > 0 {
-		in.Steps = in.steps(night.Steps)
+	if in.Steps = cut.Steps; len(in.contents) > 0 {
+		in.Steps = in.steps(cut.Steps)
 	}
 	return in.Inlined
 }

@@ -1,5 +1,5 @@
-// Package night cuts the steps that one table's nightly load depends on out of a project.
-package night
+// Package slice cuts the steps that one table's nightly load depends on out of a project.
+package slice
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"cmp"
@@ -22,16 +22,16 @@ type Request struct {
 	SkipEdits bool
 	// StayInRuns leaves outside the tables that other runs fill without looking at the target.
 	StayInRuns bool
-	// AssumeDoubler gives rows to a table that seems only to double the rows of a MERGE.
-	AssumeDoubler bool
+	// AssumeNumberTable gives rows to a table that seems only to double the rows of a MERGE.
+	AssumeNumberTable bool
 	// AssumeFolded has every statement read the one row for each key that one of them picks from the source.
 	AssumeFolded bool
 	// AssumeTarget reads the target where an insert reads the very table that it fills, which is empty.
 	AssumeTarget bool
 }
 
-// Night is the steps of one night.
-type Night struct {
+// Slice is the steps of one night.
+type Slice struct {
 	Steps      []program.Step
 	WorkTables []program.TableName
 	// Runs names those that Steps come from.
@@ -60,7 +60,7 @@ type cutter struct {
 	*Index
 	Request
 	firstCallOnly bool
-	night         *Night
+	slice         *Slice
 	order         []*Run
 	marked        map[*node]bool
 	outside       map[program.TableName]bool
@@ -71,19 +71,19 @@ type cutter struct {
 }
 
 // Cut returns the target's writes in the given runs, with all that they depend on.
-func (x *Index) Cut(request Request) *Night {
-	night := x.cut(request, false)
-	if run := request.Runs[0]; len(request.Runs) == 1 && run.Form == program.ScriptJob && callsAgain(night.Steps, run.Name) {
+func (x *Index) Cut(request Request) *Slice {
+	cut := x.cut(request, false)
+	if run := request.Runs[0]; len(request.Runs) == 1 && run.Form == program.ScriptJob && callsAgain(cut.Steps, run.Name) {
 		once := x.cut(request, true)
-		once.noteOtherFeeds(night.Steps, run.Name)
+		once.noteOtherFeeds(cut.Steps, run.Name)
 		return once
 	}
-	return night
+	return cut
 }
 
-func (x *Index) cut(request Request, firstCallOnly bool) *Night {
+func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	c := &cutter{
-		Index: x, Request: request, firstCallOnly: firstCallOnly, night: &Night{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
+		Index: x, Request: request, firstCallOnly: firstCallOnly, slice: &Slice{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
 		outside: map[program.TableName]bool{}, testData: map[*node]bool{}, dependent: map[*node]bool{},
 	}
 	for _, run := range request.Runs {
@@ -94,13 +94,13 @@ func (x *Index) cut(request Request, firstCallOnly bool) *Night {
 	c.markAborts()
 	c.collect()
 	c.noteUnread()
-	return c.night
+	return c.slice
 }
 
 func (c *cutter) note(code finding.Code, step program.Step, message string) {
 	found := code.At(step.Head().Place, message)
 	found.Excerpt = step.Head().Text
-	c.night.Findings = append(c.night.Findings, found)
+	c.slice.Findings = append(c.slice.Findings, found)
 }
 
 // nightlyWrites returns a run's writes on the target, without set-up.
@@ -111,11 +111,11 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 		_, isInsert := n.step.(*program.Insert)
 		switch {
 		case Empties(n.step) && !slices.ContainsFunc(nightly, fills) && c.readBefore(writes[i+1:], n):
-			c.night.Rebuilds, nightly = true, append(nightly, n)[:1]
+			c.slice.Rebuilds, nightly = true, append(nightly, n)[:1]
 		case c.reloads(n, writes):
 			c.note(finding.OneOffLeftOut, n.step, "this branch empties the table; it is taken for a full reload that is run by hand")
 		case Empties(n.step) && len(nightly) == 0:
-			c.night.Emptied = n.step
+			c.slice.Emptied = n.step
 		case truncate != nil && (truncate.Defines || run.Form == program.ScriptJob && n.step.Head().Place.Job != nightly[0].step.Head().Place.Job):
 			c.note(finding.OneOffLeftOut, n.step, "the table is emptied after the load; this is taken for the end of a test")
 		case c.firstCallOnly && slices.ContainsFunc(nightly, func(first *node) bool { return first.step.Head().Place == n.step.Head().Place }):
@@ -216,8 +216,8 @@ func (c *cutter) collect() {
 	children := map[*node][]*node{}
 	for _, n := range slices.SortedFunc(maps.Keys(c.marked), c.compare) {
 		children[n.parent] = append(children[n.parent], n)
-		if !slices.Contains(c.night.Runs, n.run.Name) {
-			c.night.Runs = append(c.night.Runs, n.run.Name)
+		if !slices.Contains(c.slice.Runs, n.run.Name) {
+			c.slice.Runs = append(c.slice.Runs, n.run.Name)
 		}
 	}
 	var build func(parent *node, inElse bool) []program.Step
@@ -235,20 +235,20 @@ func (c *cutter) collect() {
 				if c.meansTarget(n) {
 					step = c.readingTarget(step)
 				}
-				if c.AssumeDoubler {
-					step = c.withDoubler(step)
+				if c.AssumeNumberTable {
+					step = c.withNumberTable(step)
 				}
 				steps = append(steps, step)
 			}
 		}
 		return steps
 	}
-	c.night.Steps = c.withoutRepeats(build(nil, false))
+	c.slice.Steps = c.withoutRepeats(build(nil, false))
 	if c.settleMarks(); c.AssumeFolded {
-		c.night.Steps = c.withFoldEverywhere(c.night.Steps)
+		c.slice.Steps = c.withFoldEverywhere(c.slice.Steps)
 	}
-	program.EachStep(c.night.Steps, func(step program.Step) {
-		c.night.Findings = append(c.night.Findings, step.Head().Notes...)
+	program.EachStep(c.slice.Steps, func(step program.Step) {
+		c.slice.Findings = append(c.slice.Findings, step.Head().Notes...)
 	})
 }
 
@@ -257,14 +257,14 @@ const maxUnknownCalls = 10
 
 // noteUnread passes on the findings of the steps that could not be read and may touch the load.
 func (c *cutter) noteUnread() {
-	own := append([]program.TableName{c.Target}, c.night.WorkTables...)
+	own := append([]program.TableName{c.Target}, c.slice.WorkTables...)
 	for _, table := range own {
 		for _, n := range c.mentions[table.Name] {
 			switch {
 			case redefines(n):
 				c.noteRedefined(n, table)
 			case slices.Contains(c.order, n.run):
-				c.night.Findings = append(c.night.Findings, n.step.Head().Notes...)
+				c.slice.Findings = append(c.slice.Findings, n.step.Head().Notes...)
 			case table == c.Target:
 				c.noteMayTouch(n, table)
 			}
@@ -281,7 +281,7 @@ func (c *cutter) noteUnread() {
 	}
 	for _, run := range c.order {
 		for _, n := range c.unknownCalls(run) {
-			c.night.Findings = append(c.night.Findings, n.step.Head().Notes...)
+			c.slice.Findings = append(c.slice.Findings, n.step.Head().Notes...)
 		}
 	}
 }
@@ -289,7 +289,7 @@ func (c *cutter) noteUnread() {
 // unknownCalls returns a run's calls of unseen procedures, gravest first. Of a sequence, only the load's jobs count.
 func (c *cutter) unknownCalls(run *Run) []*node {
 	jobs := map[string]bool{}
-	program.EachStep(c.night.Steps, func(step program.Step) { jobs[step.Head().Place.Job] = true })
+	program.EachStep(c.slice.Steps, func(step program.Step) { jobs[step.Head().Place.Job] = true })
 	calls := slices.DeleteFunc(slices.Clone(run.unknowns), func(n *node) bool {
 		job := n.step.Head().Place.Job
 		return run.Form == program.SequenceJob && !jobs[job] && job != run.Name

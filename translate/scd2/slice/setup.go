@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"slices"
@@ -36,7 +36,7 @@ func (c *cutter) seeds(n *node) bool {
 
 // reloads reports whether a write stands in a branch that starts by emptying the target, beside the nightly load.
 func (c *cutter) reloads(n *node, writes []*node) bool {
-	if n.parent == nil || c.night.Rebuilds || n.horizon() >= n.position {
+	if n.parent == nil || c.slice.Rebuilds || n.horizon() >= n.position {
 		return false
 	}
 	inBranch := func(other *node) bool { return other.parent == n.parent && other.inElse == n.inElse }

@@ -12,8 +12,8 @@ import (
 	"scd2hive/translate/replay/scenario"
 )
 
-// duel tells stories to two sides.
-type duel struct {
+// diff tells stories to two sides.
+type diff struct {
 	plan         *scenario.Plan
 	legacy, ours side
 	comparer     *comparer
@@ -26,20 +26,20 @@ type duel struct {
 // state is both tables after some nights.
 type state struct {
 	previous     *state
-	beat         *scenario.Beat
+	event        *scenario.Event
 	night        *scenario.Night
 	number       int
 	legacy, ours []interp.Row
-	// before is the target as the beat's alteration left it.
+	// before is the target as the event's alteration left it.
 	before []interp.Row
 	// cell is where the tables differ, if they do.
 	cell *Cell
 	// next remembers the states that follow; nil stands for a night that proves nothing.
-	next map[*scenario.Beat]*state
+	next map[*scenario.Event]*state
 }
 
-// fight tells all stories a night at a time, so that the first difference is one of the shortest.
-func (d *duel) fight(stories []scenario.Story) (*Example, error) {
+// first tells all stories a night at a time, so that the first difference is one of the shortest.
+func (d *diff) first(stories []scenario.Story) (*Example, error) {
 	states := slices.Repeat([]*state{{}}, len(stories))
 	for night, going := 0, true; going; night++ {
 		going = false
@@ -62,22 +62,22 @@ func (d *duel) fight(stories []scenario.Story) (*Example, error) {
 	return nil, nil
 }
 
-func (d *duel) advance(from *state, beat *scenario.Beat) *state {
-	to, known := from.next[beat]
+func (d *diff) advance(from *state, event *scenario.Event) *state {
+	to, known := from.next[event]
 	if !known {
-		if to = d.play(from, beat); from.next == nil {
-			from.next = map[*scenario.Beat]*state{}
+		if to = d.play(from, event); from.next == nil {
+			from.next = map[*scenario.Event]*state{}
 		}
-		from.next[beat] = to
+		from.next[event] = to
 	}
 	return to
 }
 
-func (d *duel) play(from *state, beat *scenario.Beat) *state {
-	to := &state{previous: from, beat: beat, number: from.number + 1, night: d.plan.Night(beat.Scene, cmp.Or(beat.Night, from.number))}
-	to.before = d.altered(from.legacy, beat.Alteration)
-	legacy, ours := d.legacy.run(to.night, to.before), d.ours.run(to.night, d.altered(from.ours, beat.Alteration))
-	if beat.Repeats && len(legacy.rows) < len(ours.rows) && legacy.departure == nil && errors.Is(ours.departure, errDuplicateKeys) {
+func (d *diff) play(from *state, event *scenario.Event) *state {
+	to := &state{previous: from, event: event, number: from.number + 1, night: d.plan.Night(event.Scene, cmp.Or(event.Night, from.number))}
+	to.before = d.altered(from.legacy, event.Alteration)
+	legacy, ours := d.legacy.run(to.night, to.before), d.ours.run(to.night, d.altered(from.ours, event.Alteration))
+	if event.Repeats && len(legacy.rows) < len(ours.rows) && legacy.departure == nil && errors.Is(ours.departure, errDuplicateKeys) {
 		// The job picks one of the rows, and we would stop.
 		ours.departure = nil
 	}
@@ -87,7 +87,7 @@ func (d *duel) play(from *state, beat *scenario.Beat) *state {
 	}
 	to.legacy, to.ours = d.comparer.sorted(legacy.rows), d.comparer.sorted(ours.rows)
 	to.cell = d.comparer.difference(to.legacy, to.ours)
-	if to.cell != nil && ours.starved && slices.EqualFunc(to.legacy, to.before, interp.SameRow) {
+	if to.cell != nil && ours.emptySource && slices.EqualFunc(to.legacy, to.before, interp.SameRow) {
 		// The job guards against an empty source, and so does the template.
 		return nil
 	}
@@ -97,7 +97,7 @@ func (d *duel) play(from *state, beat *scenario.Beat) *state {
 	return to
 }
 
-func (d *duel) altered(rows []interp.Row, alteration *scenario.Alteration) []interp.Row {
+func (d *diff) altered(rows []interp.Row, alteration *scenario.Alteration) []interp.Row {
 	if alteration == nil {
 		return rows
 	}
@@ -114,12 +114,12 @@ func (d *duel) altered(rows []interp.Row, alteration *scenario.Alteration) []int
 	return altered
 }
 
-// smallest tells a story again without its bystanders, and returns that telling if it ends in the same difference.
-func (d *duel) smallest(full *state, story scenario.Story) *state {
+// smallest tells a story again without the other keys, and returns that telling if it ends in the same difference.
+func (d *diff) smallest(full *state, story scenario.Story) *state {
 	at := &state{}
-	for _, beat := range story {
-		alone := *beat
-		alone.Scene = beat.Scene.Alone()
+	for _, event := range story {
+		alone := *event
+		alone.Scene = event.Scene.Alone()
 		if at = d.play(at, &alone); at == nil || at.cell != nil && at.number < len(story) {
 			return full
 		}
@@ -130,12 +130,12 @@ func (d *duel) smallest(full *state, story scenario.Story) *state {
 	return at
 }
 
-func (d *duel) example(last *state) *Example {
+func (d *diff) example(last *state) *Example {
 	e := &Example{Legacy: d.comparer.show(last.legacy), Ours: d.comparer.show(last.ours), Cell: *cmp.Or(last.cell, &noCell)}
 	var titles []string
 	for s := last; s.previous != nil && e.Before == nil; s = s.previous {
-		titles, e.Days = append(titles, s.beat.Title), append(e.Days, showNight(s.night))
-		if s.beat.Alteration != nil {
+		titles, e.Days = append(titles, s.event.Title), append(e.Days, showNight(s.night))
+		if s.event.Alteration != nil {
 			before := d.comparer.show(s.before)
 			e.Before = &before
 		}

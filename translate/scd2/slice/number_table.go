@@ -1,13 +1,13 @@
-package night
+package slice
 
 import (
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
 
-// withDoubler gives rows to a table that is only there to double the rows of a MERGE: one whose single number is
+// withNumberTable gives rows to a table that is only there to double the rows of a MERGE: one whose single number is
 // joined by "at most", as in JOIN two ON two.n <= CASE WHEN changed THEN 2 ELSE 1 END.
-func (c *cutter) withDoubler(step program.Step) program.Step {
+func (c *cutter) withNumberTable(step program.Step) program.Step {
 	merge, ok := step.(*program.Merge)
 	if !ok || merge.Table != c.Target {
 		return step

@@ -1,4 +1,4 @@
-package night
+package slice
 
 import (
 	"slices"
@@ -24,8 +24,8 @@ func (c *cutter) followMarks(table program.TableName, own filling, reader *node,
 		update, ok := n.step.(*program.Update)
 		return n.literal && n.position < own.writes[filled+first].position && (!ok || update.Where != nil)
 	})
-	if !slices.Contains(c.night.Marked, table) {
-		c.night.Marked = append(c.night.Marked, table)
+	if !slices.Contains(c.slice.Marked, table) {
+		c.slice.Marked = append(c.slice.Marked, table)
 	}
 	c.leaveOutside(table, filling{own.writes[:filled], own.emptied}, reader, later)
 	for _, mark := range marks {
@@ -51,7 +51,7 @@ func derivesColumns(step program.Step) bool {
 
 // settleMarks starts the night by clearing the marks that the job only sets on some rows.
 func (c *cutter) settleMarks() {
-	for _, table := range c.night.Marked {
+	for _, table := range c.slice.Marked {
 		var first program.Step
 		reset := &program.Update{Table: table, Alias: table.Name}
 		seen := map[string]bool{}
@@ -60,7 +60,7 @@ func (c *cutter) settleMarks() {
 				seen[column.Name] = true
 			}
 		}}
-		program.EachStep(c.night.Steps, func(step program.Step) {
+		program.EachStep(c.slice.Steps, func(step program.Step) {
 			reads.Step(step)
 			if written, _ := program.Written(step); written != table {
 				return
@@ -68,7 +68,7 @@ func (c *cutter) settleMarks() {
 			if first == nil {
 				first = step
 			}
-			c.night.Findings = slices.DeleteFunc(c.night.Findings, func(f finding.Finding) bool {
+			c.slice.Findings = slices.DeleteFunc(c.slice.Findings, func(f finding.Finding) bool {
 				return f.Code == finding.StateNotKept && f.Excerpt == step.Head().Text
 			})
 			reset.Set = append(reset.Set, c.unsetMarks(step, seen)...)
@@ -81,7 +81,7 @@ func (c *cutter) settleMarks() {
 			}
 			message += "; its rows are taken to arrive with " + strings.Join(columns, ", ")
 			reset.Header = program.Header{Place: first.Head().Place, Text: first.Head().Text}
-			c.night.Steps = slices.Insert(c.night.Steps, 0, program.Step(reset))
+			c.slice.Steps = slices.Insert(c.slice.Steps, 0, program.Step(reset))
 		}
 		c.note(finding.MarksAssumed, first, message)
 	}
@@ -117,9 +117,9 @@ func (c *cutter) unsetMarks(step program.Step, seen map[string]bool) (unset []pr
 const copySuffix = " (marked)"
 
 // withCopies makes a night mark copies of the outside tables, which can be followed as any work table is.
-func (x *Index) withCopies(night *Night) *Night {
-	copied := *night
-	for _, table := range night.Marked {
+func (x *Index) withCopies(cut *Slice) *Slice {
+	copied := *cut
+	for _, table := range cut.Marked {
 		work := table
 		work.Name += copySuffix
 		steps := (&program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
