@@ -3,7 +3,6 @@ package translate
 import (
 	"slices"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
 )
@@ -47,7 +46,7 @@ func (s *shared) columnsOf(from program.Relation) []*program.Column {
 			}
 		}
 	case *program.Derived:
-		types := bind.ColumnTypes(r.Query)
+		types := program.ColumnTypes(r.Query)
 		for i, item := range program.Items(r.Query) {
 			columns = append(columns, &program.Column{Table: r.Alias, Name: item.Name, Type: types[i]})
 		}

@@ -83,7 +83,7 @@ func (r boundRun) stale(current phase) bool {
 type binder struct {
 	boundRun
 	tables    *catalogue
-	types     typer
+	types     program.Typer
 	variables map[string]program.Type
 	// origins leads from a bound column to its table column, if that is a time or its type is still being learned.
 	origins map[*program.Column]*column

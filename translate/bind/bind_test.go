@@ -273,7 +273,7 @@ func TestTypeOf(t *testing.T) {
 		"(select max(keeper) from berth)": "varchar(20)", "lead(seen) over (order by id)": "date", "mystery(id)": "unknown",
 	} {
 		query := lastWrite(t, bound(defined+"insert into t (x) select "+expression+" from arrival;")).(*program.Insert).Query
-		if got := bind.ColumnTypes(query)[0]; got.String() != want || got != bind.TypeOf(program.Items(query)[0].Value) {
+		if got := program.ColumnTypes(query)[0]; got.String() != want || got != program.TypeOf(program.Items(query)[0].Value) {
 			t.Errorf("%s is %s, want %s", expression, got, want)
 		}
 	}
@@ -283,7 +283,7 @@ func TestLoopRecordsAndVariablesHaveTypes(t *testing.T) {
 	update := lastWrite(t, bound(defined+`declare latest arrival.seen%type; begin
 		select max(seen) into latest from arrival;
 		for r in (select * from berth) loop update arrival r2 set seen = latest, depth = r.depth; end loop; end;`)).(*program.Update)
-	if a, b := bind.TypeOf(update.Set[0].Value), bind.TypeOf(update.Set[1].Value); a.String() != "date" || b.String() != "number(5,2)" {
+	if a, b := program.TypeOf(update.Set[0].Value), program.TypeOf(update.Set[1].Value); a.String() != "date" || b.String() != "number(5,2)" {
 		t.Errorf("the types are %s and %s", a, b)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
 )
 
 // layout returns the columns of a table that CREATE TABLE AS made, in order.
@@ -27,7 +28,7 @@ func (b *binder) recreated(t *table, made []string) []string {
 		return declared
 	}
 	for i, name := range made {
-		if name == declared[i] || name == MadeUpName(i) {
+		if name == declared[i] || name == program.MadeUpName(i) {
 			continue
 		}
 		b.note(finding.ConflictingDefinitions, "%s is made anew with the columns %s, unlike its definition", t.definition.Name, listOrNone(made))

@@ -76,7 +76,7 @@ func (s *scope) comparedRelation(operands []program.Expr) *relation {
 func (b *binder) subquery(subquery *program.Subquery, s *scope) {
 	var want shape
 	for i, operand := range subquery.Operands {
-		want = shape{fixed: true, names: append(want.names, cmp.Or(ownName(operand), MadeUpName(i)))}
+		want = shape{fixed: true, names: append(want.names, cmp.Or(ownName(operand), program.MadeUpName(i)))}
 	}
 	want.whole = subquery.Kind != program.ExistsSubquery
 	inner := b.query(subquery.Query, s, want)

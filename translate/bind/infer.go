@@ -6,6 +6,13 @@ import (
 	"scd2hive/translate/program"
 )
 
+var (
+	number      = program.Type{Kind: program.NumberType}
+	wholeNumber = program.Type{Kind: program.NumberType, Precision: 18}
+	text        = program.Type{Kind: program.TextType}
+	date        = program.Type{Kind: program.DateType}
+)
+
 // strength ranks the evidence for a type. Only stronger evidence changes one, so learning comes to an end.
 type strength uint8
 
@@ -51,7 +58,7 @@ func (b *binder) learn(c *column, t program.Type, s strength) {
 	if kind == program.CharType {
 		kind = program.TextType
 	}
-	wider := s == assigned && c.Type.IsTemporal() && t.IsTemporal() && common(c.Type, t).Kind != c.Type.Kind
+	wider := s == assigned && c.Type.IsTemporal() && t.IsTemporal() && program.CommonType(c.Type, t).Kind != c.Type.Kind
 	if s <= c.strength && !wider {
 		return
 	}
@@ -75,7 +82,7 @@ func (b *binder) weight(e program.Expr, limit strength) strength {
 			return min(counted, limit)
 		}
 	case *program.Call:
-		if alternatives := alternativesOf(e); len(alternatives) > 0 {
+		if alternatives := e.Alternatives(); len(alternatives) > 0 {
 			return max(b.weight(alternatives[0], limit), hinted)
 		}
 	case *program.Param:
@@ -92,7 +99,7 @@ func (b *binder) learnWrite(c *column, value program.Expr, real bool) {
 		return
 	}
 	b.suggest(value, c.Type, min(c.strength, compared))
-	t := b.types.of(value)
+	t := b.types.Of(value)
 	b.learn(c, t, b.weight(value, assigned))
 	if c.strength == declared || c.unsized {
 		return
@@ -164,7 +171,7 @@ func isWhole(e program.Expr, itself func(program.Expr) bool) bool {
 // suggest passes a type to the column that a value reads, through functions that keep the type.
 func (b *binder) suggest(e program.Expr, t program.Type, s strength) {
 	if call, ok := e.(*program.Call); ok {
-		if alternatives := alternativesOf(call); len(alternatives) > 0 {
+		if alternatives := call.Alternatives(); len(alternatives) > 0 {
 			b.suggest(alternatives[0], t, s)
 		}
 	}
@@ -199,15 +206,15 @@ func (b *binder) pairUp(x, y program.Expr, depth int) {
 
 // meet records a partner. The column may be nil, and the name empty.
 func (c *column) meet(name string) {
-	if c != nil && name != "" && !strings.HasPrefix(name, madeUpPrefix) && len(c.partners) < maxClues {
+	if c != nil && name != "" && !strings.HasPrefix(name, program.MadeUpPrefix) && len(c.partners) < maxClues {
 		c.partners = appendNew(c.partners, name)
 	}
 }
 
 // firstAlternative looks through functions such as NVL, and through a subquery, to the value that they mostly give.
 func firstAlternative(e program.Expr) program.Expr {
-	if call, ok := e.(*program.Call); ok && len(alternativesOf(call)) > 0 {
-		return alternativesOf(call)[0]
+	if call, ok := e.(*program.Call); ok && len(call.Alternatives()) > 0 {
+		return call.Alternatives()[0]
 	}
 	if subquery, ok := e.(*program.Subquery); ok && subquery.Kind == program.ScalarSubquery {
 		return program.Items(subquery.Query)[0].Value
@@ -216,7 +223,7 @@ func firstAlternative(e program.Expr) program.Expr {
 }
 
 func (b *binder) describe(e program.Expr) field {
-	return field{name: ownName(e), typ: b.types.of(e), origin: b.origin(e)}
+	return field{name: ownName(e), typ: b.types.Of(e), origin: b.origin(e)}
 }
 
 func (b *binder) relateFields(x, y field) {
@@ -252,8 +259,8 @@ func (b *binder) learnFrom(e program.Expr) {
 }
 
 func (b *binder) exchange(x, y program.Expr) {
-	b.suggest(x, b.types.of(y), b.weight(y, compared))
-	b.suggest(y, b.types.of(x), b.weight(x, compared))
+	b.suggest(x, b.types.Of(y), b.weight(y, compared))
+	b.suggest(y, b.types.Of(x), b.weight(x, compared))
 }
 
 func (b *binder) learnFromOperation(e *program.Operation) {
@@ -281,7 +288,7 @@ func (b *binder) learnFromCall(call *program.Call) {
 	if len(call.Args) == 0 {
 		return
 	}
-	if alternatives := alternativesOf(call); len(alternatives) > 0 {
+	if alternatives := call.Alternatives(); len(alternatives) > 0 {
 		for _, other := range alternatives[1:] {
 			b.exchange(alternatives[0], other)
 		}

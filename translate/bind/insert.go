@@ -35,7 +35,7 @@ func (b *binder) mergeInsert(list []program.Assignment, w write, s *scope) []pro
 		if assignment.Column != "" {
 			stated = append(stated, assignment.Column)
 		}
-		name := unique(cmp.Or(ownName(assignment.Value), MadeUpName(i)), func(name string) bool { return hasItem(items, name) })
+		name := unique(cmp.Or(ownName(assignment.Value), program.MadeUpName(i)), func(name string) bool { return hasItem(items, name) })
 		items[i] = program.Item{Name: name, Value: b.expr(assignment.Value, s)}
 	}
 	columns := b.statedColumns(stated, w)

@@ -66,8 +66,8 @@ func (b *binder) chosenColumns(t *table, items []program.Item, rows *result) []s
 	}
 	// The made-up name of an item moves when a star before it grows; its distance from the end does not.
 	key := func(i int) string {
-		if items[i].Name == MadeUpName(i) {
-			return MadeUpName(len(items) - i)
+		if items[i].Name == program.MadeUpName(i) {
+			return program.MadeUpName(len(items) - i)
 		}
 		return items[i].Name
 	}
@@ -104,7 +104,7 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 			return isConstant(item.Value) && slices.Contains(c.constants, program.Format(item.Value))
 		},
 		func(item program.Item, c *column) bool {
-			return c.updated && c.Type.IsTemporal() && isConstant(item.Value) && b.types.of(item.Value).Kind != program.NumberType && !isShortText(item.Value)
+			return c.updated && c.Type.IsTemporal() && isConstant(item.Value) && b.types.Of(item.Value).Kind != program.NumberType && !isShortText(item.Value)
 		},
 		func(item program.Item, c *column) bool {
 			return !computed(item) && slices.Contains(c.suppliers, ownName(item.Value))
@@ -117,7 +117,7 @@ func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 			return generated && !starred && !c.updated && (c.Type.Kind == program.UnknownType || c.Type.IsNumeric()) && onlyMeetsItself(c)
 		},
 		func(item program.Item, c *column) bool {
-			return computed(item) && c.Type.Kind != program.UnknownType && family(c.Type) == family(b.types.of(item.Value)) &&
+			return computed(item) && c.Type.Kind != program.UnknownType && c.Type.Family() == b.types.Of(item.Value).Family() &&
 				(!starred || len(c.partners) == 0)
 		},
 		func(item program.Item, c *column) bool {

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -41,7 +40,7 @@ func (r *result) names() []string {
 func (r *result) likelyNames() []string {
 	names, items := r.names(), program.Items(r.query)
 	for i, name := range names {
-		if name != MadeUpName(i) {
+		if name != program.MadeUpName(i) {
 			continue
 		}
 		if given := ownName(firstAlternative(items[i].Value)); given != "" && !slices.Contains(names, given) {
@@ -132,19 +131,14 @@ func (b *binder) publish(items []program.Item) {
 	for i, item := range items {
 		if first, ok := r.index[item.Name]; !ok || first != i {
 			if item.Name == "" {
-				item.Name = MadeUpName(i)
+				item.Name = program.MadeUpName(i)
 			}
 			items[i].Name = unique(item.Name, func(name string) bool { _, taken := r.index[name]; return taken })
 			r.index[items[i].Name] = i
 		}
-		r.fields[i] = field{name: items[i].Name, typ: b.types.of(item.Value), origin: b.origin(item.Value)}
+		r.fields[i] = field{name: items[i].Name, typ: b.types.Of(item.Value), origin: b.origin(item.Value)}
 	}
 }
-
-// MadeUpName is the name that an item gets if it has none.
-func MadeUpName(position int) string { return fmt.Sprintf("%s%d", madeUpPrefix, position+1) }
-
-const madeUpPrefix = "column_"
 
 func (b *binder) sortKey(key program.Expr, items []program.Item, s *scope) program.Expr {
 	switch k := key.(type) {
@@ -182,7 +176,7 @@ func (b *binder) setOp(q *program.SetOp, outer *scope, want shape) {
 	r.shaped = left.shaped && len(right.stars) > 0
 	for i := range min(len(left.fields), len(right.fields)) {
 		b.relateFields(left.fields[i], right.fields[i])
-		r.fields[i].typ = common(left.fields[i].typ, right.fields[i].typ)
+		r.fields[i].typ = program.CommonType(left.fields[i].typ, right.fields[i].typ)
 		if r.fields[i].origin == nil && left.fields[i].typ.Kind == program.UnknownType {
 			r.fields[i].origin = right.fields[i].origin
 		}

@@ -55,10 +55,10 @@ func fetchedAs(column, link program.Type) (to program.Type, converts bool) {
 		return link, Converts(column, link) && (column.Precision > 0 || link.Scale > 0 || column.Kind == program.FloatType)
 	case column.Kind == program.TimestampType && link == program.Type{Kind: program.TimestampType}:
 		return program.Type{Kind: program.DateType}, true
-	case isPadded(link):
+	case link.IsPadded():
 		return link, column.Kind != program.CharType
 	case link.IsText():
-		return program.Type{Kind: program.TextType}, !column.IsText() || isPadded(column)
+		return program.Type{Kind: program.TextType}, !column.IsText() || column.IsPadded()
 	}
 	return link, Converts(column, link)
 }

@@ -5,7 +5,6 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
-	"scd2hive/translate/scd2/mapping"
 )
 
 // scope is the relations that one query block, statement or loop brings into view.
@@ -116,7 +115,7 @@ func (b *binder) enter(s *scope, r *relation, fallback string) *relation {
 	}
 	r.alias = unique(fallback, func(alias string) bool {
 		// The recogniser's two rows go by these names.
-		return alias == mapping.New || alias == mapping.Old || s.sees(func(other *relation) bool { return other.alias == alias })
+		return alias == program.NewRow || alias == program.OldRow || s.sees(func(other *relation) bool { return other.alias == alias })
 	})
 	s.relations = append(s.relations, r)
 	b.block.aliases = append(b.block.aliases, r.alias)

@@ -94,7 +94,7 @@ func (b *binder) oneStep(step program.Step, w write, outer *scope) program.Step 
 		return &program.If{Header: b.header(), Cond: cond, Then: b.steps(step.Then, outer), Else: b.steps(step.Else, outer)}
 	case *program.Assign:
 		value := b.expr(step.Value, s)
-		b.assign(step.Variable, b.types.of(value))
+		b.assign(step.Variable, b.types.Of(value))
 		return &program.Assign{Header: b.header(), Variable: step.Variable, Value: value}
 	case *program.Fetch:
 		return b.fetch(step, outer)
@@ -110,7 +110,7 @@ func (b *binder) enterTarget(s *scope, t *table, alias string, written program.T
 }
 
 func (b *binder) assign(variable string, t program.Type) {
-	b.variables[variable] = common(b.variables[variable], t)
+	b.variables[variable] = program.CommonType(b.variables[variable], t)
 }
 
 func (b *binder) fetch(step *program.Fetch, outer *scope) program.Step {

@@ -161,7 +161,7 @@ func Bound(tb testing.TB, sql string) *program.Select {
 	block, ok := query.(*program.Select)
 	if !ok {
 		block = &program.Select{From: &program.Derived{Query: query, Alias: "all_rows"}}
-		for i, t := range bind.ColumnTypes(query) {
+		for i, t := range program.ColumnTypes(query) {
 			name := program.Items(query)[i].Name
 			block.Items = append(block.Items, program.Item{Name: name, Value: &program.Column{Table: "all_rows", Name: name, Type: t}})
 		}

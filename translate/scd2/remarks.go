@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
@@ -79,7 +78,7 @@ func (a *attempt) orderedLoops() (findings []finding.Finding) {
 		rows, _ := loop.Query.(*program.Select)
 		closes := false
 		program.EachStep(loop.Body, func(inner program.Step) { closes = closes || slices.ContainsFunc(a.Updates, sameStep(inner)) })
-		if closes && rows != nil && slices.ContainsFunc(rows.OrderBy, func(order program.Order) bool { return bind.TypeOf(order.Value).IsTemporal() }) {
+		if closes && rows != nil && slices.ContainsFunc(rows.OrderBy, func(order program.Order) bool { return program.TypeOf(order.Value).IsTemporal() }) {
 			findings = append(findings, trace.At(finding.OneChangePerNight, loop.Head(), "the loop takes its rows in the order of a date, as if a key could come twice"))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay/builtin"
 	"scd2hive/translate/replay/value"
@@ -260,7 +259,7 @@ func (s *Scope) lazyCall(call *program.Call, args []Formula) Formula {
 		return nil
 	}
 	// Oracle converts the result to the type of the first alternative.
-	if bind.TypeOf(call).IsText() {
+	if program.TypeOf(call).IsText() {
 		return func() value.Value {
 			v := formula()
 			if v.Kind() == value.NumberKind {

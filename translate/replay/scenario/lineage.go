@@ -3,7 +3,6 @@ package scenario
 import (
 	"slices"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay/builtin"
 	"scd2hive/translate/replay/value"
@@ -92,7 +91,7 @@ func (a *analysis) compound(e program.Expr, s *scope) lineage {
 		if len(result.closed) == 0 {
 			result.closed = a.expr(e.Value, s).closed
 		}
-		if result.converted = true; e.To.IsText() && bind.TypeOf(e.Value).Kind == program.DayType {
+		if result.converted = true; e.To.IsText() && program.TypeOf(e.Value).Kind == program.DayType {
 			result.mask = builtin.OracleMask("YYYY-MM-DD")
 		}
 	case *program.Case:
@@ -175,7 +174,7 @@ func (a *analysis) operation(e *program.Operation, result lineage, s *scope) lin
 		}
 	case program.Add, program.Subtract, program.Multiply, program.Divide:
 		result.shifted = true
-		if bind.TypeOf(e).IsTemporal() && bind.TypeOf(e.Args[0]).IsTemporal() {
+		if program.TypeOf(e).IsTemporal() && program.TypeOf(e.Args[0]).IsTemporal() {
 			result.principal = a.expr(e.Args[0], s).principal
 		}
 	case program.Concat, program.StrictConcat:
@@ -217,7 +216,7 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 		}
 		result.mask, result.converted = nil, true
 	case "to_char", "datetostring", "timestamptostring":
-		if result.converted = true; bind.TypeOf(args[0]).IsTemporal() {
+		if result.converted = true; program.TypeOf(args[0]).IsTemporal() {
 			result.mask = maskOf(call)
 		}
 	case "to_number", "stringtodecimal", "asinteger":
@@ -276,8 +275,8 @@ func (a *analysis) compare(op program.Op, x, y program.Expr, s *scope) {
 			}
 		}
 	}
-	a.test(op, left, right, bind.TypeOf(y).IsTemporal())
-	a.test(op, right, left, bind.TypeOf(x).IsTemporal())
+	a.test(op, left, right, program.TypeOf(y).IsTemporal())
+	a.test(op, right, left, program.TypeOf(x).IsTemporal())
 }
 
 // follow records that an operand which is just a cell is to equal a value that is computed from others.

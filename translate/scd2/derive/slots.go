@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
@@ -59,7 +58,7 @@ func (s *slotter) addItem(name string, t *term.Term) program.Expr {
 		value = &program.Case{Whens: []program.When{{Cond: value, Then: program.Int(1)}, {Cond: program.Apply(program.Not, value), Then: program.Int(0)}}}
 	}
 	s.items = append(s.items, program.Item{Name: name, Value: value})
-	s.standIns[t] = &program.Column{Table: mapping.New, Name: name, Type: bind.TypeOf(value)}
+	s.standIns[t] = &program.Column{Table: mapping.New, Name: name, Type: program.TypeOf(value)}
 	if isTest {
 		s.standIns[t] = program.Apply(program.Equal, s.standIns[t], program.Int(1))
 	}
@@ -169,7 +168,7 @@ func (s *slotter) asHivevars(terms ...*term.Term) {
 			if variable, ok := s.Names[query]; ok {
 				name = trace.Hivevar(variable)
 			}
-			s.standIns[query] = &program.Param{Name: name, Type: bind.TypeOf(query.Expr)}
+			s.standIns[query] = &program.Param{Name: name, Type: program.TypeOf(query.Expr)}
 			s.note(finding.BecomesHivevar, nil, "pass the value of "+query.String()+" as the hivevar "+name)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -234,7 +233,7 @@ func (in *inliner) rowsOf(table program.TableName, from program.Relation, value 
 		item := program.Item{Name: column.Name, Value: value(column)}
 		if item.Value == nil {
 			item.Value = program.Null()
-		} else if (!definition.Inferred || column.TypeCopied) && bind.Converts(bind.TypeOf(item.Value), column.Type) {
+		} else if (!definition.Inferred || column.TypeCopied) && program.Converts(program.TypeOf(item.Value), column.Type) {
 			item.Value = &program.Cast{Value: item.Value, To: column.Type}
 		}
 		rows.Items = append(rows.Items, item)
@@ -247,7 +246,7 @@ func (in *inliner) inserted(step *program.Insert) *program.Select {
 	items := program.Items(step.Query)
 	block, isBlock := step.Query.(*program.Select)
 	reuse := isBlock && !block.Distinct && (len(block.GroupBy) > 0 || !block.Aggregates())
-	types := bind.ColumnTypes(step.Query)
+	types := program.ColumnTypes(step.Query)
 	alias := step.Table.Name + "_rows"
 	rows := in.rowsOf(step.Table, &program.Derived{Query: step.Query, Alias: alias}, func(column program.ColumnDef) program.Expr {
 		switch i := slices.Index(step.Columns, column.Name); {
@@ -277,7 +276,7 @@ func named(query program.Query, columns []string) program.Query {
 	renamed := *query.(*program.Select)
 	renamed.Items = slices.Clone(renamed.Items)
 	for i, item := range renamed.Items[:min(len(columns), len(renamed.Items))] {
-		if item.Name == bind.MadeUpName(i) && !slices.ContainsFunc(renamed.Items, func(other program.Item) bool { return other.Name == columns[i] }) {
+		if item.Name == program.MadeUpName(i) && !slices.ContainsFunc(renamed.Items, func(other program.Item) bool { return other.Name == columns[i] }) {
 			renamed.Items[i].Name = columns[i]
 		}
 	}

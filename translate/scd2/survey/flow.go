@@ -3,7 +3,6 @@ package survey
 import (
 	"slices"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/constant"
 )
@@ -243,5 +242,5 @@ func IsOpaque(call *program.Call) bool {
 	for i := range known.Args {
 		known.Args[i] = program.Int(1)
 	}
-	return bind.TypeOf(&known).Kind == program.UnknownType
+	return program.TypeOf(&known).Kind == program.UnknownType
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/term"
 )
@@ -33,7 +32,7 @@ func needsCast(value *term.Term, to program.Type) bool {
 	if value.Constant() != nil || value.Reads&(term.Choice|term.Unknown|term.Generated) != 0 || !alters(value, to) {
 		return false
 	}
-	rounds := to.IsNumeric() && bind.TypeOf(value.Expr).IsNumeric()
+	rounds := to.IsNumeric() && program.TypeOf(value.Expr).IsNumeric()
 	if value.Reads&term.Target != 0 {
 		return rounds && to.Scale == 0
 	}
@@ -43,15 +42,15 @@ func needsCast(value *term.Term, to program.Type) bool {
 // alters reports whether a type changes a value. A bare NUMBER that is stored as a whole one is taken to be whole,
 // unless the way in which it is worked out says otherwise.
 func alters(value *term.Term, to program.Type) bool {
-	from := bind.TypeOf(value.Expr)
+	from := program.TypeOf(value.Expr)
 	if !from.IsNumeric() || !to.IsNumeric() || from.Precision > 0 || to.Scale != 0 {
-		return bind.Converts(from, to)
+		return program.Converts(from, to)
 	}
 	return to.Precision > 0 && value.Any(func(t *term.Term) bool {
 		literal := t.Constant()
 		return t.Is(program.Divide) || literal != nil && literal.Kind == program.NumberLiteral && strings.Contains(literal.Text, ".") ||
-			(t.Column() != "" || t.Reads&term.Query != 0) && bind.TypeOf(t.Expr).Scale > 0 || divides(t.Expr) ||
-			t.Is(program.Subtract) && t.Args[1].Reads&term.Target == 0 && bind.TypeOf(t.Args[1].Expr).IsTemporal()
+			(t.Column() != "" || t.Reads&term.Query != 0) && program.TypeOf(t.Expr).Scale > 0 || divides(t.Expr) ||
+			t.Is(program.Subtract) && t.Args[1].Reads&term.Target == 0 && program.TypeOf(t.Args[1].Expr).IsTemporal()
 	})
 }
 

@@ -3,7 +3,6 @@ package trace
 import (
 	"slices"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/constant"
 	"scd2hive/translate/scd2/logic"
@@ -39,7 +38,7 @@ func (m *machine) query(query program.Query, outer tuple) *table {
 
 func (m *machine) inputQuery(query program.Query, outer tuple) *table {
 	result := &table{index: itemIndex(query)}
-	types := bind.ColumnTypes(query)
+	types := program.ColumnTypes(query)
 	for _, t := range m.inputRows(outer, self, survey.Input{Query: query}) {
 		row := &Row{When: t.when}
 		m.serial++

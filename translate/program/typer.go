@@ -1,0 +1,336 @@
+package program
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	number      = Type{Kind: NumberType}
+	wholeNumber = Type{Kind: NumberType, Precision: 18}
+	text        = Type{Kind: TextType}
+	date        = Type{Kind: DateType}
+	boolean     = Type{Kind: BooleanType}
+)
+
+// TypeOf returns the type of a bound expression; it is unknown for NULL and for a function that is not known.
+// A number has a precision only if a definition or a cast gives one, or if it counts rows.
+func TypeOf(e Expr) Type {
+	var t Typer
+	return t.Of(e)
+}
+
+// ColumnTypes returns the types of a bound query's columns.
+func ColumnTypes(query Query) []Type {
+	var t Typer
+	return t.Columns(query)
+}
+
+// Typer works out types, and remembers those of large or shared trees.
+type Typer struct {
+	visits  int
+	exprs   map[Expr]Type
+	queries map[Query][]Type
+}
+
+// Columns is ColumnTypes.
+func (t *Typer) Columns(query Query) []Type {
+	types, ok := t.queries[query]
+	if ok {
+		return types
+	}
+	switch q := query.(type) {
+	case *Select:
+		for _, item := range q.Items {
+			types = append(types, t.Of(item.Value))
+		}
+	case *SetOp:
+		types = slices.Clone(t.Columns(q.Left))
+		for i, right := range t.Columns(q.Right) {
+			if i < len(types) {
+				types[i] = CommonType(types[i], right)
+			}
+		}
+	}
+	if t.queries == nil {
+		t.queries = map[Query][]Type{}
+	}
+	t.queries[query] = types
+	return types
+}
+
+// Of is TypeOf.
+func (t *Typer) Of(e Expr) Type {
+	switch e := e.(type) {
+	case *Column:
+		return e.Type
+	case *Param:
+		return e.Type
+	case *Variable:
+		return e.Type
+	case *Cast:
+		return e.To
+	case *Clock:
+		return Type{Kind: e.Kind}
+	case *Literal:
+		return Type{Kind: literalKinds[e.Kind]}
+	case *NextValue, *RowNumber, *RowCount:
+		return wholeNumber
+	case *RowID:
+		return text
+	case *Interval:
+		if e.Unit >= Month {
+			return Type{Kind: MonthIntervalType}
+		}
+		return Type{Kind: DayIntervalType}
+	case *Operation, *Call, *Case, *Subquery:
+		return t.remembered(e)
+	}
+	return Type{}
+}
+
+var literalKinds = [...]TypeKind{
+	NullLiteral: UnknownType, NumberLiteral: NumberType, TextLiteral: TextType,
+	DateLiteral: DateType, TimestampLiteral: TimestampType, BooleanLiteral: BooleanType,
+}
+
+func (t *Typer) remembered(e Expr) Type {
+	found, ok := t.exprs[e]
+	if ok {
+		return found
+	}
+	found = t.compound(e)
+	if t.visits++; t.visits > plainVisits {
+		if t.exprs == nil {
+			t.exprs = map[Expr]Type{}
+		}
+		t.exprs[e] = found
+	}
+	return found
+}
+
+func (t *Typer) compound(e Expr) Type {
+	switch e := e.(type) {
+	case *Operation:
+		return t.operation(e)
+	case *Call:
+		return t.call(e)
+	case *Case:
+		var results []Expr
+		for _, when := range e.Whens {
+			results = append(results, when.Then)
+		}
+		return t.anyOf(append(results, e.Else))
+	case *Subquery:
+		if types := t.Columns(e.Query); e.Kind == ScalarSubquery && len(types) > 0 {
+			return types[0]
+		}
+	}
+	return boolean
+}
+
+func (t *Typer) anyOf(alternatives []Expr) Type {
+	var found Type
+	for _, e := range alternatives {
+		found = CommonType(found, t.Of(e))
+	}
+	return found
+}
+
+// CommonType is the type of a value that is of either type. Across families the first wins, as Oracle converts to it.
+func CommonType(a, b Type) Type {
+	switch {
+	case a.Kind == UnknownType:
+		return b
+	case a == b || a.Family() != b.Family():
+		return a
+	case a.IsText():
+		return text
+	case a.Kind == b.Kind:
+		return Type{Kind: a.Kind}
+	case b.Kind == FloatType || b.Kind == TimestampType || a.Kind == DayType:
+		return b
+	}
+	return a
+}
+
+// Family is the kind that stands for all those between which values compare with no conversion.
+func (t Type) Family() TypeKind {
+	switch {
+	case t.IsText():
+		return TextType
+	case t.IsNumeric():
+		return NumberType
+	case t.IsTemporal():
+		return DateType
+	}
+	return t.Kind
+}
+
+func (t *Typer) operation(e *Operation) Type {
+	switch e.Op {
+	case Concat, StrictConcat:
+		return text
+	case EmptyAsNull, Negate:
+		return t.Of(e.Args[0])
+	case Add, Subtract:
+		return sum(e.Op, t.Of(e.Args[0]), t.Of(e.Args[1]), e.Args[1])
+	case Multiply, Divide:
+		return product(t.Of(e.Args[0]), t.Of(e.Args[1]))
+	}
+	return boolean
+}
+
+func isInterval(t Type) bool {
+	return t.Kind == DayIntervalType || t.Kind == MonthIntervalType
+}
+
+func sum(op Op, a, b Type, right Expr) Type {
+	switch {
+	case b.IsTemporal() && op == Add:
+		return sum(op, b, number, nil)
+	case b.IsTemporal() && (a.Kind == TimestampType || b.Kind == TimestampType):
+		return Type{Kind: DayIntervalType}
+	case b.IsTemporal():
+		return number
+	case a.IsTemporal() && op == Subtract && b.Kind == UnknownType && !IsNullLiteral(right):
+		return Type{}
+	case a.Kind == TimestampType && !isInterval(b):
+		// Oracle converts a timestamp to a date in order to add a number.
+		return date
+	case a.IsTemporal(), a.Kind == UnknownType:
+		return a
+	}
+	return product(a, b)
+}
+
+func product(a, b Type) Type {
+	for _, t := range []Type{a, b} {
+		if isInterval(t) || t.Kind == FloatType {
+			return Type{Kind: t.Kind}
+		}
+	}
+	return number
+}
+
+func (t *Typer) call(call *Call) Type {
+	if alternatives := call.Alternatives(); len(alternatives) > 0 {
+		found := t.anyOf(alternatives)
+		if call.Name == "nulltozero" {
+			return CommonType(found, number)
+		}
+		if call.Name == "nulltoempty" {
+			return CommonType(found, text)
+		}
+		return found
+	}
+	if call.Dialect == Oracle && len(call.Args) > 0 && (call.Name == "trunc" || call.Name == "round") {
+		return t.rounded(call)
+	}
+	return resultTypes[call.Dialect][call.Name]
+}
+
+func (t *Typer) rounded(call *Call) Type {
+	switch operand := t.Of(call.Args[0]); {
+	case operand.IsTemporal(), len(call.Args) > 1 && t.Of(call.Args[1]).IsText():
+		return date
+	case operand.Kind == UnknownType && len(call.Args) == 1 && call.Name == "trunc":
+		return operand
+	}
+	return number
+}
+
+// Alternatives returns the arguments of which a function returns one, if it is such a function.
+func (call *Call) Alternatives() []Expr {
+	args := call.Args
+	if len(args) == 0 {
+		return nil
+	}
+	switch call.Name {
+	case "nvl", "coalesce", "greatest", "least", "min", "max", "nanvl", "nulltovalue", "nulltozero", "nulltoempty":
+		return args
+	case "nullif", "first_value", "last_value", "nth_value", "any_value", "median", "stats_mode":
+		return args[:1]
+	case "nvl2":
+		return args[1:]
+	case "lead", "lag":
+		return append(args[:1:1], args[min(2, len(args)):]...)
+	case "decode":
+		var results []Expr
+		for i := 2; i < len(args); i += 2 {
+			results = append(results, args[i])
+		}
+		if len(args)%2 == 0 {
+			results = append(results, args[len(args)-1])
+		}
+		return results
+	}
+	return nil
+}
+
+var resultTypes = [...]map[string]Type{
+	Oracle: byName(map[Type]string{
+		text: `to_char to_nchar to_clob concat substr substrb upper lower initcap trim ltrim rtrim lpad rpad replace translate chr
+			regexp_replace regexp_substr listagg wm_concat rawtohex reverse soundex user sys_context nls_upper nls_lower unistr
+			asciistr convert to_single_byte to_multi_byte rowidtochar dump dbms_random.string utl_raw.cast_to_varchar2`,
+		number: `to_number abs sign mod remainder ceil floor power sqrt exp ln log sum avg stddev variance stddev_pop stddev_samp
+			var_pop var_samp months_between extract bitand percent_rank cume_dist ratio_to_report percentile_cont
+			dbms_random.value dbms_random.random`,
+		wholeNumber:               `count row_number rank dense_rank ntile length lengthb instr instrb ascii regexp_instr regexp_count ora_hash`,
+		date:                      `to_date add_months last_day next_day new_time`,
+		boolean:                   `regexp_like`,
+		{Kind: TimestampType}:     `to_timestamp to_timestamp_tz from_tz sys_extract_utc`,
+		{Kind: FloatType}:         `to_binary_double to_binary_float`,
+		{Kind: DayIntervalType}:   `numtodsinterval to_dsinterval`,
+		{Kind: MonthIntervalType}: `numtoyminterval to_yminterval`,
+		{Kind: BinaryType}:        `standard_hash sys_guid hextoraw sys_op_map_nonnull utl_raw.cast_to_raw dbms_crypto.hash`,
+	}),
+	DataStage: byName(map[Type]string{
+		text: `trim trimb trimf trimleadingtrailing stripwhitespace compactwhitespace change ereplace left right substring field
+			convert char upcase downcase padstring space str squote dquote soundex decimaltostring datetostring timestamptostring
+			timetostring dfloattostringnoexp oconv fmt checksum md5`,
+		number: `abs mod neg ceil floor pwr div sqrt stringtodecimal decimaltodecimal dfloattodecimal datetodecimal timestamptodecimal
+			secondssincefromtimestamp`,
+		wholeNumber: `len index count dcount seq compare comparenocase asinteger yearfromdate monthfromdate monthdayfromdate
+			weekdayfromdate yeardayfromdate yearweekfromdate hoursfromtime minutesfromtime secondsfromtime dayssincefromdate
+			juliandayfromdate daysinmonth daysinyear crc32`,
+		boolean:           `isvalid isvaliddate isvalidtime isvalidtimestamp isvaliddecimal isnull isnotnull num alpha alnum matches lastrowingroup`,
+		{Kind: FloatType}: `asdouble asfloat decimaltodfloat fabs`,
+		{Kind: DayType}: `stringtodate timestamptodate datefromdayssince datefromjulianday datefromcomponents decimaltodate
+			dateoffsetbycomponents dateoffsetbydays nextweekdayfromdate previousweekdayfromdate`,
+		{Kind: TimestampType}: `stringtotimestamp timestampfromdatetime timestampoffsetbyseconds timestampoffsetbycomponents
+			timestampfromsecondssince timestampfromtimet decimaltotimestamp`,
+		{Kind: TimeType}: `stringtotime timestamptotime timefromcomponents timefrommidnightseconds`,
+	}),
+}
+
+func byName(names map[Type]string) map[string]Type {
+	types := map[string]Type{}
+	for t, list := range names {
+		for name := range strings.FieldsSeq(list) {
+			types[name] = t
+		}
+	}
+	return types
+}
+
+// Converts reports whether storing a value in a column can change it.
+func Converts(from, to Type) bool {
+	switch {
+	case from.Kind == UnknownType || to.Kind == UnknownType:
+		return false
+	case from.IsNumeric() && to.IsNumeric():
+		return to.Precision > 0 && (from.Precision == 0 || from.Scale > to.Scale)
+	case from.IsText() && to.IsText():
+		// A CHAR is padded, and compares otherwise than a VARCHAR2 that holds the same blanks.
+		return from != to && (to.IsPadded() || from.IsPadded())
+	}
+	return from.Kind != to.Kind && (!from.IsTemporal() || to.Kind != TimestampType)
+}
+
+// IsPadded reports whether values of the type may get trailing blanks.
+func (t Type) IsPadded() bool { return t.Kind == CharType && t.Precision > 1 }
+
+// plainVisits is how many nodes are walked before a walk starts to remember them. Small trees are spared the map, and
+// large ones with shared subtrees stay linear.
+const plainVisits = 64
