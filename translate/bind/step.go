@@ -128,7 +128,7 @@ func (b *binder) fetch(step *program.Fetch, outer *scope) program.Step {
 }
 
 func (b *binder) merge(step *program.Merge, w write, s *scope) program.Step {
-	bound := &program.Merge{Table: w.table.definition.Name, Alias: b.enterTarget(s, w.table, step.Alias, step.Table).alias}
+	bound := &program.Merge{Table: w.table.definition.Name, Alias: b.enterTarget(s, w.table, step.Alias, step.Table).alias, LastWins: step.LastWins}
 	bound.Using = b.relation(step.Using, s)
 	bound.On = b.expr(step.On, s)
 	bound.Set = b.assignments(step.Set, w.table, s)

@@ -267,6 +267,7 @@ func (t target) merge(header program.Header, keys, others []field) program.Step 
 	}
 	merge := &program.Merge{
 		Header: header, Table: t.table, Alias: targetAlias, Using: &program.Derived{Query: t.rows.query(), Alias: alias}, On: t.matching(keys),
+		LastWins: true,
 	}
 	if t.mode != graph.InsertNewOnly {
 		merge.Set = assign(t.updated(others))

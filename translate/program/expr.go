@@ -59,6 +59,8 @@ type NextValue struct {
 	Sequence string
 	// Current is CURRVAL: the number last given.
 	Current bool
+	// Start and Increment are as the sequence is declared. Increment is 0 if the input does not declare it.
+	Start, Increment int64
 }
 
 // RowNumber is ROWNUM or a stage's row counter: from 1, in no promised order.

@@ -24,6 +24,8 @@ type Job struct {
 	Findings []finding.Finding
 	// Diagram is the stage graph of a DataStage job.
 	Diagram *Diagram
+	// Calls are the procedures and scripts that this one runs itself, in order, each once.
+	Calls []*Job
 }
 
 // JobForm says what kind of thing a job is.
@@ -88,11 +90,45 @@ type Table struct {
 	// Inferred says that the input has no DDL: the columns are those that the steps use, and there may be more.
 	Inferred   bool
 	PrimaryKey []string
+	// UniqueKeys and Checks are the constraints that the database enforces. The primary key is among the former.
+	UniqueKeys []UniqueKey
+	Checks     []Check
+	// PartitionedBy lists the partition columns of a table that Hive's own DDL defines. They come last in Columns.
+	PartitionedBy []string
+	Comment       string
 	// Temporary tables start every run empty: global temporary tables and a reader's own scratch tables.
 	Temporary bool
 	// Stands describes the file or foreign table that this table stands for, if it is one.
 	Stands string
 	Place  finding.Place
+}
+
+// UniqueKey is a primary key, a unique constraint or a unique index. Two rows break it if their values are the same,
+// with NULL the same as NULL, unless all of the values are NULL.
+type UniqueKey struct {
+	// Name may be empty.
+	Name string
+	// Values are columns, or the expressions of a function-based index. Their columns have a Type and no Table.
+	Values []Expr
+}
+
+// Columns returns the key's columns, or nil if it has an expression.
+func (k UniqueKey) Columns() []string {
+	var names []string
+	for _, value := range k.Values {
+		column, ok := value.(*Column)
+		if !ok {
+			return nil
+		}
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+// Check is a CHECK constraint. A row breaks it if Cond is false; NULL passes. Its columns are as those of a UniqueKey.
+type Check struct {
+	Name string
+	Cond Expr
 }
 
 // ColumnDef is a column of a table.
@@ -108,6 +144,7 @@ type ColumnDef struct {
 	Default Expr
 	// Applies says in which further cases Default replaces the inserted value.
 	Applies DefaultRule
+	Comment string
 }
 
 // DefaultRule says when a column's default is used.

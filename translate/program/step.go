@@ -13,7 +13,31 @@ type Header struct {
 	// Notes are the reader's assumptions and refusals. They pass to every load that depends on the step.
 	Notes   []finding.Finding
 	Origins Origins
+	// Comment is the comment just above the statement, on one line.
+	Comment string
+	// Survives are the failures of the step that a handler catches: the step is undone, and the job goes on working.
+	Survives Failures
+	// SkipsRows are the failures that cost only the row at fault, as under LOG ERRORS or SAVE EXCEPTIONS.
+	SkipsRows Failures
+	// Undone says that a later ROLLBACK always undoes the step's write. The steps in between still see it.
+	Undone bool
 }
+
+// Failures is a set of the ways in which rows can make a step fail.
+type Failures uint8
+
+const (
+	// DuplicateKey is a broken UniqueKey.
+	DuplicateKey Failures = 1 << iota
+	// BadValue is a NULL in a NOT NULL column, a broken Check, or a value that cannot be converted or does not fit.
+	BadValue
+	// TooManyRows is a Fetch that finds several rows.
+	TooManyRows
+	// OtherFailure is any other, such as a scalar subquery with two rows or a Merge that meets a row twice.
+	OtherFailure
+
+	AnyFailure = DuplicateKey | BadValue | TooManyRows | OtherFailure
+)
 
 // Origins are the stages behind a DataStage step: where its rows are read, matched and chosen. SQL has none.
 type Origins struct{ Sources, Lookups, Tests []*Header }
@@ -68,6 +92,8 @@ type Merge struct {
 	// Insert is empty without WHEN NOT MATCHED. Its columns are unnamed if it is positional, until the project is bound.
 	Insert      []Assignment
 	InsertWhere Expr
+	// LastWins says that a row may be updated twice, as by a DataStage link. Oracle's MERGE fails then.
+	LastWins bool
 }
 
 // Truncate leaves a table empty: TRUNCATE, DROP, an overwritten file, or the first half of CREATE TABLE AS.
@@ -101,7 +127,7 @@ type Assign struct {
 	Value    Expr
 }
 
-// Fetch is SELECT INTO. With no row, the variables keep their values.
+// Fetch is SELECT INTO. With no row, the variables keep their values; with several, it fails.
 type Fetch struct {
 	Header
 	Into  []string
@@ -128,6 +154,8 @@ type Opaque struct {
 	WritesUnknown bool
 	// Updates says that it holds an UPDATE or a MERGE, and so may close versions.
 	Updates bool
+	// RollsBack says that it is a ROLLBACK, whose whole effect is on the steps that are Undone.
+	RollsBack bool
 }
 
 // Written returns the table that a step writes itself, not counting nested steps.

@@ -267,7 +267,7 @@ func (r *Rewriter) Step(step Step) Step {
 		return &Merge{
 			Header: s.Header, Table: s.Table, Alias: s.Alias, Using: r.Relation(s.Using), On: r.Expr(s.On),
 			Set: r.Assignments(s.Set), UpdateWhere: r.Expr(s.UpdateWhere), DeleteWhere: r.Expr(s.DeleteWhere),
-			Insert: r.Assignments(s.Insert), InsertWhere: r.Expr(s.InsertWhere),
+			Insert: r.Assignments(s.Insert), InsertWhere: r.Expr(s.InsertWhere), LastWins: s.LastWins,
 		}
 	case *ForEach:
 		return &ForEach{Header: s.Header, Alias: s.Alias, Query: r.Query(s.Query), Body: s.Body}

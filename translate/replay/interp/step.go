@@ -228,7 +228,7 @@ func (g *merge) run() {
 
 // update returns the changed row, or nil if it is deleted. A DataStage link may change a row again: the last one wins.
 func (g *merge) update(row Row, again bool) Row {
-	if again && g.step.Place.Stage == "" {
+	if again && !g.step.LastWins {
 		g.m.fail(errUnstableMerge)
 	}
 	if g.target.Row = g.set.Changed(row); g.step.DeleteWhere != nil && g.deleteWhere() {
