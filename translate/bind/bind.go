@@ -107,7 +107,7 @@ func bindRun(tables *catalogue, run *program.Run, current phase) boundRun {
 		layouts:   map[*table][]string{},
 		shared:    map[program.Query][]*result{},
 	}
-	b.run = &program.Run{Name: run.Name, File: run.File, Form: run.Form, Steps: b.steps(run.Steps, nil)}
+	b.run = &program.Run{Name: run.Name, File: run.File, Form: run.Form, After: run.After, Steps: b.steps(run.Steps, nil)}
 	return b.boundRun
 }
 

@@ -96,6 +96,9 @@ func (b *binder) oneStep(step program.Step, w write, outer *scope) program.Step 
 		value := b.expr(step.Value, s)
 		b.assign(step.Variable, b.types.Of(value))
 		return &program.Assign{Header: b.header(), Variable: step.Variable, Value: value}
+	case *program.Stop:
+		rows := b.query(step.Rows, outer, shape{})
+		return &program.Stop{Header: b.header(), Rows: rows.query, Problem: step.Problem, OnDuplicates: step.OnDuplicates}
 	case *program.Fetch:
 		return b.fetch(step, outer)
 	}
@@ -129,6 +132,7 @@ func (b *binder) fetch(step *program.Fetch, outer *scope) program.Step {
 
 func (b *binder) merge(step *program.Merge, w write, s *scope) program.Step {
 	bound := &program.Merge{Table: w.table.definition.Name, Alias: b.enterTarget(s, w.table, step.Alias, step.Table).alias, LastWins: step.LastWins}
+	bound.Arrival, bound.Replaces = step.Arrival, step.Replaces
 	bound.Using = b.relation(step.Using, s)
 	bound.On = b.expr(step.On, s)
 	bound.Set = b.assignments(step.Set, w.table, s)

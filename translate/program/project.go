@@ -24,6 +24,8 @@ type Job struct {
 	Findings []finding.Finding
 	// Diagram is the stage graph of a DataStage job.
 	Diagram *Diagram
+	// TwinOf names the job from which DataStage's optimiser made this one. The two are alternatives.
+	TwinOf string
 	// Calls are the procedures and scripts that this one runs itself, in order, each once.
 	Calls []*Job
 }
@@ -64,6 +66,8 @@ type Run struct {
 	Form JobForm
 	// Steps of a script that only defines things are empty.
 	Steps []Step
+	// After holds, for each job of a sequence, the jobs that it waits for directly. Nil means the order of the steps.
+	After map[string][]string
 }
 
 // TableName names a table, view or file.
@@ -100,7 +104,9 @@ type Table struct {
 	Temporary bool
 	// Stands describes the file or foreign table that this table stands for, if it is one.
 	Stands string
-	Place  finding.Place
+	// File is the format of the text file that the table stands for, if no job writes it and it has delimited lines.
+	File  *TextFile
+	Place finding.Place
 }
 
 // UniqueKey is a primary key, a unique constraint or a unique index. Two rows break it if their values are the same,

@@ -93,7 +93,12 @@ type Merge struct {
 	Insert      []Assignment
 	InsertWhere Expr
 	// LastWins says that a row may be updated twice, as by a DataStage link. Oracle's MERGE fails then.
+	// The link's rows are then applied one at a time, so a row also meets those that the link has just inserted.
 	LastWins bool
+	// Arrival is the order of a link's rows, by columns of Using. It is empty if nothing states one.
+	Arrival []SortKey
+	// Replaces is a link's "delete then insert": all the rows that match give way to one, which Insert fills.
+	Replaces bool
 }
 
 // Truncate leaves a table empty: TRUNCATE, DROP, an overwritten file, or the first half of CREATE TABLE AS.

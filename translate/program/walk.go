@@ -157,6 +157,8 @@ func (v *Visitor) Step(step Step) {
 		v.Expr(s.Value)
 	case *Fetch:
 		v.Query(s.Query)
+	case *Stop:
+		v.Query(s.Rows)
 	}
 }
 
@@ -268,6 +270,7 @@ func (r *Rewriter) Step(step Step) Step {
 			Header: s.Header, Table: s.Table, Alias: s.Alias, Using: r.Relation(s.Using), On: r.Expr(s.On),
 			Set: r.Assignments(s.Set), UpdateWhere: r.Expr(s.UpdateWhere), DeleteWhere: r.Expr(s.DeleteWhere),
 			Insert: r.Assignments(s.Insert), InsertWhere: r.Expr(s.InsertWhere), LastWins: s.LastWins,
+			Arrival: s.Arrival, Replaces: s.Replaces,
 		}
 	case *ForEach:
 		return &ForEach{Header: s.Header, Alias: s.Alias, Query: r.Query(s.Query), Body: s.Body}
@@ -275,6 +278,8 @@ func (r *Rewriter) Step(step Step) Step {
 		return &If{Header: s.Header, Cond: r.Expr(s.Cond), Then: s.Then, Else: s.Else}
 	case *Assign:
 		return &Assign{Header: s.Header, Variable: s.Variable, Value: r.Expr(s.Value)}
+	case *Stop:
+		return &Stop{Header: s.Header, Rows: r.Query(s.Rows), Problem: s.Problem, OnDuplicates: s.OnDuplicates}
 	case *Fetch:
 		return &Fetch{Header: s.Header, Into: s.Into, Query: r.Query(s.Query), Found: s.Found}
 	}

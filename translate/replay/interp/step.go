@@ -60,6 +60,13 @@ func (s *Scope) step(step program.Step) func() {
 		}
 	case *program.Fetch:
 		return s.fetch(step)
+	case *program.Stop:
+		rows := s.Query(step.Rows)
+		return func() {
+			if len(rows()) > 0 {
+				m.fail(ErrAborted)
+			}
+		}
 	case *program.Abort:
 		return func() { m.fail(ErrAborted) }
 	}

@@ -47,6 +47,8 @@ type Mapping struct {
 	Overwrites []Overwrite
 	Deletes    Deletes
 	Rewind     *Rewind
+	// Stops end the load before it writes. Their queries are like Source, and may read the target as it was.
+	Stops []*program.Stop
 
 	// SurrogateKey is the column that is different in every version, or empty.
 	SurrogateKey string
