@@ -45,7 +45,7 @@ func panickedIn() string {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(framesOfRecovery, callers)])
 	for {
 		frame, more := frames.Next()
-		if name, ours := strings.CutPrefix(frame.Function, "scd2hive/translate/"); ours || !more {
+		if name, ours := strings.CutPrefix(frame.Function, "scd2hive/"); ours || !more {
 			return fmt.Sprintf("%s, line %d", name, frame.Line)
 		}
 	}
