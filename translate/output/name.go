@@ -17,8 +17,15 @@ const maxNameBytes = 160
 var windowsDevices = strings.Fields(`con prn aux nul conin$ conout$
 	com0 com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt0 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9`)
 
+// The exports of the plan.
+const (
+	RunScript       = "run.sh"
+	AirflowDAG      = "airflow_dag.py"
+	DolphinWorkflow = "dolphinscheduler_workflow.py"
+)
+
 // topLevelFiles stand beside the loads' folders, and a table could have one of their names.
-var topLevelFiles = []string{ReportJSON, ReportCSV, ReportHTML, SourcesDDL}
+var topLevelFiles = []string{ReportJSON, ReportCSV, ReportHTML, SourcesDDL, RunScript, AirflowDAG, DolphinWorkflow, "hivevars.conf", "by-hand"}
 
 // SafeName turns a name from the input into one file name that every system accepts. Different names give
 // different results, also where case or Unicode form is ignored. An ordinary lower-case name stays as it is.
