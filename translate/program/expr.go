@@ -18,6 +18,8 @@ type Star struct{ Table string }
 type Literal struct {
 	Kind LiteralKind
 	Text string
+	// Secret marks text that is passed to code which we cannot see. It may be a password, so Format hides it.
+	Secret bool
 }
 
 // LiteralKind says how to read a literal's text.

@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"hash/crc32"
 	"strings"
 )
 
@@ -45,7 +46,24 @@ var infixes = map[Op]string{
 
 var prefixes = map[Op]string{Not: "not (", NotTrue: "lnnvl(", Negate: "-(", EmptyAsNull: "empty_as_null("}
 
-type formatter struct{ strings.Builder }
+// FormatForDigest spells an expression with its secrets. The text is for hashing, and never for showing.
+func FormatForDigest(e Expr) string {
+	f := formatter{revealsSecrets: true}
+	f.expr(e)
+	return f.String()
+}
+
+// FormatQueryForDigest spells a query as FormatForDigest does.
+func FormatQueryForDigest(query Query) string {
+	f := formatter{revealsSecrets: true}
+	f.query(query)
+	return f.String()
+}
+
+type formatter struct {
+	strings.Builder
+	revealsSecrets bool
+}
 
 func (f *formatter) write(parts ...string) {
 	for _, part := range parts {
@@ -120,6 +138,11 @@ func (f *formatter) literal(literal *Literal) {
 	case NumberLiteral, BooleanLiteral:
 		f.write(literal.Text)
 	case TextLiteral:
+		if literal.Secret && !f.revealsSecrets {
+			// Two bytes tell one secret from another, and are too few to confirm a guess.
+			f.write(fmt.Sprintf("'…%04x'", uint16(crc32.ChecksumIEEE([]byte(literal.Text)))))
+			return
+		}
 		f.write("'", strings.ReplaceAll(literal.Text, "'", "''"), "'")
 	case DateLiteral:
 		f.write("date '", literal.Text, "'")

@@ -13,6 +13,10 @@ type Header struct {
 	// Notes are the reader's assumptions and refusals. They pass to every load that depends on the step.
 	Notes   []finding.Finding
 	Origins Origins
+	// Serial tells a step of the bound project from all others, also once it is rewritten. Readers leave it 0.
+	Serial int
+	// Callers are the scripts and procedures through whose calls the step is reached, outermost first. They have no Line.
+	Callers []finding.Place
 	// Comment is the comment just above the statement, on one line.
 	Comment string
 	// Survives are the failures of the step that a handler catches: the step is undone, and the job goes on working.
@@ -157,6 +161,8 @@ type Opaque struct {
 	Mentions []string
 	// WritesUnknown says that it may write tables which it does not name, as an unseen procedure can.
 	WritesUnknown bool
+	// Writes says that it holds a statement that writes a table.
+	Writes bool
 	// Updates says that it holds an UPDATE or a MERGE, and so may close versions.
 	Updates bool
 	// RollsBack says that it is a ROLLBACK, whose whole effect is on the steps that are Undone.

@@ -31,11 +31,11 @@ func FingerprintOf(steps []program.Step, suggested *mapping.Mapping) Fingerprint
 		return fingerprint
 	}
 	if suggested.Source != nil {
-		fingerprint.Source = digest(program.FormatQuery(suggested.Source))
+		fingerprint.Source = digest(program.FormatQueryForDigest(suggested.Source))
 	}
 	fingerprint.Columns = map[string]string{}
 	for _, column := range suggested.Columns {
-		value := program.Format(mapping.Value(suggested.NewKey, column.Name))
+		value := program.FormatForDigest(mapping.Value(suggested.NewKey, column.Name))
 		fingerprint.Columns[column.Name] = digest(fmt.Sprint(column.Role, column.Type, value))
 	}
 	return fingerprint
@@ -54,21 +54,21 @@ func describeSteps(w io.Writer, steps []program.Step) {
 
 func describeStep(w io.Writer, step program.Step) {
 	line := func(parts ...string) { _, _ = io.WriteString(w, strings.Join(parts, "\x00")+"\n") }
-	text, list := program.Format, describeAssignments
+	text, list := program.FormatForDigest, describeAssignments
 	switch s := step.(type) {
 	case *program.Insert:
-		line("insert", s.Table.String(), strings.Join(s.Columns, ","), program.FormatQuery(s.Query))
+		line("insert", s.Table.String(), strings.Join(s.Columns, ","), program.FormatQueryForDigest(s.Query))
 	case *program.Update:
 		line("update", s.Table.String(), list(s.Set), text(s.Where))
 	case *program.Delete:
 		line("delete", s.Table.String(), text(s.Where))
 	case *program.Merge:
-		line("merge", s.Table.String(), program.FormatQuery(&program.Select{From: s.Using}), text(s.On),
+		line("merge", s.Table.String(), program.FormatQueryForDigest(&program.Select{From: s.Using}), text(s.On),
 			list(s.Set), text(s.UpdateWhere), text(s.DeleteWhere), list(s.Insert), text(s.InsertWhere))
 	case *program.Truncate:
 		line("truncate", s.Table.String())
 	case *program.ForEach:
-		line("for", program.FormatQuery(s.Query))
+		line("for", program.FormatQueryForDigest(s.Query))
 		describeSteps(w, s.Body)
 		line("end")
 	case *program.If:
@@ -80,7 +80,7 @@ func describeStep(w io.Writer, step program.Step) {
 	case *program.Assign:
 		line("assign", s.Variable, text(s.Value))
 	case *program.Fetch:
-		line("fetch", strings.Join(s.Into, ","), program.FormatQuery(s.Query))
+		line("fetch", strings.Join(s.Into, ","), program.FormatQueryForDigest(s.Query))
 	case *program.Abort:
 		line("abort")
 	case *program.Opaque:
@@ -91,7 +91,7 @@ func describeStep(w io.Writer, step program.Step) {
 func describeAssignments(list []program.Assignment) string {
 	var text strings.Builder
 	for _, assignment := range list {
-		text.WriteString(assignment.Column + "=" + program.Format(assignment.Value) + ",")
+		text.WriteString(assignment.Column + "=" + program.FormatForDigest(assignment.Value) + ",")
 	}
 	return text.String()
 }
