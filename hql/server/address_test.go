@@ -1,0 +1,44 @@
+package server
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func TestParseURL(t *testing.T) {
+	for url, want := range map[string]Address{
+		"jdbc:hive2://hive.example":   {Host: "hive.example", Port: 10000},
+		" JDBC:Hive2://[::1]/dw;\r\n": {Host: "::1", Port: 10000, Database: "dw"},
+		"jdbc:hive2://h:10001/;transportMode=HTTP;httpPath=gateway/hive;SSL=true;sslTrustStore=ca.pem;user=etl": {
+			Host: "h", Port: 10001, HTTPPath: "gateway/hive", TLS: true, TrustStore: "ca.pem", User: "etl"},
+		"jdbc:hive2://h:1;auth=noSasl?tez.queue.name=etl;hive.server2.transport.mode=http#dt=2025-03-01": {
+			Host: "h", Port: 1, NoSASL: true, HTTPPath: "cliservice", Settings: map[string]string{"tez.queue.name": "etl"}, Hivevars: map[string]string{"dt": "2025-03-01"}},
+	} {
+		got, err := ParseURL(url)
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", url, err, diff)
+		}
+	}
+}
+
+func TestARefusedURLIsNotQuoted(t *testing.T) {
+	for url, want := range map[string]string{
+		"hive://MadeUp":                                       "must begin with",
+		"jdbc:hive2://":                                       "one server",
+		"jdbc:hive2://h:MadeUp":                               "one server",
+		"jdbc:hive2://h/;user=etl;Password=MadeUp":            "take the password out",
+		"jdbc:hive2://etl:MadeUp@h/":                          "take the password out",
+		"jdbc:hive2://h/;principal=hive/_HOST@MadeUp":         "Kerberos",
+		"jdbc:hive2://a,b/;serviceDiscoveryMode=MadeUp":       "ZooKeeper",
+		"jdbc:hive2://h/;transportMode=MadeUp":                "binary or http",
+		"jdbc:hive2://h/;auth=jwt;jwt=MadeUp":                 "auth may only be",
+		"jdbc:hive2://h/;twoWay=true;keyStorePassword=MadeUp": "twoWay",
+	} {
+		if _, err := ParseURL(url); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "MadeUp") {
+			t.Errorf("%s: got %v, want %q", url, err, want)
+		}
+	}
+}
