@@ -2,6 +2,7 @@ package oracle_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"scd2hive/translate/finding"
@@ -68,6 +69,14 @@ func (p *printer) table(table *program.Table) {
 	}
 	p.line("%stable %s (%s%s)%s", when(table.Temporary, "temporary "), table.Name, strings.Join(columns, ", "), when(table.Inferred, " ..."),
 		when(table.PrimaryKey != nil, fmt.Sprint(" key ", table.PrimaryKey)))
+	for _, key := range table.UniqueKeys {
+		if !slices.Equal(key.Columns(), table.PrimaryKey) || table.PrimaryKey == nil {
+			p.line("  %s", program.Format(&program.Call{Name: "unique", Args: key.Values}))
+		}
+	}
+	for _, check := range table.Checks {
+		p.line("  check %s", program.Format(check.Cond))
+	}
 }
 
 func (p *printer) notes(notes []finding.Finding) {

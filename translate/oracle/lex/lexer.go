@@ -173,8 +173,8 @@ func (l *Lexer) scan(startsLine bool) (Kind, string) {
 		return l.text()
 	case c == 'q' && l.at(l.offset+1) == '\'', c == 'n' && strings.HasPrefix(l.lower[l.offset:], "nq'"):
 		return l.delimitedText()
-	case c == '"':
-		return l.quotedName()
+	case c == '"', c == '`':
+		return l.quotedName(c)
 	case isDigit(c), c == '.' && isDigit(l.at(l.offset+1)):
 		return l.number()
 	case c == ':' && (isWordByte(l.at(l.offset+1)) || l.at(l.offset+1) >= utf8.RuneSelf):
@@ -312,9 +312,10 @@ func (l *Lexer) literal(text string) (Kind, string) {
 	return String, l.markPlaceholders(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func (l *Lexer) quotedName() (Kind, string) {
-	length := strings.IndexAny(l.source[l.offset+1:], "\"\n")
-	if length <= 0 || l.source[l.offset+1+length] != '"' {
+// quotedName reads a name in double quotes, or in the backticks of Hive's DDL.
+func (l *Lexer) quotedName(quote byte) (Kind, string) {
+	length := strings.IndexAny(l.source[l.offset+1:], string(quote)+"\n")
+	if length <= 0 || l.source[l.offset+1+length] != quote {
 		return l.unclosed("a quoted name")
 	}
 	kind, name := l.literal(l.source[l.offset+1 : l.offset+1+length])

@@ -143,7 +143,8 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 	}
 	caller := r.context
 	r.context = context{
-		file: callee.file, job: callee.job, source: callee.syntax.Origin(), depth: caller.depth, env: callee.closure,
+		callers: r.calling(callee.file, callee.job),
+		file:    callee.file, job: callee.job, source: callee.syntax.Origin(), depth: caller.depth, env: callee.closure,
 		frame: &frame{caller: caller.frame, routine: callee}, handlers: caller.handlers, handling: caller.handling, reserved: caller.reserved,
 	}
 	if callee.inPackage != "" {
@@ -167,6 +168,18 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 		}
 	}
 	return f.result
+}
+
+// calling records that the current job runs another, and returns the callers of that one.
+func (r *run) calling(file *File, job string) []finding.Place {
+	from, to := finding.Place{File: r.file.path, Job: r.job}, finding.Place{File: file.path, Job: job}
+	if from == to {
+		return r.callers
+	}
+	if !slices.Contains(r.inlined.calls[from], to) {
+		r.inlined.calls[from] = append(r.inlined.calls[from], to)
+	}
+	return append(slices.Clip(r.callers), from)
 }
 
 func writes(block *syntax.Block) bool {

@@ -233,7 +233,7 @@ func (r *run) dynamicTable(statement syntax.Statement) bool {
 
 func (r *run) unknownTable(table program.TableName) {
 	r.note(finding.DynamicTable, "the statement changes the table %s, whose name is known only when the job runs", table.Name)
-	r.emit(&program.Opaque{WritesUnknown: true})
+	r.emit(&program.Opaque{WritesUnknown: true, Writes: true})
 }
 
 // nameTruncated takes it that a TRUNCATE of an unknown table is for the insert that comes next.

@@ -47,7 +47,12 @@ func (r *run) block(block *syntax.Block, outermost bool) {
 	for _, handler := range block.Handlers {
 		if !g.inlined[handler] {
 			r.judge(g, handler, body)
-		} else if slices.Contains(handler.Exceptions, tooManyRows) && r.fetchesFromOutside(body) {
+			continue
+		}
+		if !g.ends && !givesUp(handler) {
+			survive(body, r.failuresOf(handler))
+		}
+		if slices.Contains(handler.Exceptions, tooManyRows) && r.fetchesFromOutside(body) {
 			r.toleratesDuplicates(body)
 		}
 	}
@@ -137,6 +142,7 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	duplicates := slices.Contains(handler.Exceptions, "dup_val_on_index") && !givesUp(handler)
 	tables, calls, variables := effects(steps)
 	if carriesOn || duplicates {
+		survive(body, r.failuresOf(handler))
 		r.doubt(body, variables, duplicates)
 	}
 	// After a rollback, a loop still goes on with its next row.
@@ -146,6 +152,7 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 		r.swallows(body, "WHEN "+strings.ToUpper(caught))
 	case !givesUp(handler) && savesExceptions(g.block):
 		r.swallows(body, "SAVE EXCEPTIONS")
+		skipRows(body, program.AnyFailure)
 	}
 	switch {
 	case len(tables) > 0 && (carriesOn || duplicates):
@@ -157,6 +164,25 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	default:
 		r.harmless("an exception handler that only logs, rolls back or raises again")
 	}
+}
+
+var failures = map[string]program.Failures{
+	"others": program.AnyFailure, "dup_val_on_index": program.DuplicateKey, tooManyRows: program.TooManyRows,
+	"value_error": program.BadValue, "invalid_number": program.BadValue, "zero_divide": program.BadValue,
+}
+
+// failuresOf returns what a handler catches. An exception that is tied to an error number may be any.
+func (r *run) failuresOf(handler *syntax.Handler) (caught program.Failures) {
+	for _, name := range handler.Exceptions {
+		if caught |= failures[name]; r.file.script.Numbered[name] {
+			return program.AnyFailure
+		}
+	}
+	return caught
+}
+
+func survive(body []program.Step, caught program.Failures) {
+	program.EachStep(body, func(step program.Step) { step.Head().Survives |= caught })
 }
 
 // effects returns the tables other than logs that steps write, whether they run unseen code, and the variables they set.

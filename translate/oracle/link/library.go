@@ -49,8 +49,10 @@ func baseName(filePath string) string { return path.Base(strings.ReplaceAll(file
 type Library struct {
 	files []*File
 	// These are by bare name.
-	scripts                map[string][]*File
-	tables                 map[string][]*program.Table
+	scripts map[string][]*File
+	tables  map[string][]*program.Table
+	// indexed holds the tables by the names of their unique indexes.
+	indexed                map[string][]*program.Table
 	views                  map[string]*view
 	bodies, specifications map[string][]*unit
 	routines               map[string][]*routine
@@ -59,9 +61,8 @@ type Library struct {
 	// written holds each table that is written, with the columns that its writes name.
 	written map[string]map[string]bool
 	// fleeting holds the temporary tables that a commit empties.
-	fleeting map[string]bool
-	// falling holds the sequences that count down.
-	falling map[string]bool
+	fleeting  map[string]bool
+	sequences map[string]program.NextValue
 	// copies holds the tables that CREATE TABLE AS makes, and reshaped those that lose or rename a column.
 	copies, reshaped map[string]bool
 	// repointed holds the synonyms that are given more than one meaning.
@@ -107,8 +108,8 @@ func NewLibrary(files []*File) *Library {
 		bodies: map[string][]*unit{}, specifications: map[string][]*unit{},
 		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
-		falling: map[string]bool{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
-		unreadViews: map[string]bool{},
+		sequences: map[string]program.NextValue{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
+		unreadViews: map[string]bool{}, indexed: map[string][]*program.Table{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -126,8 +127,8 @@ func NewLibrary(files []*File) *Library {
 func (l *Library) gather(file *File) {
 	key := strings.ToLower(file.name)
 	l.scripts[key] = append(l.scripts[key], file)
-	for _, sequence := range file.script.Falling {
-		l.falling[sequence] = true
+	for _, sequence := range file.script.Sequences {
+		l.sequences[sequence.Sequence] = sequence
 	}
 	for table, columns := range file.script.Written {
 		if l.written[table] == nil {
@@ -281,10 +282,21 @@ func (l *Library) defineTables() {
 		}
 	})
 	each(func(r *run, statement syntax.Statement) {
-		if alter, ok := statement.(*syntax.AlterTable); ok {
-			r.alterTable(alter)
+		switch s := statement.(type) {
+		case *syntax.AlterTable:
+			r.alterTable(s)
+		case *syntax.Harmless:
+			if s.Alters != nil {
+				r.alterTable(s.Alters)
+			}
+			for _, table := range l.indexed[s.DropsIndex] {
+				lift(table, s.DropsIndex)
+			}
 		}
 	})
+	for _, table := range l.allTables {
+		typeConstraints(table)
+	}
 }
 
 // partialTable returns a table's definitions, after adding an incomplete one if it has none.

@@ -160,10 +160,11 @@ func (r *run) outsideName(path []string, s *scope) program.Expr {
 }
 
 func (r *run) nextValue(sequence string, current bool) program.Expr {
-	if r.library.falling[sequence] {
+	next := r.library.sequences[sequence]
+	if next.Sequence, next.Current = sequence, current; next.Increment < 0 {
 		r.note(finding.FallingSequence, "the sequence %s counts down", sequence)
 	}
-	return &program.NextValue{Sequence: sequence, Current: current}
+	return &next
 }
 
 func isOraclePackage(name string) bool {

@@ -41,6 +41,13 @@ func (l *Library) Project() *program.Project {
 		project.Runs, project.Tables = append(project.Runs, root.result), append(project.Tables, root.run.tables...)
 		program.EachStep(root.result.Steps, func(step program.Step) { jobs.cover(l, step.Head().Place) })
 	}
+	for _, job := range jobs.list {
+		for _, callee := range called.calls[finding.Place{File: job.File, Job: job.Name}] {
+			if known := jobs.seen[[2]string{callee.File, callee.Job}]; known != nil {
+				job.Calls = append(job.Calls, known)
+			}
+		}
+	}
 	l.addViews(project, &jobs)
 	slices.SortStableFunc(project.Runs, func(a, b *program.Run) int { return strings.Compare(a.File, b.File) })
 	slices.SortStableFunc(jobs.list, func(a, b *program.Job) int { return strings.Compare(a.File, b.File) })
@@ -52,9 +59,13 @@ func (l *Library) Project() *program.Project {
 type inlined struct {
 	routines map[*routine]bool
 	files    map[*File]bool
+	// calls holds the jobs that each job runs, in order.
+	calls map[finding.Place][]finding.Place
 }
 
-func newInlined() inlined { return inlined{routines: map[*routine]bool{}, files: map[*File]bool{}} }
+func newInlined() inlined {
+	return inlined{routines: map[*routine]bool{}, files: map[*File]bool{}, calls: map[finding.Place][]finding.Place{}}
+}
 
 func (i inlined) covers(root root) bool {
 	if root.result.Form == program.ScriptJob {
@@ -170,6 +181,7 @@ func (r *run) include(include *syntax.Include) {
 	}
 	r.inlined.files[file] = true
 	unpassed := r.finding(finding.AssumedCode, "the arguments of %s are not passed on: each that it reads is a hivevar, with one value for all its calls", include.Path)
+	r.callers = r.calling(file, file.name)
 	r.file, r.job, r.pinned = file, file.name, nil
 	start := len(r.steps)
 	if r.script(); include.HasArguments {

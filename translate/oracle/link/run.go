@@ -69,6 +69,8 @@ type run struct {
 	// written lists the bare names of the tables written so far; those from committed on could be rolled back.
 	written   []string
 	committed int
+	// uncommitted holds the writes that a rollback would undo.
+	uncommitted []program.Step
 	// fleeting lists the tables written since the last commit that a commit empties.
 	fleeting []program.TableName
 	lastSQL  sqlKind
@@ -86,6 +88,8 @@ type context struct {
 	// pinned is the place of all statements within dynamic or embedded SQL.
 	pinned *finding.Place
 	depth  int
+	// callers are the jobs that have called their way to this one.
+	callers []finding.Place
 
 	env   *env
 	frame *frame
@@ -272,7 +276,7 @@ func (r *run) weigh(e program.Expr) {
 
 // header returns a header for the current statement, which takes over the waiting notes.
 func (r *run) header() program.Header {
-	header := program.Header{Place: r.place(), Text: r.source.Text, Notes: r.notes}
+	header := program.Header{Place: r.place(), Text: r.source.Text, Notes: r.notes, Comment: r.source.Comment, Callers: r.callers}
 	r.notes = nil
 	return header
 }

@@ -57,7 +57,7 @@ func (r *run) dispatch(statement syntax.Statement) {
 	case *syntax.Commit:
 		r.commit()
 	case *syntax.Rollback:
-		r.rollback()
+		r.rollback(s)
 	case *syntax.SetDateFormat:
 		r.dateFormat = s.Mask
 		r.harmless("a setting of the session")
@@ -114,7 +114,7 @@ func (r *run) unread(s *syntax.Unread) {
 	for _, name := range s.Assigns {
 		r.spoil(r.lookup(name), header.Notes[0])
 	}
-	opaque := &program.Opaque{Header: header, WritesUnknown: s.WritesUnknown, Updates: s.Updates}
+	opaque := &program.Opaque{Header: header, WritesUnknown: s.WritesUnknown, Writes: s.Writes, Updates: s.Updates}
 	for _, name := range r.withSynonyms(s.Mentions) {
 		name, _, _ = strings.Cut(name, "@")
 		if r.try(func() { opaque.Mentions = append(opaque.Mentions, r.identifier(name)) }) != nil && len(s.Mentions) == 1 {
@@ -141,6 +141,7 @@ func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
 	}
 	opaque := &program.Opaque{}
 	mention := func(table program.TableName) {
+		opaque.Writes = true
 		if r.try(func() { opaque.Mentions = append(opaque.Mentions, r.tableName(table).Name) }) != nil {
 			opaque.WritesUnknown = true
 		}
@@ -156,9 +157,14 @@ func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
 			}
 		case *syntax.CreateTable:
 			mention(s.Table.Name)
-		case *syntax.InsertAll, *syntax.Unread:
-			opaque.Mentions = append(opaque.Mentions, syntax.Words(s.Origin().Text)...)
-		case *syntax.Call, *syntax.Execute, *syntax.Include, *syntax.Goto, *syntax.Exit:
+		case *syntax.InsertAll:
+			opaque.Mentions, opaque.Writes = append(opaque.Mentions, syntax.Words(s.Text)...), true
+		case *syntax.Unread:
+			opaque.Mentions, opaque.Writes = append(opaque.Mentions, s.Mentions...), opaque.Writes || s.Writes
+			opaque.WritesUnknown = opaque.WritesUnknown || s.WritesUnknown
+		case *syntax.Execute:
+			opaque.WritesUnknown, opaque.Writes = true, true
+		case *syntax.Call, *syntax.Include, *syntax.Goto, *syntax.Exit:
 			opaque.WritesUnknown = true
 		}
 		for _, target := range assignedBy(inner) {

@@ -92,6 +92,9 @@ func (r *run) table(create *syntax.CreateTable) *program.Table {
 	table := create.Table
 	table.Name, table.Place, table.Inferred = r.tableName(table.Name), r.place(), create.Query != nil
 	table.Columns, table.PrimaryKey = r.columnDefs(table.Columns), r.identifiers(table.PrimaryKey)
+	table.UniqueKeys, table.Checks = nil, nil
+	r.constrain(&table, create.Table.UniqueKeys, create.Table.Checks)
+	typeConstraints(&table)
 	return &table
 }
 
@@ -106,6 +109,27 @@ func (r *run) columnDefs(columns []program.ColumnDef) []program.ColumnDef {
 }
 
 func (r *run) alterTable(alter *syntax.AlterTable) {
+	r.alterColumns(alter)
+	name := r.tableName(alter.Name)
+	for _, table := range r.library.definitions(name, r.file.path) {
+		if sameTable(table.Name, name) {
+			r.alterConstraints(table, alter)
+			describe(table, alter.Comments)
+		}
+	}
+}
+
+func describe(table *program.Table, comments map[string]string) {
+	for column, text := range comments {
+		if column == "" {
+			table.Comment = text
+		} else if i := columnIndex(table.Columns, column); i >= 0 {
+			table.Columns[i].Comment = text
+		}
+	}
+}
+
+func (r *run) alterColumns(alter *syntax.AlterTable) {
 	if alter.Add == nil && alter.Modify == nil && alter.Drop == nil && alter.PrimaryKey == nil && alter.Rename[0] == "" {
 		return
 	}

@@ -25,13 +25,13 @@ func (r *run) endTransaction() {
 		r.emit(&program.Truncate{Table: table})
 		r.written = append(r.written, table.Name)
 	}
-	if r.committed = len(r.written); r.region.parent == nil {
+	if r.committed, r.uncommitted = len(r.written), nil; r.region.parent == nil {
 		r.fleeting = nil
 	}
 }
 
 // rollback on some condition is how PL/SQL gives up. Elsewhere it undoes what the load is taken to do.
-func (r *run) rollback() {
+func (r *run) rollback(s *syntax.Rollback) {
 	switch undone := r.written[min(r.committed, len(r.written)):]; {
 	case r.handling != "" || len(undone) == 0 || r.frame.isAutonomous():
 		r.harmless("a rollback")
@@ -39,8 +39,11 @@ func (r *run) rollback() {
 		r.emit(&program.Abort{})
 	default:
 		r.note(finding.ErrorHandling, "ROLLBACK undoes the writes before it; they were read as if it were not there")
-		r.emit(&program.Opaque{Mentions: slices.Clone(undone)})
-		r.committed = len(r.written)
+		r.emit(&program.Opaque{Mentions: slices.Clone(undone), RollsBack: !s.ToSavepoint})
+		for _, step := range r.uncommitted {
+			step.Head().Undone = !s.ToSavepoint
+		}
+		r.committed, r.uncommitted = len(r.written), nil
 	}
 }
 

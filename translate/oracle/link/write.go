@@ -28,12 +28,15 @@ func (r *run) record(step program.Step) {
 		r.fleeting = append(r.fleeting, table)
 	}
 	if _, commits := step.(*program.Truncate); commits {
-		r.committed = len(r.written)
+		r.committed, r.uncommitted = len(r.written), nil
+	} else if !r.frame.isAutonomous() && r.handling == "" {
+		r.uncommitted = append(r.uncommitted, step)
 	}
 }
 
 func (r *run) writeStatement(w *syntax.Write) {
-	s := &scope{}
+	s, start := &scope{}, len(r.steps)
+	defer func() { skipRows(r.steps[start:], w.SkipsRows) }()
 	switch step := w.Step.(type) {
 	case *program.Insert:
 		r.insertStatement(w, step)
@@ -247,4 +250,13 @@ func values(set []program.Assignment) []program.Expr {
 		list = append(list, assignment.Value)
 	}
 	return list
+}
+
+// skipRows records on writes the failures that cost them only a row.
+func skipRows(steps []program.Step, failures program.Failures) {
+	program.EachStep(steps, func(step program.Step) {
+		if _, writes := program.Written(step); writes {
+			step.Head().SkipsRows |= failures
+		}
+	})
 }

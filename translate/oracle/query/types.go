@@ -19,6 +19,7 @@ var builtinTypes = func() map[string]program.Type {
 	add(program.Type{Kind: program.NumberType, Precision: maxPrecision}, "integer", "int", "smallint", "decimal", "dec", "numeric")
 	add(program.Type{Kind: program.NumberType, Precision: 10}, "pls_integer", "binary_integer", "simple_integer", "natural", "positive")
 	add(program.Type{Kind: program.NumberType, Precision: 18}, "bigint")
+	add(program.Type{Kind: program.NumberType, Precision: 3}, "tinyint")
 	add(program.Type{Kind: program.FloatType}, "float", "real", "double", "binary_float", "binary_double")
 	add(program.Type{Kind: program.TextType}, "varchar2", "varchar", "nvarchar2", "string", "clob", "nclob", "long", "rowid", "urowid")
 	add(program.Type{Kind: program.CharType, Precision: 1}, "char", "nchar", "character")

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"scd2hive/translate/finding"
@@ -21,23 +22,76 @@ func (p *parser) otherObject(in *lex.Reader) Statement {
 		in.Unexpected()
 	}
 	commits := !in.Peek().IsAny("session", "system")
-	if in.Accept("sequence") {
+	harmless := &Harmless{Reason: "it changes no table's rows", Commits: commits}
+	switch verb := in.Tokens[0]; {
+	case verb.Is("create") && in.Accept("sequence"):
 		if in.Accept("if", "not", "exists"); in.Peek().IsName() {
-			if name := tableName(in); falls(in.Tokens[in.At:]) {
-				p.script.Falling = append(p.script.Falling, name.Name)
+			name := tableName(in).Name
+			p.script.Sequences = append(p.script.Sequences, series(name, in.Tokens[in.At:]))
+		}
+	case verb.Is("create") && in.Ahead(-1).Is("unique") && in.Accept("index"):
+		ahead := *in
+		_ = lex.Catch(func() { harmless.Alters = uniqueIndex(&ahead) })
+	case verb.Is("drop") && in.Accept("index") && in.Peek().IsName():
+		harmless.DropsIndex = tableName(in).Name
+	}
+	skipRest(in)
+	return harmless
+}
+
+// series reads where a sequence or an identity starts, and by how much it moves.
+func series(name string, options []lex.Token) program.NextValue {
+	option := func(otherwise int64, words ...string) int64 {
+		for in := lex.NewReader(options); !in.Done(); in.At++ {
+			if in.Accept(words...) {
+				sign := ""
+				if in.Accept("-") {
+					sign = "-"
+				}
+				if n, err := strconv.ParseInt(sign+in.Peek().Text, 10, 64); err == nil {
+					return n
+				}
 			}
+		}
+		return otherwise
+	}
+	next := program.NextValue{Sequence: name, Increment: option(1, "increment", "by")}
+	if next.Start = option(1, "minvalue"); next.Increment < 0 {
+		next.Start = option(-1, "maxvalue")
+	}
+	next.Start = option(next.Start, "start", "with")
+	return next
+}
+
+func uniqueIndex(in *lex.Reader) *AlterTable {
+	in.Accept("if", "not", "exists")
+	key := program.UniqueKey{Name: tableName(in).Name}
+	in.Expect("on")
+	table := tableName(in)
+	for _, tokens := range lex.Split(in.Group()) {
+		key.Values = append(key.Values, query.Expr(lex.NewReader(tokens).Until("asc", "desc")))
+	}
+	return &AlterTable{Name: table, UniqueKeys: []program.UniqueKey{key}}
+}
+
+// comment reads COMMENT ON. That of a table or a column is kept.
+func comment(in *lex.Reader) Statement {
+	harmless := &Harmless{Reason: harmlessVerbs["comment"], Commits: true}
+	if ofColumn := in.Accept("on", "column"); (ofColumn || in.Accept("on", "table")) && in.Peek().IsName() {
+		path, column := in.Path(), ""
+		if last := len(path) - 1; ofColumn && last > 0 {
+			path, column = path[:last], path[last]
+		}
+		if in.Accept("is") && in.Peek().Kind == lex.String {
+			harmless.Alters = &AlterTable{Name: query.TableName(path), Comments: map[string]string{column: description(in.Peek().Text)}}
 		}
 	}
 	skipRest(in)
-	return &Harmless{Reason: "it changes no table's rows", Commits: commits}
+	return harmless
 }
 
-// falls reports whether a sequence's options make it count down.
-func falls(options []lex.Token) bool {
-	in := lex.NewReader(options)
-	in.Until("increment")
-	return in.Accept("increment", "by", "-")
-}
+// description makes a comment's text fit to show on one line.
+func description(text string) string { return strings.Join(strings.Fields(excerpt(text)), " ") }
 
 func (p *parser) truncate(in *lex.Reader) Statement {
 	in.Expect("table")
@@ -63,7 +117,7 @@ func (p *parser) drop(in *lex.Reader) Statement {
 }
 
 func (p *parser) create(in *lex.Reader) Statement {
-	for in.AcceptAny("or", "replace", "no", "force", "noforce", "editionable", "noneditionable", "editioning", "public") {
+	for in.AcceptAny("or", "replace", "no", "force", "noforce", "editionable", "noneditionable", "editioning", "public", "external", "transactional") {
 		continue
 	}
 	temporary := in.Accept("global", "temporary") || in.Accept("private", "temporary")
@@ -97,12 +151,15 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 	table := &create.Table
 	p.script.Created[table.Name.Name] = int(in.Tokens[0].Line)
 	if in.Sees("(") {
-		table.Columns, table.PrimaryKey = elements(table.Name, in.Group())
+		*table = elements(table.Name, in.Group())
+		table.Temporary = temporary
 	}
-	storage := lex.NewReader(in.Until("as"))
-	for in.Ahead(-1).Is("store") && in.Accept("as") {
+	hiveClauses(in, table)
+	start := in.At
+	for in.Until("as"); in.Ahead(-1).IsAny("store", "stored", "defined") && in.Accept("as"); {
 		in.Until("as")
 	}
+	storage := lex.NewReader(in.Tokens[start:in.At])
 	create.EmptiedByCommit = temporary && !slices.ContainsFunc(storage.Tokens, func(token lex.Token) bool { return token.Is("preserve") })
 	refuseCollation(storage.Tokens)
 	skipRest(storage)
@@ -115,100 +172,16 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 	return create
 }
 
-// elements reads a list of columns and constraints.
-func elements(table program.TableName, tokens []lex.Token) (columns []program.ColumnDef, key []string) {
-	for _, element := range lex.Split(tokens) {
-		in := lex.NewReader(element)
-		if !startsConstraint(in) {
-			column, isKey := columnDefinition(table, in)
-			if slices.ContainsFunc(columns, func(other program.ColumnDef) bool { return other.Name == column.Name }) {
-				lex.Fail(lex.Unsupported, element[0], "two columns are called %s, and Hive does not tell names apart by case", column.Name)
-			}
-			if columns = append(columns, column); isKey {
-				key = []string{column.Name}
-			}
-		} else if in.Until("primary"); in.Accept("primary", "key") && in.Sees("(") {
-			key = columnList(in)
+// hiveClauses reads what only Hive's own DDL has. A partition's columns follow the others, as they do for *.
+func hiveClauses(in *lex.Reader, table *program.Table) {
+	if in.Accept("comment") {
+		table.Comment = description(in.Next().Text)
+	}
+	if in.Accept("partitioned", "by") {
+		for _, column := range elements(table.Name, in.Group()).Columns {
+			table.Columns, table.PartitionedBy = append(table.Columns, column), append(table.PartitionedBy, column.Name)
 		}
 	}
-	return columns, key
-}
-
-func startsConstraint(in *lex.Reader) bool {
-	return in.Peek().IsAny("constraint", "unique", "check") || in.Sees("primary", "key") || in.Sees("foreign", "key") ||
-		in.Sees("supplemental", "log") || in.Sees("period", "for")
-}
-
-var columnClauses = []string{"not", "constraint", "primary", "unique", "check", "references", "enable", "disable", "encrypt"}
-
-func columnDefinition(table program.TableName, in *lex.Reader) (column program.ColumnDef, isKey bool) {
-	column.Name = in.Name()
-	refuseOddColumn(in.Tokens[in.At:])
-	if in.Peek().IsName() && !in.Peek().IsAny(columnClauses...) && !in.Sees("generated") {
-		column.Type = query.Type(in)
-		column.Zoned = in.Ahead(-1).Is("zone")
-	}
-	for !in.Done() {
-		switch {
-		case in.Accept("not", "null"):
-			column.NotNull = true
-		case in.Accept("primary", "key"):
-			column.NotNull, isKey = true, true
-		case in.Accept("default"):
-			columnDefault(in, &column)
-		case in.Sees("generated"), in.Sees("as"):
-			generated(table, in, &column)
-		case in.Sees("("):
-			in.Group()
-		case in.Peek().Kind == lex.Invalid, query.IsBuiltinType(in.Peek()) && !in.Ahead(-1).IsAny("references", "constraint"):
-			in.Unexpected() // A comma is missing, and a column would be lost.
-		default:
-			in.At++
-		}
-	}
-	return column, isKey
-}
-
-// refuseOddColumn refuses the clauses that change what * stands for, or which values are equal.
-func refuseOddColumn(clauses []lex.Token) {
-	refuseCollation(clauses)
-	if at := slices.IndexFunc(clauses, func(token lex.Token) bool { return token.Is("invisible") }); at >= 0 {
-		lex.Fail(lex.Unsupported, clauses[at], "an invisible column is not supported")
-	}
-}
-
-func refuseCollation(clauses []lex.Token) {
-	for i := 1; i < len(clauses); i++ {
-		if clauses[i-1].IsAny("collate", "collation") && !slices.Contains([]string{"binary", "using_nls_comp"}, strings.ToLower(clauses[i].Text)) {
-			lex.Fail(lex.Unsupported, clauses[i], "the collation %s is not supported; Hive compares text byte by byte", clauses[i].Text)
-		}
-	}
-}
-
-func columnDefault(in *lex.Reader, column *program.ColumnDef) {
-	if in.Accept("on", "null") {
-		column.Applies = program.WhenNull
-	}
-	tokens := in.Until(columnClauses...)
-	if last := len(tokens) - 1; last > 0 && tokens[last].Is("null") {
-		tokens = tokens[:last]
-	}
-	column.Default = query.Expr(tokens)
-}
-
-func generated(table program.TableName, in *lex.Reader, column *program.ColumnDef) {
-	column.Applies = program.Always
-	if in.Accept("generated") && in.Accept("by", "default") {
-		if column.Applies = program.WhenOmitted; in.Accept("on", "null") {
-			column.Applies = program.WhenNull
-		}
-	}
-	in.Accept("always")
-	if in.Expect("as"); in.Accept("identity") {
-		column.Default, column.NotNull = &program.NextValue{Sequence: lex.Spell(table.Name) + "_" + column.Name + "_identity"}, true
-		return
-	}
-	column.Default = &program.Refused{Finding: note(finding.Unsupported, int(in.Peek().Line), "the virtual column "+column.Name+" is not supported")}
 }
 
 // sessionEffects says what the settings change that the HQL does not follow.
@@ -290,15 +263,23 @@ func alterClause(in *lex.Reader, alter *AlterTable) bool {
 	}
 	switch adds := in.Sees("add"); {
 	case in.AcceptAny("add", "modify"):
-		columns, key := elements(alter.Name, list())
-		if key != nil {
-			alter.PrimaryKey = key
+		if ahead := *in; !adds && ahead.Accept("constraint") && ahead.Peek().IsName() && !isEnforced(ahead) {
+			alter.Lifts = append(alter.Lifts, ahead.Name())
 		}
+		changes := elements(alter.Name, list())
+		if changes.PrimaryKey != nil {
+			alter.PrimaryKey = changes.PrimaryKey
+		}
+		alter.UniqueKeys, alter.Checks = append(alter.UniqueKeys, changes.UniqueKeys...), append(alter.Checks, changes.Checks...)
 		if adds {
-			alter.Add = append(alter.Add, columns...)
+			alter.Add = append(alter.Add, changes.Columns...)
 		} else {
-			alter.Modify = append(alter.Modify, columns...)
+			alter.Modify = append(alter.Modify, changes.Columns...)
 		}
+	case in.Accept("drop", "constraint"), in.Accept("disable", "constraint"):
+		alter.Lifts = append(alter.Lifts, in.Next().Text)
+	case in.Accept("drop", "primary", "key"), in.Accept("disable", "primary", "key"):
+		alter.LiftsPrimaryKey = true
 	case in.Accept("drop", "column"), in.Accept("set", "unused", "column"):
 		alter.Drop = append(alter.Drop, in.Name())
 	case in.Sees("drop", "(") && in.Accept("drop"), in.Accept("set", "unused"):

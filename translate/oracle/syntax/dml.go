@@ -21,8 +21,16 @@ var writeVerbs = []string{"insert", "update", "delete", "merge", "truncate"}
 func (p *parser) sql(tokens []lex.Token) Statement {
 	tokens, notes := withoutReadPartitions(tokens)
 	statement := p.attempt(tokens, p.sqlStatement)
+	if _, defines := statement.(*CreateTable); !defines && slices.ContainsFunc(tokens, p.isInBackticks) {
+		notes = append(notes, note(finding.ForeignSyntax, int(tokens[0].Line), "Oracle has no names in backticks"))
+	}
 	statement.Origin().Notes = append(statement.Origin().Notes, notes...)
 	return statement
+}
+
+func (p *parser) isInBackticks(token lex.Token) bool {
+	written, _ := p.lexer.Source(token.Start, token.Stop)
+	return token.Kind == lex.Quoted && written[0] == '`'
 }
 
 // withoutReadPartitions drops PARTITION (name) after the tables that a write reads, and says so.
@@ -67,12 +75,14 @@ func (p *parser) sqlStatement(in *lex.Reader) Statement {
 		return p.rename(from, in)
 	case "call":
 		return callStatement(in)
+	case "comment":
+		return comment(in)
 	case "commit":
 		skipRest(in)
 		return &Commit{}
 	case "rollback":
 		skipRest(in)
-		return &Rollback{}
+		return &Rollback{ToSavepoint: hasWord(in.Tokens, "to")}
 	default:
 		if harmlessVerbs[verb.Text] == "" {
 			lex.Fail(lex.Unsupported, verb, "a statement that starts with %s is not supported", verb.Describe())
@@ -81,7 +91,7 @@ func (p *parser) sqlStatement(in *lex.Reader) Statement {
 			in.Rest()
 		}
 		skipRest(in)
-		return &Harmless{Reason: harmlessVerbs[verb.Text], Commits: verb.IsAny("grant", "revoke", "audit", "noaudit", "comment", "analyze", "purge")}
+		return &Harmless{Reason: harmlessVerbs[verb.Text], Commits: verb.IsAny("grant", "revoke", "audit", "noaudit", "analyze", "purge")}
 	}
 }
 
@@ -186,9 +196,12 @@ func finish(in *lex.Reader, write *Write) Statement {
 		write.Into = into(in, "log")
 	}
 	if at := in.Peek(); in.Accept("log", "errors") {
-		in.Rest()
-		write.Notes = append(write.Notes, note(finding.ErrorHandling, int(at.Line),
-			"LOG ERRORS sets rows aside that break a constraint; Hive has no constraints, so it will load them"))
+		// With no REJECT LIMIT, the first error still fails the statement.
+		if in.Until("reject"); in.Accept("reject", "limit") && in.Next().Text != "0" {
+			write.SkipsRows = program.DuplicateKey | program.BadValue
+			write.Notes = append(write.Notes, note(finding.ErrorHandling, int(at.Line),
+				"LOG ERRORS sets rows aside that break a constraint; the HQL loads such a row, or stops"))
+		}
 	}
 	return write
 }
@@ -235,6 +248,7 @@ func (p *parser) insert(in *lex.Reader) Statement {
 	insert := p.insertInto(in)
 	write := &Write{Step: insert}
 	if _, hints := p.lexer.Source(verb.Stop, max(verb.Stop, in.Tokens[start].Start)); strings.Contains(hints, "ignore_row_on_dupkey_index") {
+		write.SkipsRows = program.DuplicateKey
 		write.Notes = append(write.Notes, note(finding.ErrorHandling, int(verb.Line),
 			"a hint passes over rows that break a unique index; Hive has none, so it will load them"))
 	}

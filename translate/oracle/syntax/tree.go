@@ -17,8 +17,8 @@ type Script struct {
 	Listed map[string][]string
 	// Created and Dropped hold the line of the last CREATE TABLE and DROP TABLE of each bare name.
 	Created, Dropped map[string]int
-	// Falling are the sequences that count down.
-	Falling []string
+	// Sequences are those that the script creates.
+	Sequences []program.NextValue
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.
 	Examples map[string]string
 	// Computed holds the SQL*Plus variables that a query sets through NEW_VALUE.
@@ -36,8 +36,10 @@ type Statement interface{ Origin() *Source }
 type Source struct {
 	Line int
 	// Text holds no credentials. For a statement that contains others, it is only the heading.
-	Text  string
-	Notes []finding.Finding
+	Text string
+	// Comment is the comment just above it, if that is plain prose.
+	Comment string
+	Notes   []finding.Finding
 }
 
 // Origin returns the statement's source.
@@ -49,14 +51,17 @@ type Harmless struct {
 	Reason string
 	// Commits says that it is DDL.
 	Commits bool
+	// Alters is what a unique index or a comment adds to a table's definition.
+	Alters     *AlterTable
+	DropsIndex string
 }
 
 // Unread is a statement that was not understood. Its notes say why.
 type Unread struct {
 	Source
-	Mentions      []string
-	WritesUnknown bool
-	Updates       bool
+	Mentions        []string
+	WritesUnknown   bool
+	Writes, Updates bool
 	// Assigns are the names of variables that it may set.
 	Assigns []string
 	// View is the bare name of the view that it would define.
@@ -71,6 +76,8 @@ type Write struct {
 	Record program.Expr
 	// CurrentOf is the cursor of WHERE CURRENT OF.
 	CurrentOf []string
+	// SkipsRows are the failures for which a row is set aside.
+	SkipsRows program.Failures
 	Returning []program.Expr
 	Into      Into
 }
@@ -107,7 +114,10 @@ type SelectInto struct {
 type Commit struct{ Source }
 
 // Rollback undoes a transaction, or part of one.
-type Rollback struct{ Source }
+type Rollback struct {
+	Source
+	ToSavepoint bool
+}
 
 // SetDateFormat is ALTER SESSION SET NLS_DATE_FORMAT.
 type SetDateFormat struct {
@@ -154,6 +164,13 @@ type AlterTable struct {
 	// Rename holds a column's old and new names.
 	Rename     [2]string
 	PrimaryKey []string
+	UniqueKeys []program.UniqueKey
+	Checks     []program.Check
+	// Lifts names the constraints that are dropped or disabled.
+	Lifts           []string
+	LiftsPrimaryKey bool
+	// Comments are by column. The table's own is under "".
+	Comments map[string]string
 }
 
 // CreateView defines a view.

@@ -43,7 +43,7 @@ func (p *parser) unit(tokens []lex.Token) Statement {
 }
 
 func (p *parser) unreadBlock(tokens []lex.Token, err *lex.Error) *Unread {
-	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Updates: mayUpdate(tokens)}
+	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Writes: countWrites(tokens) > 0, Updates: mayUpdate(tokens)}
 	unread.Assigns = unread.Mentions
 	unread.Notes = []finding.Finding{failure(err, unread.Line)}
 	return unread

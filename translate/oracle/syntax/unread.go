@@ -117,7 +117,7 @@ func (p *parser) attempt(tokens []lex.Token, parse func(*lex.Reader) Statement) 
 	source := statement.Origin()
 	notes := source.Notes
 	*source = p.source(tokens)
-	source.Notes = notes
+	source.Notes, source.Comment = notes, p.commentAbove(tokens[0])
 	return statement
 }
 
@@ -126,7 +126,7 @@ func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
 	why := failure(err, unread.Line)
 	writes, creates := countWrites(tokens), tokens[0].Is("create")
 	has := func(word string) bool { return hasWord(tokens, word) }
-	unread.Updates = mayUpdate(tokens)
+	unread.Writes, unread.Updates = writes > 0 || creates && has("table") && has("select"), mayUpdate(tokens)
 	switch target := soleTarget(tokens); {
 	case writes == 0 && tokens[0].IsAny("select", "with", "(") && !has("into"), writes == 0 && creates && has("view"):
 		why.Code, unread.Mentions = finding.StatementSkipped, nil
