@@ -15,6 +15,10 @@ func (l *Load) Decisions() settings.Decisions { return l.file.Clone() }
 // DecisionsPath returns the load's decisions file, which need not exist.
 func (l *Load) DecisionsPath() string { return l.file.Path }
 
+func (l *Load) isDecided() bool {
+	return l.origin.mistake != nil || !l.file.Equal(settings.Decisions{})
+}
+
 // ProblemsUnder returns the choices among other decisions that could not be carried out. It saves nothing.
 func (l *Load) ProblemsUnder(d settings.Decisions) []settings.Problem {
 	return l.origin.begin(l.file.With(d)).Problems
@@ -47,17 +51,19 @@ func (l *Load) stamped(d settings.Decisions) settings.Decisions {
 	return d
 }
 
-// Accepting returns the load's decisions with a finding accepted. Accepting that the job has changed records the job
+// Accepting returns the load's decisions with findings accepted. Accepting that the job has changed records the job
 // as it is now, to be confirmed again.
-func (l *Load) Accepting(f Finding) settings.Decisions {
+func (l *Load) Accepting(findings ...Finding) settings.Decisions {
 	d := l.Decisions()
-	if f.Code != finding.JobChanged {
-		d.Accept(f.Finding)
-		return d
+	for _, f := range findings {
+		if f.Code != finding.JobChanged {
+			d.Accept(f.Acceptance)
+			continue
+		}
+		now := fingerprintOf(l.recognised)
+		d = l.stillApplying(now)
+		d.Fingerprint, d.Confirmed = now, false
 	}
-	now := fingerprintOf(l.recognised)
-	d = l.stillApplying(now)
-	d.Fingerprint, d.Confirmed = now, false
 	return d
 }
 

@@ -146,7 +146,7 @@ func TestAnExpressionThatIsStillUsedCannotBeAccepted(t *testing.T) {
 	inProject(t, map[string]string{"job.sql": strings.Replace(customerJob, "s.email", "util.scrub(s.email)", 1)})
 	load := openLoad(t)
 	blocking := load.Findings[0]
-	wantStatus(t, decide(load, func(d *settings.Decisions) { d.ByHand = true; d.Accept(blocking.Finding) }), Manual)
+	wantStatus(t, decide(load, func(d *settings.Decisions) { d.ByHand = true; d.Accept(blocking.Acceptance) }), Manual)
 	if functions := open(t, "").Usage().Functions; !slices.Equal(functions, []string{"util.scrub"}) {
 		t.Errorf("init would offer %v", functions)
 	}

@@ -54,7 +54,7 @@ func (e *evaluation) run(steps ...func()) {
 
 func (o *origin) evaluate(file settings.File) *Load {
 	e := o.begin(file)
-	e.run(e.replay, e.lower, e.checkNames, e.writeScripts)
+	e.run(e.replay, e.lower, e.checkNames, e.checkUnread, e.writeScripts)
 	e.settle()
 	if e.Status == Manual {
 		e.writeDraft()
@@ -207,7 +207,7 @@ func (e *evaluation) checkNames() {
 			e.add(finding.SameHiveTable, e.place(), "%s is also written by the load of %s", settings.NameOf(table), rival)
 			return
 		}
-		if slices.Index(written, table) < i || i > 0 && e.origin.shared.names.read[table] {
+		if slices.Index(written, table) < i || i > 0 && e.origin.shared.names.inUse[table] {
 			e.add(finding.SameHiveTable, e.place(), "%s is in use, so the load cannot overwrite it for its own purposes", settings.NameOf(table))
 		}
 	}
@@ -216,6 +216,11 @@ func (e *evaluation) checkNames() {
 			e.add(finding.SameHiveTable, e.place(), "the load would overwrite %s, which is its source %s", settings.NameOf(table), source)
 		}
 	}
+}
+
+func (e *evaluation) checkUnread() {
+	reads, writes := tablesOf(e.Steps())
+	e.ofResult = append(e.ofResult, e.origin.shared.unread.naming(slices.Concat(reads, writes, []program.TableName{e.Target}))...)
 }
 
 func (e *evaluation) writeScripts() {
@@ -273,16 +278,20 @@ func (e *evaluation) settle() {
 		e.Status = Manual
 	}
 	for _, f := range finding.Sorted(slices.Concat(e.ofJob, e.ofResult)) {
-		settled := Finding{Finding: f}
+		step := stepAt(e.recognised.Steps, f.Place)
+		settled := Finding{Finding: f, Acceptance: settings.AcceptanceOf(f, step)}
+		if step != nil {
+			settled.Excerpt = cmp.Or(f.Excerpt, step.Head().Text)
+		}
 		settled.Place.File = cmp.Or(f.Place.File, e.place().File)
-		settled.Excerpt = excerpt(cmp.Or(f.Excerpt, textAt(e.recognised.Steps, f.Place)))
+		settled.Excerpt = excerpt(settled.Excerpt)
 		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Message == f.Message }
 		isOmission := e.decided.ByHand && f.Code != finding.InternalError && !slices.ContainsFunc(e.ofResult, isSame)
 		switch effect := f.Effect(); {
 		case effect == finding.Blocks && !isOmission:
 			settled.Holds = Manual
 		case effect < finding.NeedsReview:
-		case f.Code != finding.JobChanged && e.decided.Accepts(f):
+		case f.Code != finding.JobChanged && e.decided.Accepts(settled.Acceptance):
 			settled.Accepted = true
 		default:
 			settled.Holds, settled.CanAccept = Review, true

@@ -218,13 +218,12 @@ func excerpt(text string) string {
 	return text
 }
 
-// textAt returns the text of the step at a place.
-func textAt(steps []program.Step, place finding.Place) string {
-	var text string
+// stepAt returns the step at a place, or nil.
+func stepAt(steps []program.Step, place finding.Place) (found program.Step) {
 	program.EachStep(steps, func(step program.Step) {
-		if head := step.Head(); text == "" && head.Place == place && (place.Line > 0 || place.Stage != "") {
-			text = head.Text
+		if found == nil && step.Head().Place == place && (place.Line > 0 || place.Stage != "") {
+			found = step
 		}
 	})
-	return text
+	return found
 }

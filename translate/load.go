@@ -32,6 +32,8 @@ type Finding struct {
 	Holds Status
 	// Accepted and CanAccept are false for a finding that has to be mended, and for one that holds nothing up.
 	Accepted, CanAccept bool
+	// Acceptance covers this finding, and none about another statement.
+	Acceptance settings.Acceptance
 }
 
 // Load is one SCD2 load under one set of decisions. It is never changed, and is safe to share between goroutines.

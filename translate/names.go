@@ -8,7 +8,6 @@ import (
 	"scd2hive/hql"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
-	"scd2hive/translate/scd2"
 	"scd2hive/translate/scd2/mapping"
 	"scd2hive/translate/settings"
 )
@@ -16,8 +15,10 @@ import (
 // hiveNames knows which Hive tables the loads read and write.
 type hiveNames struct {
 	config settings.Config
-	// read holds the source tables, by their configured names.
-	read map[hql.Table]bool
+	// inUse holds the input's tables and views, by their configured names. mentioned holds the names whose database is
+	// not known.
+	inUse     map[hql.Table]bool
+	mentioned set
 
 	mutex sync.RWMutex
 	// written holds each load's target first.
@@ -25,14 +26,54 @@ type hiveNames struct {
 	writers map[hql.Table][]string
 }
 
-func newHiveNames(c settings.Config, loads []*scd2.Load) *hiveNames {
-	n := &hiveNames{config: c, read: map[hql.Table]bool{}, written: map[program.TableName][]hql.Table{}, writers: map[hql.Table][]string{}}
-	for _, load := range loads {
-		for _, table := range tablesRead(load.Mapping) {
-			n.read[c.Source(table).Table] = true
-		}
+func newHiveNames(c settings.Config, legacy *program.Project) *hiveNames {
+	n := &hiveNames{
+		config: c, inUse: map[hql.Table]bool{}, mentioned: set{},
+		written: map[program.TableName][]hql.Table{}, writers: map[hql.Table][]string{},
+	}
+	for _, table := range legacy.Tables {
+		n.reserve(table.Name)
+	}
+	for _, view := range legacy.Views {
+		n.reserve(view.Name)
+	}
+	for _, run := range legacy.Runs {
+		program.EachStep(run.Steps, func(step program.Step) {
+			if opaque, ok := step.(*program.Opaque); ok {
+				for _, name := range opaque.Mentions {
+					n.mentioned[name] = true
+				}
+			}
+		})
 	}
 	return n
+}
+
+func (n *hiveNames) reserve(name program.TableName) {
+	for _, table := range []hql.Table{n.config.Source(name).Table, n.config.Target(name)} {
+		n.inUse[table] = true
+		if table.Database == "" {
+			n.mentioned[table.Name] = true
+		} else {
+			n.inUse[hql.Table{Name: table.Name}] = true
+		}
+	}
+}
+
+// companionSuffixes make the names of the tables that scripts keep beside a tmp table.
+var companionSuffixes = []string{"", "_seal", "_undo", "_runs"}
+
+// free returns a name for a table of our own that the input does not use. Sites often have a NAME_tmp themselves.
+func (n *hiveNames) free(table hql.Table) hql.Table {
+	taken := func(suffix string) bool {
+		name := table
+		name.Name += suffix
+		return n.inUse[name] || n.mentioned[name.Name] || name.Database == "" && n.inUse[hql.Table{Name: name.Name}]
+	}
+	for slices.ContainsFunc(companionSuffixes, taken) {
+		table.Name += "_hive"
+	}
+	return table
 }
 
 // tablesRead returns what a mapping, which may be nil, reads apart from its target.
@@ -62,10 +103,9 @@ func (n *hiveNames) template(target program.TableName, choices settings.Choices)
 		table = c.Resolve(choices.HiveTable.Table())
 	}
 	options := c.Options(table, choices.Policy)
-	// Jobs often read a staging table that is named as our tmp table would be.
 	for _, ours := range []*hql.Table{&options.Tmp, &options.Previous} {
-		for n.read[*ours] {
-			ours.Name += "_hive"
+		if *ours != table { // which is a mistake to report
+			*ours = n.free(*ours)
 		}
 	}
 	if choices.TmpTable != "" {

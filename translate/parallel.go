@@ -27,6 +27,18 @@ func each[T any](ctx context.Context, count int, done func(T), work func(i int) 
 	return ctx.Err()
 }
 
+// eachUntilError is each for work that can fail. The first failure ends it.
+func eachUntilError(ctx context.Context, count int, work func(i int) error) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	_ = each(ctx, count, func(err error) {
+		if err != nil {
+			fail(err)
+		}
+	}, work)
+	return context.Cause(ctx)
+}
+
 // contain runs work, and returns a finding in place of a panic, so that one input cannot stop the rest.
 func contain(place finding.Place, work func()) (fault *finding.Finding) {
 	defer func() {

@@ -24,7 +24,7 @@ type Options struct {
 	Config         settings.Config
 	// Decisions is the folder of the decisions files.
 	Decisions string
-	// Encoding is that of text with no byte order mark. Nil means UTF-8, or what an export's header names.
+	// Encoding is that of text with no byte order mark and no rule in Config. Nil means UTF-8, or what an export's header names.
 	Encoding encoding.Encoding
 	NoReplay bool
 	// NoHQL checks that each load can be written, but leaves its scripts without text. It saves time and memory.
@@ -71,7 +71,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	if progress == nil {
 		progress = func(Progress) {}
 	}
-	legacy, passedOver, err := read(ctx, options, progress)
+	legacy, err := read(ctx, options, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 		return nil, err
 	}
 	origins := s.origins(recognised)
-	project := &Project{Loads: make([]*Load, len(origins)), PassedOver: passedOver, shared: s}
+	project := &Project{Loads: make([]*Load, len(origins)), PassedOver: legacy.passedOver, shared: s}
 	err = each(ctx, len(origins), newCounter(Translating, len(origins), progress), func(i int) *Load {
 		project.Loads[i] = origins[i].evaluate(origins[i].read)
 		return project.Loads[i]
@@ -94,7 +94,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	if err != nil {
 		return nil, err
 	}
-	project.Jobs, project.Omissions = account(legacy, recognised, project.Loads)
+	project.Jobs, project.Omissions = account(legacy.Project, recognised, project.Loads)
 	return project, nil
 }
 

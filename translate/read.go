@@ -35,11 +35,18 @@ type parsed struct {
 	copies []string
 }
 
-// read returns the bound project, and the files that are not jobs.
-func read(ctx context.Context, options Options, progress func(Progress)) (*program.Project, []string, error) {
+// reading is the bound project, and what else came of its files.
+type reading struct {
+	*program.Project
+	// passedOver are the files that are not jobs, and verdicts say why others could not be read.
+	passedOver []string
+	verdicts   []finding.Finding
+}
+
+func read(ctx context.Context, options Options, progress func(Progress)) (*reading, error) {
 	files, err := findFiles(options)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	err = each(ctx, len(files), newCounter(Reading, len(files), progress), func(i int) *Load {
 		file := files[i]
@@ -49,22 +56,27 @@ func read(ctx context.Context, options Options, progress func(Progress)) (*progr
 		return nil
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var passedOver []string
+	result := &reading{}
 	firstWith := map[[sha256.Size]byte]*parsed{}
 	for _, file := range files {
 		switch first := firstWith[file.digest]; {
 		case file.passedOver:
-			passedOver = append(passedOver, file.Path)
+			result.passedOver = append(result.passedOver, file.Path)
 		case file.script != nil && first != nil:
 			file.script, first.copies = nil, append(first.copies, file.Path)
 		case file.script != nil && file.digest != sha256.Sum256(nil):
 			firstWith[file.digest] = file
 		}
 	}
-	project, err := joinContained(files, options)
-	return project, passedOver, err
+	result.Project, err = joinContained(files, options)
+	for _, file := range files {
+		if file.verdict != nil {
+			result.verdicts = append(result.verdicts, *file.verdict)
+		}
+	}
+	return result, err
 }
 
 func findFiles(options Options) ([]*parsed, error) {
@@ -86,7 +98,7 @@ func findFiles(options Options) ([]*parsed, error) {
 }
 
 func (p *parsed) parse(options Options) {
-	content := p.Read(options.Encoding)
+	content := p.Read(cmp.Or(options.Config.EncodingOf(p.Path), options.Encoding))
 	p.objects, p.verdict = content.Objects, content.Failure
 	p.passedOver = content.Kind == input.NotAJob && content.Failure == nil
 	if content.Kind == input.Script {
@@ -102,7 +114,13 @@ func (p *parsed) setAside(verdict finding.Finding) {
 func joinContained(files []*parsed, options Options) (*program.Project, error) {
 	var project *program.Project
 	join := func(place finding.Place, files ...*parsed) *finding.Finding {
-		return contain(place, func() { project = bind.Project(link(files, options)) })
+		return contain(place, func() {
+			linked := link(files, options)
+			project = bind.Project(linked)
+			for _, view := range linked.Views { // they are inlined now, but their names are still taken
+				project.Views = append(project.Views, &program.View{Name: view.Name})
+			}
+		})
 	}
 	if join(finding.Place{}, files...) == nil {
 		return project, nil

@@ -19,16 +19,18 @@ type shared struct {
 	tables     map[program.TableName]*program.Table
 	jobs       map[jobKey]*program.Job
 	names      *hiveNames
+	unread     unreadFiles
 }
 
 type jobKey struct{ file, name string }
 
 func jobOf(place finding.Place) jobKey { return jobKey{place.File, place.Job} }
 
-func newShared(options Options, legacy *program.Project) *shared {
+func newShared(options Options, legacy *reading) *shared {
 	s := &shared{
-		Options: options, recogniser: scd2.New(legacy, options.Config.Parameters),
+		Options: options, recogniser: scd2.New(legacy.Project, options.Config.Parameters),
 		tables: map[program.TableName]*program.Table{}, jobs: map[jobKey]*program.Job{},
+		names: newHiveNames(options.Config, legacy.Project),
 	}
 	for _, table := range legacy.Tables {
 		s.tables[table.Name] = table
@@ -36,6 +38,7 @@ func newShared(options Options, legacy *program.Project) *shared {
 	for _, job := range legacy.Jobs {
 		s.jobs[jobKey{job.File, job.Name}] = job
 	}
+	s.scanUnread(legacy.verdicts)
 	return s
 }
 
@@ -63,7 +66,6 @@ type origin struct {
 func (s *shared) origins(recognised []*scd2.Load) []*origin {
 	loads := slices.DeleteFunc(slices.Clone(recognised), func(load *scd2.Load) bool { return load.Kind != scd2.SCD2 })
 	slices.SortFunc(loads, func(a, b *scd2.Load) int { return compareNames(a.Target, b.Target) })
-	s.names = newHiveNames(s.Config, loads)
 	origins := make([]*origin, len(loads))
 	for i, load := range loads {
 		o := &origin{shared: s, id: load.Target.String(), usual: load}

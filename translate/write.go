@@ -2,8 +2,10 @@ package translate
 
 import (
 	"context"
-	"errors"
 	"path"
+	"slices"
+	"strings"
+	"sync"
 
 	"scd2hive/translate/output"
 )
@@ -13,60 +15,110 @@ type Outcome struct {
 	Written, Unchanged, Removed []string
 	// Edited are files that someone has changed, and that were left alone. Folder.Overwrite replaces one.
 	Edited []output.File
-	// EditedStale were changed too, and are no longer part of the result.
-	EditedStale []string
+	// Stale are files of earlier runs that are no part of the result, and were left alone: they were edited, or their
+	// load is not in this input.
+	Stale []string
+	// Undecided are the loads whose scripts had been made under decisions, and now have none.
+	Undecided []*Load
 }
 
-// WriteLoads writes the files of some loads, and removes what an earlier run left in their folders.
-func WriteLoads(ctx context.Context, folder *output.Folder, loads ...*Load) (Outcome, error) {
-	var files []output.File
+// Writer puts loads into a locked output folder. It is safe for concurrent use.
+type Writer struct {
+	folder     *output.Folder
+	wasDecided map[string]bool
+
+	mutex   sync.Mutex
+	outcome Outcome
+	current map[string]bool
+}
+
+// NewWriter returns a writer to a folder that output.Lock returned.
+func NewWriter(folder *output.Folder) *Writer {
+	return &Writer{folder: folder, wasDecided: folder.Decided(), current: map[string]bool{}}
+}
+
+// Load writes the files of a load.
+func (w *Writer) Load(load *Load) error {
+	w.folder.MarkDecided(load.Folder, load.isDecided())
+	if w.wasDecided[load.Folder] && !load.isDecided() {
+		w.mutex.Lock()
+		w.outcome.Undecided = append(w.outcome.Undecided, load)
+		w.mutex.Unlock()
+	}
+	return w.Files(load.Files...)
+}
+
+// Loads writes the files of some loads on all cores, and removes what an earlier run left in their folders.
+func (w *Writer) Loads(ctx context.Context, loads ...*Load) error {
 	folders := map[string]bool{}
 	for _, load := range loads {
-		files = append(files, load.Files...)
 		folders[load.Folder] = true
 	}
-	return write(ctx, folder, files, func(file string) bool { return folders[path.Dir(file)] })
-}
-
-// WriteAll makes the folder hold the files of every load and the reports, and nothing else of an earlier run.
-func (p *Project) WriteAll(ctx context.Context, folder *output.Folder, reports []output.File) (Outcome, error) {
-	var files []output.File
-	for _, load := range p.Loads {
-		files = append(files, load.Files...)
-	}
-	return write(ctx, folder, append(files, reports...), func(string) bool { return true })
-}
-
-func write(ctx context.Context, folder *output.Folder, files []output.File, inScope func(string) bool) (Outcome, error) {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	states := make([]output.State, len(files))
-	stopOnError := func(err error) {
-		if err != nil {
-			fail(err)
-		}
-	}
-	if each(ctx, len(files), stopOnError, func(i int) (err error) {
-		states[i], err = folder.Write(files[i])
+	if err := eachUntilError(ctx, len(loads), func(i int) error { return w.Load(loads[i]) }); err != nil {
 		return err
-	}) != nil {
-		_ = folder.SaveManifest() // if this fails too, it is for the same cause
-		return Outcome{}, context.Cause(ctx)
 	}
-	var outcome Outcome
-	current := make(map[string]bool, len(files))
-	for i, file := range files {
-		current[file.Path] = true
-		switch states[i] {
-		case output.Absent, output.Outdated:
-			outcome.Written = append(outcome.Written, file.Path)
-		case output.Current:
-			outcome.Unchanged = append(outcome.Unchanged, file.Path)
-		case output.Edited:
-			outcome.Edited = append(outcome.Edited, file)
+	return w.removeStale(func(file string) bool { return folders[path.Dir(file)] })
+}
+
+// Files writes files, apart from those that were edited by hand.
+func (w *Writer) Files(files ...output.File) error {
+	for _, file := range files {
+		state, err := w.folder.Write(file)
+		if err != nil {
+			return err
 		}
+		w.note(file, state)
 	}
-	var err error
-	outcome.Removed, outcome.EditedStale, err = folder.RemoveStale(func(file string) bool { return !current[file] && inScope(file) })
-	return outcome, errors.Join(err, folder.SaveManifest())
+	return nil
+}
+
+func (w *Writer) note(file output.File, state output.State) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.current[file.Path] = true
+	switch state {
+	case output.Absent, output.Outdated:
+		w.outcome.Written = append(w.outcome.Written, file.Path)
+	case output.Current:
+		w.outcome.Unchanged = append(w.outcome.Unchanged, file.Path)
+	case output.Edited:
+		w.outcome.Edited = append(w.outcome.Edited, file)
+	}
+}
+
+// Sweep deals with what earlier runs left, once all of the project's loads are written. It removes the files of what is
+// still in the input. Those of other loads may be in use, and go only with prune.
+func (w *Writer) Sweep(project *Project, prune bool) error {
+	inFolder := func(file string) bool { return strings.Contains(file, "/") }
+	own := project.folders()
+	if err := w.removeStale(func(file string) bool { return inFolder(file) && (prune || own[path.Dir(file)]) }); err != nil {
+		return err
+	}
+	w.outcome.Stale = w.folder.Existing(func(file string) bool { return inFolder(file) && !w.current[file] })
+	return nil
+}
+
+func (w *Writer) removeStale(inScope func(string) bool) error {
+	removed, edited, err := w.folder.RemoveStale(func(file string) bool { return !w.current[file] && inScope(file) })
+	w.outcome.Removed, w.outcome.Stale = append(w.outcome.Removed, removed...), edited
+	return err
+}
+
+// Outcome says what has been done so far, in order of path. No write may be under way.
+func (w *Writer) Outcome() Outcome {
+	o := &w.outcome
+	slices.Sort(o.Written)
+	slices.Sort(o.Unchanged)
+	slices.SortFunc(o.Edited, func(a, b output.File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(o.Undecided, func(a, b *Load) int { return strings.Compare(a.ID, b.ID) })
+	return *o
+}
+
+// folders returns those of the output folder that belong to something in the input.
+func (p *Project) folders() map[string]bool {
+	folders := map[string]bool{}
+	for _, load := range p.Loads {
+		folders[load.Folder] = true
+	}
+	return folders
 }

@@ -15,7 +15,7 @@ import (
 func (f *findingsScreen) accept(found translate.Finding) tea.Cmd {
 	if found.Accepted {
 		d := f.load.Decisions()
-		d.Withdraw(found.Finding)
+		d.Withdraw(found.Acceptance)
 		return f.decide(d, string(found.Code)+" is no longer accepted")
 	}
 	return f.decideThen(f.load.Accepting(found), string(found.Code)+" is accepted", f.moveOn)
@@ -32,12 +32,19 @@ func (f *findingsScreen) moveOn() tea.Cmd {
 	return nil
 }
 
+// sameness leaves the statement out: each load has its own call of one missing routine.
 func sameness(found translate.Finding) settings.Acceptance {
 	return settings.Acceptance{Code: found.Code, Message: found.Message}
 }
 
-func waitsFor(load *translate.Load, same settings.Acceptance) bool {
-	return slices.ContainsFunc(load.Findings, func(found translate.Finding) bool { return found.CanAccept && sameness(found) == same })
+func waitingIn(load *translate.Load, same settings.Acceptance) []translate.Finding {
+	var waiting []translate.Finding
+	for _, found := range load.Findings {
+		if found.CanAccept && sameness(found) == same {
+			waiting = append(waiting, found)
+		}
+	}
+	return waiting
 }
 
 func (f *findingsScreen) countShared() {
@@ -53,7 +60,7 @@ func (f *findingsScreen) countShared() {
 func (f *findingsScreen) waiting(found translate.Finding) []string {
 	var ids []string
 	for _, e := range f.loads.ordered {
-		if waitsFor(e.Load, sameness(found)) {
+		if len(waitingIn(e.Load, sameness(found))) > 0 {
 			ids = append(ids, e.ID)
 		}
 	}
@@ -78,7 +85,7 @@ func (f *findingsScreen) acceptFrom(done int, ids []string, found translate.Find
 		return f.moveOn()
 	}
 	load := f.loads.get(ids[done])
-	return f.background(stoppable("accepting", done, len(ids)), f.saver(load, load.Accepting(found), what, f.logged(load, what), func() tea.Cmd {
+	return f.background(stoppable("accepting", done, len(ids)), f.saver(load, load.Accepting(waitingIn(load, sameness(found))...), what, f.logged(load, what), func() tea.Cmd {
 		return f.acceptFrom(done+1, ids, found)
 	}))
 }

@@ -244,7 +244,7 @@ func TestMovingThroughTheStagesMovesBothSides(t *testing.T) {
 }
 
 func TestADataStageJobIsDrawnWithItsStageLit(t *testing.T) {
-	u := newUser(t, nil).starts(packageDir+"/../../samples/change-capture").resizes(160, 48).presses(keyOpen)
+	u := newUser(t, nil).starts(packageDir+"/../samples/change-capture").resizes(160, 48).presses(keyOpen)
 	u.selects("compare").sees("┃ cdc_carrier ┃", "▼ changes").selects("source").sees("┃ carriers ┃", "│ cdc_carrier │")
 	u.selects("compare").presses(keyNextPane, keyBottom).sees("rating: a version opens when")
 }

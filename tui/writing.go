@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -49,22 +50,28 @@ func (w *writing) step() tea.Cmd {
 		progress = stoppable("writing", w.done, len(w.all))
 	}
 	return w.inFolder(progress, func(folder *output.Folder) (translate.Outcome, error) {
-		return translate.WriteLoads(w.ctx, folder, some...)
+		writer := translate.NewWriter(folder)
+		err := writer.Loads(w.ctx, some...)
+		return writer.Outcome(), err
 	}, func() tea.Cmd {
 		w.done += len(some)
 		return w.step()
 	})
 }
 
-// inFolder opens the folder anew each time, since a batch run may have written to it meanwhile.
+// inFolder locks the folder anew each time, since a batch run may have written to it meanwhile.
 func (w *writing) inFolder(progress work, do func(*output.Folder) (translate.Outcome, error), then func() tea.Cmd) tea.Cmd {
 	dir := w.config.Output
 	return w.background(progress, func() finishedMsg {
 		var outcome translate.Outcome
-		folder, err := output.Open(dir)
+		ctx, refuse := context.WithCancelCause(w.ctx)
+		defer refuse(nil)
+		folder, err := output.Lock(ctx, dir, func() { refuse(errors.New("another scd2hive is writing there")) })
 		if err == nil {
 			outcome, err = do(folder)
+			err = errors.Join(err, folder.Close())
 		}
+		err = cmp.Or(context.Cause(ctx), err)
 		return func() tea.Cmd {
 			for _, path := range outcome.Written {
 				w.written[folder.Path(path)] = true
@@ -105,7 +112,7 @@ func (w *writing) overwrite() tea.Cmd {
 			}
 			outcome.Written = append(outcome.Written, file.Path)
 		}
-		return outcome, errors.Join(err, folder.SaveManifest())
+		return outcome, err
 	}, w.conclude)
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
@@ -18,7 +17,7 @@ import (
 type projectFlags struct {
 	schemas                                     []string
 	config, decisions, encoding, layout, output string
-	noReplay, strict                            bool
+	noReplay, strict, prune                     bool
 }
 
 func (f *projectFlags) addReading(cmd *cobra.Command) {
@@ -55,6 +54,9 @@ func (f *projectFlags) options(cmd *cobra.Command, paths []string) (translate.Op
 	if err != nil && (cmd.Flags().Changed("config") || !errors.Is(err, os.ErrNotExist)) {
 		return options, err
 	}
+	if other := settings.Misnamed(f.config); err != nil && other != "" {
+		return options, fmt.Errorf("%s is not read; rename it to %s, or name it with --config", other, f.config)
+	}
 	if cmd.Flags().Changed("layout") {
 		layout := settings.Layout(f.layout)
 		if !slices.Contains(layout.Words(), f.layout) {
@@ -74,9 +76,26 @@ func (f *projectFlags) readingOptions(paths []string) (translate.Options, error)
 	if f.encoding == "" {
 		return options, nil
 	}
-	var err error
-	if options.Encoding, err = htmlindex.Get(f.encoding); err != nil {
-		return options, fmt.Errorf("--encoding %s is not known; use a name such as gbk, gb18030, big5, shift_jis, windows-1252 or utf-16le", f.encoding)
+	name := settings.EncodingName(f.encoding)
+	if err := name.Validate(); err != nil {
+		return options, fmt.Errorf("--encoding %w", err)
 	}
+	options.Encoding = name.Encoding()
 	return options, nil
+}
+
+// batchOptions are the options of a command that cannot create the decisions folder.
+func (f *projectFlags) batchOptions(cmd *cobra.Command, paths []string) (translate.Options, error) {
+	if cmd.Flags().Changed("decisions") && !exists(f.decisions) {
+		warn(cmd, "the folder %s that --decisions names does not exist, so no decision applies", f.decisions)
+	}
+	if other := settings.Misnamed(f.config); other != "" && exists(f.config) && !cmd.Flags().Changed("config") {
+		warn(cmd, "%s is read, and %s is not", f.config, other)
+	}
+	return f.options(cmd, paths)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

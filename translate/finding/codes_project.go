@@ -32,6 +32,13 @@ var (
 	SameHiveTable = declare("same-hive-table", Blocks,
 		"One Hive table would serve two purposes, such as the target of two loads, or a source and a tmp table. Each night would destroy its rows.",
 		"Give each a name of its own, under targets and tmp_table in scd2hive.yaml or in its decisions.")
+	NamedInUnreadFile = declare("named-in-unread-file", NeedsReview,
+		"A file that could not be read holds the name of a table that this load reads or writes. It may define the table, "+
+			"or hold a part of the load, such as its deletes.",
+		"Make the file readable: the report says why it is not. Accept the finding only if the file has no bearing on the load.")
+	EditedByHand = declare("edited-by-hand", Warns,
+		"A script in the output folder was changed by hand, so it was not replaced, and is not what the reports describe. --strict fails.",
+		"Delete the file to get the generated one. Keep lasting changes in the decisions or in scd2hive.yaml.")
 	DuplicateFile = declare("duplicate-file", Informs,
 		"Another file has the same content, so the two are one job.",
 		"Nothing needs to be done.")

@@ -104,7 +104,7 @@ func (f *finder) walk(folder, resolved string, written *output.Folder, within st
 		return
 	}
 	entries, err := os.ReadDir(folder)
-	if err == nil && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == output.Manifest }) {
+	if err == nil && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return output.IsMark(e.Name()) }) {
 		written, err = output.Open(folder)
 		within = ""
 	}

@@ -38,10 +38,10 @@ func TestFindListsEachFileOnce(t *testing.T) {
 		"in/a.sql": "", "in/sub/b.sql": "", "in/.git/c.sql": "", "in/._a.sql": "", "in/decisions/t.yaml": "", "in/out/mine.sql": "",
 		"elsewhere/d.sql": "",
 	})
-	written, err := output.Open("in/out")
+	written, err := output.Lock(t.Context(), "in/out", nil)
 	check(t, err)
 	check(t, written.Overwrite(output.File{Path: "t/load.hql"}))
-	check(t, written.SaveManifest())
+	check(t, written.Close())
 	for link, target := range map[string]string{"in/sub/loop": "..", "in/0.sql": "a.sql", "in/more": "../elsewhere"} {
 		if err := os.Symlink(target, link); err != nil {
 			t.Skip("links cannot be made here:", err)

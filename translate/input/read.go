@@ -178,11 +178,11 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 		return &refusal{finding.Unreadable, 1 + bytes.Count(text[:offset], []byte("\n")), message}
 	}
 	if offset := bytes.IndexByte(text, 0); offset >= 0 {
-		return "", refuse(offset, "the file holds a zero byte: it is binary, or UTF-16 with no byte order mark, which needs --encoding utf-16le")
+		return "", refuse(offset, "the file holds a zero byte: it is binary, or UTF-16 with no byte order mark, which needs --encoding utf-16le or a rule under encodings")
 	}
 	if export.GarblesUTF8(raw, enc) && !bytes.HasPrefix(raw, []byte("\ufeff")) {
 		return "", refuse(bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }),
-			"the text is UTF-8, which --encoding would garble; save it with a byte order mark, or give all scripts one encoding")
+			"the text is UTF-8, which the encoding named for it would garble"+ruleAdvice("utf-8"))
 	}
 	if enc == nil && utf8.Valid(text) {
 		return string(text), nil
@@ -192,10 +192,14 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 	case offset < 0:
 		return string(text), nil
 	case enc == nil:
-		return "", refuse(offset, "the text is not UTF-8; name its encoding, as in --encoding gbk or --encoding windows-1252")
+		return "", refuse(offset, "the text is not UTF-8; name its encoding, as in --encoding gbk or --encoding windows-1252"+ruleAdvice("gbk"))
 	default:
-		return "", refuse(offset, "the text is not in the encoding that --encoding names")
+		return "", refuse(offset, "the text is not in the encoding that is named for it"+ruleAdvice("big5"))
 	}
+}
+
+func ruleAdvice(name string) string {
+	return `; where files differ, give rules in scd2hive.yaml, as in encodings: [{match: "folder/*.sql", name: ` + name + "}]"
 }
 
 // statementOpenings are pairs of words that SQL has and most other text lacks.

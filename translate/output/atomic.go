@@ -5,7 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const scratchPrefix, scratchSuffix = ".scd2hive-", ".tmp"
 
 // WriteFile replaces a file in one step, so that a reader or an interrupt never meets half of it.
 // It creates the folders above the file.
@@ -17,7 +20,7 @@ func replace(path string, content []byte, finish func(*os.File) error) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	scratch, err := os.Create(filepath.Join(folder, ".scd2hive-"+rand.Text()+".tmp"))
+	scratch, err := os.Create(filepath.Join(folder, scratchPrefix+rand.Text()+scratchSuffix))
 	if err != nil {
 		return err
 	}
@@ -51,6 +54,19 @@ func Save(path string, content []byte) error {
 func Remove(path string) error {
 	if err := os.Remove(path); !errors.Is(err, os.ErrNotExist) {
 		return err
+	}
+	return nil
+}
+
+// removeScratch removes the half-written files that a killed run left in a folder.
+func removeScratch(folder string) error {
+	entries, _ := os.ReadDir(folder) // the run may have died before it made the folder
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, scratchPrefix) && strings.HasSuffix(name, scratchSuffix) {
+			if err := Remove(filepath.Join(folder, name)); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

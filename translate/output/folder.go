@@ -6,13 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
+
+	"github.com/gofrs/flock"
 )
 
 // The files at the top of an output folder.
@@ -44,22 +44,22 @@ const (
 
 // Folder is an output folder. It is safe for concurrent use on different files.
 type Folder struct {
-	dir     string
+	dir  string
+	lock *flock.Flock
+
 	mutex   sync.Mutex
 	digests map[string]string
+	// unsettled holds the digests in the journal, of a run that is under way or was killed.
+	unsettled map[string]map[string]bool
+	journal   *os.File
+	decided   map[string]bool
 }
 
-// Open reads a folder's manifest. It writes nothing, and the folder need not exist.
+// Open opens a folder for reading. It need not exist.
 func Open(dir string) (*Folder, error) {
-	folder := &Folder{dir: dir, digests: map[string]string{}}
-	manifest, err := os.ReadFile(folder.Path(Manifest))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("cannot use the output folder: %w", err)
-	}
-	for line := range strings.Lines(string(manifest)) {
-		if digest, path, ok := strings.Cut(strings.TrimSpace(line), "  "); ok && filepath.IsLocal(path) {
-			folder.digests[path] = digest
-		}
+	folder := &Folder{dir: dir, digests: map[string]string{}, unsettled: map[string]map[string]bool{}, decided: map[string]bool{}}
+	if err := folder.readManifest(); err != nil {
+		return nil, err
 	}
 	return folder, nil
 }
@@ -68,7 +68,7 @@ func Open(dir string) (*Folder, error) {
 func (f *Folder) Path(path string) string { return filepath.Join(f.dir, filepath.FromSlash(path)) }
 
 // Holds reports whether a run has written the file.
-func (f *Folder) Holds(path string) bool { return f.recorded(path) != "" }
+func (f *Folder) Holds(path string) bool { return f.recorded(path) != "" || f.unsettled[path] != nil }
 
 // Compare returns the state of a file, and the text that is on disk.
 func (f *Folder) Compare(file File) (State, string, error) {
@@ -81,7 +81,7 @@ func (f *Folder) Compare(file File) (State, string, error) {
 	switch onDisk := string(content); {
 	case onDisk == file.Text:
 		return Current, onDisk, nil
-	case digestOf(content) == f.recorded(file.Path):
+	case digestOf(content) == f.recorded(file.Path), f.unsettled[file.Path][digestOf(content)]:
 		return Outdated, onDisk, nil
 	default:
 		return Edited, onDisk, nil
@@ -104,10 +104,14 @@ func (f *Folder) Write(file File) (State, error) {
 // Overwrite writes a file whatever its state.
 func (f *Folder) Overwrite(file File) error {
 	content := []byte(file.Text)
+	digest := digestOf(content)
+	if err := f.announce(file.Path, digest); err != nil {
+		return err
+	}
 	if err := WriteFile(f.Path(file.Path), content); err != nil {
 		return err
 	}
-	f.record(file.Path, digestOf(content))
+	f.record(file.Path, digest)
 	return nil
 }
 
@@ -150,15 +154,17 @@ func (f *Folder) remove(path string) error {
 	return nil
 }
 
-// SaveManifest records what has been written. Call it after a group of writes, also one that failed.
-func (f *Folder) SaveManifest() error {
+// Existing returns the files of earlier runs that are still there and match, in order.
+func (f *Folder) Existing(matches func(path string) bool) []string {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	var manifest bytes.Buffer
-	for _, path := range slices.Sorted(maps.Keys(f.digests)) {
-		fmt.Fprintf(&manifest, "%s  %s\n", f.digests[path], path)
-	}
-	return WriteFile(f.Path(Manifest), manifest.Bytes())
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.digests)), func(path string) bool {
+		if !matches(path) {
+			return true
+		}
+		_, err := os.Stat(f.Path(path))
+		return err != nil
+	})
 }
 
 func (f *Folder) recorded(path string) string {

@@ -54,11 +54,11 @@ func must[T any](value T, err error) T {
 func earlierRun(t *testing.T, written []File, edits map[string]string) *Folder {
 	t.Helper()
 	dir := t.TempDir()
-	folder := must(Open(dir))
+	folder := locked(t, dir)
 	for _, file := range written {
 		must(folder.Write(file))
 	}
-	if err := folder.SaveManifest(); err != nil {
+	if err := folder.Close(); err != nil {
 		t.Fatal(err)
 	}
 	for path, text := range edits {
@@ -66,7 +66,52 @@ func earlierRun(t *testing.T, written []File, edits map[string]string) *Folder {
 			t.Fatal(err)
 		}
 	}
-	return must(Open(dir))
+	folder = locked(t, dir)
+	t.Cleanup(func() { _ = folder.Close() })
+	return folder
+}
+
+func locked(t *testing.T, dir string) *Folder {
+	t.Helper()
+	return must(Lock(t.Context(), dir, func() { t.Fatal("the folder is locked") }))
+}
+
+func TestWhatAKilledRunWroteIsStillOurs(t *testing.T) {
+	killed := earlierRun(t, []File{{"a/x", "first"}, {"a/y", "first"}}, map[string]string{"a/.scd2hive-HALF.tmp": "sec"})
+	must(killed.Write(File{"a/x", "second"}))
+	must(killed.Write(File{"b/x", "second"}))
+	// It dies between announcing a file and replacing it, and the system closes what it had open.
+	if err := errors.Join(killed.announce("a/y", digestOf([]byte("second"))), killed.journal.Close(), killed.lock.Unlock()); err != nil {
+		t.Fatal(err)
+	}
+	if state, _, _ := must(Open(killed.dir)).Compare(File{"a/x", "third"}); state != Outdated {
+		t.Errorf("a reader takes a/x for %d", state)
+	}
+	folder := locked(t, killed.dir)
+	defer folder.Close()
+	for _, path := range []string{"a/x", "a/y", "b/x"} {
+		if state := must(folder.Write(File{path, "third"})); state != Outdated {
+			t.Errorf("%s: state %d", path, state)
+		}
+	}
+	if entries := must(os.ReadDir(folder.Path("a"))); len(entries) != 2 {
+		t.Errorf("left %v", entries)
+	}
+}
+
+func TestASecondRunWaitsAndSeesWhatTheFirstWrote(t *testing.T) {
+	dir := t.TempDir()
+	first := locked(t, dir)
+	second := must(Lock(t.Context(), dir, func() {
+		must(first.Write(File{"a/x", "first"}))
+		if err := first.Close(); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer second.Close()
+	if state := must(second.Write(File{"a/x", "second"})); state != Outdated {
+		t.Errorf("state %d", state)
+	}
 }
 
 func TestOnlyOurOwnFilesAreReplaced(t *testing.T) {

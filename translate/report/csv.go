@@ -41,6 +41,10 @@ func (r *Report) WriteCSV(w io.Writer) error {
 		}
 		rows = append(rows, convert(csvHeader, func(column string) string { return inertCell(cells[column]) }))
 	}
+	for _, file := range r.Stale {
+		cells := map[string]string{"type": "stale", "name": file, "reason": "left from an earlier run, and no part of this result"}
+		rows = append(rows, convert(csvHeader, func(column string) string { return inertCell(cells[column]) }))
+	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 

@@ -20,6 +20,7 @@ var assets embed.FS
 type overview struct {
 	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives, Waves int
 	Statuses, Kinds                                                                   []share
+	Edited, Stale                                                                     []string
 	// Written counts the loads that have HQL.
 	Written int
 	// Obstacles are the first of the ranking, and Lesser the rest.
@@ -138,6 +139,7 @@ func (r *Report) overview() overview {
 	o := overview{
 		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
 		Unreadable: p.CountJobs(translate.ErrorJob), Waves: len(r.RunOrder), Index: r.index(),
+		Edited: r.Edited, Stale: r.Stale,
 		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
 	}
 	for _, load := range p.Loads {

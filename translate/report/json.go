@@ -10,6 +10,7 @@ import (
 
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2/mapping"
@@ -29,6 +30,9 @@ type Report struct {
 	Sources       []Source   `json:"sources"`
 	NotTranslated []Omission `json:"not_translated"`
 	PassedOver    []string   `json:"passed_over"`
+	// Edited and Stale are files of the output folder that are not as the report says.
+	Edited []string `json:"edited"`
+	Stale  []string `json:"stale"`
 
 	project *translate.Project
 }
@@ -126,7 +130,21 @@ func New(project *translate.Project) *Report {
 		Sources:       convert(project.Sources(), newSource),
 		NotTranslated: convert(project.Omissions, newOmission),
 		PassedOver:    list(project.PassedOver),
-		project:       project,
+		Edited:        []string{}, Stale: []string{},
+		project: project,
+	}
+}
+
+// AddOutcome notes the scripts on disk that are not the result's.
+func (r *Report) AddOutcome(outcome translate.Outcome) {
+	r.Edited, r.Stale = convert(outcome.Edited, func(file output.File) string { return file.Path }), list(outcome.Stale)
+	edited := map[string][]Finding{}
+	for _, file := range r.Edited {
+		message := path.Base(file) + " was edited by hand, and is not what this report describes"
+		edited[path.Dir(file)] = append(edited[path.Dir(file)], newFinding(finding.EditedByHand.At(finding.Place{File: file}, message)))
+	}
+	for i, load := range r.project.Loads {
+		r.Loads[i].Findings = append(r.Loads[i].Findings, edited[load.Folder]...)
 	}
 }
 

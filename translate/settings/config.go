@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"scd2hive/hql"
 	"scd2hive/translate/lower"
@@ -32,6 +34,8 @@ type Config struct {
 	PreviousTable Template `yaml:"previous_table"`
 	LegacyTable   Template `yaml:"legacy_table"`
 
+	Encodings []EncodingRule `yaml:"encodings"`
+
 	Parameters    map[string]string `yaml:"parameters"`
 	Types         map[string]string `yaml:"types"`
 	Functions     map[string]string `yaml:"functions"`
@@ -53,6 +57,18 @@ func ReadConfig(path string) (Config, error) {
 		return Config{}, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	return ParseConfig(path, text)
+}
+
+// Misnamed returns a file beside path that seems meant for it, but has another extension or letter case; or nothing.
+func Misnamed(path string) string {
+	folder, name := filepath.Split(path)
+	entries, _ := os.ReadDir(cmp.Or(folder, ".")) // a folder that cannot be listed shows no such file
+	for _, entry := range entries {
+		if other := entry.Name(); other != name && stemOf(other) == stemOf(name) && stemOf(other) != strings.ToLower(other) {
+			return filepath.Join(folder, other)
+		}
+	}
+	return ""
 }
 
 // ParseConfig reads the text of a configuration file.

@@ -30,33 +30,6 @@ type Decisions struct {
 	Fingerprint Fingerprint `yaml:"fingerprint,omitempty"`
 }
 
-// Acceptance is a finding that a person has accepted. Without a message it stands for all findings of the code.
-type Acceptance struct {
-	Code    finding.Code `yaml:"code"`
-	Message string       `yaml:"message,omitempty"`
-}
-
-func (a Acceptance) covers(f finding.Finding) bool {
-	return a.Code == f.Code && (a.Message == "" || a.Message == f.Message)
-}
-
-// Accepts reports whether the finding was accepted.
-func (d Decisions) Accepts(f finding.Finding) bool {
-	return slices.ContainsFunc(d.Accepted, func(a Acceptance) bool { return a.covers(f) })
-}
-
-// Accept records that a finding is accepted.
-func (d *Decisions) Accept(f finding.Finding) {
-	if !d.Accepts(f) {
-		d.Accepted = append(d.Accepted, Acceptance{Code: f.Code, Message: f.Message})
-	}
-}
-
-// Withdraw takes back the acceptance of a finding.
-func (d *Decisions) Withdraw(f finding.Finding) {
-	d.Accepted = slices.DeleteFunc(d.Accepted, func(a Acceptance) bool { return a.covers(f) })
-}
-
 // Clone returns a copy that can be edited freely. Its maps are never nil.
 func (d Decisions) Clone() Decisions {
 	d.Jobs, d.NullSafe, d.Accepted = slices.Clone(d.Jobs), slices.Clone(d.NullSafe), slices.Clone(d.Accepted)

@@ -47,7 +47,7 @@ func TestVersion1IsRead(t *testing.T) {
 			HiveTable: "dwd.customer", TmpTable: "scratch.customer",
 			Sources: map[string]HiveTable{"crm.customer": "${ods}.crm_customer"}, Parameters: map[string]string{"region": "007"},
 		},
-		Accepted:    []Acceptance{{"guessed-column", "city was taken from crm.customer"}, {Code: "guessed-layout"}},
+		Accepted:    []Acceptance{{Code: "guessed-column", Message: "city was taken from crm.customer"}, {Code: "guessed-layout"}},
 		Fingerprint: Fingerprint{Steps: "0123456789abcdef", Source: "89abcdef", Columns: map[string]string{"city": "01234567"}},
 	}
 	if got := must(ReadDecisions("testdata", "dw.customer")).Decisions; !reflect.DeepEqual(got, want) {
@@ -85,7 +85,7 @@ func TestANewFileHoldsOnlyDepartures(t *testing.T) {
 	file := must(ReadDecisions(filepath.Join(t.TempDir(), "not-yet"), "dw.customer"))
 	next := file.Clone()
 	next.Roles["city"] = Carried
-	next.Accept(finding.GuessedColumn.At(finding.Place{Line: 7}, "a: b"))
+	next.Accept(Acceptance{Code: finding.GuessedColumn, Message: "a: b"})
 	must(file.Save(next))
 	want := "# " + heading + `
 
@@ -159,7 +159,7 @@ func TestWhatIsSavedIsReadBack(t *testing.T) {
 			Parameters: rapid.MapOf(name, rapid.SampledFrom([]string{"", "a", "A", "007", "~", "x\ny", " z"})).Draw(t, "parameters"),
 		}}
 		for _, message := range rapid.SliceOf(rapid.SampledFrom([]string{"a", "A", "b: 'c'"})).Draw(t, "accepted") {
-			next.Accept(finding.Unsupported.At(finding.Place{}, message))
+			next.Accept(Acceptance{Code: finding.Unsupported, Message: message})
 		}
 		must(must(ReadDecisions(folder, "dw.customer")).Save(next))
 		if got := must(ReadDecisions(folder, "dw.customer")); !got.Equal(next) {

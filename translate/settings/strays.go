@@ -41,11 +41,17 @@ func isMissing(path string) bool {
 	return err != nil
 }
 
-// tableOf returns the table that a decisions file is named for. Notepad adds .txt to a name unasked.
+// tableOf returns the table that a decisions file is named for.
 func tableOf(file string) string {
+	name := stemOf(file)
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+// stemOf returns a YAML file's name in lower case, without its extension. Notepad adds .txt to a name unasked.
+func stemOf(file string) string {
 	name := strings.ToLower(file)
 	for _, extension := range []string{".txt", ".yaml", ".yml"} {
 		name = strings.TrimSuffix(name, extension)
 	}
-	return name[strings.LastIndexByte(name, '.')+1:]
+	return name
 }
