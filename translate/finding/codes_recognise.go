@@ -111,15 +111,27 @@ var (
 	WorkTableAssumed = declare("work-table-assumed", NeedsReview,
 		"A table collects changes for the load, but nothing in the input empties it. It is taken to start each night empty.",
 		"Check that something empties it.")
-	RunsBefore = declare("runs-before", NeedsReview,
-		"The same job writes a table that the load then reads, and that step is not part of the HQL.",
-		"Migrate that step too, and schedule it before this load.")
+	RunsBefore = declare("runs-before", Warns,
+		"The same job writes a table that the load then reads. That step has a script of its own.",
+		"Run the scripts in the order of the plan.")
 	FedByOtherJob = declare("fed-by-other-job", Informs,
 		"Another job of the input writes a table that the load reads.",
 		"Schedule this load after that table is loaded in Hive.")
-	StateNotKept = declare("state-not-kept", NeedsReview,
-		"The job reads a table and writes it afterwards, as with a watermark. The HQL reads it, but does not maintain it.",
-		"Migrate that write too, and schedule it after this load.")
+	RunsAfter = declare("runs-after", Warns,
+		"The same job writes a table after the load has read it, as with a watermark that several loads share. That step has a script of its own.",
+		"Run the scripts in the order of the plan.")
+	Interleaved = declare("interleaved", NeedsReview,
+		"A statement that is not part of the load changes a table after the load has read it, and before the load is done. The load's script runs as a whole, so all of it sees that table either before or after the change.",
+		"Check the order of the two scripts in the plan, and that the load does not need both states of the table.")
+	PartOfALoad = declare("part-of-a-load", NeedsReview,
+		"The input holds only a part of the load, such as the job that applies a delta without the job that finds it. The HQL does that part.",
+		"Add the missing job or procedure to the input, or migrate it and schedule it beside this load.")
+	HistoryEmptied = declare("history-emptied", NeedsReview,
+		"The job empties the history table and then closes and inserts versions, so no history survives a run. The HQL does the same.",
+		"If that statement is only run for a full reload, take it out of the input.")
+	DefectKept = declare("defect-kept", Warns,
+		"The job has a defect, and the HQL runs the job's statements as they are.",
+		"Explain the defect's code for what it does to the table. Where the load can take the template, that form mends it.")
 	TimeZoneDropped = declare("time-zone-dropped", Warns,
 		"A column is a timestamp with a time zone. Oracle compares such values as instants; a Hive timestamp has no zone.",
 		"Convert these columns to one zone when you land the sources and import the history, and pass run_ts in that zone.")

@@ -43,22 +43,16 @@ func (r *Recogniser) attempt(request slice.Request) *Load {
 		cut.Steps = r.withOpenEnds(cut.Steps)
 	}
 	a := r.newAttempt(cut, request.Target)
-	if date, spelled := a.spelledDate(); spelled {
+	date, spelled := a.spelledDate()
+	if spelled {
 		cut.Steps = withLoadDate(cut.Steps, date)
 		cut.Findings = append(cut.Findings, a.at(finding.DateSpelledOut, date.Format(time.DateOnly)+" is taken for one night's date; pass each night's as the hivevar "+loadDate))
 		a = r.newAttempt(cut, request.Target)
 	}
 	load := a.recognise()
 	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
-	load.readsEmpty = cut.ReadsEmpty
-	if len(load.defaults) > 0 {
-		load.Steps = withDefaults(cut.Steps, request.Target, load.defaults)
-	}
-	program.EachStep(cut.Steps, func(step program.Step) {
-		if job := (finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}); !slices.Contains(load.Jobs, job) {
-			load.Jobs = append(load.Jobs, job)
-		}
-	})
+	load.readsEmpty, load.request, load.date, load.keepsRows = cut.ReadsEmpty, request, date, a.LooksUp || len(a.Updates) > 0
+	load.Steps, load.Jobs = withValues(cut.Steps, request.Target, load.defaults), jobsOf(cut.Steps)
 	if load.Kind == SCD2 {
 		a.checkEmptied(load)
 	}
@@ -66,7 +60,10 @@ func (r *Recogniser) attempt(request slice.Request) *Load {
 		load.Mapping, load.Findings = nil, nil
 		return load
 	}
-	load.Findings = slices.Concat(load.Findings, cut.Findings, a.inlined.Findings, a.aboutTables())
+	load.Findings = slices.Concat(load.Findings, cut.Findings, a.inlined.Findings, a.aboutTables(cut, request.Target), a.orderedLoops())
+	if load.Fits() && !load.Mends() && !load.Mapping.EveryRow {
+		excuseRepeat(load)
+	}
 	return load
 }
 
@@ -142,7 +139,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 		}
 		model = *result.Refined
 	}
-	load := &Load{Kind: SCD2, Mapping: result.Mapping, Findings: result.Findings}
+	load := &Load{Kind: SCD2, Mapping: result.Mapping, Findings: result.Findings, roles: a.certainRoles(model, result.KeyProven)}
 	if result.Refined != nil {
 		load.Findings = append(load.Findings, a.at(finding.UnfitWrite, "no reading of the end date and the flag fits every statement"))
 	}
@@ -171,7 +168,8 @@ func (a *attempt) at(code finding.Code, message string) finding.Finding {
 }
 
 func (a *attempt) manual(code finding.Code, message string) *Load {
-	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}, Mapping: a.guess()}
+	model := a.model(append(a.ends(), "")[0], "")
+	return &Load{Kind: SCD2, Findings: []finding.Finding{a.at(code, message)}, Mapping: a.guess(), roles: a.certainRoles(model, false)}
 }
 
 // guess reads the inserts of a load that is manual whatever they show, as a start for assigning roles by hand.

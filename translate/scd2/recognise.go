@@ -4,6 +4,8 @@ package scd2
 import (
 	"cmp"
 	"slices"
+	"sync"
+	"time"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
@@ -43,6 +45,23 @@ type Load struct {
 	// Chosen names the runs that Steps come from, and Alternatives the other sets of runs that do the same load.
 	Chosen       []string
 	Alternatives [][]string
+
+	// Faithful is the load without the template. Steps, WorkTables, Jobs and Findings above are the template's.
+	Faithful Faithful
+	// State are the tables besides the target whose new rows Faithful must keep: watermarks, control tables, sources
+	// that it marks or clears, and deltas that later jobs read. The template writes none of them.
+	State []program.TableName
+	// Known holds only what is certain, whether or not the template fits: Columns with the roles of key, tracked, start,
+	// end, flag and surrogate key (the rest are Carried), Keys without Source, Validity, Flag, SurrogateKey and Current.
+	// Any may be empty. Unless the job has a defect, a key has at most one Current row.
+	Known *mapping.Mapping
+
+	request slice.Request
+	roles   roles
+	// date is the date that is written into the job, if any.
+	date time.Time
+	// keepsRows says that the job expects the rows of earlier nights to be there.
+	keepsRows bool
 
 	// borrowed says that a table which another run fills was inlined, and proven that a trace found no history.
 	borrowed, proven bool
@@ -87,11 +106,13 @@ type Recogniser struct {
 	index *slice.Index
 	// openEnds are the parameters whose values are endless dates.
 	openEnds map[string]*program.Literal
+	// histories remembers the answers of keepsHistory.
+	histories sync.Map
 }
 
 // New indexes a bound project. values are those of its parameters that are known, by hivevar.
 func New(project *program.Project, values map[string]string) *Recogniser {
-	r := &Recogniser{slice.NewIndex(project), map[string]*program.Literal{}}
+	r := &Recogniser{index: slice.NewIndex(project), openEnds: map[string]*program.Literal{}}
 	for name, value := range values {
 		if constant.IsEndless(program.Text(value)) {
 			r.openEnds[name] = program.Text(value)
@@ -118,13 +139,24 @@ func (r *Recogniser) Targets() []program.TableName {
 // Load recognises the load of one table. prefer, if it is one of the load's Alternatives, is chosen.
 func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 	load := newChooser(r, target, prefer).choose()
+	if load.Kind == SCD2 {
+		if r.addFaithful(load); load.Fits() {
+			load.roles = rolesIn(load.Mapping)
+		}
+		load.Known = load.roles.mapping(r.index.Table(target))
+	}
 	load.Findings = finding.Sorted(load.Findings)
 	return load
 }
 
 // keepsHistory reports whether a table looks like a history table, which is then a load of its own.
 func (r *Recogniser) keepsHistory(table program.TableName) bool {
+	if known, ok := r.histories.Load(table); ok {
+		return known.(bool)
+	}
 	cut := r.index.Cut(slice.Request{Target: table, Runs: r.index.Writers(table)[:1]})
 	m := modeller{Survey: survey.Take(cut.Steps, table, cut.WorkTables), table: r.index.Table(table)}
-	return len(m.Inserts) > 0 && slices.ContainsFunc(m.ends(), func(to string) bool { return m.deliberate(m.model(to, "")) })
+	keeps := len(m.Inserts) > 0 && slices.ContainsFunc(m.ends(), func(to string) bool { return m.deliberate(m.model(to, "")) })
+	r.histories.Store(table, keeps)
+	return keeps
 }

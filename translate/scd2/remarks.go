@@ -7,26 +7,56 @@ import (
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/scd2/slice"
 	"scd2hive/translate/scd2/survey"
 	"scd2hive/translate/scd2/trace"
 )
 
-func (a *attempt) aboutTables() (findings []finding.Finding) {
-	if a.table.Inferred {
-		findings = append(findings, a.at(finding.ColumnsAssumed, a.table.Name.String()+" has no definition in the input"))
+const repeatMessage = "the load is repeated here; it is translated once"
+
+// excuseRepeat serves a load that compares its rows, whose second run on the same rows changes nothing.
+func excuseRepeat(load *Load) {
+	for i, f := range load.Findings {
+		if f.Message == repeatMessage {
+			load.Findings[i].Code = finding.SetUpLeftOut
+		}
 	}
-	if len(a.slice.Runs) > 1 {
-		findings = append(findings, a.at(finding.OrderAssumed, "taken to run in this order: "+strings.Join(a.slice.Runs, ", ")))
+}
+
+func (r *Recogniser) aboutTables(cut *slice.Slice, target program.TableName) (findings []finding.Finding) {
+	head := mainWrite(cut.Steps, target)
+	if r.index.Table(target).Inferred {
+		findings = append(findings, trace.At(finding.ColumnsAssumed, head, target.String()+" has no definition in the input"))
 	}
-	findings = slices.Concat(findings, a.zonedColumns(), a.orderedLoops())
-	for _, feeder := range a.slice.Feeders {
+	if len(cut.Runs) > 1 {
+		findings = append(findings, trace.At(finding.OrderAssumed, head, "taken to run in this order: "+strings.Join(cut.Runs, ", ")))
+	}
+	if cut.Repeated != nil {
+		findings = append(findings, trace.At(finding.OneOffLeftOut, cut.Repeated.Head(), repeatMessage))
+	}
+	if zoned := r.zonedColumns(cut.Steps, r.index.Table(target)); len(zoned) > 0 {
+		findings = append(findings, trace.At(finding.TimeZoneDropped, head, "Hive keeps no time zone in "+strings.Join(zoned, ", ")))
+	}
+	for _, feeder := range cut.Feeders {
 		code := finding.FedByOtherJob
-		if feeder.SameRun && !a.keepsHistory(feeder.Table) {
+		if feeder.SameRun && !r.keepsHistory(feeder.Table) {
 			code = finding.RunsBefore
 		}
 		findings = append(findings, trace.At(code, feeder.Step.Head(), feeder.Table.String()+" must be loaded first"))
 	}
 	return findings
+}
+
+// mainWrite is where a finding about the whole load stands: at the first update of the target, or else its first insert.
+func mainWrite(steps []program.Step, target program.TableName) (head *program.Header) {
+	for _, kind := range []func(program.Step) bool{slice.ChangesRows, slice.AddsRows} {
+		program.EachStep(steps, func(step program.Step) {
+			if table, _ := program.Written(step); head == nil && table == target && kind(step) {
+				head = step.Head()
+			}
+		})
+	}
+	return head
 }
 
 // endTakenForStamp returns the column that would be the end in a load that goes by its flag, if the open end were known.
@@ -44,28 +74,24 @@ func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string
 }
 
 // zonedColumns names the columns with a time zone that the night stores or may read.
-func (a *attempt) zonedColumns() []finding.Finding {
-	tables, read := []*program.Table{a.table}, map[string]bool{}
-	program.EachStep(a.slice.Steps, (&program.Visitor{
-		OnScan: func(scan *program.Scan) { tables = append(tables, a.index.Table(scan.Table)) },
+func (r *Recogniser) zonedColumns(steps []program.Step, target *program.Table) (zoned []string) {
+	tables, read := []*program.Table{target}, map[string]bool{}
+	program.EachStep(steps, (&program.Visitor{
+		OnScan: func(scan *program.Scan) { tables = append(tables, r.index.Table(scan.Table)) },
 		OnExpr: func(e program.Expr) {
 			if column, ok := e.(*program.Column); ok {
 				read[column.Name] = true
 			}
 		},
 	}).Step)
-	var zoned []string
 	for _, table := range tables {
 		for _, column := range table.Columns {
-			if name := table.Name.String() + "." + column.Name; column.Zoned && (table == a.table || read[column.Name]) && !slices.Contains(zoned, name) {
+			if name := table.Name.String() + "." + column.Name; column.Zoned && (table == target || read[column.Name]) && !slices.Contains(zoned, name) {
 				zoned = append(zoned, name)
 			}
 		}
 	}
-	if len(zoned) == 0 {
-		return nil
-	}
-	return []finding.Finding{a.at(finding.TimeZoneDropped, "Hive keeps no time zone in "+strings.Join(zoned, ", "))}
+	return zoned
 }
 
 // orderedLoops finds the loops that apply rows to the target in the order of a date, which only matters within a key.

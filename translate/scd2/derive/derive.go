@@ -21,6 +21,8 @@ type Result struct {
 	Findings []finding.Finding
 	// NoHistory says that the job keeps no versions.
 	NoHistory bool
+	// KeyProven says that a new key gets one row, and that a changed one is closed and inserted, by the key alone.
+	KeyProven bool
 	// Refined is set if the trace contradicts its model, and says which model to try instead.
 	Refined *trace.Model
 }
@@ -89,7 +91,7 @@ func newDeriver(t *trace.Trace, context Context) *deriver {
 func Derive(t *trace.Trace, context Context) Result {
 	d := newDeriver(t, context)
 	for _, pass := range []func(){
-		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange,
+		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange, d.noteKeyProven,
 		d.findDeletes, d.findComparisons, d.checkOtherKeys, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkSecondRow,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {
@@ -105,6 +107,12 @@ func Derive(t *trace.Trace, context Context) Result {
 		d.Mapping = d.guess()
 	}
 	return d.Result
+}
+
+func (d *deriver) noteKeyProven() {
+	d.KeyProven = d.versioned != logic.False && !slices.ContainsFunc(d.Result.Findings, func(f finding.Finding) bool {
+		return f.Code == finding.CloseInsertDisagree || f.Code == finding.NeverReopens
+	})
 }
 
 func (d *deriver) blocked() bool { return finding.Gravest(d.Result.Findings) == finding.Blocks }

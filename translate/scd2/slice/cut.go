@@ -16,6 +16,10 @@ type Request struct {
 	Runs []*Run
 	// Prefer names the runs to take where several could fill a work table.
 	Prefer []string
+	// Faithful asks for the job as it is: nothing is mended, and the writes on its State are part of it.
+	// KeepsHistory then says which tables are loads of their own.
+	Faithful     bool
+	KeepsHistory func(program.TableName) bool
 	// SkipFirst leaves the first write on the target out, as an initial load.
 	SkipFirst bool
 	// SkipEdits leaves out what a script with test data does to the target by hand.
@@ -34,6 +38,14 @@ type Request struct {
 type Slice struct {
 	Steps      []program.Step
 	WorkTables []program.TableName
+	// State are the other tables that a faithful slice writes, and whose rows outlast the night.
+	State []program.TableName
+	// LeftOut are the writes that are taken for set-up or test data.
+	LeftOut []program.Step
+	// Repeated is a step of an exact repeat of the load, which is left out.
+	Repeated program.Step
+	// LateAbort is a check of a faithful slice that comes after its last write on the target, if any.
+	LateAbort program.Step
 	// Runs names those that Steps come from.
 	Runs     []string
 	Findings []finding.Finding
@@ -57,13 +69,17 @@ type Feeder struct {
 }
 
 type cutter struct {
+	// feeding are the last writes on outside tables before the slice reads them.
+	feeding []*node
 	*Index
 	Request
-	firstCallOnly bool
-	slice         *Slice
-	order         []*Run
-	marked        map[*node]bool
-	outside       map[program.TableName]bool
+	firstCallOnly   bool
+	slice           *Slice
+	order           []*Run
+	marked, leftOut map[*node]bool
+	// assumedEmpty are the work tables that nothing empties before they are filled.
+	assumedEmpty []program.TableName
+	outside      map[program.TableName]bool
 	// testData holds the steps that create a table of test data.
 	testData map[*node]bool
 	// dependent remembers which steps read the target, at any remove.
@@ -84,14 +100,19 @@ func (x *Index) Cut(request Request) *Slice {
 func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	c := &cutter{
 		Index: x, Request: request, firstCallOnly: firstCallOnly, slice: &Slice{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
-		outside: map[program.TableName]bool{}, testData: map[*node]bool{}, dependent: map[*node]bool{},
+		outside: map[program.TableName]bool{}, testData: map[*node]bool{}, dependent: map[*node]bool{}, leftOut: map[*node]bool{},
 	}
 	for _, run := range request.Runs {
 		for _, write := range c.nightlyWrites(run) {
 			c.mark(write)
 		}
 	}
-	c.markAborts()
+	if c.markAborts(); c.Faithful {
+		c.markLateAborts()
+		c.takeAllState()
+	}
+	c.noteFeeders()
+	c.noteLaterWrites()
 	c.collect()
 	c.noteUnread()
 	return c.slice
@@ -102,53 +123,6 @@ func (c *cutter) note(code finding.Code, step program.Step, message string) {
 	found.Excerpt = step.Head().Text
 	c.slice.Findings = append(c.slice.Findings, found)
 }
-
-// nightlyWrites returns a run's writes on the target, without set-up.
-func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
-	writes, loadedOnce := run.writes[c.Target], false
-	for i, n := range writes {
-		truncate, _ := n.step.(*program.Truncate)
-		_, isInsert := n.step.(*program.Insert)
-		switch {
-		case Empties(n.step) && !slices.ContainsFunc(nightly, fills) && c.readBefore(writes[i+1:], n):
-			c.slice.Rebuilds, nightly = true, append(nightly, n)[:1]
-		case c.reloads(n, writes):
-			c.note(finding.OneOffLeftOut, n.step, "this branch empties the table; it is taken for a full reload that is run by hand")
-		case Empties(n.step) && len(nightly) == 0:
-			c.slice.Emptied = n.step
-		case truncate != nil && (truncate.Defines || run.Form == program.ScriptJob && n.step.Head().Place.Job != nightly[0].step.Head().Place.Job):
-			c.note(finding.OneOffLeftOut, n.step, "the table is emptied after the load; this is taken for the end of a test")
-		case c.firstCallOnly && slices.ContainsFunc(nightly, func(first *node) bool { return first.step.Head().Place == n.step.Head().Place }):
-			c.note(finding.SetUpLeftOut, n.step, "the script calls the load again; it is translated once")
-		case isInsert && n.literal && run.Form == program.ScriptJob:
-			loadedOnce = loadedOnce || c.SkipEdits
-			c.note(finding.OneOffLeftOut, n.step, "an insert of literal rows is taken for set-up")
-		case run.Form != program.StageJob && run.Form != program.SequenceJob && c.seeds(n):
-			c.note(finding.OneOffLeftOut, n.step, "an insert of fixed rows, such as one for \"unknown\", is taken for set-up")
-		case c.SkipEdits && run.HasTestData() && n.literal && n.step.Head().Place.Job == run.Name && (Empties(n.step) || picksByHand(n.step)):
-			c.note(finding.OneOffLeftOut, n.step, "this is taken for an edit by hand while the load was tried out")
-		case c.SkipFirst && AddsRows(n.step) && len(nightly) == 0 && !c.dependsOnTarget(n) && !c.takesDifference(n):
-			c.SkipFirst, loadedOnce = false, true
-			c.note(finding.OneOffLeftOut, n.step, "the first write is taken for an initial load")
-		case loadedOnce && len(nightly) == 0 && backfills(n):
-			c.note(finding.OneOffLeftOut, n.step, "this is taken to complete the rows of the initial load")
-		default:
-			nightly = append(nightly, n)
-		}
-	}
-	return nightly
-}
-
-// readBefore reports whether the target's rows are saved in a work table before emptying, to be put back.
-func (c *cutter) readBefore(later []*node, emptying *node) bool {
-	i := slices.IndexFunc(later, fills)
-	return i >= 0 && slices.ContainsFunc(later[i].reads, func(table program.TableName) bool {
-		earlier, _ := split(emptying.run.writes[table], emptying.position)
-		return table != c.Target && slices.ContainsFunc(fillingOf(earlier).writes, c.dependsOnTarget)
-	})
-}
-
-func fills(n *node) bool { return !Empties(n.step) }
 
 func (c *cutter) mark(n *node) {
 	if n == nil || c.marked[n] {
@@ -165,7 +139,11 @@ func (c *cutter) mark(n *node) {
 		c.mark(setter)
 	}
 	if n.counted != nil {
-		if table, _ := program.Written(n.counted.step); table != c.Target {
+		switch table, _ := program.Written(n.counted.step); {
+		case table == c.Target:
+		case c.Faithful && !c.isWork(table) && !c.Table(table).Temporary:
+			c.keep(table, n.counted)
+		default:
 			c.work(table, []*node{n.counted})
 		}
 	}
@@ -207,6 +185,32 @@ func (c *cutter) markAborts() {
 	}
 }
 
+// markLateAborts takes in the checks that the load's own jobs make of its result, which undo it if they fail.
+func (c *cutter) markLateAborts() {
+	for _, run := range c.Runs {
+		jobs := map[string]bool{}
+		for _, write := range run.writes[c.Target] {
+			job := write.step.Head().Place.Job
+			if !c.marked[write] || jobs[job] {
+				continue
+			}
+			jobs[job] = true
+			for _, abort := range run.aborts[job] {
+				if !c.marked[abort] && c.dependsOnTarget(abort) {
+					c.mark(abort)
+					c.slice.LateAbort = abort.step
+				}
+			}
+		}
+	}
+}
+
+func (c *cutter) outsideTables() []program.TableName {
+	return slices.SortedFunc(maps.Keys(c.outside), func(a, b program.TableName) int {
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Schema, b.Schema))
+	})
+}
+
 func (c *cutter) compare(a, b *node) int {
 	return cmp.Or(slices.Index(c.order, a.run)-slices.Index(c.order, b.run), a.position-b.position)
 }
@@ -243,7 +247,12 @@ func (c *cutter) collect() {
 		}
 		return steps
 	}
-	c.slice.Steps = c.withoutRepeats(build(nil, false))
+	if c.slice.Steps = build(nil, false); !c.Faithful || c.Runs[0].Form == program.ScriptJob {
+		c.slice.Steps = c.withoutRepeats(c.slice.Steps)
+	}
+	if c.Faithful {
+		c.slice.Steps = c.withEmptyStart(c.slice.Steps)
+	}
 	if c.settleMarks(); c.AssumeFolded {
 		c.slice.Steps = c.withFoldEverywhere(c.slice.Steps)
 	}
@@ -270,7 +279,7 @@ func (c *cutter) noteUnread() {
 			}
 		}
 	}
-	for _, table := range slices.SortedFunc(maps.Keys(c.outside), func(a, b program.TableName) int { return cmp.Compare(a.String(), b.String()) }) {
+	for _, table := range c.outsideTables() {
 		for _, n := range c.mentions[table.Name] {
 			if redefines(n) {
 				c.noteRedefined(n, table)

@@ -2,7 +2,6 @@
 package slice
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,13 +22,14 @@ type Index struct {
 // Run is an indexed run.
 type Run struct {
 	*program.Run
-	writes   map[program.TableName][]*node
-	sets     map[string][]*node
-	aborts   map[string][]*node
-	unknowns []*node
-	count    int
-	// firstRead is the position at which each table is first read.
-	firstRead         map[program.TableName]int
+	writes map[program.TableName][]*node
+	sets   map[string][]*node
+	aborts map[string][]*node
+	// reads holds the steps that read each table, and allWrites the writes on any.
+	reads             map[program.TableName][]*node
+	allWrites         []*node
+	unknowns          []*node
+	count             int
 	leads, spellsRows bool
 	// lastWrite is the latest write, while the run is being indexed.
 	lastWrite *node
@@ -62,7 +62,7 @@ func NewIndex(project *program.Project) *Index {
 		x.tables[table.Name] = table
 	}
 	for _, run := range project.Runs {
-		x.add(&Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, firstRead: map[program.TableName]int{}}, run.Steps, nil, false)
+		x.add(&Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, reads: map[program.TableName][]*node{}}, run.Steps, nil, false)
 	}
 	return x
 }
@@ -100,9 +100,8 @@ func newNode(run *Run, step program.Step, parent *node, inElse bool) *node {
 	(&program.Visitor{
 		OnScan: func(scan *program.Scan) {
 			if n.literal = false; !slices.Contains(n.reads, scan.Table) {
-				n.reads = append(n.reads, scan.Table)
+				n.reads, run.reads[scan.Table] = append(n.reads, scan.Table), append(run.reads[scan.Table], n)
 			}
-			run.firstRead[scan.Table] = cmp.Or(run.firstRead[scan.Table], n.position)
 		},
 		OnExpr: func(e program.Expr) {
 			switch e := e.(type) {
@@ -137,6 +136,7 @@ func (x *Index) addWrite(table program.TableName, n *node) {
 		x.writers[table] = append(x.writers[table], n.run)
 	}
 	n.run.writes[table], n.run.lastWrite = append(n.run.writes[table], n), n
+	n.run.allWrites = append(n.run.allWrites, n)
 	n.run.spellsRows = n.run.spellsRows || n.literal && AddsRows(n.step)
 	for at := n; at != nil; at = at.parent {
 		for _, read := range at.reads {
@@ -179,7 +179,7 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 func (r *Run) MayDerive(table program.TableName) bool {
 	return r.leads || slices.ContainsFunc(r.writes[table], func(n *node) bool {
 		_, deletes := n.step.(*program.Delete)
-		return (deletes || Empties(n.step)) && r.firstRead[table] != 0 && r.firstRead[table] < n.position
+		return (deletes || Empties(n.step)) && len(r.reads[table]) > 0 && r.reads[table][0].position < n.position
 	})
 }
 

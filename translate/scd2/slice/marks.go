@@ -68,9 +68,6 @@ func (c *cutter) settleMarks() {
 			if first == nil {
 				first = step
 			}
-			c.slice.Findings = slices.DeleteFunc(c.slice.Findings, func(f finding.Finding) bool {
-				return f.Code == finding.StateNotKept && f.Excerpt == step.Head().Text
-			})
 			reset.Set = append(reset.Set, c.unsetMarks(step, seen)...)
 		})
 		message := "the job's changes to " + table.String() + " are followed, and not made"

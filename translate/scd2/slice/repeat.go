@@ -18,7 +18,7 @@ func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 		case !sameWrite(first[size-1], second[size-1]) || !c.mayBeWholeLoad(second):
 			continue
 		case Print(first) == Print(second):
-			c.note(finding.SetUpLeftOut, second[size-1], "the load is repeated here; it is translated once")
+			c.slice.Repeated = second[size-1]
 		case c.Runs[0].Form == program.ScriptJob && Print(undated(first)) == Print(undated(second)):
 			c.note(finding.OneOffLeftOut, second[size-1], "the load is repeated here with other dates, as for another day; it is translated once")
 		case c.Runs[0].Form == program.ScriptJob && c.onAnotherDay(first, second):
@@ -26,6 +26,11 @@ func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 		default:
 			continue
 		}
+		program.EachStep(second, func(step program.Step) {
+			if _, writes := program.Written(step); writes {
+				c.slice.LeftOut = append(c.slice.LeftOut, step)
+			}
+		})
 		return c.withoutRepeats(steps[:len(steps)-size])
 	}
 	return steps

@@ -33,11 +33,14 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
-	case (!own.emptied || !own.computed()) && c.followMarks(table, own, reader, later):
+	case !c.Faithful && (!own.emptied || !own.computed()) && c.followMarks(table, own, reader, later):
 	case len(own.writes) > 0 && c.testData[own.writes[0]]:
 	case c.isTestData(own, later):
 		c.testData[own.writes[0]] = true
 		c.leaveOutside(table, filling{own.writes[:1], true}, reader, nil)
+		c.skip(slices.Concat(own.writes[1:], slices.DeleteFunc(slices.Clone(later), func(n *node) bool { return !n.literal }))...)
+	case c.Faithful && own.emptied && !own.computed() && c.isFilledAsItStands(table, own, reader, earlier):
+		c.work(table, own.writes)
 	case own.emptied && !own.computed() && c.readsItself(table, reader):
 		c.slice.ReadsEmpty = true
 		message := table.String() + " is read just after it was emptied, so nothing in it can match"
@@ -49,18 +52,33 @@ func (c *cutter) need(table program.TableName, reader *node) {
 	case own.emptied && (own.computed() || c.isWork(table)):
 		if len(own.writes) > 0 && Empties(own.writes[0].step) && !own.writes[0].dominates(reader) && !c.Table(table).Temporary {
 			c.note(finding.WorkTableAssumed, own.writes[0].step, table.String()+" is only emptied on a condition; it is taken to hold only tonight's rows")
+			c.assumeEmpty(table)
 		}
 		c.work(table, own.writes)
 	case own.computed() && c.collectsChanges(table, own.writes):
 		if !slices.ContainsFunc(later, func(n *node) bool { return Empties(n.step) }) {
 			c.note(finding.WorkTableAssumed, own.writes[0].step, table.String()+" is never emptied; it is taken to hold only tonight's rows")
 		}
+		c.assumeEmpty(table)
 		c.work(table, own.writes)
 	case own.emptied && len(own.writes) > 0 && c.discardsChanges(table, earlier[:len(earlier)-len(own.writes)]):
 		c.note(finding.EmptiedTooEarly, own.writes[0].step, table.String()+" is emptied between its filling and its use")
 		c.work(table, fillingOf(earlier[:len(earlier)-len(own.writes)]).writes)
 	case own.computed() || !c.borrow(table, reader):
 		c.leaveOutside(table, own, reader, later)
+	}
+}
+
+// isFilledAsItStands reports whether a table that was emptied and given no computed rows is meant to be read so, or
+// is read so by a defect of the job, as against one that something outside fills in between.
+func (c *cutter) isFilledAsItStands(table program.TableName, own filling, reader *node, earlier []*node) bool {
+	spelledOut := reader.run.Form != program.ScriptJob && slices.ContainsFunc(own.writes, func(n *node) bool { return AddsRows(n.step) })
+	return spelledOut || c.readsItself(table, reader) || len(own.writes) > 0 && c.discardsChanges(table, earlier[:len(earlier)-len(own.writes)])
+}
+
+func (c *cutter) assumeEmpty(table program.TableName) {
+	if !slices.Contains(c.assumedEmpty, table) {
+		c.assumedEmpty = append(c.assumedEmpty, table)
 	}
 }
 
@@ -104,7 +122,12 @@ func (c *cutter) readingTarget(step program.Step) program.Step {
 }
 
 func (c *cutter) work(table program.TableName, writes []*node) {
-	if !c.isWork(table) {
+	if c.Faithful && c.outside[table] {
+		// What the night leaves in it is read on the next.
+		for _, write := range writes {
+			c.keep(table, write)
+		}
+	} else if !c.isWork(table) {
 		c.slice.WorkTables = append(c.slice.WorkTables, table)
 		if c.outside[table] && len(writes) > 0 {
 			c.note(finding.Unsupported, writes[0].step, table.String()+" is read both before and after the job refills it")
@@ -142,15 +165,18 @@ func (c *cutter) dependsOnTarget(n *node) bool {
 		return depends
 	}
 	c.dependent[n] = false
-	depends = slices.Contains(n.reads, c.Target) || c.meansTarget(n) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(setters(n), c.dependsOnTarget)
-	for _, table := range n.reads {
-		earlier, _ := split(n.run.writes[table], n.position-1)
-		if own := fillingOf(earlier); !depends && (own.emptied || c.Table(table).Temporary) {
-			depends = slices.ContainsFunc(own.writes, c.dependsOnTarget)
-		}
-	}
+	depends = slices.Contains(n.reads, c.Target) || c.meansTarget(n) || c.countsTarget(n) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(setters(n), c.dependsOnTarget)
+	depends = depends || slices.ContainsFunc(c.stagingOf(n), c.dependsOnTarget)
 	c.dependent[n] = depends
 	return depends
+}
+
+func (c *cutter) countsTarget(n *node) bool {
+	if n.counted == nil {
+		return false
+	}
+	table, _ := program.Written(n.counted.step)
+	return table == c.Target
 }
 
 // borrow takes a work table's filling from other runs, and puts them first.
@@ -173,10 +199,11 @@ func (c *cutter) borrow(table program.TableName, reader *node) bool {
 	}
 	collects := c.collectsChanges(table, chosen[0].writes)
 	switch dependent := slices.ContainsFunc(chosen[0].writes, c.dependsOnTarget); {
-	case !chosen[0].emptied && !collects, !dependent && c.StayInRuns:
+	case !chosen[0].emptied && !collects, !dependent && c.StayInRuns && (!c.Faithful || !c.Table(table).Temporary):
 		return false
 	case !chosen[0].emptied:
 		c.note(finding.WorkTableAssumed, chosen[0].writes[0].step, table.String()+" is never emptied; it is taken to hold only tonight's rows")
+		c.assumeEmpty(table)
 	case !dependent:
 		c.slice.Borrowed = true
 	}
@@ -226,11 +253,15 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node
 	c.outside[table] = true
 	name := table.String()
 	switch {
+	case c.isWork(table) && len(later) > 0 && c.Faithful:
+		c.slice.WorkTables = slices.DeleteFunc(c.slice.WorkTables, func(other program.TableName) bool { return other == table })
+		c.slice.State = append(c.slice.State, table)
 	case c.isWork(table) && len(later) > 0:
 		c.note(finding.Unsupported, later[0].step, name+" is read both before and after the job refills it")
 	case own.computed() || slices.ContainsFunc(own.writes, func(n *node) bool { return !n.literal || !own.emptied && !AddsRows(n.step) }):
-		c.slice.Feeders = append(c.slice.Feeders, Feeder{table, own.writes[len(own.writes)-1].step, true})
+		c.feeding = append(c.feeding, own.writes...)
 	case len(own.writes) > 0:
+		c.skip(own.writes...)
 		c.note(finding.OutsideSource, own.writes[0].step, name+" is only set up or emptied here; it is taken to be filled from outside")
 	case own.emptied:
 		c.note(finding.OutsideSource, reader.step, name+" is a temporary table that nothing in the input fills; it is taken to be filled from outside")
@@ -239,7 +270,15 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node
 			c.slice.Feeders = append(c.slice.Feeders, Feeder{table, c.writers[table][i].writes[table][0].step, false})
 		}
 	}
-	if len(later) > 0 {
-		c.note(finding.StateNotKept, later[0].step, "the job writes "+name+" after reading it, and the HQL does not")
+	c.leaveOutEdits(table, later)
+}
+
+// noteFeeders lists, for each outside table, the last write of the load's own runs that is not part of the slice.
+func (c *cutter) noteFeeders() {
+	listed := map[program.TableName]bool{}
+	for _, n := range slices.Backward(c.feeding) {
+		if table, _ := program.Written(n.step); !c.marked[n] && !listed[table] && fills(n) {
+			listed[table], c.slice.Feeders = true, append(c.slice.Feeders, Feeder{table, n.step, true})
+		}
 	}
 }
