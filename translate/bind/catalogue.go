@@ -66,7 +66,7 @@ func newCatalogue(project *program.Project) *catalogue {
 		if t := c.tables[c.name(view.Name)]; t == nil || t.definition.Inferred {
 			if earlier := c.views[c.name(view.Name)]; earlier != nil {
 				c.disputed[view] = c.disputed[earlier] || !slices.Equal(earlier.Columns, view.Columns) ||
-					program.FormatQuery(earlier.Query) != program.FormatQuery(view.Query)
+					!program.EqualQuery(earlier.Query, view.Query)
 			}
 			c.views[c.name(view.Name)] = view
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 var (
@@ -293,33 +294,28 @@ func (b *binder) learnFromCall(call *program.Call) {
 			b.exchange(alternatives[0], other)
 		}
 	}
-	if call.Dialect != program.Oracle {
-		return
-	}
-	first := call.Args[0]
-	switch call.Name {
-	case "decode":
+	switch first := call.Args[0]; {
+	case call.Name == "decode":
 		for i := 1; i+1 < len(call.Args); i += 2 {
 			b.relate(first, call.Args[i])
 		}
-	case "to_date", "to_timestamp", "to_number", "upper", "lower", "initcap", "trim", "ltrim", "rtrim", "substr", "replace":
+	case call.Is(program.ReadsText):
 		b.suggest(first, text, hinted)
-	case "add_months", "last_day", "next_day":
-		b.suggest(first, date, compared)
-	case "months_between", "extract":
-		for _, arg := range call.Args {
-			b.suggest(arg, date, compared)
-		}
-	case "sum", "avg", "abs", "mod":
+	case call.Is(program.ReadsNumber):
 		b.suggest(first, number, counted)
-	case "to_char", "trunc":
-		if mask, ok := call.Args[len(call.Args)-1].(*program.Literal); ok && len(call.Args) == 2 && isDateMask(mask.Text) {
+	case call.Is(program.ReadsTime):
+		b.suggest(first, date, compared)
+		if last := call.Args[len(call.Args)-1]; b.types.Of(call).IsNumeric() {
+			b.suggest(last, date, compared)
+		}
+	case call.Is(program.PrintsTime|program.Truncates) && call.Dialect == program.Oracle && len(call.Args) == 2:
+		if format, ok := call.Args[1].(*program.Literal); ok && isDateMask(format.Text) {
 			b.suggest(first, date, compared)
 		}
 	}
 }
 
-func isDateMask(mask string) bool {
-	mask = strings.ToLower(mask)
-	return strings.Contains(mask, "yy") || strings.Contains(mask, "mm") || strings.Contains(mask, "dd") || strings.Contains(mask, "hh")
+func isDateMask(format string) bool {
+	mask, _ := datemask.Parse(program.Oracle, format) // Its start says enough.
+	return mask.Has(datemask.Year, datemask.ShortYear, datemask.ISOYear, datemask.Month, datemask.Day, datemask.DayOfYear, datemask.Hour, datemask.ClockHour)
 }

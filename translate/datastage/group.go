@@ -45,7 +45,7 @@ func beyond(order, keys []program.Order) []program.Order {
 	})
 }
 
-func isSame(a, b program.Expr) bool { return a == b || program.Format(a) == program.Format(b) }
+func isSame(a, b program.Expr) bool { return program.EqualExpr(a, b) }
 
 // ranked numbers the rows of each key from 1, in their order or against it.
 func (n node) ranked(f *flow, link *graph.Link, keys []program.Order, backwards bool) (*flow, program.Expr) {

@@ -140,7 +140,7 @@ func keepsApart(e program.Expr) bool {
 	case *program.Operation:
 		return e.Op == program.StrictConcat
 	case *program.Call:
-		return slices.Contains([]string{"nulltoempty", "nulltovalue", "nulltozero", "trim"}, e.Name)
+		return e.Is(program.Coalesces | program.Trims)
 	}
 	return false
 }

@@ -329,11 +329,11 @@ func orderOf(block *program.Select, f *flow, alias string) []program.Order {
 			name = column.Name
 		}
 		for i, item := range block.Items {
-			if program.Format(item.Value) == program.Format(key.Value) || isConstant(key.Value, strconv.Itoa(i+1)) {
+			if program.EqualExpr(item.Value, key.Value) || isConstant(key.Value, strconv.Itoa(i+1)) {
 				name = item.Name
 			}
 		}
-		i := slices.IndexFunc(f.fields, func(c field) bool { return program.Format(c.value) == alias+"."+name })
+		i := slices.IndexFunc(f.fields, func(c field) bool { return program.EqualExpr(c.value, &program.Column{Table: alias, Name: name}) })
 		if i < 0 {
 			break
 		}

@@ -63,19 +63,6 @@ func IsNullLiteral(e Expr) bool {
 	return ok && literal.Kind == NullLiteral
 }
 
-// IsAggregate reports whether the call folds a group of rows into one value.
-func (c *Call) IsAggregate() bool {
-	if c.Dialect != Oracle || c.Over != nil {
-		return false
-	}
-	switch c.Name {
-	case "count", "sum", "min", "max", "avg", "listagg", "median", "stddev", "variance", "any_value", "wm_concat",
-		"stddev_pop", "stddev_samp", "var_pop", "var_samp", "percentile_cont", "percentile_disc", "xmlagg", "stats_mode":
-		return true
-	}
-	return false
-}
-
 // Aggregates reports whether the block folds its rows into groups.
 func (s *Select) Aggregates() bool {
 	found := len(s.GroupBy) > 0 || s.Having != nil

@@ -1,8 +1,8 @@
 package program
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 )
 
 var (
@@ -28,6 +28,9 @@ func ColumnTypes(query Query) []Type {
 
 // Typer works out types, and remembers those of large or shared trees.
 type Typer struct {
+	// Dialect is DataStage within a derivation. There a date has no time of day, arithmetic is on numbers alone, and a
+	// choice has the type of its first alternative.
+	Dialect Dialect
 	visits  int
 	exprs   map[Expr]Type
 	queries map[Query][]Type
@@ -73,6 +76,9 @@ func (t *Typer) Of(e Expr) Type {
 	case *Clock:
 		return Type{Kind: e.Kind}
 	case *Literal:
+		if t.Dialect == DataStage && e.Kind == DateLiteral {
+			return Type{Kind: DayType}
+		}
 		return Type{Kind: literalKinds[e.Kind]}
 	case *NextValue, *RowNumber, *RowCount:
 		return wholeNumber
@@ -132,7 +138,9 @@ func (t *Typer) compound(e Expr) Type {
 func (t *Typer) anyOf(alternatives []Expr) Type {
 	var found Type
 	for _, e := range alternatives {
-		found = CommonType(found, t.Of(e))
+		if found = CommonType(found, t.Of(e)); t.Dialect == DataStage && found.Kind != UnknownType {
+			break
+		}
 	}
 	return found
 }
@@ -168,6 +176,9 @@ func (t Type) Family() TypeKind {
 }
 
 func (t *Typer) operation(e *Operation) Type {
+	if t.Dialect == DataStage && e.Op >= Add && e.Op <= Negate {
+		return number
+	}
 	switch e.Op {
 	case Concat, StrictConcat:
 		return text
@@ -214,104 +225,28 @@ func product(a, b Type) Type {
 }
 
 func (t *Typer) call(call *Call) Type {
-	if alternatives := call.Alternatives(); len(alternatives) > 0 {
-		found := t.anyOf(alternatives)
-		if call.Name == "nulltozero" {
-			return CommonType(found, number)
-		}
-		if call.Name == "nulltoempty" {
-			return CommonType(found, text)
-		}
-		return found
-	}
-	if call.Dialect == Oracle && len(call.Args) > 0 && (call.Name == "trunc" || call.Name == "round") {
+	switch function := call.Function(); {
+	case function == nil:
+		return Type{}
+	case function.Is(Rounds) && len(call.Args) > 0:
 		return t.rounded(call)
+	case t.Dialect == DataStage && function.result.IsText():
+		return text
+	case t.Dialect == DataStage:
+		return cmp.Or(t.anyOf(call.Alternatives()), function.result.Type)
+	default:
+		return CommonType(t.anyOf(call.Alternatives()), function.result.Type)
 	}
-	return resultTypes[call.Dialect][call.Name]
 }
 
 func (t *Typer) rounded(call *Call) Type {
 	switch operand := t.Of(call.Args[0]); {
 	case operand.IsTemporal(), len(call.Args) > 1 && t.Of(call.Args[1]).IsText():
 		return date
-	case operand.Kind == UnknownType && len(call.Args) == 1 && call.Name == "trunc":
+	case operand.Kind == UnknownType && len(call.Args) == 1 && call.Is(Truncates):
 		return operand
 	}
 	return number
-}
-
-// Alternatives returns the arguments of which a function returns one, if it is such a function.
-func (call *Call) Alternatives() []Expr {
-	args := call.Args
-	if len(args) == 0 {
-		return nil
-	}
-	switch call.Name {
-	case "nvl", "coalesce", "greatest", "least", "min", "max", "nanvl", "nulltovalue", "nulltozero", "nulltoempty":
-		return args
-	case "nullif", "first_value", "last_value", "nth_value", "any_value", "median", "stats_mode":
-		return args[:1]
-	case "nvl2":
-		return args[1:]
-	case "lead", "lag":
-		return append(args[:1:1], args[min(2, len(args)):]...)
-	case "decode":
-		var results []Expr
-		for i := 2; i < len(args); i += 2 {
-			results = append(results, args[i])
-		}
-		if len(args)%2 == 0 {
-			results = append(results, args[len(args)-1])
-		}
-		return results
-	}
-	return nil
-}
-
-var resultTypes = [...]map[string]Type{
-	Oracle: byName(map[Type]string{
-		text: `to_char to_nchar to_clob concat substr substrb upper lower initcap trim ltrim rtrim lpad rpad replace translate chr
-			regexp_replace regexp_substr listagg wm_concat rawtohex reverse soundex user sys_context nls_upper nls_lower unistr
-			asciistr convert to_single_byte to_multi_byte rowidtochar dump dbms_random.string utl_raw.cast_to_varchar2`,
-		number: `to_number abs sign mod remainder ceil floor power sqrt exp ln log sum avg stddev variance stddev_pop stddev_samp
-			var_pop var_samp months_between extract bitand percent_rank cume_dist ratio_to_report percentile_cont
-			dbms_random.value dbms_random.random`,
-		wholeNumber:               `count row_number rank dense_rank ntile length lengthb instr instrb ascii regexp_instr regexp_count ora_hash`,
-		date:                      `to_date add_months last_day next_day new_time`,
-		boolean:                   `regexp_like`,
-		{Kind: TimestampType}:     `to_timestamp to_timestamp_tz from_tz sys_extract_utc`,
-		{Kind: FloatType}:         `to_binary_double to_binary_float`,
-		{Kind: DayIntervalType}:   `numtodsinterval to_dsinterval`,
-		{Kind: MonthIntervalType}: `numtoyminterval to_yminterval`,
-		{Kind: BinaryType}:        `standard_hash sys_guid hextoraw sys_op_map_nonnull utl_raw.cast_to_raw dbms_crypto.hash`,
-	}),
-	DataStage: byName(map[Type]string{
-		text: `trim trimb trimf trimleadingtrailing stripwhitespace compactwhitespace change ereplace left right substring field
-			convert char upcase downcase padstring space str squote dquote soundex decimaltostring datetostring timestamptostring
-			timetostring dfloattostringnoexp oconv fmt checksum md5`,
-		number: `abs mod neg ceil floor pwr div sqrt stringtodecimal decimaltodecimal dfloattodecimal datetodecimal timestamptodecimal
-			secondssincefromtimestamp`,
-		wholeNumber: `len index count dcount seq compare comparenocase asinteger yearfromdate monthfromdate monthdayfromdate
-			weekdayfromdate yeardayfromdate yearweekfromdate hoursfromtime minutesfromtime secondsfromtime dayssincefromdate
-			juliandayfromdate daysinmonth daysinyear crc32`,
-		boolean:           `isvalid isvaliddate isvalidtime isvalidtimestamp isvaliddecimal isnull isnotnull num alpha alnum matches lastrowingroup`,
-		{Kind: FloatType}: `asdouble asfloat decimaltodfloat fabs`,
-		{Kind: DayType}: `stringtodate timestamptodate datefromdayssince datefromjulianday datefromcomponents decimaltodate
-			dateoffsetbycomponents dateoffsetbydays nextweekdayfromdate previousweekdayfromdate`,
-		{Kind: TimestampType}: `stringtotimestamp timestampfromdatetime timestampoffsetbyseconds timestampoffsetbycomponents
-			timestampfromsecondssince timestampfromtimet decimaltotimestamp`,
-		{Kind: TimeType}: `stringtotime timestamptotime timefromcomponents timefrommidnightseconds`,
-	}),
-}
-
-func byName(names map[Type]string) map[string]Type {
-	types := map[string]Type{}
-	for t, list := range names {
-		for name := range strings.FieldsSeq(list) {
-			types[name] = t
-		}
-	}
-	return types
 }
 
 // Converts reports whether storing a value in a column can change it.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"scd2hive/translate/program"
-	"scd2hive/translate/scd2/survey"
 )
 
 // withValues spells assumed defaults and generated keys out in the inserts, so that the job runs as it was read.
@@ -62,7 +61,7 @@ func filledIn(own, assumed program.Expr) program.Expr {
 	case *program.Refused:
 		return assumed
 	case *program.Call:
-		if survey.IsOpaque(e) {
+		if e.Function() == nil {
 			return assumed
 		}
 	case *program.Literal:

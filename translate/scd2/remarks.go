@@ -69,7 +69,7 @@ func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string
 		inserted, updated := a.Inserted[column.Name], a.Updated[column.Name]
 		fixed := inserted.Has(survey.Computed) && len(inserted.Inputs)+len(inserted.Reads) == 0
 		ends := hinted(column.Name, endHints) || !inserted.Has(survey.Clocked) && updated.Shares(a.Inserted[model.From])
-		return points(fixed && ends && moves(updated) && opened != nil && closed != nil && program.Format(opened) != program.Format(closed), 1)
+		return points(fixed && ends && moves(updated) && opened != nil && closed != nil && !program.EqualExpr(opened, closed), 1)
 	}), "")[0]
 }
 

@@ -7,18 +7,16 @@ import (
 	"time"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
-const (
-	defaultDateFormat      = "%yyyy-%mm-%dd"
-	defaultTimestampFormat = "%yyyy-%mm-%dd %hh:%nn:%ss"
-)
+const defaultDateFormat = datemask.StageDate
 
 func (f Formats) of(kind program.TypeKind) string {
 	if kind == program.DayType {
 		return cmp.Or(f.Date, defaultDateFormat)
 	}
-	return cmp.Or(f.Timestamp, defaultTimestampFormat)
+	return cmp.Or(f.Timestamp, datemask.StageTimestamp)
 }
 
 func conversionName(kind program.TypeKind) string {
@@ -146,7 +144,7 @@ func (f Formats) constantTimestamp(day, timeOfDay program.Expr) program.Expr {
 	date, isDate := f.Convert(day, program.Type{Kind: program.DayType}).(*program.Literal)
 	switch text, _ := textOf(timeOfDay); {
 	case isDate:
-		return timeLiteral(date.Text+" "+text, defaultTimestampFormat, program.TimestampType)
+		return timeLiteral(date.Text+" "+text, datemask.StageTimestamp, program.TimestampType)
 	case TypeOf(day).Kind == program.DayType:
 		return atTimeOfDay(day, text)
 	}
@@ -225,18 +223,14 @@ func joinedDateAndTime(e program.Expr) program.Expr {
 	return nil
 }
 
-var layoutOfTag = strings.NewReplacer(
-	"%yyyy", "2006", "%mmmm", "January", "%mmm", "Jan", "%mm", "01", "%m", "1", "%ddd", "002", "%dd", "02", "%d", "2",
-	"%hh", "15", "%nn", "04", "%ss.6", "05", "%ss.3", "05", "%ss", "05",
-)
-
 func timeLiteral(text, format string, kind program.TypeKind) program.Expr {
-	if !strings.Contains(format, "%yyyy") {
+	mask, err := datemask.Parse(program.DataStage, format)
+	if err != nil || !mask.Has(datemask.Year) {
 		return nil
 	}
-	moment, err := time.Parse(layoutOfTag.Replace(format), text)
+	moment, err := time.Parse(mask.Layout(), text)
 	switch {
-	case err != nil:
+	case err != nil || text == "":
 		return nil
 	case kind == program.DayType:
 		return &program.Literal{Kind: program.DateLiteral, Text: moment.Format(time.DateOnly)}

@@ -1,7 +1,6 @@
 package transformer
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -63,15 +62,9 @@ func (p *parser) function(name string, args []program.Expr) program.Expr {
 	return p.scope.apply(name, values(args))
 }
 
-// The functions that end in 2 take a date or timestamp where the older ones take its text.
-var synonyms = map[string]string{
-	"substrings": "substring", "llabs": "abs", "datefromdayssince2": "datefromdayssince", "dayssincefromdate2": "dayssincefromdate",
-	"timestampfromsecondssince2": "timestampfromsecondssince", "secondssincefromtimestamp2": "secondssincefromtimestamp",
-}
-
 func (s Scope) apply(name string, args []program.Expr) program.Expr {
 	var special program.Expr
-	switch name = cmp.Or(synonyms[name], name); {
+	switch name = program.MainName(program.DataStage, name); {
 	case len(args) == 0:
 		special = s.nullary(name)
 	case name == "stringtodate":

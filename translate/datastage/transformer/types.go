@@ -6,76 +6,14 @@ import (
 	"scd2hive/translate/program"
 )
 
-var resultKinds = func() map[string]program.TypeKind {
-	kinds := map[string]program.TypeKind{}
-	for kind, names := range map[program.TypeKind]string{
-		program.TextType: `trim trimb trimf trimleadingtrailing stripwhitespace compactwhitespace upcase downcase left right
-			substring field change ereplace convert char padstring space str decimaltostring datetostring timetostring
-			timestamptostring checksum oconv fmt`,
-		program.NumberType: `len index count dcount abs mod asinteger stringtodecimal decimaltodecimal compare isvalid crc32
-			yearfromdate monthfromdate monthdayfromdate dayssincefromdate juliandayfromdate secondssincefromtimestamp
-			ceil floor seq num matches`,
-		program.DayType: `stringtodate datefromdayssince dateoffsetbydays dateoffsetbycomponents datefromcomponents
-			datefromjulianday`,
-		program.TimestampType: `stringtotimestamp timestampfromdatetime timestampoffsetbyseconds
-			timestampoffsetbycomponents timestampfromsecondssince`,
-		program.TimeType: `stringtotime timestamptotime`,
-	} {
-		for name := range strings.FieldsSeq(names) {
-			kinds[name] = kind
-		}
-	}
-	return kinds
-}()
-
-var literalKinds = map[program.LiteralKind]program.TypeKind{
-	program.NumberLiteral: program.NumberType, program.TextLiteral: program.TextType,
-	program.DateLiteral: program.DayType, program.TimestampLiteral: program.TimestampType,
-}
-
-// TypeOf returns as much of a value's type as decides whether it needs converting.
+// TypeOf returns the type of a value in a derivation, where a condition is a number.
 func TypeOf(e program.Expr) program.Type {
-	switch e := e.(type) {
-	case *program.Column:
-		return e.Type
-	case *program.Param:
-		return e.Type
-	case *program.Cast:
-		return e.To
-	case *program.Clock:
-		return program.Type{Kind: e.Kind}
-	case *program.Literal:
-		return program.Type{Kind: literalKinds[e.Kind]}
-	case *program.NextValue, *program.RowNumber:
+	typer := program.Typer{Dialect: program.DataStage}
+	t := typer.Of(e)
+	if _, isLiteral := e.(*program.Literal); t.Kind == program.BooleanType && !isLiteral {
 		return program.Type{Kind: program.NumberType}
-	case *program.Operation:
-		if e.Op == program.StrictConcat || e.Op == program.EmptyAsNull {
-			return program.Type{Kind: program.TextType}
-		}
-		return program.Type{Kind: program.NumberType}
-	case *program.Case:
-		for _, when := range e.Whens {
-			if t := TypeOf(when.Then); t.Kind != program.UnknownType {
-				return t
-			}
-		}
-		return TypeOf(e.Else)
-	case *program.Call:
-		return typeOfCall(e)
 	}
-	return program.Type{}
-}
-
-func typeOfCall(c *program.Call) program.Type {
-	switch c.Name {
-	case "nulltoempty":
-		return program.Type{Kind: program.TextType}
-	case "nulltovalue", "nulltozero", "min", "max":
-		if len(c.Args) > 0 {
-			return TypeOf(c.Args[0])
-		}
-	}
-	return program.Type{Kind: resultKinds[c.Name]}
+	return t
 }
 
 func cast(e program.Expr, kind program.TypeKind) program.Expr {

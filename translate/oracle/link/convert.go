@@ -24,33 +24,22 @@ func converted(value program.Expr, to program.Type) program.Expr {
 	return value
 }
 
-var resultKinds = map[string]program.TypeKind{
-	"to_char": program.TextType, "substr": program.TextType, "to_number": program.NumberType,
-	"to_date": program.DateType, "to_timestamp": program.TimestampType,
-}
-
-var literalKinds = map[program.LiteralKind]program.TypeKind{
-	program.NumberLiteral: program.NumberType, program.TextLiteral: program.TextType,
-	program.DateLiteral: program.DateType, program.TimestampLiteral: program.TimestampType,
-}
-
 // evidentType is the type of a value as far as it shows before columns are bound.
 func evidentType(value program.Expr) program.Type {
 	switch e := value.(type) {
 	case *program.Literal:
-		return program.Type{Kind: literalKinds[e.Kind]}
+		if e.Kind == program.BooleanLiteral {
+			return program.Type{}
+		}
 	case *program.Call:
-		return program.Type{Kind: resultKinds[e.Name]}
-	case *program.Param:
-		return e.Type
-	case *program.Variable:
-		return e.Type
-	case *program.Cast:
-		return e.To
-	case *program.Clock:
-		return program.Type{Kind: e.Kind}
+		if !e.Is(program.ParsesTime|program.PrintsTime|program.ParsesNumber) && e.Name != "substr" {
+			return program.Type{}
+		}
+	case *program.Param, *program.Variable, *program.Cast, *program.Clock:
+	default:
+		return program.Type{}
 	}
-	return program.Type{}
+	return program.TypeOf(value)
 }
 
 // held returns a value as a variable of a type holds it. It is for code that does away with the variable.

@@ -88,7 +88,7 @@ func (r *run) routinesNamed(name string) []*routine {
 
 // exampleLiteral returns the literal that an argument is, or that it converts to a date.
 func exampleLiteral(arg program.Expr) *program.Literal {
-	if call, ok := arg.(*program.Call); ok && (call.Name == "to_date" || call.Name == "to_timestamp") && len(call.Args) > 0 {
+	if call, ok := arg.(*program.Call); ok && call.Is(program.ParsesTime) && len(call.Args) > 0 {
 		arg = call.Args[0]
 	}
 	literal, ok := arg.(*program.Literal)

@@ -50,7 +50,7 @@ func (r *run) leaveOutDefinition() {
 // noteRecreation marks a CREATE TABLE whose columns differ from those that the script gave the table before.
 func (r *run) noteRecreation(create *syntax.CreateTable, table *program.Table) {
 	same := func(a, b program.ColumnDef) bool {
-		return a.Name == b.Name && a.Type == b.Type && program.Format(a.Default) == program.Format(b.Default)
+		return a.Name == b.Name && a.Type == b.Type && program.EqualExpr(a.Default, b.Default)
 	}
 	if earlier, ok := r.created[table.Name]; ok && !slices.EqualFunc(earlier, table.Columns, same) {
 		r.redefine(create.Table.Name, finding.TableRedefined, "%s is created again, with other columns")

@@ -94,7 +94,7 @@ func (r *run) fix(v *variable, value program.Expr) {
 				return true
 			}
 		case *program.Call:
-			if strings.HasPrefix(e.Name, "dbms_random") || e.Name == "sys_guid" {
+			if e.Is(program.Volatile) {
 				return true
 			}
 		}

@@ -19,37 +19,39 @@ const maxText = 32767
 // errUnknown is returned for a use of a function that is not modelled, such as a rare mask.
 var errUnknown = errors.New("not modelled")
 
-// definition is a function over a call's arguments.
-type definition struct {
-	least int
-	// takesNull says that a NULL argument does not simply give NULL.
-	takesNull bool
-	apply     func(*call) value.Value
-}
+// definition is a function over a call's arguments. The catalogue says how many there are, and whether any may be NULL.
+type definition func(*call) value.Value
 
 var definitions = [...][]map[string]definition{
 	program.Oracle:    {oracleText, oracleRegexps, oracleNumbers, oracleDates, oracleChoices, oracleHashes},
 	program.DataStage: {transformerText, transformerValues, transformerDates},
 }
 
-// Lookup returns a function. One that is not known, or not in this form, gives an opaque and repeatable value.
-func Lookup(dialect program.Dialect, name string, now func() time.Time) Function {
-	var found definition
+func definitionOf(dialect program.Dialect, name string) definition {
 	for _, table := range definitions[dialect] {
-		if d, ok := table[name]; ok {
-			found = d
+		if found, ok := table[name]; ok {
+			return found
 		}
 	}
-	c := &call{now: now}
+	return nil
+}
+
+// Defines reports whether a function is modelled.
+func Defines(dialect program.Dialect, name string) bool { return definitionOf(dialect, name) != nil }
+
+// Lookup returns a function. One that is not known, or not in this form, gives an opaque and repeatable value.
+func Lookup(dialect program.Dialect, name string, now func() time.Time) Function {
+	found := definitionOf(dialect, name)
+	c, function := &call{now: now}, program.LookUp(dialect, name)
 	return func(args []value.Value) (value.Value, error) {
-		if found.apply == nil || len(args) < found.least {
+		if found == nil || !function.Accepts(len(args)) {
 			return value.Opaque(name, args...), nil
 		}
-		if !found.takesNull && slices.ContainsFunc(args, value.Value.IsNull) {
+		if function.Is(program.Strict) && slices.ContainsFunc(args, value.Value.IsNull) {
 			return value.Null, nil
 		}
 		c.args, c.err = args, nil
-		result := found.apply(c)
+		result := found(c)
 		if errors.Is(c.err, errUnknown) {
 			return value.Opaque(name, args...), nil
 		}
@@ -67,9 +69,9 @@ type call struct {
 	mask   Mask
 }
 
-func (c *call) maskOf(format string, read func(string) Mask) Mask {
+func (c *call) maskOf(format string, dialect program.Dialect) Mask {
 	if format != c.format {
-		c.format, c.mask = format, read(format)
+		c.format, c.mask = format, maskOf(dialect, format)
 	}
 	return c.mask
 }
@@ -117,22 +119,29 @@ func (c *call) time(i int) time.Time {
 	return c.check(c.args[i].AsTime()).Time()
 }
 
+func (c *call) timeOr(i int, fallback time.Time) time.Time {
+	if i >= len(c.args) {
+		return fallback
+	}
+	return c.time(i)
+}
+
 func (c *call) at(kind value.Kind, t time.Time) value.Value { return c.check(value.Checked(kind, t)) }
 
 var oracleChoices = map[string]definition{
-	"nullif": {2, true, func(c *call) value.Value {
+	"nullif": func(c *call) value.Value {
 		if value.Same(c.args[0], c.args[1]) {
 			return value.Null
 		}
 		return c.args[0]
-	}},
-	"lnnvl":              {1, true, func(c *call) value.Value { return value.Bool(!c.args[0].IsTrue()) }},
-	"greatest":           {1, false, extreme(1)},
-	"least":              {1, false, extreme(-1)},
-	"sys_op_map_nonnull": {1, true, func(c *call) value.Value { return value.Text(c.args[0].Key()) }},
+	},
+	"lnnvl":              func(c *call) value.Value { return value.Bool(!c.args[0].IsTrue()) },
+	"greatest":           extreme(1),
+	"least":              extreme(-1),
+	"sys_op_map_nonnull": func(c *call) value.Value { return value.Text(c.args[0].Key()) },
 }
 
-func extreme(direction int) func(*call) value.Value {
+func extreme(direction int) definition {
 	return func(c *call) value.Value {
 		best := c.args[0]
 		for _, arg := range c.args[1:] {

@@ -14,22 +14,22 @@ import (
 const day = 24 * time.Hour
 
 var oracleDates = map[string]definition{
-	"to_date":        {1, false, toTime(value.DateKind)},
-	"to_timestamp":   {1, false, toTime(value.TimestampKind)},
-	"to_char":        {1, false, toChar},
-	"trunc":          {1, false, rounding(apd.RoundDown)},
-	"round":          {1, false, rounding(apd.RoundHalfUp)},
-	"add_months":     {2, false, func(c *call) value.Value { return c.at(value.DateKind, addMonths(c.time(0), c.int(1))) }},
-	"last_day":       {1, false, func(c *call) value.Value { return c.at(value.DateKind, lastDay(c.time(0))) }},
-	"months_between": {2, false, monthsBetween},
-	"next_day":       {2, false, nextDay},
-	"extract":        {2, false, extract},
+	"to_date":        toTime(value.DateKind),
+	"to_timestamp":   toTime(value.TimestampKind),
+	"to_char":        toChar,
+	"trunc":          rounding(apd.RoundDown),
+	"round":          rounding(apd.RoundHalfUp),
+	"add_months":     func(c *call) value.Value { return c.at(value.DateKind, addMonths(c.time(0), c.int(1))) },
+	"last_day":       func(c *call) value.Value { return c.at(value.DateKind, lastDay(c.time(0))) },
+	"months_between": monthsBetween,
+	"next_day":       nextDay,
+	"extract":        extract,
 
-	"numtodsinterval": {2, false, interval},
-	"numtoyminterval": {2, false, interval},
+	"numtodsinterval": interval,
+	"numtoyminterval": interval,
 }
 
-func toTime(kind value.Kind) func(*call) value.Value {
+func toTime(kind value.Kind) definition {
 	return func(c *call) value.Value {
 		switch {
 		case c.args[0].Kind() == value.DateKind || c.args[0].IsTemporal() && kind == value.DateKind:
@@ -38,7 +38,7 @@ func toTime(kind value.Kind) func(*call) value.Value {
 		case len(c.args) == 1 || c.args[0].IsTemporal() || c.args[0].Kind() == value.OpaqueKind:
 			return value.At(kind, c.time(0))
 		}
-		t, err := c.maskOf(c.text(1), OracleMask).parse(c.text(0), c.now())
+		t, err := c.maskOf(c.text(1), program.Oracle).parse(c.text(0), c.now())
 		return c.check(value.At(kind, t), err)
 	}
 }
@@ -48,7 +48,7 @@ func toChar(c *call) value.Value {
 	case len(c.args) == 1:
 		return value.Varchar(c.text(0))
 	case c.args[0].IsTemporal() || c.args[0].Kind() == value.OpaqueKind:
-		return c.formatted(c.maskOf(c.text(1), OracleMask))
+		return c.formatted(c.maskOf(c.text(1), program.Oracle))
 	}
 	return formatNumber(c, c.number(0), c.text(1))
 }
@@ -60,7 +60,7 @@ func (c *call) formatted(mask Mask) value.Value {
 	return value.Text(mask.Format(c.time(0)))
 }
 
-func rounding(mode apd.Rounder) func(*call) value.Value {
+func rounding(mode apd.Rounder) definition {
 	return func(c *call) value.Value {
 		if !c.args[0].IsTemporal() && (len(c.args) == 1 || !c.args[1].IsText()) {
 			return c.check(value.Round(c.args[0], c.intOr(1, 0), mode))

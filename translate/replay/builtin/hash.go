@@ -19,43 +19,43 @@ var digests = map[string]func() hash.Hash{"MD5": md5.New, "SHA1": sha1.New, "SHA
 var cryptoDigests = map[int]string{2: "MD5", 3: "SHA1", 4: "SHA256", 5: "SHA384", 6: "SHA512"}
 
 var oracleHashes = map[string]definition{
-	"standard_hash":                {1, true, func(c *call) value.Value { return c.digest(c.textOr(1, "SHA1"), c.bytes()) }},
-	"dbms_crypto.hash":             {2, false, func(c *call) value.Value { return c.digest(cryptoDigests[c.int(1)], c.bytes()) }},
-	"dbms_obfuscation_toolkit.md5": {1, false, func(c *call) value.Value { return c.digest("MD5", c.bytes()) }},
+	"standard_hash":                func(c *call) value.Value { return c.digest(c.textOr(1, "SHA1"), c.bytes()) },
+	"dbms_crypto.hash":             func(c *call) value.Value { return c.digest(cryptoDigests[c.int(1)], c.bytes()) },
+	"dbms_obfuscation_toolkit.md5": func(c *call) value.Value { return c.digest("MD5", c.bytes()) },
 	"dbms_crypto.hash_md5":         whole(2),
 	"dbms_crypto.hash_sh1":         whole(3),
 	"dbms_crypto.hash_sh256":       whole(4),
 	"dbms_crypto.hash_sh384":       whole(5),
 	"dbms_crypto.hash_sh512":       whole(6),
 
-	"utl_raw.cast_to_raw":    {1, false, func(c *call) value.Value { return value.Binary(c.bytes()) }},
-	"utl_i18n.string_to_raw": {1, false, func(c *call) value.Value { return value.Binary(c.bytes()) }},
-	"rawtohex":               {1, false, func(c *call) value.Value { return value.Text(value.Binary(c.bytes()).Text()) }},
-	"hextoraw": {1, false, func(c *call) value.Value {
+	"utl_raw.cast_to_raw":    func(c *call) value.Value { return value.Binary(c.bytes()) },
+	"utl_i18n.string_to_raw": func(c *call) value.Value { return value.Binary(c.bytes()) },
+	"rawtohex":               func(c *call) value.Value { return value.Text(value.Binary(c.bytes()).Text()) },
+	"hextoraw": func(c *call) value.Value {
 		raw, err := hex.DecodeString(c.text(0))
 		return c.check(value.Binary(raw), err)
-	}},
+	},
 
 	// These two have Oracle's range, but not its values.
-	"ora_hash": {1, false, func(c *call) value.Value {
+	"ora_hash": func(c *call) value.Value {
 		buckets := value.Int[int64](math.MaxUint32)
 		if len(c.args) > 1 {
 			buckets = c.check(value.Add(c.args[1], value.Int(1)))
 		}
 		c.args = []value.Value{value.Opaque("ora_hash", c.args...), buckets}
 		return mod(c)
-	}},
-	"dbms_random.value": {0, false, func(c *call) value.Value {
+	},
+	"dbms_random.value": func(c *call) value.Value {
 		sum := value.Int(1)
 		if len(c.args) == 2 {
 			sum = c.check(value.Add(c.args[0], c.args[1]))
 		}
 		return c.check(value.Divide(sum, value.Int(2)))
-	}},
+	},
 }
 
 func whole(n int) definition {
-	return definition{0, false, func(*call) value.Value { return value.Int(n) }}
+	return func(*call) value.Value { return value.Int(n) }
 }
 
 // bytes returns what is hashed of the first argument. For a number or a date that is not Oracle's own encoding.

@@ -9,28 +9,28 @@ import (
 )
 
 var oracleNumbers = map[string]definition{
-	"abs":   {1, false, abs},
-	"sign":  {1, false, func(c *call) value.Value { return value.Int(c.number(0).Sign()) }},
-	"ceil":  {1, false, unary((*apd.Context).Ceil)},
-	"floor": {1, false, unary((*apd.Context).Floor)},
-	"sqrt":  {1, false, unary((*apd.Context).Sqrt)},
-	"exp":   {1, false, unary((*apd.Context).Exp)},
-	"ln":    {1, false, ln},
-	"power": {2, false, binary((*apd.Context).Pow)},
-	"mod":   {2, false, mod},
-	"bitand": {2, false, func(c *call) value.Value {
+	"abs":   abs,
+	"sign":  func(c *call) value.Value { return value.Int(c.number(0).Sign()) },
+	"ceil":  unary((*apd.Context).Ceil),
+	"floor": unary((*apd.Context).Floor),
+	"sqrt":  unary((*apd.Context).Sqrt),
+	"exp":   unary((*apd.Context).Exp),
+	"ln":    ln,
+	"power": binary((*apd.Context).Pow),
+	"mod":   mod,
+	"bitand": func(c *call) value.Value {
 		return value.Int(c.int(0) & c.int(1))
-	}},
-	"log": {2, false, func(c *call) value.Value {
+	},
+	"log": func(c *call) value.Value {
 		// The last digits of the two logarithms are noise.
 		const digits = 35
 		base := ln(c)
 		c.args = c.args[1:]
 		return c.check(value.Round(c.check(value.Divide(ln(c), base)), digits, apd.RoundHalfUp))
-	}},
-	"to_binary_double": {1, false, toNumber},
-	"to_binary_float":  {1, false, toNumber},
-	"to_number":        {1, false, toNumber},
+	},
+	"to_binary_double": toNumber,
+	"to_binary_float":  toNumber,
+	"to_number":        toNumber,
 }
 
 var ln = unary((*apd.Context).Ln)
@@ -46,11 +46,11 @@ func mod(c *call) value.Value {
 	return binary((*apd.Context).Rem)(c)
 }
 
-func binary(operator value.Operator) func(*call) value.Value {
+func binary(operator value.Operator) definition {
 	return func(c *call) value.Value { return c.check(value.Calculate(operator, c.args[0], c.args[1])) }
 }
 
-func unary(operator func(*apd.Context, *apd.Decimal, *apd.Decimal) (apd.Condition, error)) func(*call) value.Value {
+func unary(operator func(*apd.Context, *apd.Decimal, *apd.Decimal) (apd.Condition, error)) definition {
 	return func(c *call) value.Value {
 		return c.check(value.Calculate(func(context *apd.Context, result, x, _ *apd.Decimal) (apd.Condition, error) {
 			return operator(context, result, x)

@@ -10,18 +10,18 @@ import (
 )
 
 var oracleRegexps = map[string]definition{
-	"regexp_like": {2, false, func(c *call) value.Value { return value.Bool(len(c.matches(len(c.args), 2)) > 0) }},
-	"regexp_count": {2, false, func(c *call) value.Value {
+	"regexp_like": func(c *call) value.Value { return value.Bool(len(c.matches(len(c.args), 2)) > 0) },
+	"regexp_count": func(c *call) value.Value {
 		return value.Int(len(c.matches(2, 3)))
-	}},
-	"regexp_substr": {2, true, func(c *call) value.Value {
+	},
+	"regexp_substr": func(c *call) value.Value {
 		from, to := group(c.matches(2, 4), c.intOr(3, 1), c.intOr(5, 0))
 		if from < 0 {
 			return value.Null
 		}
 		return value.Varchar(c.text(0)[from:to])
-	}},
-	"regexp_instr": {2, false, func(c *call) value.Value {
+	},
+	"regexp_instr": func(c *call) value.Value {
 		from, to := group(c.matches(2, 5), c.intOr(3, 1), c.intOr(6, 0))
 		if from < 0 {
 			return value.Int(0)
@@ -30,8 +30,8 @@ var oracleRegexps = map[string]definition{
 			from = to
 		}
 		return value.Int(utf8.RuneCountInString(c.text(0)[:from]) + 1)
-	}},
-	"regexp_replace": {2, true, regexpReplace},
+	},
+	"regexp_replace": regexpReplace,
 }
 
 // compiled holds patterns by their text, as *regexp.Regexp; nil for one that Go's syntax cannot express.

@@ -9,38 +9,38 @@ import (
 )
 
 var oracleText = map[string]definition{
-	"upper":   {1, false, recase(strings.ToUpper)},
-	"lower":   {1, false, recase(strings.ToLower)},
-	"initcap": {1, false, recase(initcap)},
-	"concat":  {2, true, func(c *call) value.Value { return value.Varchar(c.text(0) + c.text(1)) }},
-	"length":  {1, false, func(c *call) value.Value { return value.Int(len(c.runes(0))) }},
-	"lengthb": {1, false, func(c *call) value.Value { return value.Int(len(c.text(0))) }},
-	"trim":    {1, false, trim(strings.Trim)},
-	"ltrim":   {1, false, trim(strings.TrimLeft)},
-	"rtrim":   {1, false, trim(strings.TrimRight)},
-	"substr":  {2, false, substr},
-	"instr":   {2, false, instr},
-	"lpad":    {2, false, pad(func(text, filler string) string { return filler + text })},
-	"rpad":    {2, false, pad(func(text, filler string) string { return text + filler })},
-	"chr":     {1, false, func(c *call) value.Value { return value.Text(string(rune(c.int(0)))) }},
-	"ascii":   {1, false, firstCode},
-	"reverse": {1, false, func(c *call) value.Value {
+	"upper":   recase(strings.ToUpper),
+	"lower":   recase(strings.ToLower),
+	"initcap": recase(initcap),
+	"concat":  func(c *call) value.Value { return value.Varchar(c.text(0) + c.text(1)) },
+	"length":  func(c *call) value.Value { return value.Int(len(c.runes(0))) },
+	"lengthb": func(c *call) value.Value { return value.Int(len(c.text(0))) },
+	"trim":    trim(strings.Trim),
+	"ltrim":   trim(strings.TrimLeft),
+	"rtrim":   trim(strings.TrimRight),
+	"substr":  substr,
+	"instr":   instr,
+	"lpad":    pad(func(text, filler string) string { return filler + text }),
+	"rpad":    pad(func(text, filler string) string { return text + filler }),
+	"chr":     func(c *call) value.Value { return value.Text(string(rune(c.int(0)))) },
+	"ascii":   firstCode,
+	"reverse": func(c *call) value.Value {
 		runes := c.runes(0)
 		slices.Reverse(runes)
 		return value.Varchar(string(runes))
-	}},
-	"replace":        {2, true, func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) }},
-	"translate":      {3, false, func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) }},
-	"nls_upper":      {1, false, recase(strings.ToUpper)},
-	"nls_lower":      {1, false, recase(strings.ToLower)},
-	"substrb":        {2, false, substrb},
-	"instrb":         counting(2, func(c *call) int { return occurrence(c.octets(0), c.octets(1), c.intOr(2, 1), c.intOr(3, 1)) }),
-	"to_single_byte": {1, false, func(c *call) value.Value { return value.Varchar(strings.Map(singleByte, c.text(0))) }},
-	"to_clob":        {1, false, toChar},
-	"to_nchar":       {1, false, toChar},
+	},
+	"replace":        func(c *call) value.Value { return value.Varchar(replace(c.text(0), c.text(1), c.text(2))) },
+	"translate":      func(c *call) value.Value { return value.Varchar(translate(c.text(0), c.runes(1), c.runes(2))) },
+	"nls_upper":      recase(strings.ToUpper),
+	"nls_lower":      recase(strings.ToLower),
+	"substrb":        substrb,
+	"instrb":         counting(func(c *call) int { return occurrence(c.octets(0), c.octets(1), c.intOr(2, 1), c.intOr(3, 1)) }),
+	"to_single_byte": func(c *call) value.Value { return value.Varchar(strings.Map(singleByte, c.text(0))) },
+	"to_clob":        toChar,
+	"to_nchar":       toChar,
 }
 
-func recase(change func(string) string) func(*call) value.Value {
+func recase(change func(string) string) definition {
 	return func(c *call) value.Value {
 		if c.args[0].Kind() == value.CharKind {
 			return value.Char(change(c.text(0)))
@@ -69,7 +69,7 @@ func firstCode(c *call) value.Value {
 	return value.Int(code)
 }
 
-func trim(cut func(text, set string) string) func(*call) value.Value {
+func trim(cut func(text, set string) string) definition {
 	return func(c *call) value.Value { return value.Varchar(cut(c.text(0), c.textOr(1, " "))) }
 }
 
@@ -113,7 +113,7 @@ func occurrence(text, part []rune, start, nth int) int {
 	return 0
 }
 
-func pad(join func(text, filler string) string) func(*call) value.Value {
+func pad(join func(text, filler string) string) definition {
 	return func(c *call) value.Value {
 		text, room, pattern := c.text(0), c.size(1), []rune(c.textOr(2, " "))
 		for at, r := range text {

@@ -5,69 +5,69 @@ import (
 	"time"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 	"scd2hive/translate/replay/value"
 )
 
-// The Transformer's default formats.
+// The Transformer's default formats of a decimal.
 const (
-	dateFormat      = "%yyyy-%mm-%dd"
-	timeFormat      = "%hh:%nn:%ss"
-	timestampFormat = dateFormat + " " + timeFormat
 	dateDigits      = "%yyyy%mm%dd"
 	timestampDigits = dateDigits + "%hh%nn%ss"
 )
 
 var transformerDates = map[string]definition{
-	"stringtodate":      {1, false, parsing(value.DayKind, dateFormat)},
-	"stringtotimestamp": {1, false, parsing(value.TimestampKind, timestampFormat)},
-	"stringtotime":      {1, false, parsing(value.TimeKind, timeFormat)},
-	"datetostring":      {1, false, formatting(dateFormat)},
-	"timestamptostring": {1, false, formatting(timestampFormat)},
-	"timetostring":      {1, false, formatting(timeFormat)},
-	"timestamptodate":   {1, false, func(c *call) value.Value { return value.At(value.DayKind, c.time(0)) }},
-	"timestamptotime":   {1, false, func(c *call) value.Value { return value.At(value.TimeKind, c.time(0)) }},
-	"yearfromdate":      counting(1, func(c *call) int { return c.time(0).Year() }),
-	"monthfromdate":     counting(1, func(c *call) int { return int(c.time(0).Month()) }),
-	"monthdayfromdate":  counting(1, func(c *call) int { return c.time(0).Day() }),
-	"yeardayfromdate":   counting(1, func(c *call) int { return c.time(0).YearDay() }),
-	"dayssincefromdate": counting(2, func(c *call) int {
+	"stringtodate":      parsing(value.DayKind, datemask.StageDate),
+	"stringtotimestamp": parsing(value.TimestampKind, datemask.StageTimestamp),
+	"stringtotime":      parsing(value.TimeKind, datemask.StageTime),
+	"datetostring":      formatting(datemask.StageDate),
+	"timestamptostring": formatting(datemask.StageTimestamp),
+	"timetostring":      formatting(datemask.StageTime),
+	"timestamptodate":   func(c *call) value.Value { return value.At(value.DayKind, c.time(0)) },
+	"timestamptotime":   func(c *call) value.Value { return value.At(value.TimeKind, c.time(0)) },
+	"yearfromdate":      counting(func(c *call) int { return c.time(0).Year() }),
+	"monthfromdate":     counting(func(c *call) int { return int(c.time(0).Month()) }),
+	"monthdayfromdate":  counting(func(c *call) int { return c.time(0).Day() }),
+	"yeardayfromdate":   counting(func(c *call) int { return c.time(0).YearDay() }),
+	"dayssincefromdate": counting(func(c *call) int {
 		return int((c.time(0).Truncate(day).Unix() - c.time(1).Truncate(day).Unix()) / int64(day/time.Second))
 	}),
-	"datefromdayssince": {2, false, func(c *call) value.Value { return c.at(value.DayKind, c.time(1).AddDate(0, 0, c.int(0))) }},
-	"dateoffsetbydays":  {2, false, func(c *call) value.Value { return c.at(value.DayKind, c.time(0).AddDate(0, 0, c.int(1))) }},
-	"datefromcomponents": {3, false, func(c *call) value.Value {
+	"datefromdayssince": func(c *call) value.Value {
+		return c.at(value.DayKind, c.timeOr(1, time.Unix(0, 0).UTC()).AddDate(0, 0, c.int(0)))
+	},
+	"dateoffsetbydays": func(c *call) value.Value { return c.at(value.DayKind, c.time(0).AddDate(0, 0, c.int(1))) },
+	"datefromcomponents": func(c *call) value.Value {
 		return c.at(value.DayKind, time.Date(c.int(0), time.Month(c.int(1)), c.int(2), 0, 0, 0, 0, time.UTC))
-	}},
-	"dateoffsetbycomponents":      {4, false, offsetByComponents(value.DayKind)},
-	"timestampoffsetbycomponents": {7, false, offsetByComponents(value.TimestampKind)},
-	"timestampoffsetbyseconds":    {2, false, func(c *call) value.Value { return c.plusSeconds(0, 1) }},
-	"timestampfromsecondssince":   {2, false, func(c *call) value.Value { return c.plusSeconds(1, 0) }},
-	"timestampfromdatetime": {2, false, func(c *call) value.Value {
+	},
+	"dateoffsetbycomponents":      offsetByComponents(value.DayKind),
+	"timestampoffsetbycomponents": offsetByComponents(value.TimestampKind),
+	"timestampoffsetbyseconds":    func(c *call) value.Value { return c.plusSeconds(0, 1) },
+	"timestampfromsecondssince":   func(c *call) value.Value { return c.plusSeconds(1, 0) },
+	"timestampfromdatetime": func(c *call) value.Value {
 		ofDay := c.check(c.args[1].As(program.Type{Kind: program.TimeType})).Time()
 		return value.At(value.TimestampKind, c.time(0).Truncate(day).Add(ofDay.Sub(ofDay.Truncate(day))))
-	}},
-	"datetodecimal":      {1, false, toDecimal(dateDigits)},
-	"timestamptodecimal": {1, false, toDecimal(timestampDigits)},
-	"decimaltodate":      {1, false, fromDecimal(value.DayKind, dateDigits)},
-	"decimaltotimestamp": {1, false, fromDecimal(value.TimestampKind, timestampDigits)},
-	"timestampfromtimet": {1, false, func(c *call) value.Value { return c.at(value.TimestampKind, time.Unix(int64(c.int(0)), 0).UTC()) }},
-	"timetfromtimestamp": counting(1, func(c *call) int { return int(c.time(0).Unix()) }),
-	"daysinyear": counting(1, func(c *call) int {
+	},
+	"datetodecimal":      toDecimal(dateDigits),
+	"timestamptodecimal": toDecimal(timestampDigits),
+	"decimaltodate":      fromDecimal(value.DayKind, dateDigits),
+	"decimaltotimestamp": fromDecimal(value.TimestampKind, timestampDigits),
+	"timestampfromtimet": func(c *call) value.Value { return c.at(value.TimestampKind, time.Unix(int64(c.int(0)), 0).UTC()) },
+	"timetfromtimestamp": counting(func(c *call) int { return int(c.time(0).Unix()) }),
+	"daysinyear": counting(func(c *call) int {
 		return time.Date(c.time(0).Year(), time.December, 31, 0, 0, 0, 0, time.UTC).YearDay()
 	}),
-	"midnightsecondsfromtime": counting(1, func(c *call) int { return int(c.time(0).Sub(c.time(0).Truncate(day)) / time.Second) }),
-	"juliandayfromdate":       counting(1, func(c *call) int { return element{field: julian}.number(c.time(0)) }),
-	"datefromjulianday": {1, false, func(c *call) value.Value {
+	"midnightsecondsfromtime": counting(func(c *call) int { return int(c.time(0).Sub(c.time(0).Truncate(day)) / time.Second) }),
+	"juliandayfromdate":       counting(func(c *call) int { return number(datemask.Julian, c.time(0)) }),
+	"datefromjulianday": func(c *call) value.Value {
 		return c.at(value.DayKind, time.Unix(0, 0).UTC().AddDate(0, 0, c.int(0)-julianEpoch))
-	}},
-	"weekdayfromdate": counting(1, weekday),
-	"daysinmonth":     counting(1, func(c *call) int { return lastDay(c.time(0)).Day() }),
-	"hoursfromtime":   counting(1, func(c *call) int { return c.time(0).Hour() }),
-	"minutesfromtime": counting(1, func(c *call) int { return c.time(0).Minute() }),
-	"secondsfromtime": counting(1, func(c *call) int { return c.time(0).Second() }),
-	"secondssincefromtimestamp": {2, false, func(c *call) value.Value {
+	},
+	"weekdayfromdate": counting(weekday),
+	"daysinmonth":     counting(func(c *call) int { return lastDay(c.time(0)).Day() }),
+	"hoursfromtime":   counting(func(c *call) int { return c.time(0).Hour() }),
+	"minutesfromtime": counting(func(c *call) int { return c.time(0).Minute() }),
+	"secondsfromtime": counting(func(c *call) int { return c.time(0).Second() }),
+	"secondssincefromtimestamp": func(c *call) value.Value {
 		return c.check(value.Divide(value.Int(c.time(0).UnixMicro()-c.time(1).UnixMicro()), value.Int(time.Second.Microseconds())))
-	}},
+	},
 }
 
 // weekday counts the days since the one that starts the week.
@@ -82,27 +82,27 @@ func weekday(c *call) int {
 	return 0
 }
 
-func parsing(kind value.Kind, format string) func(*call) value.Value {
+func parsing(kind value.Kind, format string) definition {
 	return func(c *call) value.Value {
 		if !c.args[0].IsText() && c.args[0].Kind() != value.NumberKind {
 			return value.At(kind, c.time(0))
 		}
-		t, err := c.maskOf(c.textOr(1, format), TransformerMask).parse(c.text(0), c.now())
+		t, err := c.maskOf(c.textOr(1, format), program.DataStage).parse(c.text(0), c.now())
 		return c.check(value.At(kind, t), err)
 	}
 }
 
-func formatting(format string) func(*call) value.Value {
+func formatting(format string) definition {
 	return func(c *call) value.Value {
-		return c.formatted(c.maskOf(c.textOr(1, format), TransformerMask))
+		return c.formatted(c.maskOf(c.textOr(1, format), program.DataStage))
 	}
 }
 
-func toDecimal(format string) func(*call) value.Value {
+func toDecimal(format string) definition {
 	return func(c *call) value.Value { return c.check(formatting(format)(c).AsNumber()) }
 }
 
-func fromDecimal(kind value.Kind, format string) func(*call) value.Value {
+func fromDecimal(kind value.Kind, format string) definition {
 	return func(c *call) value.Value {
 		layout, digits := c.textOr(1, format), c.number(0).Plain()
 		zeros := strings.Repeat("0", max(len(layout)-strings.Count(layout, "%")-len(digits), 0))
@@ -111,7 +111,7 @@ func fromDecimal(kind value.Kind, format string) func(*call) value.Value {
 	}
 }
 
-func offsetByComponents(kind value.Kind) func(*call) value.Value {
+func offsetByComponents(kind value.Kind) definition {
 	return func(c *call) value.Value {
 		t := c.time(0)
 		first := t.AddDate(c.int(1), c.int(2), 1-t.Day())

@@ -244,7 +244,7 @@ func (s *Scope) call(call *program.Call) Formula {
 func (s *Scope) lazyCall(call *program.Call, args []Formula) Formula {
 	var formula Formula
 	switch {
-	case call.Name == "nvl" || call.Name == "coalesce":
+	case call.Is(program.Coalesces):
 		formula = firstNotNull(args)
 	case call.Name == "decode" && len(args) >= 3:
 		formula = decode(args)

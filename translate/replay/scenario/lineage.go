@@ -189,8 +189,14 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 		return lineage{all: result.all}
 	}
 	first := a.expr(args[0], s)
-	switch call.Name {
-	case "nvl", "coalesce", "nulltovalue", "greatest", "least", "min", "max", "nullif":
+	switch alternatives := call.Alternatives(); {
+	case call.Name == "decode":
+		return a.decode(args, result, s)
+	case call.Name == "nvl2":
+		return a.oneOf(alternatives, result, s)
+	case call.Is(program.Analytic) && len(alternatives) > 0:
+		return a.oneOf(args[:1], result, s)
+	case len(alternatives) > 0 && !call.Is(program.NeverNull):
 		result = a.oneOf(args, result, s)
 		// A value that stands in for NULL is worth trying itself.
 		for _, v := range a.constants(result) {
@@ -202,27 +208,21 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 				c.merge(f)
 			}
 		}
-	case "nvl2":
-		return a.oneOf(args[1:], result, s)
-	case "lead", "lag", "first_value", "last_value":
-		return a.oneOf(args[:1], result, s)
-	case "decode":
-		return a.decode(args, result, s)
-	case "to_date", "to_timestamp", "stringtodate", "stringtotimestamp":
+	case call.Is(program.ParsesTime):
 		for _, c := range first.principal {
 			if !first.converted {
 				c.timely, c.mask = true, maskOf(call)
 			}
 		}
 		result.mask, result.converted = nil, true
-	case "to_char", "datetostring", "timestamptostring":
+	case call.Is(program.PrintsTime):
 		if result.converted = true; program.TypeOf(args[0]).IsTemporal() {
 			result.mask = maskOf(call)
 		}
-	case "to_number", "stringtodecimal", "asinteger":
+	case call.Is(program.ParsesNumber):
 		first.mark(facts{numeric: !first.converted})
 		result.converted = true
-	case "upper", "lower", "trim", "ltrim", "rtrim", "trunc", "upcase", "downcase", "trimb", "trimf", "trimleadingtrailing":
+	case call.Is(program.Recases | program.Trims | program.Truncates):
 	default:
 		result.shifted, result.converted = true, true
 	}

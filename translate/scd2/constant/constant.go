@@ -97,26 +97,26 @@ func foldCall(call *program.Call, args []*program.Literal) *program.Literal {
 	case name == "greatest" || name == "least":
 		return extreme(args, name == "greatest")
 	case first.Kind == program.TextLiteral && len(args) == 1:
-		if folded := foldText(name, first); folded != nil {
+		if folded := foldText(call, first); folded != nil {
 			return folded
 		}
 	}
 	return foldDateCall(call, args)
 }
 
-func foldText(function string, text *program.Literal) *program.Literal {
-	switch function {
-	case "upper", "upcase":
+func foldText(call *program.Call, text *program.Literal) *program.Literal {
+	switch name := call.Name; {
+	case name == "upper" || name == "upcase":
 		return program.Text(strings.ToUpper(text.Text))
-	case "lower", "downcase":
+	case name == "lower" || name == "downcase":
 		return program.Text(strings.ToLower(text.Text))
-	case "trim", "ltrim", "rtrim", "trimleadingtrailing", "trimb", "trimf":
+	case call.Is(program.Trims):
 		if !strings.ContainsAny(text.Text, " \t") {
 			return text
 		}
-	case "len":
+	case name == "len":
 		return program.Int(len([]rune(text.Text)))
-	case "to_number":
+	case name == "to_number":
 		return As(text, program.Type{Kind: program.NumberType})
 	}
 	return nil

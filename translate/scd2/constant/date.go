@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 const (
@@ -70,7 +71,7 @@ func IsEarly(literal *program.Literal) bool {
 // Ordinary returns the date that a literal or its conversion spells, unless that stands for "no end" or "since always".
 func Ordinary(e program.Expr) (time.Time, bool) {
 	literal, _ := e.(*program.Literal)
-	if call, ok := e.(*program.Call); ok && (call.Name == "to_date" || call.Name == "to_timestamp") {
+	if call, ok := e.(*program.Call); ok && call.Dialect == program.Oracle && call.Is(program.ParsesTime) {
 		literal = Value(call)
 	}
 	when, ok := Time(literal)
@@ -87,21 +88,10 @@ func dateLiteral(when time.Time) *program.Literal {
 	return &program.Literal{Kind: program.DateLiteral, Text: when.Format(fullLayout)}
 }
 
-// Converts reports whether a function gives its first operand, a point in time, in another form.
-func Converts(function string) bool {
-	switch function {
-	case "to_date", "to_timestamp", "to_char", "to_number", "trunc", "stringtodate", "stringtotimestamp",
-		"datetostring", "timestamptostring", "timestamptodate":
-		return true
-	}
-	return false
+// Converts reports whether e gives its first operand, a point in time, in another form.
+func Converts(e program.Expr) bool {
+	return program.Calls(e, program.ParsesTime|program.PrintsTime|program.Truncates) || program.Calls(e, program.ParsesNumber) && e.(*program.Call).Dialect == program.Oracle
 }
-
-var maskToLayout = strings.NewReplacer(
-	"%yyyy", "2006", "%mm", "01", "%dd", "02", "%hh", "15", "%nn", "04", "%ss.6", "05", "%ss", "05",
-	"yyyy", "2006", "rrrr", "2006", "mon", "Jan", "mm", "01", "dd", "02", "hh24", "15", "mi", "04", "ss", "05",
-	".ff3", "", ".ff6", "", ".ff9", "", ".ff", "",
-)
 
 // Oracle takes any punctuation for any other.
 var plainPunctuation = strings.NewReplacer("/", "-", ".", "-")
@@ -122,38 +112,42 @@ func YearOperand(e program.Expr) int {
 func foldDateCall(call *program.Call, args []*program.Literal) *program.Literal {
 	value := args[0]
 	when, isTime := Time(value)
-	switch call.Name {
-	case "to_date", "to_timestamp", "stringtodate", "stringtotimestamp":
+	mask, err := datemask.Parse(call.Dialect, args[len(args)-1].Text)
+	if err != nil {
+		mask = datemask.Mask{}
+	}
+	switch {
+	case call.Is(program.ParsesTime):
 		if len(args) == 2 && !isDate(value) {
-			if when, isTime = parse(value.Text, layoutOf(args[1])); !isTime && call.Dialect == program.Oracle {
-				when, isTime = looseSentinel(value.Text, layoutOf(args[1]))
+			if when, isTime = parse(value.Text, mask.Layout()); !isTime && call.Dialect == program.Oracle {
+				when, isTime = looseSentinel(value.Text, mask)
 			}
 		}
 		if isTime && len(args) <= 2 && (!isDate(value) || when.Equal(midnight(when))) {
 			return dateLiteral(when)
 		}
-	case "extract":
+	case call.Name == "extract":
 		if when, ok := Time(args[len(args)-1]); ok && strings.EqualFold(value.Text, "year") {
 			return program.Int(when.Year())
 		}
-	case "trunc", "timestamptodate":
+	case call.Is(program.Truncates):
 		if isDate(value) && isTime && len(args) == 1 {
 			return dateLiteral(midnight(when))
 		}
-	case "to_char", "datetostring", "timestamptostring":
-		if isDate(value) && isTime && len(args) == 2 && onlyDigitsIn(layoutOf(args[1])) && !strings.ContainsAny(args[1].Text, "fF6") {
-			return program.Text(when.Format(layoutOf(args[1])))
+	case call.Is(program.PrintsTime):
+		if isDate(value) && isTime && len(args) == 2 && onlyDigitsIn(mask.Layout()) && !mask.Has(datemask.Fraction) {
+			return program.Text(when.Format(mask.Layout()))
 		}
 	}
 	return nil
 }
 
-func layoutOf(mask *program.Literal) string { return maskToLayout.Replace(strings.ToLower(mask.Text)) }
-
-func onlyDigitsIn(layout string) bool { return strings.Trim(layout, "0123456789-/.: ") == "" }
+func onlyDigitsIn(layout string) bool {
+	return layout != "" && strings.Trim(layout, "0123456789-/.: ") == ""
+}
 
 func parse(text, layout string) (time.Time, bool) {
-	if !strings.Contains(layout, "2006") || !strings.Contains(layout, "02") || !onlyDigitsIn(strings.Replace(layout, "Jan", "", 1)) {
+	if strings.Contains(layout, "03") || !strings.Contains(layout, "2006") || !strings.Contains(layout, "02") || !onlyDigitsIn(strings.Replace(layout, "Jan", "", 1)) {
 		return time.Time{}, false
 	}
 	dayPart, _, _ := strings.Cut(layout, " 15")
@@ -166,23 +160,23 @@ func parse(text, layout string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-var twelveHours = strings.NewReplacer("hh12", "3", "hh", "3", "am", "PM", "pm", "PM")
-
 // looseSentinel reads an endless date that Oracle takes although it does not follow its mask to the letter: with no
 // punctuation, with the month's name for its number, or with a year of two digits, which YY puts in this century. It
 // also reads a twelve-hour clock.
-func looseSentinel(text, layout string) (time.Time, bool) {
-	if when, err := time.Parse(twelveHours.Replace(layout), strings.ToUpper(text)); err == nil && strings.HasSuffix(layout, "m") {
+func looseSentinel(text string, mask datemask.Mask) (time.Time, bool) {
+	layout := mask.Layout()
+	if when, err := time.Parse(strings.Replace(layout, "03", "3", 1), strings.ToUpper(text)); err == nil && mask.Has(datemask.Meridian) {
 		return when, when.Year() >= endlessYear
 	}
 	dayPart, _, _ := strings.Cut(plainPunctuation.Replace(layout), " 15")
-	dayPart, _, _ = strings.Cut(dayPart, " hh")
-	if start, short := strings.CutSuffix(dayPart, "-yy"); short && len(text) > len("-yy") {
-		dayPart, text = start+"-2006", text[:len(text)-2]+"20"+text[len(text)-2:]
-	}
-	if start, short := strings.CutSuffix(dayPart, "-rr"); short && strings.HasSuffix(text, "99") {
-		when, _ := parse(text[:len(text)-2]+"1999", start+"-2006")
-		return when, when.Equal(lastDayOf99)
+	dayPart, _, _ = strings.Cut(dayPart, " 03")
+	if start, short := strings.CutSuffix(dayPart, "-06"); short && len(text) > len("-06") {
+		year, _ := mask.Find(datemask.ShortYear)
+		digits, _ := strconv.Atoi(text[len(text)-2:])
+		dayPart, text = start+"-2006", text[:len(text)-2]+strconv.Itoa(year.FullYear(digits))
+		if when, _ := parse(text, dayPart); when.Equal(lastDayOf99) {
+			return when, true
+		}
 	}
 	for _, loose := range []string{dayPart, strings.ReplaceAll(dayPart, "-", ""), strings.Replace(dayPart, "01", "Jan", 1)} {
 		if when, ok := parse(text, loose); ok {

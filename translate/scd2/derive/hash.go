@@ -34,10 +34,8 @@ func columnsIn(e program.Expr) (columns []string) {
 
 func hashIn(e program.Expr) (hash *program.Call) {
 	program.Contains(e, func(e program.Expr) bool {
-		if call, ok := e.(*program.Call); ok {
-			if _, digests := term.Hashes[call.Name]; digests {
-				hash = call
-			}
+		if call, ok := e.(*program.Call); ok && call.Is(program.Digest) {
+			hash = call
 		}
 		return hash != nil
 	})
@@ -105,7 +103,7 @@ func (d *deriver) behindHashes(test *term.Term, step *program.Header) (hashed []
 		}
 	}
 	d.hashes[column] = hashed
-	if term.Hashes[hash.Name] {
+	if !hash.Is(program.StandIn) {
 		return hashed, nil
 	}
 	message := column + " holds " + hash.Name + ", which Hive cannot reproduce; " + strings.Join(hashed, ", ") + " are compared instead"

@@ -144,7 +144,7 @@ func Rowless(q *program.Select, e program.Expr) program.Expr {
 			}
 			rowless = false
 		case *program.Call:
-			rowless = rowless && !e.IsAggregate() && e.Over == nil && len(e.Args) > 0 && e.Name != "dbms_random.value" && e.Name != "dbms_random.string"
+			rowless = rowless && !e.IsAggregate() && e.Over == nil && len(e.Args) > 0 && !e.Is(program.Volatile)
 		case *program.Subquery, *program.RowNumber, *program.RowID, *program.Refused:
 			rowless = false
 		}
@@ -171,7 +171,7 @@ func rowlessAt(query program.Query, position int) program.Expr {
 		if left == nil || q.Kind == program.Minus || q.Kind == program.Intersect {
 			return left
 		}
-		if right := rowlessAt(q.Right, position); right != nil && program.Format(left) == program.Format(right) {
+		if right := rowlessAt(q.Right, position); right != nil && program.EqualExpr(left, right) {
 			return left
 		}
 	case *program.Select:

@@ -222,25 +222,15 @@ func (s *surveyor) call(call *program.Call, args []*Flow) *Flow {
 	case name == "nvl2" && len(args) == 3:
 		s.noteComparison(program.IsNull, args[:1])
 		return either(args[1:]...)
-	case name == "nvl" || name == "coalesce" || name == "nulltovalue" || name == "nulltozero" || name == "nulltoempty":
+	case call.Is(program.Coalesces):
 		return either(args...)
 	case (name == "max" || name == "min") && len(args) > 0:
 		return args[0]
 	}
 	flow := computed(args...)
 	flow.Functions = union(flow.Functions, call.Name)
-	if len(flow.Reads)+len(flow.Inputs) == 0 && !flow.Has(Clocked) && IsOpaque(call) {
+	if len(flow.Reads)+len(flow.Inputs) == 0 && !flow.Has(Clocked) && call.Function() == nil {
 		flow.Traits |= Opaque
 	}
 	return flow
-}
-
-// IsOpaque reports whether a call is to a function that is not part of its language.
-func IsOpaque(call *program.Call) bool {
-	known := *call
-	known.Args = make([]program.Expr, len(call.Args))
-	for i := range known.Args {
-		known.Args[i] = program.Int(1)
-	}
-	return program.TypeOf(&known).Kind == program.UnknownType
 }

@@ -28,7 +28,7 @@ func equality(e program.Expr) (x, y program.Expr) {
 	switch operation.Op {
 	case program.Equal, program.Same:
 		if decode, ok := operation.Args[0].(*program.Call); ok && decode.Name == "decode" && len(decode.Args) == 4 {
-			if program.Format(decode.Args[2]) == program.Format(operation.Args[1]) {
+			if program.EqualExpr(decode.Args[2], operation.Args[1]) {
 				return decode.Args[0], decode.Args[1]
 			}
 		}

@@ -76,7 +76,7 @@ func (a *Algebra) arms(t *Term) []Case {
 		test = func(search *Term) logic.Formula { return a.Truth(a.Apply(program.Same, t.Args[0], search)).True }
 	case t.Function() == "nvl2" && len(args) == 3:
 		test = func(value *Term) logic.Formula { return a.Not(a.IsNull(value)) }
-	case isCoalesce(t.Function()) && len(args) == 2 && args[0].Reads&Source != 0 && args[1].Reads&Settled != 0:
+	case t.Calls(program.Coalesces) && len(args) == 2 && args[0].Reads&Source != 0 && args[1].Reads&Settled != 0:
 		// The key of a full join.
 		args = []*Term{args[0], args[0], args[1]}
 		test = func(value *Term) logic.Formula { return a.Not(a.IsNull(value)) }
@@ -142,7 +142,7 @@ func (a *Algebra) simplify(t *Term, args []*Term) *Term {
 	for i, arg := range args {
 		args[i] = a.consult(arg)
 	}
-	if isCoalesce(t.Function()) {
+	if t.Calls(program.Coalesces) {
 		if args = slices.DeleteFunc(args, func(arg *Term) bool { return arg == a.Null }); len(args) == 0 {
 			args = []*Term{a.Null}
 		}
@@ -242,21 +242,12 @@ func IsCondition(e program.Expr) bool {
 	return ok && operation.Op <= program.Like
 }
 
-func isCoalesce(name string) bool {
-	switch name {
-	case "nvl", "coalesce", "nulltovalue", "nulltozero", "nulltoempty":
-		return true
-	}
-	return false
-}
+// Calls reports whether t calls a function with any of the traits.
+func (t *Term) Calls(traits program.Traits) bool { return program.Calls(t.Expr, traits) }
 
 // isStrict reports whether any NULL operand makes t NULL.
 func isStrict(t *Term) bool {
-	switch t.Function() {
-	case "trim", "ltrim", "rtrim", "substr", "trimleadingtrailing", "trimb", "trimf", "length", "len":
-		return true
-	}
-	return isTotal(t) || t.Is(program.EmptyAsNull)
+	return t.Calls(program.Strict) || isTotal(t) || t.Is(program.EmptyAsNull)
 }
 
 // isTotal reports whether t is NULL exactly when an operand is.
@@ -265,11 +256,6 @@ func isTotal(t *Term) bool {
 	case *program.Cast, *program.Interval:
 		return true
 	}
-	switch t.Function() {
-	case "upper", "lower", "upcase", "downcase", "round", "abs", "add_months", "numtodsinterval":
-		return true
-	}
-	_, shifts := constant.Shifters[t.Function()]
-	return shifts || constant.Converts(t.Function()) ||
+	return t.Calls(program.NullIfArgIs) ||
 		t.Is(program.Add, program.Subtract, program.Multiply, program.Divide, program.Negate, program.StrictConcat)
 }

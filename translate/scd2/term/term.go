@@ -295,7 +295,7 @@ func (t *Term) Is(ops ...program.Op) bool {
 func (t *Term) Core() *Term {
 	for {
 		_, cast := t.Expr.(*program.Cast)
-		if !cast && !t.Is(program.EmptyAsNull) && (!isCoalesce(t.Function()) || len(t.Args) > 2 || t.Args[len(t.Args)-1].Reads != 0 && len(t.Args) > 1) {
+		if !cast && !t.Is(program.EmptyAsNull) && (!t.Calls(program.Coalesces) || len(t.Args) > 2 || t.Args[len(t.Args)-1].Reads != 0 && len(t.Args) > 1) {
 			return t
 		}
 		t = t.Args[0]

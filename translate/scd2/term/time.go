@@ -52,13 +52,13 @@ func MomentOf(t *Term) Moment {
 		switch name := base.Function(); {
 		case isCast:
 			moment.Truncated = moment.Truncated || cast.To.Kind == program.DayType
-		case isCoalesce(name) && len(base.Args) > 0 && base.Args[0].Reads&Source != 0:
+		case base.Calls(program.Coalesces) && len(base.Args) > 0 && base.Args[0].Reads&Source != 0:
 			// Only the first of the alternatives can be the time of a change.
 		case name == "trunc" && len(base.Args) > 1 && !isDayUnit(base.Args[1]):
 			return moment
-		case constant.Converts(name) && len(base.Args) > 0:
-			moment.Truncated = moment.Truncated || name == "trunc" || name == "timestamptodate"
-			moment.Formatted = moment.Formatted || name == "to_char" || strings.HasSuffix(name, "tostring")
+		case constant.Converts(base.Expr) && len(base.Args) > 0:
+			moment.Truncated = moment.Truncated || base.Calls(program.Truncates)
+			moment.Formatted = moment.Formatted || base.Calls(program.PrintsTime)
 		default:
 			if clock, ok := base.Expr.(*program.Clock); ok && clock.Kind == program.DayType {
 				moment.Truncated = true
@@ -82,16 +82,4 @@ func (m Moment) OnClock() bool {
 // Akin reports whether two moments come from the same place.
 func (m Moment) Akin(other Moment) bool {
 	return m.Origin == other.Origin || m.OnClock() && other.OnClock()
-}
-
-// IsHash reports whether t calls a function that digests its operands.
-func IsHash(t *Term) bool {
-	_, ok := Hashes[t.Function()]
-	return ok
-}
-
-// Hashes names the digest functions, and says of each whether Hive gives the very same value.
-var Hashes = map[string]bool{
-	"standard_hash": true, "dbms_crypto.hash": true, "dbms_obfuscation_toolkit.md5": true,
-	"ora_hash": false, "checksum": false, "checksum32": false, "crc32": false, "dbms_utility.get_hash_value": false,
 }

@@ -138,16 +138,16 @@ func (a *Algebra) valueIsNull(t *Term) logic.Formula {
 	switch {
 	case t == a.Null:
 		return logic.True
-	case t.NotNull || t.Reads&Generated != 0 || IsHash(t) && t.Function() != "ora_hash":
+	case t.NotNull || t.Reads&Generated != 0 || t.Calls(program.Digest) && t.Function() != "ora_hash":
 		return logic.False
 	case IsCondition(t.Expr):
 		truth := a.Truth(t)
 		return a.Not(a.Or(truth.True, truth.False))
 	case isTotal(t):
 		return a.anyNull(t.Args)
-	case isCoalesce(t.Function()) && len(t.Args) == 1:
+	case t.Calls(program.Coalesces) && len(t.Args) == 1:
 		return logic.False
-	case isCoalesce(t.Function()) || t.Is(program.Concat):
+	case t.Calls(program.Coalesces) || t.Is(program.Concat):
 		all := logic.True
 		for _, arg := range slices.Backward(t.Args) {
 			if all != logic.False {
@@ -187,7 +187,7 @@ func (a *Algebra) comparedCases(t, with *Term) []Case {
 	// NVL(op, 'I') = 'D' asks what op = 'D' does.
 	var list []Case
 	for _, c := range a.constantCases(t) {
-		if value := c.Value; value.Pure() && isCoalesce(value.Function()) && len(value.Args) == 2 && value.Args[0].Column() != "" && value.Args[1].Constant() != nil {
+		if value := c.Value; value.Pure() && value.Calls(program.Coalesces) && len(value.Args) == 2 && value.Args[0].Column() != "" && value.Args[1].Constant() != nil {
 			null := a.IsNull(value.Args[0])
 			list, c = a.Including(list, Case{a.And(c.When, null), value.Args[1]}), Case{a.Without(c.When, null), value.Args[0]}
 		}

@@ -20,9 +20,9 @@ func (t *Trace) Select(input *Input, items []program.Item, filter program.Expr) 
 	conjuncts := program.Conjuncts(filter)
 	required := map[*lookup]bool{}
 	for _, l := range t.lookups {
-		test := program.Format(program.Apply(program.Not, program.Apply(program.IsNull, l.matched)))
+		test := program.Apply(program.Not, program.Apply(program.IsNull, l.matched))
 		before := len(conjuncts)
-		conjuncts = slices.DeleteFunc(conjuncts, func(e program.Expr) bool { return program.Format(e) == test })
+		conjuncts = slices.DeleteFunc(conjuncts, func(e program.Expr) bool { return program.EqualExpr(e, test) })
 		required[l] = len(conjuncts) < before
 	}
 	q.Where = program.AllOf(conjuncts...)

@@ -139,7 +139,7 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 			return m.window(e, t)
 		case e.IsAggregate():
 			return m.aggregate(e, t.peers)
-		case survey.IsOpaque(e):
+		case e.Function() == nil:
 			return m.opaque(e, t)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/constant"
 	"scd2hive/translate/scd2/logic"
-	"scd2hive/translate/scd2/survey"
 	"scd2hive/translate/scd2/term"
 )
 
@@ -128,7 +127,7 @@ func (m *machine) assumedGenerated(column string, value *term.Term) *term.Term {
 	switch {
 	case core == m.Null:
 		origin = "is left NULL, so the database is assumed to fill it"
-	case isCall && survey.IsOpaque(call):
+	case isCall && call.Function() == nil:
 		sequence, origin = call.Name, "comes from "+call.Name+", whose body is not in the input; it is assumed to give the next number"
 	case refused:
 		origin = "comes from a routine that cannot be read; it is assumed to give the next number"
