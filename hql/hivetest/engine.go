@@ -54,12 +54,15 @@ var commonOptions = []string{
 	"-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US",
 }
 
-func (e *engine) start() (*process, error) {
-	java, err := e.jdk.java()
-	if err != nil {
-		return nil, err
+func (e *engine) prepare() (java, classPath string, err error) {
+	if java, err = e.jdk.java(); err == nil {
+		classPath, err = e.install()
 	}
-	classPath, err := e.install()
+	return java, classPath, err
+}
+
+func (e *engine) start() (*process, error) {
+	java, classPath, err := e.prepare()
 	if err != nil {
 		return nil, err
 	}

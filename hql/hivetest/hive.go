@@ -25,6 +25,8 @@ type Hive struct {
 	Version Version
 	// Client splits scripts. It starts as Beeline.
 	Client Client
+	// MapReduce runs each new session on the default engine of Hive 2.3, in place of Tez.
+	MapReduce bool
 }
 
 // Open returns an empty warehouse, which is the test's own until it ends. Other tests that open the
@@ -89,6 +91,9 @@ func (h *Hive) NewSession(vars Vars) {
 		fields = append(fields, name, vars[name])
 	}
 	h.mustCall("session", fields...)
+	if h.MapReduce {
+		h.Query("set hive.execution.engine=mr")
+	}
 }
 
 // Explain compiles one statement in the current session without running it, and returns its plan.

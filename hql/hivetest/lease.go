@@ -29,13 +29,18 @@ func (e *engine) acquire(tb testing.TB) lease {
 	if e.startErr == nil && (e.process == nil || e.process.stopped) {
 		e.process, e.startErr = e.start()
 	}
-	if errors.Is(e.startErr, errMissingTool) && os.Getenv("CI") != "true" {
-		tb.Skipf("cannot run %s: %v", e.name, e.startErr)
-	}
-	if e.startErr != nil {
-		tb.Fatalf("cannot run %s: %v", e.name, e.startErr)
-	}
+	mustHaveStarted(tb, e.name, e.startErr)
 	return lease{Timeout: defaultTimeout, tb: tb, process: e.process}
+}
+
+func mustHaveStarted(tb testing.TB, name string, err error) {
+	tb.Helper()
+	if errors.Is(err, errMissingTool) && os.Getenv("CI") != "true" {
+		tb.Skipf("cannot run %s: %v", name, err)
+	}
+	if err != nil {
+		tb.Fatalf("cannot run %s: %v", name, err)
+	}
 }
 
 // Reset drops every database and table.

@@ -36,4 +36,12 @@
   <property><name>tez.task.get-task.sleep.interval-ms.max</name><value>5</value></property>
   <property><name>tez.generate.debug.artifacts</name><value>false</value></property>
   <property><name>tez.task.resource.calculator.process-tree.class</name><value>org.apache.tez.util.TezMxBeanResourceCalculator</value></property>
+  <!-- MapReduce inside this process, for the sessions that choose it. -->
+  <property><name>hive.exec.submit.local.task.via.child</name><value>false</value></property>
+  <property><name>hive.exec.counters.pull.interval</name><value>10</value></property>
+  <property><name>hive.exec.show.job.failure.debug.info</name><value>false</value></property>
+  <property><name>mapreduce.framework.name</name><value>local</value></property>
+  <property><name>mapreduce.cluster.local.dir</name><value>${hivetest.dir}/mapreduce</value></property>
+  <property><name>mapreduce.jobtracker.staging.root.dir</name><value>${hivetest.dir}/staging</value></property>
+  <property><name>mapreduce.task.io.sort.mb</name><value>8</value></property>
 </configuration>
