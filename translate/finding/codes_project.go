@@ -39,6 +39,24 @@ var (
 	EditedByHand = declare("edited-by-hand", Warns,
 		"A script in the output folder was changed by hand, so it was not replaced, and is not what the reports describe. --strict fails.",
 		"Delete the file to get the generated one. Keep lasting changes in the decisions or in scd2hive.yaml.")
+	TemplateUnproven = declare("template-unproven", NeedsReview,
+		"The job's own statements cannot be translated, so the load takes the template, although replay has not found the two equal.",
+		"Choose form: steps to see what is in the way. Accept the finding if the template does what you want.")
+	DefaultNotApplied = declare("default-not-applied", Warns,
+		"A default in scd2hive.yaml changes what the template does, and this load is written as its job's own statements.",
+		"If the load fits the template, choose form: template in its decisions.")
+	TiedToLoad = declare("tied-to-load", Blocks,
+		"A statement outside a history load needs a value or rows from the middle of that load, or of a script on its other side. Each script runs as a whole, so none can give them.",
+		"Move the statement in the job to before or after the load, with the queries that it needs.")
+	WritesLandedTable = declare("writes-landed-table", Blocks,
+		"The script would write a table that a rule under sources reads through a filter or partitions. Overwriting it would lose the other rows.",
+		"Narrow the rule if the job is to fill the table. If you land the table yourself, put scheduled: false in the job's decisions.")
+	NotScheduled = declare("not-scheduled", Warns,
+		"The job is translated, but is not in the plan: it seems to be an alternative to another, or to be run by hand.",
+		"If it runs each night, put scheduled: true in its decisions.")
+	FeederManual = declare("feeder-manual", Warns,
+		"A table that this reads is written by a job or load that has no HQL yet. The plan stops there.",
+		"Mend that one, or fill the table by other means before this runs.")
 	DuplicateFile = declare("duplicate-file", Informs,
 		"Another file has the same content, so the two are one job.",
 		"Nothing needs to be done.")

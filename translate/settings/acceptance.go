@@ -27,9 +27,7 @@ func AcceptanceOf(f finding.Finding, step program.Step) Acceptance {
 	case *program.Opaque, *program.Harmless:
 		text = step.Head().Text
 	default:
-		var tree strings.Builder
-		describeStep(&tree, step)
-		text = tree.String()
+		text = program.Describe(step)
 	}
 	if text = strings.Join(strings.Fields(strings.ToLower(text)), ""); text != "" {
 		acceptance.Statement = digest(text)

@@ -15,6 +15,9 @@ import (
 type Choices struct {
 	// Jobs names the runs to take the load from, where several sets of them do it.
 	Jobs []string `yaml:"jobs,omitempty,flow"`
+	Form Form     `yaml:"form,omitempty"`
+	// Scheduled says whether a job runs each night.
+	Scheduled *bool `yaml:"scheduled,omitempty"`
 	// ByHand builds the load from the roles, where recognition gave up.
 	ByHand bool            `yaml:"by_hand,omitempty"`
 	Roles  map[string]Role `yaml:"roles,omitempty"`
@@ -29,6 +32,28 @@ type Choices struct {
 	TmpTable   HiveTable            `yaml:"tmp_table,omitempty"`
 	Sources    map[string]HiveTable `yaml:"sources,omitempty"`
 	Parameters map[string]string    `yaml:"parameters,omitempty"`
+}
+
+// Form is the way in which a load is written.
+type Form string
+
+// The forms.
+const (
+	TemplateForm Form = "template"
+	StepsForm    Form = "steps"
+)
+
+// Words lists the values.
+func (Form) Words() []string { return words(TemplateForm, StepsForm) }
+
+// NeedTemplate reports whether any choice can be carried out only in the template.
+func (c Choices) NeedTemplate() bool { return c.ChangeMapping() || c.KeepLatestBy != "" }
+
+// WithoutTemplate returns the choices without those that need the template.
+func (c Choices) WithoutTemplate() Choices {
+	c.ByHand, c.Roles, c.NullSafe, c.Overwrite, c.History, c.Deletes = false, map[string]Role{}, nil, "", History{}, ""
+	c.AllNullSafe, c.KeepLatestBy = nil, ""
+	return c
 }
 
 // History holds the conventions of the validity columns and the flag.

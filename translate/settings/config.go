@@ -35,6 +35,8 @@ type Config struct {
 	LegacyTable   Template `yaml:"legacy_table"`
 
 	Encodings []EncodingRule `yaml:"encodings"`
+	// KeepLogs matches the log tables that are written all the same.
+	KeepLogs []Pattern `yaml:"keep_logs"`
 
 	Parameters    map[string]string `yaml:"parameters"`
 	Types         map[string]string `yaml:"types"`

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -20,13 +19,13 @@ type Fingerprint struct {
 	Steps   string            `yaml:"steps,omitempty"`
 	Source  string            `yaml:"source,omitempty"`
 	Columns map[string]string `yaml:"columns,omitempty"`
+	// Statements covers the load as the steps form has it. The first release, which had only the template, wrote none.
+	Statements string `yaml:"statements,omitempty"`
 }
 
 // FingerprintOf takes the fingerprint of a load's steps and of the mapping suggested for them, which may be nil.
 func FingerprintOf(steps []program.Step, suggested *mapping.Mapping) Fingerprint {
-	hash := sha256.New()
-	describeSteps(hash, steps)
-	fingerprint := Fingerprint{Steps: hex.EncodeToString(hash.Sum(nil)[:8])}
+	fingerprint := Fingerprint{Steps: digestOfSteps(steps)}
 	if suggested == nil {
 		return fingerprint
 	}
@@ -41,59 +40,23 @@ func FingerprintOf(steps []program.Step, suggested *mapping.Mapping) Fingerprint
 	return fingerprint
 }
 
+// With returns the fingerprint with that of the load's own statements.
+func (f Fingerprint) With(statements []program.Step) Fingerprint {
+	f.Statements = digestOfSteps(statements)
+	return f
+}
+
+// PredatesSteps reports whether the fingerprint was taken when the template was the only form.
+func (f Fingerprint) PredatesSteps() bool { return !f.IsZero() && f.Statements == "" }
+
+func digestOfSteps(steps []program.Step) string {
+	sum := sha256.Sum256([]byte(program.Describe(steps...)))
+	return hex.EncodeToString(sum[:8])
+}
+
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:4])
-}
-
-func describeSteps(w io.Writer, steps []program.Step) {
-	for _, step := range steps {
-		describeStep(w, step)
-	}
-}
-
-func describeStep(w io.Writer, step program.Step) {
-	line := func(parts ...string) { _, _ = io.WriteString(w, strings.Join(parts, "\x00")+"\n") }
-	text, list := program.FormatForDigest, describeAssignments
-	switch s := step.(type) {
-	case *program.Insert:
-		line("insert", s.Table.String(), strings.Join(s.Columns, ","), program.FormatQueryForDigest(s.Query))
-	case *program.Update:
-		line("update", s.Table.String(), list(s.Set), text(s.Where))
-	case *program.Delete:
-		line("delete", s.Table.String(), text(s.Where))
-	case *program.Merge:
-		line("merge", s.Table.String(), program.FormatQueryForDigest(&program.Select{From: s.Using}), text(s.On),
-			list(s.Set), text(s.UpdateWhere), text(s.DeleteWhere), list(s.Insert), text(s.InsertWhere))
-	case *program.Truncate:
-		line("truncate", s.Table.String())
-	case *program.ForEach:
-		line("for", program.FormatQueryForDigest(s.Query))
-		describeSteps(w, s.Body)
-		line("end")
-	case *program.If:
-		line("if", text(s.Cond))
-		describeSteps(w, s.Then)
-		line("else")
-		describeSteps(w, s.Else)
-		line("end")
-	case *program.Assign:
-		line("assign", s.Variable, text(s.Value))
-	case *program.Fetch:
-		line("fetch", strings.Join(s.Into, ","), program.FormatQueryForDigest(s.Query))
-	case *program.Abort:
-		line("abort")
-	case *program.Opaque:
-		line("opaque", strings.Join(s.Mentions, ","))
-	}
-}
-
-func describeAssignments(list []program.Assignment) string {
-	var text strings.Builder
-	for _, assignment := range list {
-		text.WriteString(assignment.Column + "=" + program.FormatForDigest(assignment.Value) + ",")
-	}
-	return text.String()
 }
 
 // IsZero reports whether no fingerprint was taken.
@@ -125,7 +88,7 @@ func (f Fingerprint) ChangesSince(earlier Fingerprint) []string {
 	if f.Source != earlier.Source {
 		changes = append(changes, "the source query differs")
 	}
-	if len(changes) == 0 && f.Steps != earlier.Steps {
+	if len(changes) == 0 && (f.Steps != earlier.Steps || !earlier.PredatesSteps() && f.Statements != earlier.Statements) {
 		changes = append(changes, "its conditions or what it writes on a change differ")
 	}
 	return changes

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"scd2hive/hql"
@@ -81,6 +82,18 @@ func (c Config) Source(name program.TableName) Source {
 		source.Table = template.apply(table)
 	}
 	return source
+}
+
+// NamesSource reports whether a rule under sources singles a table out, and does not merely match every table.
+func (c Config) NamesSource(name program.TableName) bool {
+	return slices.ContainsFunc(c.Sources, func(rule SourceRule) bool {
+		return strings.Trim(string(rule.Match), "*.") != "" && rule.Match.matches(name, c.unmapped(name))
+	})
+}
+
+// KeepsLog reports whether a log table is to be written.
+func (c Config) KeepsLog(name program.TableName) bool {
+	return slices.ContainsFunc(c.KeepLogs, func(pattern Pattern) bool { return pattern.matches(name, c.unmapped(name)) })
 }
 
 func (c Config) unmapped(name program.TableName) hql.Table {
