@@ -29,19 +29,19 @@ var (
 	actionOf  = mark(newMark, "action")
 )
 
-func (a action) literal() Expr { return Text(String(string(a))) }
+func (a action) literal() Expr { return Text(string(a)) }
 
 func actionIs(actions ...action) Expr { return isOneOf(actionOf, actions...) }
 
 func isOneOf(column Expr, actions ...action) Expr {
 	if len(actions) == 1 {
-		return compare(column, "=", actions[0].literal())
+		return Infix(column, "=", actions[0].literal())
 	}
-	return Format("%s in (%s)", column, Join(mapped(actions, action.literal), ", "))
+	return Format("{1} in ({2...})", append([]Expr{column}, mapped(actions, action.literal)...)...)
 }
 
 // isLive holds for a source row that is there and does not mark a deletion.
-func (w *writer) isLive() Expr { return and(isNotNull(inSource), notTrue(w.Deletes.Marked)) }
+func (w *writer) isLive() Expr { return And(isNotNull(inSource), notTrue(w.Deletes.Marked)) }
 
 // decideAction reads the joined rows.
 func (w *writer) decideAction() Expr {
@@ -54,7 +54,7 @@ func (w *writer) decideAction() Expr {
 	if gone := w.isGone(); !gone.IsZero() {
 		branches = append(branches, branch{gone, w.actionOnDeletion()})
 	}
-	branches = append(branches, branch{or(isNull(inSource), marked), keepRow.literal()})
+	branches = append(branches, branch{Or(isNull(inSource), marked), keepRow.literal()})
 	if !w.EveryRow && len(w.Comparisons) == 0 {
 		return choose(branches, keepRow.literal())
 	}
@@ -69,11 +69,11 @@ func (w *writer) decideAction() Expr {
 func (w *writer) hasChanged() Expr {
 	switch {
 	case w.versionsTwice():
-		return and(w.ChangeOnlyIf, w.unlessRepeated(w.NewVersion))
+		return And(w.ChangeOnlyIf, w.unlessRepeated(w.NewVersion))
 	case w.EveryRow:
 		return w.ChangeOnlyIf
 	}
-	return and(w.ChangeOnlyIf, or(w.Comparisons...))
+	return And(w.ChangeOnlyIf, Or(w.Comparisons...))
 }
 
 // isGone is absent if no key can be.
@@ -84,22 +84,22 @@ func (w *writer) isGone() Expr {
 	case Gone:
 		absent = isNull(inSource)
 	case GoneIfUnlisted:
-		absent = and(isNull(inSource), isNull(inKeyList))
+		absent = And(isNull(inSource), isNull(inKeyList))
 	case GoneIfListed:
-		absent = and(isNull(inSource), isNotNull(inKeyList))
+		absent = And(isNull(inSource), isNotNull(inKeyList))
 	}
 	var marked Expr
 	if !w.Deletes.Marked.IsZero() {
-		marked = and(isNotNull(inSource), w.Deletes.Marked)
+		marked = And(isNotNull(inSource), w.Deletes.Marked)
 	}
-	gone := or(absent, marked)
+	gone := Or(absent, marked)
 	if !w.deletes() || gone.IsZero() {
 		return Expr{}
 	}
 	if w.reopens() {
-		stillOpen = Format("not %s", wasClosed)
+		stillOpen = Format("not {1}", wasClosed)
 	}
-	return and(gone, stillOpen, w.Deletes.OnlyIf)
+	return And(gone, stillOpen, w.Deletes.OnlyIf)
 }
 
 func (w *writer) actionOnDeletion() Expr {
@@ -171,7 +171,7 @@ func (w *writer) stayingValue(c Column) Expr { return choose(w.inPlaceBranches(c
 func (w *writer) inPlaceBranches(c Column) []branch {
 	var branches []branch
 	for _, r := range w.replacements() {
-		if value := w.corrected(r.list, c); !value.equal(Old(c.Name)) {
+		if value := w.corrected(r.list, c); !value.Equal(Old(c.Name)) {
 			branches = append(branches, branch{actionIs(r.action), value})
 		}
 	}

@@ -31,22 +31,14 @@ const notTransactional = "tblproperties ('transactional' = 'false');"
 
 // CreateTable writes the statement that creates a table if it is missing. partitions are text columns.
 func CreateTable(table Table, columns []Column, format StorageFormat, partitions ...string) string {
-	widest := 0
-	for _, c := range columns {
-		widest = max(widest, width(c.Name))
-	}
-	definitions := mapped(columns, func(c Column) string {
-		definition := "  " + Identifier(c.Name) + strings.Repeat(" ", widest-width(c.Name)+1) + c.Type
-		if c.Comment != "" {
-			definition += " comment " + String(shortened(c.Comment))
-		}
-		return definition
-	})
+	var p printer
+	p.write("create table if not exists " + table.String() + " ")
+	p.definitions(columns)
 	var partitioned string
 	if len(partitions) > 0 {
 		partitioned = "partitioned by (" + strings.Join(mapped(partitions, Identifier), " string, ") + " string)"
 	}
-	return lines("create table if not exists "+table.String()+" (", strings.Join(definitions, ",\n"), ")", partitioned, "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
+	return lines(p.String(), partitioned, "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
 }
 
 // maxColumnComment is the length of the metastore's column for comments.

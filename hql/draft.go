@@ -25,16 +25,17 @@ func Draft(load *Load, options Options) File {
 }
 
 func draftBody(load Load, options Options) string {
-	if load.Source.Text == "" {
-		load.Source.Text = unfinished
+	source := load.Source.Body
+	if source == nil {
+		source, load.Source.Body = VerbatimQuery(""), VerbatimQuery(unfinished)
 	}
 	if load.Current.IsZero() {
-		load.Current = Text(unfinished)
+		load.Current = Verbatim(unfinished)
 	}
 	load.NewKey, load.NewVersion = completed(load.NewKey, load.Columns), completed(load.NewVersion, load.Columns)
 	w := newWriter(&load, options)
 	if w.validate() != nil {
-		return strings.TrimSuffix(load.Source.Text, unfinished)
+		return Print(source)
 	}
 	return strings.TrimPrefix(w.loadScript(w.namedCTEs()), w.loadHeader())
 }
@@ -43,7 +44,7 @@ func completed(list []Assignment, columns []Column) []Assignment {
 	list = slices.DeleteFunc(slices.Clone(list), func(a Assignment) bool { return a.Value.IsZero() && a.Sequence == "" })
 	for _, c := range columns {
 		if _, ok := assignmentTo(list, c.Name); !ok {
-			list = append(list, Assignment{Column: c.Name, Value: Text(unfinished)})
+			list = append(list, Assignment{Column: c.Name, Value: Verbatim(unfinished)})
 		}
 	}
 	return list

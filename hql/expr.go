@@ -1,20 +1,56 @@
 package hql
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
 
-// Expr is a Hive expression on one line: pieces of text, and references to columns that get their alias only when the
-// expression is written. The zero Expr is an absent slot. An Expr needs no outer parentheses.
-type Expr struct {
-	pieces []piece
+// Expr is the tree of a Hive expression. It never changes, so parts may be shared. The zero Expr is an absent one.
+type Expr struct{ *node }
+
+type node struct {
+	kind kind
+	// text is the name, operator, type or value.
+	text string
+	// A column belongs to the relation with this alias, or else to one of the template's rows.
+	alias string
+	row   row
+	args  []Expr
+	// size is the cells that the node takes on one line, and holds says what is in it, so that neither needs a walk.
+	size  int
+	holds features
 }
 
-type piece struct {
-	row  row
-	text string // the column's name, unless row is noRow
-}
+type kind uint8
+
+const (
+	// wordNode is a number, or a keyword such as null.
+	wordNode kind = iota
+	textNode
+	hivevarNode
+	columnNode
+	callNode
+	castNode
+	// infixNode has two operands, and AND and OR any number.
+	infixNode
+	prefixNode
+	postfixNode
+	inNode
+	betweenNode
+	// caseNode has pairs of a condition and a result, and perhaps the ELSE.
+	caseNode
+	intervalNode
+	indexNode
+	// windowNode has the function, and then a clauseNode for each part of OVER.
+	windowNode
+	clauseNode
+	sortNode
+	// verbatimNode is a user's own text: its wordNodes are printed as they are, around any arguments.
+	verbatimNode
+	// holeNode stands for an argument in a pattern.
+	holeNode
+)
 
 type row uint8
 
@@ -27,183 +63,211 @@ const (
 	oldMark
 )
 
-// Text is Hive text that reads no column.
-func Text(hive string) Expr { return Expr{[]piece{{noRow, hive}}} }
+// features has a bit for each row, and those below.
+type features uint8
 
-// New reads a column of the source row.
-func New(column string) Expr { return Expr{[]piece{{newRow, column}}} }
+const (
+	anyRow     features = 1<<newRow | 1<<oldRow | 1<<newMark | 1<<oldMark
+	anyHivevar features = 1 << (oldMark + 1)
+	anyHole    features = anyHivevar << 1
+)
 
-// Old reads a column of the target's row.
-func Old(column string) Expr { return Expr{[]piece{{oldRow, column}}} }
+// maxSize keeps the size of a tree that shares its parts from wrapping round.
+const maxSize = 1 << 29
 
-// Concat writes expressions one after the other.
-func Concat(parts ...Expr) Expr { return Join(parts, "") }
-
-// Join writes expressions with a separator between them.
-func Join(parts []Expr, separator string) Expr {
-	if len(parts) == 1 {
-		return parts[0]
+// finish works out what a node caches. An absent operand is NULL.
+func finish(n node) Expr {
+	switch {
+	case n.row != noRow:
+		n.holds = 1 << n.row
+	case n.kind == hivevarNode:
+		n.holds = anyHivevar
+	case n.kind == holeNode:
+		n.holds = anyHole
+	default:
+		n.holds = 0
 	}
-	size := len(parts)
-	for _, part := range parts {
-		size += len(part.pieces)
-	}
-	joined := Expr{make([]piece, 0, size)}
-	for i, part := range parts {
-		if i > 0 && separator != "" {
-			joined.pieces = append(joined.pieces, piece{noRow, separator})
+	n.size = n.ownSize()
+	for i, arg := range n.args {
+		if arg.IsZero() {
+			arg = Number("null")
+			n.args[i] = arg
 		}
-		joined.pieces = append(joined.pieces, part.pieces...)
+		if n.brackets(i) {
+			n.size += len("()")
+		}
+		n.size, n.holds = min(n.size+arg.size, maxSize), n.holds|arg.holds
 	}
-	return joined
+	return Expr{&n}
 }
 
-// Format puts the arguments, in order, in place of each %s of a pattern. The pattern must not hold users' text.
-func Format(pattern string, arguments ...Expr) Expr {
-	size := 1
-	for _, argument := range arguments {
-		size += len(argument.pieces) + 1
+func apply(k kind, text string, args ...Expr) Expr {
+	return finish(node{kind: k, text: text, args: slices.Clone(args)})
+}
+
+// The constants.
+var (
+	Null  = Number("null")
+	True  = Number("true")
+	False = Number("false")
+	// RunTime is the job's clock, as a timestamp. A bare date in run_ts means midnight.
+	RunTime = Cast(Hivevar(runTimeVar), "timestamp")
+)
+
+// Number is a number as Hive spells it, such as -1.5 or 7L.
+func Number(spelling string) Expr {
+	return Expr{&node{kind: wordNode, text: spelling, size: len(spelling)}}
+}
+
+// Text is a string literal.
+func Text(value string) Expr { return apply(textNode, value) }
+
+// Hivevar is a variable's value, as a string.
+func Hivevar(name string) Expr { return apply(hivevarNode, name) }
+
+// Ref reads a column of the relation with this alias, which may be empty.
+func Ref(alias, column string) Expr {
+	return finish(node{kind: columnNode, alias: alias, text: column})
+}
+
+// New reads a column of the source row.
+func New(column string) Expr { return mark(newRow, column) }
+
+// Old reads a column of the target's row.
+func Old(column string) Expr { return mark(oldRow, column) }
+
+func mark(r row, name string) Expr { return finish(node{kind: columnNode, row: r, text: name}) }
+
+// Call applies a function.
+func Call(name string, args ...Expr) Expr { return apply(callNode, name, args...) }
+
+// Cast converts a value to a Hive type.
+func Cast(value Expr, hiveType string) Expr { return apply(castNode, hiveType, value) }
+
+// Infix applies an operator such as + or rlike.
+func Infix(left Expr, operator string, right Expr) Expr {
+	return apply(infixNode, operator, left, right)
+}
+
+// And joins the conditions that are not absent.
+func And(conditions ...Expr) Expr { return chain("and", conditions) }
+
+// Or is like And.
+func Or(conditions ...Expr) Expr { return chain("or", conditions) }
+
+func chain(operator string, conditions []Expr) Expr {
+	switch conditions = slices.DeleteFunc(slices.Clone(conditions), Expr.IsZero); len(conditions) {
+	case 0:
+		return Expr{}
+	case 1:
+		return conditions[0]
 	}
-	pieces := make([]piece, 0, size)
-	for _, argument := range arguments {
-		before, after, _ := strings.Cut(pattern, "%s")
-		pieces, pattern = append(append(pieces, piece{noRow, before}), argument.pieces...), after
+	return finish(node{kind: infixNode, text: operator, args: conditions})
+}
+
+// Case takes pairs of a condition and a result, and perhaps the ELSE.
+func Case(parts ...Expr) Expr { return apply(caseNode, "case", parts...) }
+
+// SortKey is a key of ORDER BY, where direction is such as "desc nulls last", or empty.
+func SortKey(value Expr, direction string) Expr {
+	if direction = strings.TrimSpace(direction); direction == "" {
+		return value
 	}
-	return Expr{append(pieces, piece{noRow, pattern})}
+	return apply(sortNode, direction, value)
+}
+
+// Over applies a window function. frame is such as "rows between 1 preceding and current row". All three may be empty.
+func Over(function Expr, partition, order []Expr, frame string) Expr {
+	parts := []Expr{function}
+	if len(partition) > 0 {
+		parts = append(parts, apply(clauseNode, "partition by", partition...))
+	}
+	if len(order) > 0 {
+		parts = append(parts, apply(clauseNode, "order by", order...))
+	}
+	if frame != "" {
+		parts = append(parts, apply(wordNode, frame))
+	}
+	return apply(windowNode, "over", parts...)
 }
 
 // IsZero reports whether the expression is absent.
-func (e Expr) IsZero() bool { return len(e.pieces) == 0 }
+func (e Expr) IsZero() bool { return e.node == nil }
 
-// String writes the expression with the aliases new and old. For one that reads no column, that is its Hive text.
-func (e Expr) String() string { return e.write("new", "old", ownNames) }
-
-// naming says what the columns of a relation are called.
-type naming uint8
-
-const (
-	ownNames naming = iota
-	templateNames
-)
-
-func (e Expr) write(newAlias, oldAlias string, names naming) string {
-	if len(e.pieces) == 1 && e.pieces[0].row == noRow {
-		return e.pieces[0].text
+// Size is the length of the expression's text.
+func (e Expr) Size() int {
+	if e.IsZero() {
+		return 0
 	}
-	// Most expressions fit, and then the buffer stays on the stack.
-	text := make([]byte, 0, 512)
-	for _, p := range e.pieces {
-		if p.row == noRow {
-			text = append(text, p.text...)
-			continue
-		}
-		alias := oldAlias
-		if p.row == newRow || p.row == newMark {
-			alias = newAlias
-		}
-		if text = append(append(text, alias...), '.'); names == templateNames {
-			text = append(text, p.name()...)
-		} else {
-			text = append(text, Identifier(p.text)...)
-		}
+	return e.size
+}
+
+// Equal reports whether two trees are the same.
+func (e Expr) Equal(other Expr) bool {
+	if e == other || e.IsZero() || other.IsZero() {
+		return e == other
 	}
-	return string(text)
+	return e.size == other.size && e.kind == other.kind && e.text == other.text && e.alias == other.alias && e.row == other.row &&
+		slices.EqualFunc(e.args, other.args, Expr.Equal)
 }
 
-func (e Expr) reads(r row) bool {
-	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == r })
-}
+// VerbatimOp is the Op of a user's own text, which may do anything.
+const VerbatimOp = "verbatim"
 
-func (e Expr) readsNoRow() bool {
-	return !slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row != noRow })
-}
-
-func (e Expr) mentions(text string) bool {
-	return slices.ContainsFunc(e.pieces, func(p piece) bool { return p.row == noRow && strings.Contains(p.text, text) })
-}
-
-// isSetByRun reports whether the expression is the same for all rows of a run, and depends on the run's hivevars.
-func (e Expr) isSetByRun() bool { return e.readsNoRow() && e.mentions("${hivevar:") }
-
-func (e Expr) equal(other Expr) bool {
-	if len(e.pieces) == 1 && len(other.pieces) == 1 {
-		return e.pieces[0] == other.pieces[0]
+// Op names what the expression does last: a function, an operator between operands, "case", "cast" or VerbatimOp.
+func (e Expr) Op() string {
+	switch {
+	case e.IsZero():
+	case e.kind == castNode:
+		return "cast"
+	case e.kind == callNode, e.kind == infixNode, e.kind == caseNode, e.kind == verbatimNode:
+		return e.text
 	}
-	return e.size() == other.size() && e.String() == other.String()
+	return ""
 }
 
-func (e Expr) size() int {
-	size := 0
-	for _, p := range e.pieces {
-		size += len(p.text)
+// Uses reports whether any part of the expression has one of these as its Op.
+func (e Expr) Uses(ops ...string) bool {
+	return !e.IsZero() && (slices.Contains(ops, e.Op()) || slices.ContainsFunc(e.args, func(arg Expr) bool { return arg.Uses(ops...) }))
+}
+
+// Hivevars lists the variables that the expression reads, with repeats.
+func (e Expr) Hivevars() []string { return e.names(anyHivevar) }
+
+func (e Expr) has(wanted features) bool { return !e.IsZero() && e.holds&wanted != 0 }
+
+// leaves yields the columns or hivevars that have one of the features.
+func (e Expr) leaves(wanted features) iter.Seq[Expr] {
+	return func(yield func(Expr) bool) { e.walk(wanted, yield) }
+}
+
+func (e Expr) walk(wanted features, yield func(Expr) bool) bool {
+	if !e.has(wanted) {
+		return true
 	}
-	return size
-}
-
-// fitsOnLine allows for each column's alias and quotes.
-func (e Expr) fitsOnLine() bool {
-	cells := 0
-	for _, p := range e.pieces {
-		if cells += width(p.text); p.row != noRow {
-			cells += len("old.``")
-		}
-		if cells > shortLine || strings.Contains(p.text, "\n") {
-			return false
-		}
+	if len(e.args) == 0 {
+		return yield(e)
 	}
-	return true
+	return !slices.ContainsFunc(e.args, func(arg Expr) bool { return !arg.walk(wanted, yield) })
 }
 
-// oldColumns lists the columns of the old row that the expression reads.
-func (e Expr) oldColumns() []string {
+func (e Expr) names(wanted features) []string {
 	var names []string
-	for _, p := range e.pieces {
-		if p.row == oldRow {
-			names = append(names, p.text)
-		}
+	for leaf := range e.leaves(wanted) {
+		names = append(names, leaf.text)
 	}
 	return names
 }
 
-// after gives the expression's value for the old row once the assignments have been made to it.
-func (e Expr) after(assignments ...Assignment) Expr {
-	if len(assignments) == 0 {
+// replaced puts other expressions in place of the leaves that have one of the features.
+func (e Expr) replaced(wanted features, replace func(leaf Expr) Expr) Expr {
+	switch {
+	case !e.has(wanted):
 		return e
+	case len(e.args) == 0:
+		return replace(e)
 	}
-	pieces := make([]piece, 0, len(e.pieces))
-	for _, p := range e.pieces {
-		if p.row == oldRow {
-			if a, ok := assignmentTo(assignments, p.text); ok && !a.Value.IsZero() {
-				pieces = append(pieces, operand(a.Value).pieces...)
-				continue
-			}
-		}
-		pieces = append(pieces, p)
-	}
-	return Expr{pieces}
+	changed := *e.node
+	changed.args = mapped(e.args, func(arg Expr) Expr { return arg.replaced(wanted, replace) })
+	return finish(changed)
 }
-
-// on writes the expression over a relation whose columns have the user's own names.
-func (e Expr) on(alias string) string { return e.write(alias, alias, ownNames) }
-
-// in writes the expression over one of the template's relations. There the user's columns begin with new_ or old_ and
-// the template's own never do, so no names collide.
-func (e Expr) in(alias string) string { return e.between(alias, alias) }
-
-// between is in for a join, where each row has its own alias.
-func (e Expr) between(newAlias, oldAlias string) string {
-	return e.write(newAlias, oldAlias, templateNames)
-}
-
-// name is a column's name in the template's relations.
-func (e Expr) name() string { return e.pieces[0].name() }
-
-func (p piece) name() string {
-	name := [...]string{newRow: "new_", oldRow: "old_", newMark: "", oldMark: ""}[p.row] + p.text
-	if !isWord(p.text) {
-		return Identifier(name)
-	}
-	return name
-}
-
-func mark(r row, name string) Expr { return Expr{[]piece{{r, name}}} }

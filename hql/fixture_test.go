@@ -11,12 +11,12 @@ import (
 )
 
 var (
-	text     = hql.Text
+	text     = hql.Format
 	newValue = hql.New
 	oldValue = hql.Old
 
-	today     = text("to_date(" + hql.RunTime + ")")
-	yesterday = text("date_sub(to_date(" + hql.RunTime + "), 1)")
+	today     = text("to_date(" + hql.RunTime.String() + ")")
+	yesterday = text("date_sub(to_date(" + hql.RunTime.String() + "), 1)")
 )
 
 func set(column string, value hql.Expr) hql.Assignment {
@@ -24,7 +24,7 @@ func set(column string, value hql.Expr) hql.Assignment {
 }
 
 func differs(column string) hql.Expr {
-	return hql.Format("not (%s <=> %s)", newValue(column), oldValue(column))
+	return hql.Format("not ({1} <=> {2})", newValue(column), oldValue(column))
 }
 
 // customerLoad is a plain load: a version starts on the day of the run, and its predecessor ends the day before.
@@ -51,16 +51,16 @@ func customerLoad() *hql.Load {
 			{Name: "flag", Type: "int", Role: hql.CurrentFlag},
 			{Name: "changed_at", Type: "timestamp", Role: hql.Audit},
 		},
-		Source:       hql.Query{Text: "select s.id, s.name, s.city\nfrom customer_feed s", Columns: []string{"id", "name", "city"}},
+		Source:       hql.Query{Body: hql.VerbatimQuery("select s.id, s.name, s.city\nfrom customer_feed s"), Columns: []string{"id", "name", "city"}},
 		Keys:         []hql.Key{{Column: "id", Source: newValue("id"), Target: oldValue("id")}},
-		Current:      hql.Format("%s = 1", oldValue("flag")),
+		Current:      hql.Format("{1} = 1", oldValue("flag")),
 		Comparisons:  []hql.Expr{differs("name"), differs("city")},
 		NewKey:       inserted,
 		NewVersion:   slices.Clone(inserted),
 		Close:        []hql.Assignment{set("end_dt", yesterday), set("flag", text("0")), set("changed_at", text("current_timestamp()"))},
 		SurrogateKey: "sk",
-		Validity:     hql.Validity{From: "start_dt", To: "end_dt", OpenEnd: "'9999-12-31'", Ending: hql.DayBefore},
-		Flag:         &hql.Flag{Column: "flag", Current: "1", Closed: "0"},
+		Validity:     hql.Validity{From: "start_dt", To: "end_dt", OpenEnd: hql.Format("'9999-12-31'"), Ending: hql.DayBefore},
+		Flag:         &hql.Flag{Column: "flag", Current: hql.Format("1"), Closed: hql.Format("0")},
 		Origins: map[hql.Stage][]string{
 			hql.SourceStage: {"view customer_feed at load.sql:3"},
 			hql.UpdateStage: {"UPDATE at load.sql:12: set end_dt = 'x'; -- ${hivevar:run_ts}"},

@@ -10,17 +10,20 @@ import (
 type checkpoint struct {
 	table Table
 	off   []Guard
-	ctes  []cte
+	ctes  []CTE
 	// notes explain what a reader would not guess.
 	notes []string
 	// relations have one row each.
-	relations []string
+	relations []From
 	stops     []branch
 	// facts are kept in the table for later statements.
-	facts []item
+	facts []Item
 }
 
-const verdictOK = "'ok'"
+// messageWidth is the length of the pieces in which a message is written.
+const messageWidth = 100
+
+var verdictOK = Text("ok")
 
 func (w *writer) newCheckpoint(work string) *checkpoint {
 	return &checkpoint{table: w.Target.Work(work), off: w.GuardsOff}
@@ -28,41 +31,44 @@ func (w *writer) newCheckpoint(work string) *checkpoint {
 
 func (c *checkpoint) wants(guard Guard) bool { return !slices.Contains(c.off, guard) }
 
-func (c *checkpoint) gather(alias string, items []item, from ...string) {
-	c.relations = append(c.relations, subquery(lines(selectList(items), lines(from...)), alias))
+func (c *checkpoint) gather(alias string, facts *Select) {
+	c.relations = append(c.relations, from(facts, alias))
 }
 
-// stop adds a guard. Each %s of the message stands for one of the values, which are Hive text.
-func (c *checkpoint) stop(guard Guard, condition, message string, values ...string) {
+// stop adds a guard. Each %s of the message stands for one of the values.
+func (c *checkpoint) stop(guard Guard, condition Expr, message string, values ...Expr) {
 	if c.wants(guard) {
-		c.stops = append(c.stops, branch{Text(condition), Text(stopMessage(guard, message, values...))})
+		c.stops = append(c.stops, branch{condition, stopMessage(guard, message, values...)})
 	}
 }
 
-func stopMessage(guard Guard, message string, values ...string) string {
-	var parts []string
+func stopMessage(guard Guard, message string, values ...Expr) Expr {
+	var parts []Expr
+	add := func(text string) {
+		parts = append(parts, mapped(packed(strings.SplitAfter(text, " "), "", messageWidth), Text)...)
+	}
 	message = "STOP " + string(guard) + ": " + message
 	for _, value := range values {
 		before, after, _ := strings.Cut(message, "%s")
-		parts, message = append(parts, String(before), value), after
+		add(before)
+		parts, message = append(parts, value), after
 	}
-	for _, row := range packed(strings.SplitAfter(message, " "), "", shortLine) {
-		parts = append(parts, String(row))
-	}
-	if len(parts) == 1 {
+	if add(message); len(parts) == 1 {
 		return parts[0]
 	}
-	return "concat(" + commaList(parts, "            ") + ")"
+	return Call("concat", parts...)
 }
 
 // verdict evaluates the guards and prints the result.
 func (c *checkpoint) verdict() string {
-	items := append([]item{{choose(c.stops, Text(verdictOK)).String(), "verdict"}}, c.facts...)
-	query := lines(with(c.ctes), selectList(items), "from "+strings.Join(c.relations, "\ncross join "))
-	return paragraphs(lines(append(mapped(c.notes, prose), temporaryTable(c.table, query))...), "select g.verdict from "+c.table.String()+" g;")
+	query := With{c.ctes, selectFrom(append([]Item{{choose(c.stops, verdictOK), "verdict"}}, c.facts...), c.relations...)}
+	return paragraphs(lines(append(mapped(c.notes, prose), temporaryTable(c.table, query))...), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
 }
 
-// statements fail unless all is well. The aggregate makes Hive fail while it executes, whether or not rows are fetched.
-func (c *checkpoint) statements() string {
-	return lines(c.verdict(), "select assert_true(max(g.verdict) = "+verdictOK+") as passed from "+c.table.String()+" g;")
+// statements fail unless all is well.
+func (c *checkpoint) statements() string { return lines(c.verdict(), assertOK(c.table)) }
+
+// assertOK reads one verdict. The aggregate makes Hive fail while it executes, whether or not rows are fetched.
+func assertOK(verdict Relation) string {
+	return statement("", selectFrom([]Item{{Format("assert_true(max(g.verdict) = {1})", verdictOK), "passed"}}, from(verdict, "g")))
 }

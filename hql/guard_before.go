@@ -12,19 +12,19 @@ func (w *writer) beforeCheckpoint() *checkpoint {
 	w.gatherTable(c)
 	w.guardUnfinishedPublish(c)
 	w.guardColumnOrder(c, w.ownTables()...)
-	c.stop(EmptyTable, "tbl.row_count = 0 and lower("+HivevarString(firstLoadVar)+") <> 'true'",
+	c.stop(EmptyTable, Format("tbl.row_count = 0 and lower({1}) <> 'true'", Hivevar(firstLoadVar)),
 		w.Target.plain()+" is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.")
-	c.stop(NoCurrentRows, "tbl.row_count > 0 and tbl.any_current = 0",
-		"none of the %s rows of "+w.Target.plain()+" is current. See whether the import kept the open end and the flag.", "tbl.row_count")
+	c.stop(NoCurrentRows, Format("tbl.row_count > 0 and tbl.any_current = 0"),
+		"none of the %s rows of "+w.Target.plain()+" is current. See whether the import kept the open end and the flag.", Format("tbl.row_count"))
 	w.guardBackdatedRun(c)
 	for _, query := range w.queries() {
 		w.guardQuery(c, query)
 	}
 	if c.wants(DuplicateKeys) {
-		c.gather("repeated", countAndExample, w.repeats(w.Target.Work(sourceWork), Expr{}, w.sourceKeys()))
-		c.stop(DuplicateKeys, "repeated.found > 0",
+		c.gather("repeated", w.repeats(w.Target.Work(sourceWork), Expr{}, w.sourceKeys()))
+		c.stop(DuplicateKeys, Format("repeated.found > 0"),
 			"%s keys have more than one source row, such as (%s). Mend the source, or decide which column tells the latest row.",
-			"repeated.found", "repeated.example")
+			Format("repeated.found"), Format("repeated.example"))
 	}
 	w.keepRerunFacts(c)
 	return c
@@ -70,30 +70,30 @@ func (w *writer) tallies() []tally {
 // isReversed holds for a closed row that ends before it starts.
 func (w *writer) isReversed() Expr {
 	reversed := w.endsBeforeStart(Old(w.Validity.To))
-	if reversed.IsZero() || w.Validity.OpenEnd == "" {
+	if reversed.IsZero() || w.Validity.OpenEnd.IsZero() {
 		return reversed
 	}
-	return and(reversed, compare(Old(w.Validity.To), "<>", w.openEnd()))
+	return And(reversed, Infix(Old(w.Validity.To), "<>", w.openEnd()))
 }
 
 func (w *writer) gatherTable(c *checkpoint) {
-	kept := append(w.sizeItems(), item{countIf(w.survivesRewind()).on(w.t), "kept_rows"})
+	kept := append(w.sizeItems(), Item{countIf(w.survivesRewind()).on(w.t), "kept_rows"})
 	for _, t := range w.tallies() {
-		kept = append(kept, item{countIf(w.inBase(t.condition)).on(w.t), t.name})
+		kept = append(kept, Item{countIf(w.inBase(t.condition)).on(w.t), t.name})
 	}
 	for _, sequence := range w.sequences() {
 		highest := w.highest(sequence, func(column string) Expr { return w.inBase(Old(column)) })
-		kept = append(kept, item{highest.on(w.t), w.highestName(sequence)})
+		kept = append(kept, Item{highest.on(w.t), w.highestName(sequence)})
 	}
-	c.facts = append(c.facts, item{value: commaList(mapped(kept, func(it item) string { return "tbl." + it.alias }), "")})
+	c.facts = append(c.facts, mapped(kept, func(it Item) Item { return Item{Value: Ref("tbl", it.Name)} })...)
 
 	if c.wants(NoCurrentRows) {
-		kept = append(kept, item{countIf(w.Current).on(w.t), "any_current"})
+		kept = append(kept, Item{countIf(w.Current).on(w.t), "any_current"})
 	}
 	if c.wants(BackdatedRun) && len(w.runStarts()) > 0 {
-		kept = append(kept, item{Format("max(%s)", w.inBase(w.startTime(Old(w.Validity.From)))).on(w.t), "newest_start"})
+		kept = append(kept, Item{Format("max({1})", w.inBase(w.startTime(Old(w.Validity.From)))).on(w.t), "newest_start"})
 	}
-	c.gather("tbl", kept, w.from(w.Target))
+	c.gather("tbl", selectFrom(kept, w.from(w.Target)))
 }
 
 // guardUnfinishedPublish lets a run go on if the table is as the last run left it or has grown, or if the last attempt
@@ -104,14 +104,14 @@ func (w *writer) guardUnfinishedPublish(c *checkpoint) {
 		columns = append(columns, isRerun.name(), highestBeforeRun.name())
 	}
 	w.gatherSeal(c, columns...)
-	c.gather("staged", []item{{"count(*)", "any_rows"}}, "from (select 1 as one "+w.from(w.Tmp)+" limit 1) k")
-	c.stop(UnfinishedPublish, lines(
-		"staged.any_rows > 0 and tbl.row_count < greatest(seal.rows_before, seal.rows_after)",
-		"  and tbl.fingerprint <> seal.fingerprint_after",
-		"  and not (tbl.fingerprint = seal.fingerprint_before and tbl.row_count > 0 and seal.run = "+w.runIdentity()+")"),
+	firstRow := &Select{Items: []Item{{integer(1), "one"}}, From: []From{w.from(w.Tmp)}, Limit: 1}
+	c.gather("staged", selectFrom([]Item{{countAll, "any_rows"}}, from(firstRow, "k")))
+	c.stop(UnfinishedPublish, Format("staged.any_rows > 0 and tbl.row_count < greatest(seal.rows_before, seal.rows_after) "+
+		"and tbl.fingerprint <> seal.fingerprint_after "+
+		"and not (tbl.fingerprint = seal.fingerprint_before and tbl.row_count > 0 and seal.run = {1})", w.runIdentity()),
 		w.Target.plain()+" has %s rows, but the run of %s made %s. Run "+PublishFile+", which restores them from "+w.Tmp.plain()+
 			". Only if the rows were removed on purpose, truncate "+w.seal.plain()+" instead.",
-		"tbl.row_count", "seal.run", "seal.rows_after")
+		Format("tbl.row_count"), Format("seal.run"), Format("seal.rows_after"))
 }
 
 // runStarts returns the starts that this run gives, if no start depends on a row.
@@ -122,7 +122,7 @@ func (w *writer) runStarts() []Expr {
 		if !start.readsNoRow() {
 			return nil
 		}
-		if start.isSetByRun() && !slices.ContainsFunc(starts, start.equal) {
+		if start.isSetByRun() && !slices.ContainsFunc(starts, start.Equal) {
 			starts = append(starts, start)
 		}
 	}
@@ -132,37 +132,37 @@ func (w *writer) runStarts() []Expr {
 func (w *writer) guardBackdatedRun(c *checkpoint) {
 	const advice = " Check run_ts and the other hivevars. History cannot be loaded out of order."
 	if starts := w.runStarts(); len(starts) > 0 {
-		newer := mapped(starts, func(start Expr) Expr { return compare(Text("tbl.newest_start"), ">", w.startTime(start)) })
-		c.stop(BackdatedRun, and(newer...).String(), "the table has a version that starts on %s, later than those of this run."+advice,
-			"tbl.newest_start")
+		newer := mapped(starts, func(start Expr) Expr { return Infix(Format("tbl.newest_start"), ">", w.startTime(start)) })
+		c.stop(BackdatedRun, And(newer...), "the table has a version that starts on %s, later than those of this run."+advice,
+			Format("tbl.newest_start"))
 	}
 	if w.Rewind == nil {
-		c.stop(BackdatedRun, "tbl.fingerprint = seal.fingerprint_after\n  and substr(seal.run, 1, 10) > substr("+HivevarString(runTimeVar)+", 1, 10)",
-			"the table was last loaded for %s, a later day than this run."+advice, "seal.run")
+		c.stop(BackdatedRun, Format("tbl.fingerprint = seal.fingerprint_after and substr(seal.run, 1, 10) > substr({1}, 1, 10)", Hivevar(runTimeVar)),
+			"the table was last loaded for %s, a later day than this run."+advice, Format("seal.run"))
 	}
 }
 
 // guardQuery applies a staged query's own checks, and refuses an empty one if every key that it lacks is deleted.
 func (w *writer) guardQuery(c *checkpoint, query Query) {
 	alias := "in_" + query.Name
-	var items []item
+	var items []Item
 	for i, check := range query.Checks {
 		if !c.wants(SourceValues) {
 			break
 		}
 		name := "failed_" + strconv.Itoa(i+1)
-		items = append(items, item{countIf(check.Fails).on(w.t), name})
-		c.stop(SourceValues, alias+"."+name+" > 0", "in %s source rows, "+check.Problem+". Mend the source.", alias+"."+name)
+		items = append(items, Item{countIf(check.Fails).on(w.t), name})
+		c.stop(SourceValues, Format("{1} > 0", Ref(alias, name)), "in %s source rows, "+check.Problem+". Mend the source.", Ref(alias, name))
 	}
 	listsAllKeys := query.Name == sourceWork && w.Deletes.Absence == Gone || query.Name == keyListWork && w.Deletes.Absence == GoneIfUnlisted
 	if w.deletes() && listsAllKeys && c.wants(EmptySource) {
 		what := map[string]string{sourceWork: "source", keyListWork: "key list"}[query.Name]
-		items = append(items, item{"count(*)", "row_count"})
-		c.stop(EmptySource, alias+".row_count = 0 and tbl.current_rows > 0",
-			"the "+what+" is empty, so the %s current rows would be taken for deleted. See whether the extract has arrived.", "tbl.current_rows")
+		items = append(items, Item{countAll, "row_count"})
+		c.stop(EmptySource, Format("{1} = 0 and tbl.current_rows > 0", Ref(alias, "row_count")),
+			"the "+what+" is empty, so the %s current rows would be taken for deleted. See whether the extract has arrived.", Format("tbl.current_rows"))
 	}
 	if len(items) > 0 {
-		c.gather(alias, items, w.from(w.Target.Work(query.Name)))
+		c.gather(alias, selectFrom(items, w.from(w.Target.Work(query.Name))))
 	}
 }
 
@@ -170,11 +170,11 @@ func (w *writer) keepRerunFacts(c *checkpoint) {
 	if !w.remembersRun() {
 		return
 	}
-	rerun := Text("seal.run = " + w.runIdentity() + "\n  and (tbl.fingerprint = seal.fingerprint_after" +
-		"\n    or tbl.fingerprint = seal.fingerprint_before and seal.is_rerun)")
-	c.facts = append(c.facts, item{Format("coalesce(%s, false)", rerun).String(), isRerun.name()})
+	rerun := Format("seal.run = {1} and (tbl.fingerprint = seal.fingerprint_after "+
+		"or tbl.fingerprint = seal.fingerprint_before and seal.is_rerun)", w.runIdentity())
+	c.facts = append(c.facts, Item{Format("coalesce({1}, false)", rerun), isRerun.name()})
 	if w.tellsFirstVersionsByKey() {
-		highest := ifElse(rerun, Text(highestBeforeRun.in("seal")), Text("tbl."+w.highestName(w.surrogateSequence())))
-		c.facts = append(c.facts, item{highest.String(), highestBeforeRun.name()})
+		highest := ifElse(rerun, highestBeforeRun.in("seal"), Ref("tbl", w.highestName(w.surrogateSequence())))
+		c.facts = append(c.facts, Item{highest, highestBeforeRun.name()})
 	}
 }

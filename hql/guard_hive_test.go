@@ -63,7 +63,7 @@ func TestGuardsOnHivevars(t *testing.T) {
 
 func TestGuardsBeforeTheBuild(t *testing.T) {
 	load := snapshotLoad()
-	load.Source.Checks = []hql.Check{{Fails: hql.Format("%s = '?'", newValue("name")), Problem: `the name's "unknown"; 100%s so`}}
+	load.Source.Checks = []hql.Check{{Fails: hql.Format("{1} = '?'", newValue("name")), Problem: `the name's "unknown"; 100%s so`}}
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		hive.Client = hivetest.CLI
 		w := newLoadedWarehouse(t, hive, load, hql.Options{})
@@ -78,7 +78,7 @@ func TestGuardsBeforeTheBuild(t *testing.T) {
 
 		load := snapshotLoad()
 		load.Deletes.Absence = hql.GoneIfUnlisted
-		load.Deletes.KeyList = &hql.Query{Text: "select s.id from customer_feed s where s.id > 1", Columns: []string{"id"}}
+		load.Deletes.KeyList = &hql.Query{Body: hql.VerbatimQuery("select s.id from customer_feed s where s.id > 1"), Columns: []string{"id"}}
 		w.scripts = mustWrite(t, load, hql.Options{})
 		w.feed("1, 'Ann', 'Lima'")
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.EmptySource, "key list")
@@ -92,10 +92,10 @@ func TestGuardsBeforeTheBuild(t *testing.T) {
 // datedLoad takes each version's dates from the source: the city is its start, and the name of a new key its end.
 func datedLoad() *hql.Load {
 	load := customerLoad()
-	start := hql.Format("cast(%s as date)", newValue("city"))
+	start := hql.Format("cast({1} as date)", newValue("city"))
 	load.NewKey[4].Value, load.NewVersion[4].Value = start, start
-	load.NewKey[5].Value = hql.Format("coalesce(cast(%s as date), date '9999-12-31')", newValue("name"))
-	load.Close[0].Value = hql.Format("date_sub(%s, 1)", start)
+	load.NewKey[5].Value = hql.Format("coalesce(cast({1} as date), cast('9999-12-31' as date))", newValue("name"))
+	load.Close[0].Value = hql.Format("date_sub({1}, 1)", start)
 	return load
 }
 
@@ -136,7 +136,7 @@ func TestGuardOnSurrogateKeysThatAreNotIntegers(t *testing.T) {
 func TestGuardAgainstAShrunkenTmpTable(t *testing.T) {
 	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), hql.Options{Layout: hql.SinglePassLayout})
 	const interference = "insert overwrite table dw.customer_tmp select * from dw.customer where flag = 1;\n"
-	w.editLoad("drop table if exists `dw`.`customer__after`", interference)
+	w.editLoad("drop table if exists dw.customer__after", interference)
 	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.HistoryShrinks, "has 2 rows, fewer than the 3")
 }
 

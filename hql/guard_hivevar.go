@@ -1,9 +1,6 @@
 package hql
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // The hivevars that every load knows.
 const (
@@ -38,20 +35,20 @@ func (k ParamKind) example() string {
 }
 
 // isMalformed also holds for a hivevar that is not set, which Hive leaves as it is written.
-func (p Param) isMalformed() string {
-	value := HivevarString(p.Name)
+func (p Param) isMalformed() Expr {
+	value := Hivevar(p.Name)
 	switch p.Kind {
 	case NumberParam:
-		return "not (" + value + " rlike '^([-+]?[0-9]*[.]?[0-9]+)?$')"
+		return Format("not ({1} rlike '^([-+]?[0-9]*[.]?[0-9]+)?$')", value)
 	case NameParam:
-		return "not (" + value + " rlike '^[A-Za-z0-9_]+$')"
+		return Format("not ({1} rlike '^[A-Za-z0-9_]+$')", value)
 	case TimeParam:
 		// Older versions read February 30 as a day in March, so the value must also survive a round trip.
-		return "not (" + value + " rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')\n" +
-			"  or coalesce(instr(cast(cast(" + value + " as timestamp) as string), substr(" + value + ", 1, 19)), 0) <> 1"
+		return Format("not ({1} rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$') "+
+			"or coalesce(instr(cast(cast({1} as timestamp) as string), substr({1}, 1, 19)), 0) <> 1", value)
 	case TextParam:
 	}
-	return value + " like '_{hivevar:%'"
+	return Format("{1} like '_{hivevar:%'", value)
 }
 
 func (p Param) complaint() string {
@@ -63,14 +60,14 @@ func (w *writer) guardHivevars(c *checkpoint) {
 		c.stop(BadHivevar, p.isMalformed(), p.complaint())
 	}
 	for _, check := range w.ParamChecks {
-		c.stop(BadHivevar, check.Fails.String(), check.Problem+". Check the hivevars.")
+		c.stop(BadHivevar, check.Fails, check.Problem+". Check the hivevars.")
 	}
 }
 
 // paramsOfAudit lists the hivevars that check.hql and reconcile.hql need. Most loads have none.
 func (w *writer) paramsOfAudit() []Param {
-	read := Concat(append(w.targetKeys(), w.Current, Text(w.Validity.OpenEnd))...)
-	return slices.DeleteFunc(w.params(), func(p Param) bool { return p.Name != w.Target.DatabaseVar && !read.mentions(Hivevar(p.Name)) })
+	read := together(append(w.targetKeys(), w.Current, w.Validity.OpenEnd)...).Hivevars()
+	return slices.DeleteFunc(w.params(), func(p Param) bool { return p.Name != w.Target.DatabaseVar && !slices.Contains(read, p.Name) })
 }
 
 func namesAmong(params []Param) []Param {
@@ -83,24 +80,22 @@ func hivevarStatements(params []Param) string {
 	if len(params) == 0 {
 		return ""
 	}
-	stops := mapped(params, func(p Param) branch {
-		return branch{Text(p.isMalformed()), Text(stopMessage(BadHivevar, p.complaint()))}
-	})
-	verdict := selectList([]item{{choose(stops, Text(verdictOK)).String(), "verdict"}})
+	stops := mapped(params, func(p Param) branch { return branch{p.isMalformed(), stopMessage(BadHivevar, p.complaint())} })
+	verdict := selectFrom([]Item{{choose(stops, verdictOK), "verdict"}})
 	if !slices.ContainsFunc(params, func(p Param) bool { return p.Kind != NameParam }) {
-		return verdict + ";"
+		return statement("", verdict)
 	}
-	return lines(verdict+";", "select assert_true(max(g.verdict) = "+verdictOK+") as passed", "from "+subquery(verdict, "g")+";")
+	return lines(statement("", verdict), assertOK(verdict))
 }
 
 // runIdentity is the same text for two attempts at one run, and begins with the run's date.
-func (w *writer) runIdentity() string {
-	parts := []string{"cast(" + RunTime + " as string)"}
+func (w *writer) runIdentity() Expr {
+	parts := []Expr{Cast(RunTime, "string")}
 	for _, p := range w.params()[1:] {
-		parts = append(parts, "'"+p.Name+"="+Hivevar(p.Name)+"'")
+		parts = append(parts, Text(" "+p.Name+"="), Hivevar(p.Name))
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return "concat_ws(' ', " + strings.Join(parts, ", ") + ")"
+	return Format("concat_ws('', {1...})", parts...)
 }

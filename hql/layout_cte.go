@@ -4,8 +4,8 @@ import "slices"
 
 // cteStatement builds the tmp table from the nine named CTEs.
 func (w *writer) cteStatement(ctes []cte) string {
-	parts := mapped([]string{"tmp_his", "tmp_change_update", "tmp_change_ins", "tmp_exists_no_ins"}, w.rowsOf)
-	return lines(with(ctes), "insert overwrite table "+w.Tmp.String(), unionAll(parts...)+";")
+	parts := mapped([]string{"tmp_his", "tmp_change_update", "tmp_change_ins", "tmp_exists_no_ins"}, func(name string) Relation { return w.rowsOf(named(name)) })
+	return insertOverwrite(w.Tmp, with(ctes, UnionAll(parts)))
 }
 
 func (w *writer) namedCTEs() []cte {
@@ -18,12 +18,12 @@ func (w *writer) namedCTEs() []cte {
 }
 
 func (w *writer) changeCTE() cte {
-	query := lines(selectAll(inRelation("m", w.mainColumns())), "from tmp_main m", where(actionIs(w.closingActions()...).in("m")))
+	query := ofMain(w.mainColumns(), actionIs(w.closingActions()...))
 	return w.cte("tmp_change", "Compare: the keys whose current row ends tonight.", query, CompareStage)
 }
 
 func (w *writer) unmatchedCTE() cte {
-	query := lines(selectAll(inRelation("m", w.sourceColumns())), "from tmp_main m", where(actionIs(insertKey).in("m")))
+	query := ofMain(w.sourceColumns(), actionIs(insertKey))
 	return w.cte("tmp_exists_no", "Compare: the source rows that have no current row.", query, InsertKeyStage)
 }
 
@@ -32,33 +32,33 @@ func generates(lists ...[]Assignment) bool {
 }
 
 func (w *writer) newKeysCTE() cte {
-	number := over(Text("row_number()"), nil, keyOrder(w.newKeys()))
-	query := lines(selectList(w.row("e", func(c Column) Expr { return w.inserted(w.NewKey, c, number) })), "from tmp_exists_no e")
+	number := over(rowNumber, nil, keyOrder(w.newKeys()))
+	query := selectFrom(w.row("e", func(c Column) Expr { return w.inserted(w.NewKey, c, number) }), from(named("tmp_exists_no"), "e"))
 	purpose := "Insert: the first version of each new key."
 	if generates(w.NewKey) {
-		query = lines(query, w.joinBefore())
+		query.From = append(query.From, w.joinBefore())
 		purpose += " Generated keys continue from the highest in the table."
 	}
 	return w.cte("tmp_exists_no_ins", purpose, query, InsertKeyStage)
 }
 
 func (w *writer) closedCTE() cte {
-	query := lines(selectList(w.row("c", w.closedValue)), "from tmp_change c")
+	query := selectFrom(w.row("c", w.closedValue), from(named("tmp_change"), "c"))
 	return w.cte("tmp_change_update", "Update: the rows that are closed tonight.", query, UpdateStage, DeleteStage)
 }
 
 func (w *writer) newVersionsCTE() cte {
-	number := over(Text("e.key_count + row_number()"), nil, keyOrder(w.oldKeys()))
-	query := lines(selectList(w.row("c", func(c Column) Expr { return w.successorValue(c, number) })), "from tmp_change c")
+	number := Format("e.key_count + {1}", over(rowNumber, nil, keyOrder(w.oldKeys())))
+	query := selectFrom(w.row("c", func(c Column) Expr { return w.successorValue(c, number) }), from(named("tmp_change"), "c"))
 	purpose, stages := "Insert: the successors of the closed rows.", []Stage{InsertVersionStage}
 	if generates(w.insertions()[1:]...) {
-		query = lines(query, w.joinBefore(), "cross join (select count(*) as key_count from tmp_exists_no x) e")
+		query.From = append(query.From, w.joinBefore(), from(selectFrom([]Item{{countAll, "key_count"}}, from(named("tmp_exists_no"), "x")), "e"))
 		purpose += " Their generated keys follow those of the new keys."
 	}
 	switch w.Deletes.Policy {
 	case Ignore:
 	case CloseRow:
-		query = lines(query, where(actionIs(openVersion).in("c")))
+		query.Where = actionIs(openVersion).in("c")
 	case Tombstone:
 		stages = append(stages, DeleteStage)
 	}
@@ -66,19 +66,19 @@ func (w *writer) newVersionsCTE() cte {
 }
 
 func (w *writer) keptCTE() cte {
-	staying := lines(selectList(w.row("m", w.stayingValue)), "from tmp_main m", where(actionIs(w.stayingActions()...).in("m")))
+	staying := selectFrom(w.row("m", w.stayingValue), fromMain).where(actionIs(w.stayingActions()...).in("m"))
 	purpose, stages := "Update: the rows that were closed before tonight, and the current rows that stay open.", []Stage{UpdateStage}
 	if len(w.Overwrites) > 0 {
 		purpose, stages = purpose+" Overwritten columns get their new values here.", append(stages, OverwriteStage)
 	}
-	return w.cte("tmp_his", purpose, unionAll(w.history(), staying), stages...)
+	return w.cte("tmp_his", purpose, UnionAll{w.history(), staying}, stages...)
 }
 
 // stageTexts gives each stage that the load has the text that stands for it.
 func (w *writer) stageTexts(ctes []cte) map[Stage]string {
 	texts := map[Stage]string{SourceStage: w.stagingStatements()}
 	for _, c := range ctes {
-		text := c.String()
+		text := Print(c.CTE)
 		for _, stage := range c.stages {
 			if stage != DeleteStage || w.deletes() {
 				texts[stage] = paragraphs(texts[stage], text)

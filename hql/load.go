@@ -1,7 +1,7 @@
 // Package hql writes the Hive scripts of one SCD2 load: its DDL, the nightly load with its guards, and the scripts for
 // recovery and sign-off. The same text runs on Hive 2.3, 3.1 and 4.x, from Beeline and the Hive CLI.
 //
-// A Load has the slots of mapping.Mapping, which defines their meaning, with Hive text in them. Slots hold no
+// A Load has the slots of mapping.Mapping, which defines their meaning, with Hive trees in them. Slots hold no
 // subqueries, aggregates or windows. A condition holds when it is true, not when it is NULL. Every assigned value is
 // cast here to its column's type. Names are plain text, and are quoted here.
 package hql
@@ -57,25 +57,6 @@ type Column struct {
 	Comment string
 }
 
-// Role is what a column does in the load. The values are those of mapping.Role.
-type Role uint8
-
-// The roles.
-const (
-	Carried Role = iota
-	BusinessKey
-	Tracked
-	Overwritten
-	Generated
-	ValidFrom
-	ValidTo
-	CurrentFlag
-	Counter
-	DeletedMark
-	Audit
-	Hash
-)
-
 // Param is a hivevar that must be set.
 type Param struct {
 	Name string
@@ -100,9 +81,8 @@ const (
 type Query struct {
 	// Name is made of lower-case ASCII letters, digits and underscores.
 	Name string
-	// Text may span lines and begin with WITH, and has no closing semicolon. Each of its columns has a name of its own
-	// and a type: a NULL must be cast.
-	Text string
+	// Body gives each of its columns a name of its own and a type: a NULL must be cast.
+	Body Relation
 	// Columns names all the query's columns, in order.
 	Columns []string
 	Checks  []Check
@@ -138,16 +118,6 @@ type Overwrite struct {
 	UnlessVersioned bool
 }
 
-// Scope says which rows of a key an overwrite tests and changes. The values are those of mapping.Scope.
-type Scope uint8
-
-// The scopes.
-const (
-	CurrentRow Scope = iota
-	AllVersions
-	EachVersion
-)
-
 // Deletes says what happens to a key that is gone.
 type Deletes struct {
 	Policy  DeletePolicy
@@ -157,27 +127,6 @@ type Deletes struct {
 	Marked, OnlyIf   Expr
 	Close, Tombstone []Assignment
 }
-
-// DeletePolicy is the treatment of a key that is gone. The values are those of mapping.DeletePolicy.
-type DeletePolicy uint8
-
-// The delete policies.
-const (
-	Ignore DeletePolicy = iota
-	CloseRow
-	Tombstone
-)
-
-// Absence says what it means that a key has no source row. The values are those of mapping.Absence.
-type Absence uint8
-
-// The meanings of absence.
-const (
-	Stays Absence = iota
-	Gone
-	GoneIfUnlisted
-	GoneIfListed
-)
 
 // Rewind is the job's own undo step.
 type Rewind struct {
@@ -191,43 +140,16 @@ type Validity struct {
 	// FromTime and ToTime turn Old(From) and Old(To) into timestamps, where those hold text or numbers. Without them
 	// the columns are compared as they are, which is right for yyyyMMdd, and check.hql cannot measure gaps in such columns.
 	FromTime, ToTime Expr
-	// OpenEnd is To's value in a current row as Hive text, and empty for NULL.
-	OpenEnd string
+	// OpenEnd is To's value in a current row, and absent for NULL.
+	OpenEnd Expr
 	Ending  Ending
 }
 
-// Ending relates the end of a closed version to the start of the next. The values are those of mapping.Ending.
-type Ending uint8
-
-// The endings.
-const (
-	UnrelatedEnd Ending = iota
-	Exclusive
-	DayBefore
-	SecondBefore
-)
-
-// Flag describes the column that marks the current row. Its values are Hive text.
+// Flag describes the column that marks the current row. An absent value is NULL.
 type Flag struct {
 	Column          string
-	Current, Closed string
+	Current, Closed Expr
 }
-
-// Stage is a part of the legacy job, and of the template. The values are those of mapping.Stage.
-type Stage uint8
-
-// The stages, in the order in which rows pass them.
-const (
-	RewindStage Stage = iota
-	SourceStage
-	LookupStage
-	CompareStage
-	UpdateStage
-	InsertKeyStage
-	InsertVersionStage
-	OverwriteStage
-	DeleteStage
-)
 
 func assignmentTo(list []Assignment, column string) (Assignment, bool) {
 	if i := slices.IndexFunc(list, func(a Assignment) bool { return a.Column == column }); i >= 0 {

@@ -3,8 +3,9 @@ package hql
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
+
+var fromMain = from(named("tmp_main"), "m")
 
 // lookupCTEs lead up to tmp_main, which has one row for each key that is in the source or has a current row.
 func (w *writer) lookupCTEs() []cte {
@@ -18,15 +19,15 @@ func (w *writer) lookupCTEs() []cte {
 	return append(ctes, w.currentCTE(), w.mainCTE())
 }
 
-func inRelation(alias string, exprs []Expr) []string {
-	return mapped(exprs, func(e Expr) string { return e.in(alias) })
+func inRelation(alias string, exprs []Expr) []Item {
+	return mapped(exprs, func(e Expr) Item { return Item{Value: e.in(alias)} })
 }
 
 // joinKeys returns the column by which each key is joined: its own, or one that holds its expression.
 func joinKeys(keys []Expr, side row, prefix string) []Expr {
 	columns := slices.Clone(keys)
 	for i, key := range keys {
-		if len(key.pieces) > 1 || key.readsNoRow() {
+		if key.kind != columnNode || key.readsNoRow() {
 			columns[i] = mark(side, prefix+strconv.Itoa(i+1))
 		}
 	}
@@ -36,29 +37,29 @@ func joinKeys(keys []Expr, side row, prefix string) []Expr {
 func (w *writer) newKeys() []Expr { return joinKeys(w.sourceKeys(), newMark, "source_key_") }
 func (w *writer) oldKeys() []Expr { return joinKeys(w.targetKeys(), oldMark, "table_key_") }
 
-func (w *writer) keyItems(keys, columns []Expr) []item {
-	var items []item
+func (w *writer) keyItems(keys, columns []Expr) []Item {
+	var items []Item
 	for i, key := range keys {
-		if !key.equal(columns[i]) {
-			items = append(items, item{key.on(w.t), columns[i].name()})
+		if !key.Equal(columns[i]) {
+			items = append(items, Item{key.on(w.t), columns[i].name()})
 		}
 	}
 	return items
 }
 
-func (w *writer) keysMatch() string { return matching(w.newKeys(), w.oldKeys()).between("n", "o") }
+func (w *writer) keysMatch() Expr { return matching(w.newKeys(), w.oldKeys()).between("n", "o") }
 
 func matching(left, right []Expr) Expr {
 	pairs := make([]Expr, len(left))
 	for i := range pairs {
-		pairs[i] = compare(left[i], "<=>", right[i])
+		pairs[i] = Infix(left[i], "<=>", right[i])
 	}
-	return and(pairs...)
+	return And(pairs...)
 }
 
 func withKeys(columns, keys []Expr) []Expr {
 	for _, key := range keys {
-		if !slices.ContainsFunc(columns, key.equal) {
+		if !slices.ContainsFunc(columns, key.Equal) {
 			columns = append(columns, key)
 		}
 	}
@@ -78,22 +79,21 @@ func (w *writer) sourceColumns() []Expr { return withKeys(mapped(w.Source.Column
 
 func (w *writer) oldColumns() []Expr { return withKeys(mapped(w.columnNames(), Old), w.oldKeys()) }
 
-func (w *writer) renamed(columns []Expr) []item {
-	return mapped(columns, func(column Expr) item { return item{column.on(w.t), column.name()} })
+func (w *writer) renamed(columns []Expr) []Item {
+	return mapped(columns, func(column Expr) Item { return Item{column.on(w.t), column.name()} })
 }
 
-func (w *writer) oldItems() []item {
+func (w *writer) oldItems() []Item {
 	return append(w.renamed(mapped(w.columnNames(), Old)), w.keyItems(w.targetKeys(), w.oldKeys())...)
 }
 
 func (w *writer) newCTE() cte {
-	items := append(w.renamed(mapped(w.Source.Columns, New)), w.keyItems(w.sourceKeys(), w.newKeys())...)
-	var join string
+	query := selectFrom(append(w.renamed(mapped(w.Source.Columns, New)), w.keyItems(w.sourceKeys(), w.newKeys())...), w.from(w.Target.Work(sourceWork)))
 	if w.asksSealForRerun() {
-		items, join = append(items, item{value: isRerun.in(w.b)}), w.joinBefore()
+		query.Items, query.From = append(query.Items, Item{Value: isRerun.in(w.b)}), append(query.From, w.joinBefore())
 	}
-	items = append(items, item{"true", inSource.name()})
-	return w.cte("tmp_new", "Source: the new data.", lines(selectList(items), w.from(w.Target.Work(sourceWork)), join), SourceStage)
+	query.Items = append(query.Items, Item{True, inSource.name()})
+	return w.cte("tmp_new", "Source: the new data.", query, SourceStage)
 }
 
 // rewound is a column of the target's row after the job's undo step.
@@ -112,14 +112,14 @@ func (w *writer) survivesRewind() Expr {
 }
 
 func (w *writer) rewindCTE() cte {
-	items := mapped(w.columnNames(), func(name string) item { return item{w.rewound(name).on(w.t), Identifier(name)} })
-	query := lines(selectList(items), w.from(w.Target), where(w.survivesRewind().on(w.t)))
+	items := mapped(w.columnNames(), func(name string) Item { return Item{w.rewound(name).on(w.t), name} })
+	query := selectFrom(items, w.from(w.Target)).where(w.survivesRewind().on(w.t))
 	return w.cte("tmp_base", "Undo: the table after the job has taken back an earlier attempt.", query, RewindStage)
 }
 
-func (w *writer) fromBase() string {
+func (w *writer) fromBase() From {
 	if w.Rewind != nil {
-		return "from tmp_base " + w.t
+		return w.from(named("tmp_base"))
 	}
 	return w.from(w.Target)
 }
@@ -127,7 +127,7 @@ func (w *writer) fromBase() string {
 func (w *writer) recency() string { return w.unusedName("recency") }
 
 func (w *writer) latestCTE() cte {
-	order := []Expr{ifElse(w.Current, Text("0"), Text("1"))}
+	order := []Expr{ifElse(w.Current, integer(0), integer(1))}
 	tieBreakers := w.columnNames()
 	if i := slices.IndexFunc(w.Columns, func(c Column) bool { return c.Role == Counter }); i >= 0 {
 		tieBreakers = slices.Concat(tieBreakers[i:], tieBreakers[:i])
@@ -139,41 +139,34 @@ func (w *writer) latestCTE() cte {
 		order = append(order, descending(w.startTime(Old(w.Validity.From))))
 	}
 	for _, name := range tieBreakers {
-		if name != w.Validity.From && !slices.ContainsFunc(w.targetKeys(), Old(name).equal) {
+		if name != w.Validity.From && !slices.ContainsFunc(w.targetKeys(), Old(name).Equal) {
 			order = append(order, descending(Old(name)))
 		}
 	}
-	rank := over(Text("row_number()"), w.targetKeys(), order)
-	query := lines(
-		selectList([]item{w.allColumns(), {rank.on(w.t), w.recency()}}),
-		w.fromBase(),
-		where(or(w.Current, w.closedByThisRun()).on(w.t)),
-	)
+	rank := over(rowNumber, w.targetKeys(), order)
+	query := selectFrom(append(w.allColumns(), Item{rank.on(w.t), w.recency()}), w.fromBase()).where(Or(w.Current, w.closedByThisRun()).on(w.t))
 	const purpose = "The current rows, and those that an earlier attempt at this run closed. If a corrected rerun brings back " +
 		"a key that was taken for deleted, its latest row is reopened."
 	return w.cte("tmp_latest", purpose, query, DeleteStage)
 }
 
-func (w *writer) isLookedUp() Expr { return or(w.Current, compare(Old(w.recency()), "=", Text("1"))) }
+func (w *writer) isLookedUp() Expr { return Or(w.Current, Infix(Old(w.recency()), "=", integer(1))) }
 
 func (w *writer) currentCTE() cte {
-	items := append(w.oldItems(), item{"true", inTable.name()})
-	from, filter := w.fromBase(), w.Current
+	query := selectFrom(append(w.oldItems(), Item{True, inTable.name()}), w.fromBase()).where(w.Current.on(w.t))
 	if w.reopens() {
-		items = append(items, item{notTrue(w.Current).on(w.t), wasClosed.name()})
-		from, filter = "from tmp_latest "+w.t, w.isLookedUp()
+		query = selectFrom(append(query.Items, Item{notTrue(w.Current).on(w.t), wasClosed.name()}), w.from(named("tmp_latest"))).where(w.isLookedUp().on(w.t))
 	}
 	if w.tellsFirstVersionsByKey() {
-		items, from = append(items, item{value: highestBeforeRun.in(w.b)}), lines(from, w.joinBefore())
+		query.Items, query.From = append(query.Items, Item{Value: highestBeforeRun.in(w.b)}), append(query.From, w.joinBefore())
 	}
-	query := lines(selectList(items), from, where(filter.on(w.t)))
 	if w.usesKeyList() {
 		return w.cte("tmp_self1", "Lookup: the current rows, and whether the key list has them.", w.withKeyList(query), LookupStage, DeleteStage)
 	}
 	return w.cte("tmp_self1", "Lookup: the current rows.", query, LookupStage)
 }
 
-func (w *writer) withKeyList(current string) string {
+func (w *writer) withKeyList(current *Select) *Select {
 	columns := append(w.oldColumns(), inTable)
 	if w.reopens() {
 		columns = append(columns, wasClosed)
@@ -182,17 +175,10 @@ func (w *writer) withKeyList(current string) string {
 		columns = append(columns, highestBeforeRun)
 	}
 	listed := mapped(w.Deletes.KeyList.Columns, New)
-	list := lines(
-		selectList(append(w.renamed(listed), item{"true", inKeyList.name()})),
-		w.from(w.Target.Work(keyListWork)),
-		"group by "+strings.Join(w.onTable(listed), ", "),
-	)
-	return lines(
-		selectAll(append(inRelation("o", columns), inKeyList.in("k"))),
-		"from "+subquery(current, "o"),
-		"left join "+subquery(list, "k"),
-		"  on "+matching(listed, w.oldKeys()).between("k", "o"),
-	)
+	list := selectFrom(append(w.renamed(listed), Item{True, inKeyList.name()}), w.from(w.Target.Work(keyListWork)))
+	list.GroupBy = w.onTable(listed)
+	return selectFrom(append(inRelation("o", columns), Item{Value: inKeyList.in("k")}),
+		from(current, "o"), from(list, "k").joined(LeftJoin, matching(listed, w.oldKeys()).between("k", "o")))
 }
 
 // mainColumns are the columns of tmp_main that later CTEs may read.
@@ -202,37 +188,38 @@ func (w *writer) mainColumns() []Expr {
 
 func (w *writer) mainCTE() cte {
 	reopened := w.reopened()
-	joined := func(e Expr) string { return e.after(reopened...).between("n", "o") }
-	var kept []string
-	var items []item
+	joined := func(e Expr) Expr { return e.after(reopened...).between("n", "o") }
+	items := inRelation("n", w.newColumns())
 	for _, column := range w.oldColumns() {
-		if a, ok := assignmentTo(reopened, column.pieces[0].text); ok && column.reads(oldRow) {
-			items = append(items, item{a.Value.between("n", "o"), column.name()})
-		} else {
-			kept = append(kept, column.in("o"))
-		}
+		items = append(items, Item{joined(column), column.name()})
 	}
 	for i, o := range w.Overwrites {
-		items = append(items, item{joined(and(w.isLive(), isNotNull(inTable), w.overwriteTest(o))), overwriteMark(i).name()})
+		items = append(items, Item{joined(And(w.isLive(), isNotNull(inTable), w.overwriteTest(o))), overwriteMark(i).name()})
 	}
-	items = append(items, item{joined(w.decideAction()), actionOf.name()})
-	items = slices.Insert(items, 0, item{value: commaList(inRelation("n", w.newColumns()), "")}, item{value: commaList(kept, "")})
-	query := lines(selectList(items), "from tmp_new n", "full outer join tmp_self1 o", "  on "+w.keysMatch())
+	items = append(items, Item{joined(w.decideAction()), actionOf.name()})
+	query := selectFrom(items, from(named("tmp_new"), "n"), from(named("tmp_self1"), "o").joined(FullJoin, w.keysMatch()))
 
 	main := w.cte("tmp_main", "Lookup and compare: each source row beside the current row of its key, and the action to take.",
 		query, LookupStage, CompareStage, DeleteStage)
-	main.heading = lines(main.heading, w.actionLegend())
+	main.Heading = lines(main.Heading, w.actionLegend())
 	return main
 }
 
 // pastRows selects the rows that tmp_self1 leaves out.
-func (w *writer) pastRows() string {
-	past := lines(w.selectColumns(), w.fromBase(), where(notTrue(or(w.Current, w.closedByThisRun())).on(w.t)))
+func (w *writer) pastRows() Relation {
+	past := selectFrom(w.allColumns(), w.fromBase()).where(notTrue(Or(w.Current, w.closedByThisRun())).on(w.t))
 	if !w.reopens() {
 		return past
 	}
-	return unionAll(past, lines(w.rowsOf("tmp_latest"), where(notTrue(w.isLookedUp()).on(w.t))))
+	return UnionAll{past, w.rowsOf(named("tmp_latest")).where(notTrue(w.isLookedUp()).on(w.t))}
 }
 
-// rowsOf selects the target's columns from a CTE that has them.
-func (w *writer) rowsOf(name string) string { return lines(w.selectColumns(), "from "+name+" "+w.t) }
+// rowsOf selects the target's columns from a relation that has them.
+func (w *writer) rowsOf(relation Relation) *Select {
+	return selectFrom(w.allColumns(), w.from(relation))
+}
+
+// ofMain selects columns of the rows of tmp_main for which a condition holds.
+func ofMain(columns []Expr, condition Expr) *Select {
+	return selectFrom(inRelation("m", columns), fromMain).where(condition.in("m"))
+}

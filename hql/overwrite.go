@@ -10,7 +10,7 @@ func overwriteMark(index int) Expr { return mark(newMark, "overwrite_"+strconv.I
 
 func (w *writer) overwriteTest(o Overwrite) Expr {
 	if w.overwritesTwice(o) {
-		return and(o.Test, w.unlessRepeated(o.Set))
+		return And(o.Test, w.unlessRepeated(o.Set))
 	}
 	return o.Test
 }
@@ -29,7 +29,7 @@ func (w *writer) overwriteBranches(column string, applies func(index int) Expr) 
 
 func (w *writer) overwritesCurrent(index int) Expr {
 	if w.Overwrites[index].UnlessVersioned {
-		return and(overwriteMark(index), actionIs(keepRow))
+		return And(overwriteMark(index), actionIs(keepRow))
 	}
 	return overwriteMark(index)
 }
@@ -51,10 +51,10 @@ func (w *writer) overwritesPast(index int) Expr {
 		return w.overwritesCurrent(index)
 	case o.UnlessVersioned:
 		// In a rerun, a key that the first attempt versioned looks like one that stayed, unless it has been corrected.
-		stayed := and(actionIs(keepRow), or(Format("not %s", isRerun), overwriteMark(index)))
-		return and(or(actionIs(insertKey), stayed), w.overwriteTest(o))
+		stayed := And(actionIs(keepRow), Or(Format("not {1}", isRerun), overwriteMark(index)))
+		return And(Or(actionIs(insertKey), stayed), w.overwriteTest(o))
 	}
-	return and(isNotNull(inSource), w.overwriteTest(o))
+	return And(isNotNull(inSource), w.overwriteTest(o))
 }
 
 // testsClosedRows reports whether a closed row is overwritten whatever the test says of the current one.
@@ -72,23 +72,19 @@ func (w *writer) historyCTEs() []cte {
 	if !w.overwritesHistory() {
 		return nil
 	}
-	past := lines(selectList(w.oldItems()), "from "+subquery(w.pastRows(), w.t))
-	live := lines(
-		selectAll(inRelation("m", slices.Concat(w.newColumns(), w.overwriteMarks(), []Expr{actionOf}))),
-		"from tmp_main m",
-		where(w.isLive().in("m")),
-	)
-	values := mapped(w.Columns, func(c Column) item {
+	past := selectFrom(w.oldItems(), w.from(w.pastRows()))
+	live := ofMain(slices.Concat(w.newColumns(), w.overwriteMarks(), []Expr{actionOf}), w.isLive())
+	values := mapped(w.Columns, func(c Column) Item {
 		value := choose(w.overwriteBranches(c.Name, w.overwritesPast), Old(c.Name))
-		return item{value.between("n", "o"), Identifier(c.Name)}
+		return Item{value.between("n", "o"), c.Name}
 	})
-	query := lines(selectList(values), "from "+subquery(past, "o"), "left join "+subquery(live, "n"), "  on "+w.keysMatch())
+	query := selectFrom(values, from(past, "o"), from(live, "n").joined(LeftJoin, w.keysMatch()))
 	return []cte{w.cte("tmp_his_update", "The closed rows, with the columns that the job overwrites in every version.", query, OverwriteStage)}
 }
 
-func (w *writer) history() string {
+func (w *writer) history() Relation {
 	if w.overwritesHistory() {
-		return w.rowsOf("tmp_his_update")
+		return w.rowsOf(named("tmp_his_update"))
 	}
 	return w.pastRows()
 }

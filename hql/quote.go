@@ -7,11 +7,11 @@ import (
 	"unicode/utf16"
 )
 
-// RunTime is the job's clock, as a timestamp. A bare date in run_ts means midnight.
-const RunTime = "cast('${hivevar:run_ts}' as timestamp)"
-
-// Identifier quotes a name. Ask CheckColumnName or CheckTableName first whether Hive can hold it.
+// Identifier quotes a name that needs it. Ask CheckColumnName or CheckTableName first whether Hive can hold it.
 func Identifier(name string) string {
+	if isWord(name) && unicode.IsLetter(rune(name[0])) && !reserved[strings.ToLower(name)] {
+		return name
+	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
 
@@ -50,7 +50,8 @@ func isWordCharacter(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
 }
 
-// String writes a string literal that neither client splits, substitutes or drops characters from.
+// String writes a string literal that neither client splits, substitutes or drops characters from. It is ASCII, since
+// a client reads a script in the character set of its machine.
 func String(value string) string {
 	var literal strings.Builder
 	literal.Grow(len(value) + len("''"))
@@ -67,7 +68,7 @@ func String(value string) string {
 			literal.WriteString(`\t`)
 		case r < ' ', r == unicode.MaxASCII, strings.ContainsRune("'\";`", r), strings.HasPrefix(value[i:], "${"):
 			fmt.Fprintf(&literal, `\%03o`, r)
-		case r > 0xFFFF, !unicode.IsPrint(r):
+		case r > unicode.MaxASCII:
 			for _, unit := range utf16.AppendRune(nil, r) {
 				fmt.Fprintf(&literal, `\u%04X`, unit)
 			}
@@ -78,12 +79,6 @@ func String(value string) string {
 	literal.WriteByte('\'')
 	return literal.String()
 }
-
-// Hivevar refers to a variable. Hive pastes its value as raw text, so it belongs between quotes: see HivevarString.
-func Hivevar(name string) string { return "${hivevar:" + name + "}" }
-
-// HivevarString is a variable's value as a string.
-func HivevarString(name string) string { return "'" + Hivevar(name) + "'" }
 
 // Comment writes text as comment lines, with no closing newline. They must start in the first column.
 func Comment(text string) string {
@@ -118,7 +113,7 @@ type Table struct {
 	Name                  string
 }
 
-// String writes the table's quoted name.
+// String writes the table's name.
 func (t Table) String() string {
 	if database := t.database(); database != "" {
 		return database + "." + Identifier(t.Name)
@@ -129,7 +124,7 @@ func (t Table) String() string {
 func (t Table) database() string {
 	switch {
 	case t.DatabaseVar != "":
-		return "`" + Hivevar(t.DatabaseVar) + "`"
+		return "`" + pasted(t.DatabaseVar) + "`"
 	case t.Database != "":
 		return Identifier(t.Database)
 	}
@@ -143,3 +138,6 @@ func (t Table) withSuffix(suffix string) Table {
 	t.Name += suffix
 	return t
 }
+
+// pasted is where Hive pastes a variable's value, as raw text.
+func pasted(name string) string { return "${hivevar:" + name + "}" }

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"strings"
 	"testing"
+	"unicode"
 
 	"pgregory.net/rapid"
 
@@ -37,7 +38,8 @@ func TestQuotedTextHoldsNothingThatClientsActOn(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		value := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom(awkwardTexts), rapid.Just("$"), rapid.Just("{"))).Draw(t, "parts"), "")
 		literal := hql.String(value)
-		if inside := literal[1 : len(literal)-1]; strings.ContainsAny(inside, "'\";`\r\n") || strings.Contains(inside, "${") {
+		if inside := literal[1 : len(literal)-1]; strings.ContainsAny(inside, "'\";`\r\n") || strings.Contains(inside, "${") ||
+			strings.ContainsFunc(inside, func(r rune) bool { return r > unicode.MaxASCII }) {
 			t.Fatalf("the literal is %s", literal)
 		}
 		for line := range strings.SplitSeq(hql.Comment(value), "\n") {
@@ -46,11 +48,4 @@ func TestQuotedTextHoldsNothingThatClientsActOn(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestExprKeepsTextAndColumnsApart(t *testing.T) {
-	e := hql.Format("%s like %s or %s", newValue("a`b"), text("'%s new.x'"), hql.Join([]hql.Expr{oldValue("x"), oldValue("y")}, " and "))
-	if want := "new.`a``b` like '%s new.x' or old.`x` and old.`y`"; e.String() != want {
-		t.Errorf("got %s, want %s", e, want)
-	}
 }

@@ -26,7 +26,7 @@ func (w *writer) reconcileScript() string {
 		hivevarStatements(params),
 		temporaryTable(findings, w.reconcileQuery()),
 		printFindings(findings),
-		"select assert_true(count(*) = 0) as passed from "+findings.String()+" f;",
+		assertNone(findings, Expr{}),
 	)
 }
 
@@ -45,7 +45,7 @@ func (w *writer) pairing() []Expr {
 	from := Old(w.Validity.From)
 	switch {
 	case w.Validity.From == "":
-		return append(w.targetKeys(), ifElse(w.Current, Text("'current'"), Text("'closed'")))
+		return append(w.targetKeys(), ifElse(w.Current, Format("'current'"), Format("'closed'")))
 	case w.column(w.Validity.From).Type == "timestamp" || !w.Validity.FromTime.IsZero():
 		return append(w.targetKeys(), cast(w.startTime(from), "date"))
 	}
@@ -53,55 +53,51 @@ func (w *writer) pairing() []Expr {
 }
 
 // reconcileSide reads the table as the new side or the legacy copy as the old. Rows with the same pairing are numbered.
-func (w *writer) reconcileSide(table Table, column func(string) Expr) string {
-	var items []item
+func (w *writer) reconcileSide(table Table, column func(string) Expr) *Select {
+	var items []Item
 	order := w.versionOrder()
 	for _, c := range w.comparedColumns() {
-		items = append(items, item{Old(c.Name).on(w.t), column(c.Name).name()})
+		items = append(items, Item{Old(c.Name).on(w.t), column(c.Name).name()})
 		if c.Role != BusinessKey && c.Role != ValidFrom && c.Role != ValidTo {
 			order = append(order, Old(c.Name))
 		}
 	}
 	for i, part := range w.pairing() {
-		items = append(items, item{part.on(w.t), "pair_" + strconv.Itoa(i+1)})
+		items = append(items, Item{part.on(w.t), "pair_" + strconv.Itoa(i+1)})
 	}
-	window := over(Text("row_number()"), w.pairing(), order).on(w.t)
-	return lines(selectList(append(items, item{window, "place"})), w.from(table))
+	window := over(rowNumber, w.pairing(), order).on(w.t)
+	return selectFrom(append(items, Item{window, "place"}), w.from(table))
 }
 
-func (w *writer) reconcileQuery() string {
+func (w *writer) reconcileQuery() Relation {
 	var match, shown []Expr
 	for i := range w.pairing() {
 		name := "pair_" + strconv.Itoa(i+1)
-		match = append(match, Text("n."+name+" <=> o."+name))
-		shown = append(shown, Text("coalesce(n."+name+", o."+name+")"))
+		match = append(match, Infix(Ref("n", name), "<=>", Ref("o", name)))
+		shown = append(shown, Call("coalesce", Ref("n", name), Ref("o", name)))
 	}
-	differences := []string{
-		"case when n.place is null then 'missing' end",
-		"case when o.place is null then 'extra' end",
-	}
-	details := []string{"''", "''"}
+	differences := []Expr{Format("case when n.place is null then 'missing' end"), Format("case when o.place is null then 'extra' end")}
+	details := []Expr{Text(""), Text("")}
+	samePlace := Format("n.place = o.place")
 	for _, c := range w.comparedColumns() {
-		differences = append(differences, ifElse(and(Text("n.place = o.place"), w.sidesDiffer(c)), Text(String("differs: "+c.Name)), Expr{}).between("n", "o"))
-		details = append(details, Format("concat('table ', %s, ', legacy ', %s)", keyText([]Expr{New(c.Name)}), keyText([]Expr{Old(c.Name)})).between("n", "o"))
+		differences = append(differences, ifElse(And(samePlace, w.sidesDiffer(c)), Text("differs: "+c.Name), Expr{}).between("n", "o"))
+		details = append(details, Format("concat('table ', {1}, ', legacy ', {2})", keyText([]Expr{New(c.Name)}), keyText([]Expr{Old(c.Name)})).between("n", "o"))
 	}
-	paired := lines(
-		selectList([]item{
-			{keyText(shown[:len(w.Keys)]).String(), "business_key"},
-			{cast(shown[len(w.Keys)], "string").String(), "valid_from"},
-			{array(differences), "findings"},
-			{array(details), "details"},
-		}),
-		"from "+subquery(w.reconcileSide(w.Target, New), "n"),
-		"full outer join "+subquery(w.reconcileSide(w.Legacy, Old), "o"),
-		"  on "+and(append(match, Text("n.place = o.place"))...).String(),
+	paired := selectFrom(
+		[]Item{
+			{keyText(shown[:len(w.Keys)]), "business_key"},
+			{cast(shown[len(w.Keys)], "string"), "valid_from"},
+			{Call("array", differences...), "findings"},
+			{Call("array", details...), "details"},
+		},
+		from(w.reconcileSide(w.Target, New), "n"),
+		from(w.reconcileSide(w.Legacy, Old), "o").joined(FullJoin, And(append(match, samePlace)...)),
 	)
-	return lines(
-		"select f.finding, p.business_key, p.valid_from, p.details[f.place] as detail",
-		"from "+subquery(paired, "p"),
-		"lateral view posexplode(p.findings) f as place, finding",
-		"where f.finding is not null",
-	)
+	return selectFrom(
+		append(unnamed(Ref("f", "finding"), Ref("p", "business_key"), Ref("p", "valid_from")), Item{Format("p.details[f.place]"), "detail"}),
+		from(paired, "p"),
+		from(LateralView{Format("posexplode(p.findings)"), []string{"place", "finding"}}, "f"),
+	).where(Format("f.finding is not null"))
 }
 
 func (w *writer) sidesDiffer(c Column) Expr {
@@ -110,5 +106,5 @@ func (w *writer) sidesDiffer(c Column) Expr {
 		return exactly
 	}
 	byDate := differ(cast(New(c.Name), "date"), cast(Old(c.Name), "date"))
-	return or(byDate, and(Text("lower("+HivevarString(datesOnlyVar)+") <> 'true'"), exactly))
+	return Or(byDate, And(Format("lower({1}) <> 'true'", Hivevar(datesOnlyVar)), exactly))
 }

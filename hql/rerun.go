@@ -16,12 +16,12 @@ var (
 func (w *writer) openedByThisRun(list []Assignment) Expr {
 	start := w.start(list)
 	// A start that never moves would make every change look like a correction, and no history would be kept.
-	if !start.reads(newRow) && !start.mentions("${hivevar:") {
+	if !start.reads(newRow) && !start.has(anyHivevar) {
 		return Expr{}
 	}
-	sameStart := compare(start, "=", Old(w.Validity.From))
+	sameStart := Infix(start, "=", Old(w.Validity.From))
 	if w.tellsFirstVersionsByKey() {
-		return or(sameStart, compare(cast(Old(w.SurrogateKey), keyType), ">", highestBeforeRun))
+		return Or(sameStart, Infix(cast(Old(w.SurrogateKey), keyType), ">", highestBeforeRun))
 	}
 	return sameStart
 }
@@ -29,7 +29,7 @@ func (w *writer) openedByThisRun(list []Assignment) Expr {
 // startTellsRun reports whether every row that a run inserts has the start that a rerun would give its successor.
 func (w *writer) startTellsRun() bool {
 	start := w.start(w.NewVersion)
-	return !start.reads(oldRow) && (start.reads(newRow) || start.isSetByRun()) && start.equal(w.start(w.NewKey))
+	return !start.reads(oldRow) && (start.reads(newRow) || start.isSetByRun()) && start.Equal(w.start(w.NewKey))
 }
 
 // tellsFirstVersionsByKey reports whether a first version with a start of its own, such as 1900, is known as this run's
@@ -67,7 +67,7 @@ func (w *writer) unlessRepeated(list []Assignment) Expr {
 	fromSource := slices.DeleteFunc(slices.Clone(list), func(a Assignment) bool {
 		return !a.Value.reads(newRow) && w.column(a.Column).Role != DeletedMark
 	})
-	return or(Format("not %s", isRerun), w.corrects(fromSource))
+	return Or(Format("not {1}", isRerun), w.corrects(fromSource))
 }
 
 // corrects holds when replacing the old row by the list's would change more than its stamps.
@@ -75,15 +75,15 @@ func (w *writer) corrects(list []Assignment) Expr {
 	var tests []Expr
 	for _, c := range w.Columns {
 		value := w.corrected(list, c)
-		isStamp := c.Role == Audit || value.mentions("current_timestamp")
-		if !isStamp && !value.equal(Old(c.Name)) {
+		isStamp := c.Role == Audit || value.Uses("current_timestamp") || value.Uses(VerbatimOp) && value.readsNoRow()
+		if !isStamp && !value.Equal(Old(c.Name)) {
 			tests = append(tests, differ(value, Old(c.Name)))
 		}
 	}
 	if len(tests) == 0 {
-		return Text("false")
+		return False
 	}
-	return or(tests...)
+	return Or(tests...)
 }
 
 // corrected is a column's value when the list's row replaces the old row in place. The old row is then not the
@@ -93,7 +93,7 @@ func (w *writer) corrected(list []Assignment, c Column) Expr {
 	switch {
 	case c.Name == w.Validity.From, c.Name == w.SurrogateKey, c.Role == Generated, c.Role == Counter:
 		return old
-	case slices.ContainsFunc(w.targetKeys(), old.equal), (c.Role == ValidTo || c.Role == CurrentFlag) && w.isSameInEveryRow(c.Name):
+	case slices.ContainsFunc(w.targetKeys(), old.Equal), (c.Role == ValidTo || c.Role == CurrentFlag) && w.isSameInEveryRow(c.Name):
 		return old
 	case value.readsNoRow():
 		return w.keepingFirstVersionMark(list, c.Name)
@@ -105,22 +105,22 @@ func (w *writer) corrected(list []Assignment, c Column) Expr {
 		return old
 	}
 	// A value that settles, such as nvl(new, old), can be taken again. One that accumulates cannot.
-	return ifElse(compare(value.after(w.applied(list)...), "<=>", value), value, old)
+	return ifElse(Infix(value.after(w.applied(list)...), "<=>", value), value, old)
 }
 
 // isSameInEveryRow reports whether all inserted rows get one constant in a column.
 func (w *writer) isSameInEveryRow(column string) bool {
 	first := w.stored(w.NewKey, column)
-	return first.readsNoRow() && !slices.ContainsFunc(w.insertions(), func(list []Assignment) bool { return !w.stored(list, column).equal(first) })
+	return first.readsNoRow() && !slices.ContainsFunc(w.insertions(), func(list []Assignment) bool { return !w.stored(list, column).Equal(first) })
 }
 
 // keepingFirstVersionMark keeps a constant that only first versions get, such as a change type of I.
 func (w *writer) keepingFirstVersionMark(list []Assignment, column string) Expr {
 	value, first := w.stored(list, column), w.stored(w.NewKey, column)
-	if !first.readsNoRow() || first.equal(value) || !value.equal(w.stored(w.NewVersion, column)) {
+	if !first.readsNoRow() || first.Equal(value) || !value.Equal(w.stored(w.NewVersion, column)) {
 		return value
 	}
-	return ifElse(compare(Old(column), "<=>", first), Old(column), value)
+	return ifElse(Infix(Old(column), "<=>", first), Old(column), value)
 }
 
 // closedByThisRun holds for a row with the end that this run gives to a key that is gone. It is absent unless the load
@@ -131,7 +131,7 @@ func (w *writer) closedByThisRun() Expr {
 	if w.Deletes.Policy != CloseRow || to == "" || reopensByItself || !w.stored(w.Deletes.Close, to).isSetByRun() {
 		return Expr{}
 	}
-	return compare(Old(to), "=", w.closed(w.Deletes.Close, to))
+	return Infix(Old(to), "=", w.closed(w.Deletes.Close, to))
 }
 
 func (w *writer) reopens() bool { return !w.closedByThisRun().IsZero() }
@@ -148,7 +148,7 @@ func (w *writer) reopened() []Assignment {
 			open = w.openEnd()
 		}
 		if open.readsNoRow() {
-			undone = append(undone, Assignment{Column: a.Column, Value: ifElse(and(wasClosed, w.isLive()), open, Old(a.Column))})
+			undone = append(undone, Assignment{Column: a.Column, Value: ifElse(And(wasClosed, w.isLive()), open, Old(a.Column))})
 		}
 	}
 	return undone

@@ -22,8 +22,8 @@ func TestCorrectedRerunTakesBackADeletion(t *testing.T) {
 
 func TestTwoRunsOnOneDayEndNoVersionBeforeItsStart(t *testing.T) {
 	load := timedLoad(hql.DayBefore)
-	load.NewKey[4].Value, load.NewVersion[4].Value = text(hql.RunTime), text(hql.RunTime)
-	load.Close[0].Value = text(hql.RunTime + " - interval '1' day")
+	load.NewKey[4].Value, load.NewVersion[4].Value = hql.RunTime, hql.RunTime
+	load.Close[0].Value = text(hql.RunTime.String() + " - interval '1' day")
 	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
 	w.fill("dw.customer", "1, 1, 'Ann', 'Oslo', '2025-03-02 01:00:00', '9999-12-31', 1")
 	w.feed("1, 'Ann', 'Lima'")
@@ -39,8 +39,8 @@ func TestCorrectionAdvancesNothingFromTheOldRow(t *testing.T) {
 		load.NewKey, load.NewVersion = append(load.NewKey, set(name, first)), append(load.NewVersion, set(name, next))
 	}
 	extend("previous_city", hql.Carried, text("null"), oldValue("city"))
-	extend("route", hql.Carried, newValue("city"), hql.Format("concat(%s, '>', %s)", oldValue("route"), newValue("city")))
-	extend("known_as", hql.Tracked, newValue("name"), hql.Format("nvl(%s, %s)", newValue("name"), oldValue("known_as")))
+	extend("route", hql.Carried, newValue("city"), hql.Format("concat({1}, '>', {2})", oldValue("route"), newValue("city")))
+	extend("known_as", hql.Tracked, newValue("name"), hql.Format("nvl({1}, {2})", newValue("name"), oldValue("known_as")))
 	extend("change_type", hql.Carried, text("'I'"), text("'U'"))
 	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
 	w.Query("insert into dw.customer values (1, 1, 'Ann', 'Oslo', '2025-01-01', '9999-12-31', 1, null, null, 'Oslo', 'Ann', 'I')")

@@ -55,9 +55,9 @@ func (w *writer) highest(sequence string, value func(column string) Expr) Expr {
 		if isText(c.Type) {
 			number = cast(number, keyType)
 		}
-		tops = append(tops, Format("coalesce(max(%s), 0)", number))
+		tops = append(tops, Format("coalesce(max({1}), 0)", number))
 	}
-	return cast(Format("greatest(%s, 0)", Join(tops, ", ")), keyType)
+	return cast(Format("greatest({1...}, 0)", tops...), keyType)
 }
 
 func isText(hiveType string) bool { return hiveType == "string" || strings.Contains(hiveType, "char") }
@@ -65,7 +65,7 @@ func isText(hiveType string) bool { return hiveType == "string" || strings.Conta
 // inserted is a column of an inserted row, where number is its place among tonight's new rows.
 func (w *writer) inserted(list []Assignment, c Column, number Expr) Expr {
 	if a, _ := assignmentTo(list, c.Name); a.Sequence != "" {
-		return cast(Format(w.b+"."+w.highestName(a.Sequence)+" + %s", number), c.Type)
+		return cast(Infix(Ref(w.b, w.highestName(a.Sequence)), "+", number), c.Type)
 	}
 	return w.stored(list, c.Name)
 }
@@ -74,10 +74,8 @@ func (w *writer) inserted(list []Assignment, c Column, number Expr) Expr {
 func keyOrder(keys []Expr) []Expr { return mapped(varying(keys), ascending) }
 
 // ascending and descending take NULL for the lowest value. Versions differ in where they put it by default.
-func ascending(e Expr) Expr { return Format("%s nulls first", e) }
+func ascending(e Expr) Expr { return SortKey(e, "nulls first") }
 
-func descending(e Expr) Expr { return Format("%s desc nulls last", e) }
+func descending(e Expr) Expr { return SortKey(e, "desc nulls last") }
 
-func (w *writer) joinBefore() string {
-	return "cross join " + w.Target.Work(beforeWork).String() + " " + w.b
-}
+func (w *writer) joinBefore() From { return from(w.Target.Work(beforeWork), w.b) }

@@ -103,7 +103,7 @@ func TestReconcileFindsPlantedFaults(t *testing.T) {
 
 func TestCheckNeedsTheHivevarsThatItReads(t *testing.T) {
 	load := customerLoad()
-	load.Current = hql.Format("%s > "+hql.RunTime, oldValue("end_dt"))
+	load.Current = hql.Format("{1} > "+hql.RunTime.String(), oldValue("end_dt"))
 	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{})
 	w.mustStop(hql.CheckFile, nil, hql.BadHivevar, "run_ts")
 	w.mustRun(hql.CheckFile, runOn(secondOfMarch))

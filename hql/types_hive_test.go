@@ -51,8 +51,8 @@ func TestEveryTypeIsComparedAndKeptExactly(t *testing.T) {
 		load.NewKey = append(load.NewKey, set(name, newValue(name)))
 	}
 	load.NewVersion, load.Source.Columns = load.NewKey, append(load.Source.Columns, names...)
-	load.Source.Text = "select " + strings.Join(source, ",\n") +
-		"\nfrom (select posexplode(split(space(" + strconv.Itoa(*tableWidth) + "), ' ')) as (id, blank)) s"
+	load.Source.Body = hql.VerbatimQuery("select " + strings.Join(source, ",\n") +
+		"\nfrom (select posexplode(split(space(" + strconv.Itoa(*tableWidth) + "), ' ')) as (id, blank)) s")
 
 	want := []string{strconv.Itoa(*tableWidth) + " 1 " + strings.Join(before, " ")}
 	for i := range *tableWidth {

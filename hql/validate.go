@@ -86,7 +86,7 @@ func (w *writer) validateQueries() error {
 		taken = append(taken, query.Name)
 	}
 	for _, query := range w.queries() {
-		if strings.TrimSpace(query.Text) == "" {
+		if query.Body == nil {
 			return fmt.Errorf("the query %s is empty", query.Name)
 		}
 		if err := cmp.Or(CheckTableName(query.Name), validateNames(query.Columns)); err != nil {
@@ -105,9 +105,9 @@ func (w *writer) validateQueries() error {
 }
 
 func validateReads(slot string, e Expr, newColumns, oldColumns []string) error {
-	for _, p := range e.pieces {
-		if p.row == newRow && !slices.Contains(newColumns, p.text) || p.row == oldRow && !slices.Contains(oldColumns, p.text) {
-			return fmt.Errorf("%s reads %s, which is not there", slot, Expr{[]piece{p}})
+	for c := range e.leaves(anyRow) {
+		if c.row == newRow && !slices.Contains(newColumns, c.text) || c.row == oldRow && !slices.Contains(oldColumns, c.text) {
+			return fmt.Errorf("%s reads %s, which is not there", slot, c)
 		}
 	}
 	return nil
@@ -122,12 +122,12 @@ func (w *writer) validateSlots() error {
 	}
 	source, target := w.Source.Columns, w.columnNames()
 	errs := []error{
-		validateReads("a check of a hivevar", Concat(mapped(w.ParamChecks, func(c Check) Expr { return c.Fails })...), nil, nil),
-		validateReads("a key", Concat(w.sourceKeys()...), source, nil),
-		validateReads("a key", Concat(w.targetKeys()...), nil, target),
+		validateReads("a check of a hivevar", together(mapped(w.ParamChecks, func(c Check) Expr { return c.Fails })...), nil, nil),
+		validateReads("a key", together(w.sourceKeys()...), source, nil),
+		validateReads("a key", together(w.targetKeys()...), nil, target),
 		validateReads("the test for a current row", w.Current, nil, target),
-		validateReads("a comparison", Concat(Concat(w.Comparisons...), w.ChangeOnlyIf), source, target),
-		validateReads("the test for a deletion", Concat(w.Deletes.Marked, w.Deletes.OnlyIf), source, target),
+		validateReads("a comparison", together(together(w.Comparisons...), w.ChangeOnlyIf), source, target),
+		validateReads("the test for a deletion", together(w.Deletes.Marked, w.Deletes.OnlyIf), source, target),
 		w.validateList("a new key", w.NewKey, source, nil),
 		w.validateList("a new version", w.NewVersion, source, target),
 		w.validateList("a closed row", w.Close, source, target),
@@ -138,7 +138,7 @@ func (w *writer) validateSlots() error {
 		errs = append(errs, validateReads("an overwrite", o.Test, source, target), w.validateList("an overwrite", o.Set, source, target))
 	}
 	if w.Rewind != nil {
-		errs = append(errs, validateReads("the undo step", Concat(w.Rewind.Drop, w.Rewind.Reopen), nil, target),
+		errs = append(errs, validateReads("the undo step", together(w.Rewind.Drop, w.Rewind.Reopen), nil, target),
 			w.validateList("the undo step", w.Rewind.Set, nil, target))
 	}
 	return cmp.Or(append(errs, w.validateInsertions())...)

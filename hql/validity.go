@@ -1,7 +1,5 @@
 package hql
 
-import "cmp"
-
 // start is the start that a list gives a row, and absent if the table has none.
 func (w *writer) start(list []Assignment) Expr {
 	if w.Validity.From == "" {
@@ -36,7 +34,7 @@ func (w *writer) hasTimes() bool {
 func (w *writer) datesAlike() bool {
 	v := w.Validity
 	return v.From != "" && v.To != "" && w.column(v.From).Type == w.column(v.To).Type &&
-		w.startTime(Old(v.From)).equal(w.endTime(Old(v.From)))
+		w.startTime(Old(v.From)).Equal(w.endTime(Old(v.From)))
 }
 
 // onOneScale makes an end and a start comparable, and returns nothing where they cannot be.
@@ -58,14 +56,14 @@ func (w *writer) endsBeforeStart(end Expr) Expr {
 	if endTime.IsZero() {
 		return Expr{}
 	}
-	return compare(endTime, "<", startTime)
+	return Infix(endTime, "<", startTime)
 }
 
 // closed is what closing a row stores in a column. A row that is closed on the day it began would end before its start
 // under a convention such as "the day before", so it ends at its start instead.
 func (w *writer) closed(list []Assignment, column string) Expr {
 	value := w.stored(list, column)
-	if column != w.Validity.To || value.equal(Old(column)) {
+	if column != w.Validity.To || value.Equal(Old(column)) {
 		return value
 	}
 	start, endType := Old(w.Validity.From), w.column(column).Type
@@ -79,13 +77,13 @@ func (w *writer) closed(list []Assignment, column string) Expr {
 }
 
 func (w *writer) openEnd() Expr {
-	return cast(Text(cmp.Or(w.Validity.OpenEnd, "null")), w.column(w.Validity.To).Type)
+	return cast(w.Validity.OpenEnd, w.column(w.Validity.To).Type)
 }
 
 // isOpenEnded tests the old row's end for the open end.
 func (w *writer) isOpenEnded() Expr {
-	if w.Validity.OpenEnd == "" {
+	if w.Validity.OpenEnd.IsZero() {
 		return isNull(Old(w.Validity.To))
 	}
-	return compare(Old(w.Validity.To), "<=>", w.openEnd())
+	return Infix(Old(w.Validity.To), "<=>", w.openEnd())
 }

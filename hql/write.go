@@ -42,13 +42,13 @@ func Write(load *Load, options Options) (*Scripts, error) {
 	if err := w.validate(); err != nil {
 		return nil, err
 	}
-	named := w.namedCTEs()
+	ctes := w.namedCTEs()
 	scripts := map[string]func() string{
-		DDLFile: w.ddlScript, LoadFile: func() string { return w.loadScript(named) }, PublishFile: w.publishScript,
+		DDLFile: w.ddlScript, LoadFile: func() string { return w.loadScript(ctes) }, PublishFile: w.publishScript,
 		RollbackFile: w.rollbackScript, CheckFile: w.checkScript, ReconcileFile: w.reconcileScript,
 	}
 	files := mapped(w.fileNames(), func(name string) File { return File{name, scripts[name]()} })
-	return &Scripts{Files: files, Stages: w.stageTexts(named)}, nil
+	return &Scripts{Files: files, Stages: w.stageTexts(ctes)}, nil
 }
 
 // Outline is Write without the text. It names the files, and the hivevars that load.hql needs, run_ts first.

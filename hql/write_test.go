@@ -45,7 +45,7 @@ func TestNineCTEsFeedOneInsert(t *testing.T) {
 	if !slices.Equal(names, want) {
 		t.Errorf("the CTEs are %v, want %v", names, want)
 	}
-	if n := strings.Count(load, "table `dw`.`customer_tmp`"); n != 1 {
+	if n := strings.Count(load, "table dw.customer_tmp\n"); n != 1 {
 		t.Errorf("the tmp table is written %d times", n)
 	}
 	if n := strings.Count(load, "customer_feed s"); n != 1 {
@@ -88,7 +88,7 @@ func TestHeaderAndOptionsReachTheScript(t *testing.T) {
 	}).Text(hql.LoadFile)
 	for _, want := range []string{
 		"-- Status: review.", "assumed-key: it’s assumed,\n--", "--hivevar region=", "-- Guards turned off: close-share.",
-		"\nset tez.queue.name=etl;\n", "insert overwrite table `scratch`.`cust`\n",
+		"\nset tez.queue.name=etl;\n", "insert overwrite table scratch.cust\n",
 	} {
 		if !strings.Contains(script, want) {
 			t.Errorf("the script lacks %q", want)
@@ -115,12 +115,12 @@ func TestWriteRefuses(t *testing.T) {
 		"has no column since":        func(in input) { in.Validity.From = "since" },
 		"no business key":            func(in input) { in.Keys = nil },
 		"no test for a current row":  func(in input) { in.Current = hql.Expr{} },
-		"a new key reads old.`city`": func(in input) { in.NewKey[3].Value = oldValue("city") },
-		"reads new.`tier`":           func(in input) { in.Comparisons[0] = differs("tier") },
+		"a new key reads old.city":   func(in input) { in.NewKey[3].Value = oldValue("city") },
+		"reads new.tier":             func(in input) { in.Comparisons[0] = differs("tier") },
 		"no value for changed_at":    func(in input) { in.NewVersion = in.NewVersion[:7] },
 		"assigns tier":               func(in input) { in.Close[0].Column = "tier" },
 		"only an inserted row":       func(in input) { in.Close[0] = in.NewKey[0] },
-		"step new is taken":          func(in input) { in.Staging = []hql.Query{{Name: "new", Text: "select 1"}} },
+		"step new is taken":          func(in input) { in.Staging = []hql.Query{{Name: "new", Body: hql.VerbatimQuery("select 1")}} },
 		"one column for each key": func(in input) {
 			in.Deletes = hql.Deletes{Policy: hql.CloseRow, Absence: hql.GoneIfListed}
 		},
@@ -142,12 +142,12 @@ func TestWriteRefuses(t *testing.T) {
 
 func TestDraftHasOneStatementAndItCannotRun(t *testing.T) {
 	partial := customerLoad()
-	partial.NewVersion[3].Value, partial.Source.Text = hql.Expr{}, "select 1\r;drop table x"
+	partial.NewVersion[3].Value, partial.Source.Body = hql.Expr{}, hql.VerbatimQuery("select 1\r;drop table x")
 	cases := map[string]*hql.Load{
-		"-- Status: manual":                    nil,
-		"-- select 2":                          {Source: hql.Query{Text: "select 2"}},
-		"cast(<NOT TRANSLATED> as string)":     partial,
-		"-- insert overwrite table `dw`.`cust": customerLoad(),
+		"-- Status: manual":                 nil,
+		"-- select 2":                       {Source: hql.Query{Body: hql.VerbatimQuery("select 2")}},
+		"cast(<NOT TRANSLATED> as string)":  partial,
+		"-- insert overwrite table dw.cust": customerLoad(),
 	}
 	for want, load := range cases {
 		draft := hql.Draft(load, hql.Options{Header: hql.Header{Findings: []string{"the reason"}}})

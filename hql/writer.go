@@ -67,7 +67,7 @@ func (w *writer) queries() []Query {
 	return queries
 }
 
-func (w *writer) from(table Table) string { return "from " + table.String() + " " + w.t }
+func (w *writer) from(relation Relation) From { return from(relation, w.t) }
 
 func (w *writer) columnNames() []string {
 	return mapped(w.Columns, func(c Column) string { return c.Name })
@@ -81,16 +81,11 @@ func (w *writer) column(name string) Column {
 	return Column{}
 }
 
-// selectColumns selects the target's columns by name, in order.
-func (w *writer) selectColumns() string { return selectList([]item{w.allColumns()}) }
+// allColumns selects the target's columns by name, in order.
+func (w *writer) allColumns() []Item { return columnsOf(w.t, w.columnNames()...) }
 
-// allColumns is the same as an entry of a longer select list.
-func (w *writer) allColumns() item {
-	return item{value: commaList(w.onTable(mapped(w.columnNames(), Old)), "")}
-}
-
-func (w *writer) onTable(exprs []Expr) []string {
-	return mapped(exprs, func(e Expr) string { return e.on(w.t) })
+func (w *writer) onTable(exprs []Expr) []Expr {
+	return mapped(exprs, func(e Expr) Expr { return e.on(w.t) })
 }
 
 func (w *writer) sourceKeys() []Expr { return mapped(w.Keys, func(k Key) Expr { return k.Source }) }
@@ -113,7 +108,7 @@ func (w *writer) insertions() [][]Assignment {
 // stored is what a list stores in a column: its value cast to the column's type, or else the old row's.
 func (w *writer) stored(list []Assignment, column string) Expr {
 	a, ok := assignmentTo(list, column)
-	if !ok || a.Value.IsZero() || a.Value.equal(Old(column)) {
+	if !ok || a.Value.IsZero() || a.Value.Equal(Old(column)) {
 		return Old(column)
 	}
 	return cast(a.Value, w.column(column).Type)
@@ -125,8 +120,8 @@ func (w *writer) applied(list []Assignment) []Assignment {
 }
 
 // row is the select list of one row of the target, over one of the template's relations.
-func (w *writer) row(alias string, value func(Column) Expr) []item {
-	return mapped(w.Columns, func(c Column) item { return item{value(c).in(alias), Identifier(c.Name)} })
+func (w *writer) row(alias string, value func(Column) Expr) []Item {
+	return mapped(w.Columns, func(c Column) Item { return Item{value(c).in(alias), c.Name} })
 }
 
 // heading says what a part of the script does, and which legacy steps it stands for.
@@ -142,8 +137,21 @@ func (w *writer) heading(purpose string, stages ...Stage) string {
 	return lines(rows...)
 }
 
-func (w *writer) cte(name, purpose, query string, stages ...Stage) cte {
-	return cte{name: name, heading: w.heading(purpose, stages...), query: query, stages: stages}
+// cte is one of the template's named queries, with the stages that it stands for.
+type cte struct {
+	CTE
+	stages []Stage
+}
+
+func with(ctes []cte, body Relation) With {
+	return With{mapped(ctes, func(c cte) CTE { return c.CTE }), body}
+}
+
+// named is a CTE as a query reads it.
+func named(name string) Table { return Table{Name: name} }
+
+func (w *writer) cte(name, purpose string, query Relation, stages ...Stage) cte {
+	return cte{CTE{name, w.heading(purpose, stages...), query}, stages}
 }
 
 // plain is a table's name for messages and comments.

@@ -161,7 +161,7 @@ func TestDuplicatesCanBeSettledByAColumnThatTheJobDoesNotUse(t *testing.T) {
 	load := openLoad(t)
 	d := load.Decisions()
 	d.KeepLatestBy = "Changed_At"
-	if load = must(load.Decide(d)); load.Status != Ready || !strings.Contains(load.Script().Text, "`changed_at` desc") {
+	if load = must(load.Decide(d)); load.Status != Ready || !strings.Contains(load.Script().Text, "changed_at desc") {
 		t.Errorf("%s: %+v", load.Status, load.Findings)
 	}
 	d.KeepLatestBy = "nothing"

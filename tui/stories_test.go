@@ -134,7 +134,7 @@ func TestNamesLayoutAndParametersReachTheScript(t *testing.T) {
 	u.selects("zone passed at each run").presses(keyChange).answers("north")
 	u.selects("Layout").presses(keyChange).selects("single-pass").presses(keyChoose)
 	u.selects("Duplicates").presses(keyChange).selects("by email").presses(keyChoose)
-	u.writes().findsIn(customerHQL, "`dwd`.`customer_zip`", "`ods`.`customer_df`", "'north'").findsNotIn(customerHQL, "tmp_change_ins")
+	u.writes().findsIn(customerHQL, "dwd.customer_zip", "ods.customer_df", "'north'").findsNotIn(customerHQL, "tmp_change_ins")
 	u.findsIn(customerDecisions, "keep_latest_by: email")
 }
 
@@ -313,7 +313,7 @@ func TestASmallWindowShowsTheComparisonOnBothSides(t *testing.T) {
 func TestATableThatHiveCannotNameIsRenamedFromItsFinding(t *testing.T) {
 	u := start(t, files{"jobs/a.sql": strings.ReplaceAll(fixture(t, "testdata/customer.sql"), "dw.customer", "dw.客户")})
 	u.isOn("✗ manual").goesTo(findingsPage).isOn("hive-name").presses(keySettle).isOn("Table dw.客户")
-	u.presses(keyChange).answers("dw.client").sees("The load is now ready").writes().findsIn("out/dw.客户/load.hql", "`dw`.`client`")
+	u.presses(keyChange).answers("dw.client").sees("The load is now ready").writes().findsIn("out/dw.客户/load.hql", "dw.client")
 }
 
 // If this fails, fingerprints have changed, and an upgrade would drop every confirmed load back to review.

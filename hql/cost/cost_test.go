@@ -45,25 +45,25 @@ func byHand() string {
 }
 
 func customerLoad() *hql.Load {
-	day := func(offset int) hql.Expr { return hql.Text(fmt.Sprintf("date_add(%s, %d)", hql.RunTime, offset)) }
-	now := hql.Text("current_timestamp()")
+	day := func(offset int) hql.Expr { return hql.Format(fmt.Sprintf("date_add(%s, %d)", hql.RunTime, offset)) }
+	now := hql.Format("current_timestamp()")
 	load := &hql.Load{
 		Target:  hql.Table{Name: "customer"},
 		Columns: []hql.Column{{Name: "sk", Type: "bigint", Role: hql.Generated}},
 		Keys:    []hql.Key{{Column: "id", Source: hql.New("id"), Target: hql.Old("id")}},
-		Current: hql.Format("%s = 1", hql.Old("flag")),
+		Current: hql.Format("{1} = 1", hql.Old("flag")),
 		NewKey:  []hql.Assignment{{Column: "sk", Sequence: "sk"}},
-		Close:   []hql.Assignment{{Column: "end_dt", Value: day(-2)}, {Column: "flag", Value: hql.Text("0")}, {Column: "changed_at", Value: now}},
+		Close:   []hql.Assignment{{Column: "end_dt", Value: day(-2)}, {Column: "flag", Value: hql.Format("0")}, {Column: "changed_at", Value: now}},
 
 		SurrogateKey: "sk",
-		Validity:     hql.Validity{From: "start_dt", To: "end_dt", OpenEnd: "'9999-12-31'", Ending: hql.DayBefore},
+		Validity:     hql.Validity{From: "start_dt", To: "end_dt", OpenEnd: hql.Format("'9999-12-31'"), Ending: hql.DayBefore},
 	}
 	add := func(name, hiveType string, role hql.Role, value hql.Expr) {
 		if value.IsZero() {
 			value, load.Source.Columns = hql.New(name), append(load.Source.Columns, name)
 		}
 		if role == hql.Tracked {
-			load.Comparisons = append(load.Comparisons, hql.Format("%s != %s", value, hql.Old(name)))
+			load.Comparisons = append(load.Comparisons, hql.Format("{1} <> {2}", value, hql.Old(name)))
 		}
 		load.Columns = append(load.Columns, hql.Column{Name: name, Type: hiveType, Role: role})
 		load.NewKey = append(load.NewKey, hql.Assignment{Column: name, Value: value})
@@ -74,8 +74,8 @@ func customerLoad() *hql.Load {
 	}
 	add("credit", "decimal(12,2)", hql.Tracked, hql.Expr{})
 	add("start_dt", "date", hql.ValidFrom, day(-1))
-	add("end_dt", "date", hql.ValidTo, hql.Text(load.Validity.OpenEnd))
-	add("flag", "int", hql.CurrentFlag, hql.Text("1"))
+	add("end_dt", "date", hql.ValidTo, load.Validity.OpenEnd)
+	add("flag", "int", hql.CurrentFlag, hql.Format("1"))
 	add("loaded_at", "timestamp", hql.Audit, now)
 	add("changed_at", "timestamp", hql.Audit, now)
 	load.NewVersion = load.NewKey
@@ -84,7 +84,7 @@ func customerLoad() *hql.Load {
 	for _, table := range []string{"ods_1", "ods_2", "ods_3"} {
 		extracts = append(extracts, "select s."+strings.Join(load.Source.Columns, ", s.")+" from "+table+" s where s.dt = '2025-03-01'")
 	}
-	load.Source.Text = strings.Join(extracts, "\nunion all\n")
+	load.Source.Body = hql.VerbatimQuery(strings.Join(extracts, "\nunion all\n"))
 	return load
 }
 

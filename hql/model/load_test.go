@@ -26,9 +26,9 @@ const (
 )
 
 var (
-	text   = hql.Text
+	text   = hql.Format
 	format = hql.Format
-	runDay = text("to_date(" + hql.RunTime + ")")
+	runDay = text("to_date(" + hql.RunTime.String() + ")")
 )
 
 func set(column string, value hql.Expr) hql.Assignment {
@@ -77,8 +77,8 @@ func (d design) list(assignments ...hql.Assignment) []hql.Assignment {
 
 func (d design) date(day hql.Expr) hql.Expr {
 	pattern := [...]string{
-		asDate: "%s", asTimestamp: "cast(%s as timestamp)",
-		asNumber: "cast(date_format(%s, 'yyyyMMdd') as int)", asDayFirstText: "date_format(%s, 'dd.MM.yyyy')",
+		asDate: "{1}", asTimestamp: "cast({1} as timestamp)",
+		asNumber: "cast(date_format({1}, 'yyyyMMdd') as int)", asDayFirstText: "date_format({1}, 'dd.MM.yyyy')",
 	}[d.Dates]
 	return format(pattern, day)
 }
@@ -87,7 +87,7 @@ func (d design) endBefore(day hql.Expr) hql.Expr {
 	if d.Exclusive {
 		return d.date(day)
 	}
-	return d.date(format("date_sub(%s, 1)", day))
+	return d.date(format("date_sub({1}, 1)", day))
 }
 
 func (d design) validity() hql.Validity {
@@ -97,7 +97,7 @@ func (d design) validity() hql.Validity {
 			return hql.Expr{}
 		}
 		old := hql.Old(column)
-		return format("cast(concat(substr(%s, 7, 4), '-', substr(%s, 4, 2), '-', substr(%s, 1, 2)) as timestamp)", old, old, old)
+		return format("cast(concat(substr({1}, 7, 4), '-', substr({2}, 4, 2), '-', substr({3}, 1, 2)) as timestamp)", old, old, old)
 	}
 	if d.From {
 		v.From, v.FromTime = validFrom, asTime(validFrom)
@@ -109,7 +109,7 @@ func (d design) validity() hql.Validity {
 		v.Ending = hql.Exclusive
 	}
 	if !d.NullOpenEnd {
-		v.OpenEnd = d.literal(endOfTime)
+		v.OpenEnd = text(d.literal(endOfTime))
 	}
 	return v
 }
@@ -126,25 +126,25 @@ func (d design) load() *hql.Load {
 		Target:  hql.Table{DatabaseVar: "dw_schema", Name: "history"},
 		Columns: d.columns(),
 		// night is not among the params, since it stands for the data that has arrived and not for another run.
-		Staging: []hql.Query{{Name: "tonight", Text: "select * from feed where night = ${hivevar:night}"}},
+		Staging: []hql.Query{{Name: "tonight", Body: hql.VerbatimQuery("select * from feed where night = ${hivevar:night}")}},
 		Source:  hql.Query{Columns: []string{keyOne, "k2", trackedA, trackedB, "m", "c", "active", "marked", "effective"}},
 		Keys: []hql.Key{
 			{Column: keyOne, Source: hql.New(keyOne), Target: hql.Old(keyOne)},
-			{Column: keyTwo, Source: format("upper(%s)", hql.New("k2")), Target: hql.Old(keyTwo)},
+			{Column: keyTwo, Source: format("upper({1})", hql.New("k2")), Target: hql.Old(keyTwo)},
 		},
 		EveryRow: d.EveryRow,
 		Validity: d.validity(),
 	}
 	tonight := load.Target.Work("tonight").String()
-	load.Source.Text = "with s as (select * from " + tonight + " where present)\n" +
-		"select k1 as t, k2, a as `action`, b as `城市`, o as m, c, active, marked, effective from s"
+	load.Source.Body = hql.VerbatimQuery("with s as (select * from " + tonight + " where present)\n" +
+		"select k1 as t, k2, a as `action`, b as `城市`, o as m, c, active, marked, effective from s")
 	d.addVersions(load)
 	d.addOverwrite(load)
 	d.addDeletes(load, tonight)
 	if d.Rewinds {
 		load.Rewind = &hql.Rewind{
-			Drop:   format("%s = %s", hql.Old(validFrom), d.date(runDay)),
-			Reopen: format("%s = %s", hql.Old(validTo), d.endBefore(runDay)),
+			Drop:   format("{1} = {2}", hql.Old(validFrom), d.date(runDay)),
+			Reopen: format("{1} = {2}", hql.Old(validTo), d.endBefore(runDay)),
 			Set:    d.list(d.open()...),
 		}
 	}
@@ -170,16 +170,16 @@ func (d design) closing(day hql.Expr) []hql.Assignment {
 func (d design) addVersions(load *hql.Load) {
 	switch {
 	case d.Flag:
-		load.Current, load.Flag = format("%s = 'Y'", hql.Old(isCurrent)), &hql.Flag{Column: isCurrent, Current: "'Y'", Closed: "'N'"}
+		load.Current, load.Flag = format("{1} = 'Y'", hql.Old(isCurrent)), &hql.Flag{Column: isCurrent, Current: hql.Format("'Y'"), Closed: hql.Format("'N'")}
 	case d.NullOpenEnd:
-		load.Current = format("%s is null", hql.Old(validTo))
+		load.Current = format("{1} is null", hql.Old(validTo))
 	default:
-		load.Current = format("%s = %s", hql.Old(validTo), d.date(text("date '9999-12-31'")))
+		load.Current = format("{1} = {2}", hql.Old(validTo), d.date(text("cast('9999-12-31' as date)")))
 	}
 	if d.SurrogateKey {
 		load.SurrogateKey = surrogate
 	}
-	pattern := map[bool]string{true: "%s <> %s", false: "not (%s <=> %s)"}[d.NullBlind]
+	pattern := map[bool]string{true: "{1} <> {2}", false: "not ({1} <=> {2})"}[d.NullBlind]
 	for _, name := range []string{trackedA, trackedB} {
 		load.Comparisons = append(load.Comparisons, format(pattern, hql.New(name), hql.Old(name)))
 	}
@@ -204,7 +204,7 @@ func (d design) addVersions(load *hql.Load) {
 	load.NewKey = d.list(append(slices.Clone(common), hql.Assignment{Column: durable, Sequence: durableSequence},
 		set(carried, hql.New("c")), set(version, text("1")), set(validFrom, first))...)
 	load.NewVersion = d.list(append(common, set(durable, hql.Old(durable)),
-		set(carried, hql.Old(carried)), set(version, format("%s + 1", hql.Old(version))), set(validFrom, d.date(start)))...)
+		set(carried, hql.Old(carried)), set(version, format("{1} + 1", hql.Old(version))), set(validFrom, d.date(start)))...)
 	load.Close = d.closing(start)
 }
 
@@ -214,7 +214,7 @@ func (d design) addOverwrite(load *hql.Load) {
 	}
 	overwrite := hql.Overwrite{Set: append(stamps(), set(typeOne, hql.New("m"))), Scope: d.Scope, UnlessVersioned: d.UnlessVersioned}
 	if d.OverwriteIsTested {
-		overwrite.Test = format("not (%s <=> %s)", hql.New("m"), hql.Old(typeOne))
+		overwrite.Test = format("not ({1} <=> {2})", hql.New("m"), hql.Old(typeOne))
 	}
 	load.Overwrites = []hql.Overwrite{overwrite}
 }
@@ -230,7 +230,7 @@ func (d design) addDeletes(load *hql.Load, tonight string) {
 	load.Deletes.Close = d.closing(runDay)
 	// Each listed key is there twice, which must do no harm.
 	listed := "select k1, upper(k2) as k2 from " + tonight + " where listed"
-	load.Deletes.KeyList = &hql.Query{Text: listed + "\nunion all\n" + listed, Columns: []string{"k1", "k2"}}
+	load.Deletes.KeyList = &hql.Query{Body: hql.VerbatimQuery(listed + "\nunion all\n" + listed), Columns: []string{"k1", "k2"}}
 	if d.Policy != hql.Tombstone {
 		return
 	}
@@ -239,6 +239,6 @@ func (d design) addDeletes(load *hql.Load, tonight string) {
 		copied = append(copied, set(name, hql.Old(name)))
 	}
 	load.Deletes.Tombstone = d.list(append(copied, set(deleted, text("'Y'")))...)
-	load.Deletes.OnlyIf = format("%s = 'N'", hql.Old(deleted))
-	load.Comparisons = append(load.Comparisons, format("%s = 'Y'", hql.Old(deleted)))
+	load.Deletes.OnlyIf = format("{1} = 'N'", hql.Old(deleted))
+	load.Comparisons = append(load.Comparisons, format("{1} = 'Y'", hql.Old(deleted)))
 }

@@ -17,85 +17,66 @@ set hive.mapjoin.hybridgrace.hashtable=false;
 -- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
 set hive.vectorized.execution.enabled=false;
 
-drop table if exists `dw`.`customer__reconcile`;
-create temporary table `dw`.`customer__reconcile` stored as parquet as
-select f.finding, p.business_key, p.valid_from, p.details[f.place] as detail
+drop table if exists dw.customer__reconcile;
+create temporary table dw.customer__reconcile stored as parquet as
+select f.finding, p.business_key, p.valid_from,
+       p.details[f.place] as detail
 from (
   select coalesce(cast(coalesce(n.pair_1, o.pair_1) as string), 'NULL') as business_key,
          cast(coalesce(n.pair_2, o.pair_2) as string)                   as valid_from,
-         array(
-           case when n.place is null then 'missing' end,
+         array(case when n.place is null then 'missing' end,
            case when o.place is null then 'extra' end,
            case when n.place = o.place and not (n.new_id <=> o.old_id) then 'differs: id' end,
-           case
-             when n.place = o.place and not (n.new_name <=> o.old_name) then 'differs: name'
-           end,
-           case
-             when n.place = o.place and not (n.new_city <=> o.old_city) then 'differs: city'
-           end,
-           case
-             when n.place = o.place and not (n.new_start_dt <=> o.old_start_dt)
-               then 'differs: start_dt'
-           end,
-           case
-             when n.place = o.place and not (n.new_end_dt <=> o.old_end_dt)
-               then 'differs: end_dt'
-           end,
-           case
-             when n.place = o.place and not (n.new_flag <=> o.old_flag) then 'differs: flag'
-           end
-         )                                                              as findings,
-         array(
-           '',
-           '',
+           case when n.place = o.place and not (n.new_name <=> o.old_name) then 'differs: name' end,
+           case when n.place = o.place and not (n.new_city <=> o.old_city) then 'differs: city' end,
+           case when n.place = o.place and not (n.new_start_dt <=> o.old_start_dt) then 'differs: start_dt' end,
+           case when n.place = o.place and not (n.new_end_dt <=> o.old_end_dt) then 'differs: end_dt' end,
+           case when n.place = o.place and not (n.new_flag <=> o.old_flag) then 'differs: flag' end) as findings,
+         array('', '',
            concat('table ', coalesce(cast(n.new_id as string), 'NULL'), ', legacy ', coalesce(cast(o.old_id as string), 'NULL')),
-           concat('table ', coalesce(cast(n.new_name as string), 'NULL'), ', legacy ', coalesce(cast(o.old_name as string), 'NULL')),
-           concat('table ', coalesce(cast(n.new_city as string), 'NULL'), ', legacy ', coalesce(cast(o.old_city as string), 'NULL')),
-           concat('table ', coalesce(cast(n.new_start_dt as string), 'NULL'), ', legacy ', coalesce(cast(o.old_start_dt as string), 'NULL')),
-           concat('table ', coalesce(cast(n.new_end_dt as string), 'NULL'), ', legacy ', coalesce(cast(o.old_end_dt as string), 'NULL')),
-           concat('table ', coalesce(cast(n.new_flag as string), 'NULL'), ', legacy ', coalesce(cast(o.old_flag as string), 'NULL'))
-         )                                                              as details
+           concat('table ',
+             coalesce(cast(n.new_name as string), 'NULL'), ', legacy ',
+             coalesce(cast(o.old_name as string), 'NULL')),
+           concat('table ',
+             coalesce(cast(n.new_city as string), 'NULL'), ', legacy ',
+             coalesce(cast(o.old_city as string), 'NULL')),
+           concat('table ',
+             coalesce(cast(n.new_start_dt as string), 'NULL'), ', legacy ',
+             coalesce(cast(o.old_start_dt as string), 'NULL')),
+           concat('table ',
+             coalesce(cast(n.new_end_dt as string), 'NULL'), ', legacy ',
+             coalesce(cast(o.old_end_dt as string), 'NULL')),
+           concat('table ',
+             coalesce(cast(n.new_flag as string), 'NULL'), ', legacy ',
+             coalesce(cast(o.old_flag as string), 'NULL')))             as details
   from (
-    select t.`id`       as new_id,
-           t.`name`     as new_name,
-           t.`city`     as new_city,
-           t.`start_dt` as new_start_dt,
-           t.`end_dt`   as new_end_dt,
-           t.`flag`     as new_flag,
-           t.`id`       as pair_1,
-           t.`start_dt` as pair_2,
+    select t.id       as new_id,
+           t.name     as new_name,
+           t.city     as new_city,
+           t.start_dt as new_start_dt,
+           t.end_dt   as new_end_dt,
+           t.flag     as new_flag,
+           t.id       as pair_1,
+           t.start_dt as pair_2,
            row_number() over (
-             partition by t.`id`, t.`start_dt`
-             order by t.`start_dt`,
-                      case when t.`flag` = 1 then 1 else 0 end,
-                      t.`end_dt`,
-                      t.`name`,
-                      t.`city`,
-                      t.`flag`
-           )            as place
-    from `dw`.`customer` t
+             partition by t.id, t.start_dt
+             order by t.start_dt, case when t.flag = 1 then 1 else 0 end, t.end_dt, t.name, t.city, t.flag) as place
+    from dw.customer t
   ) n
   full outer join (
-    select t.`id`       as old_id,
-           t.`name`     as old_name,
-           t.`city`     as old_city,
-           t.`start_dt` as old_start_dt,
-           t.`end_dt`   as old_end_dt,
-           t.`flag`     as old_flag,
-           t.`id`       as pair_1,
-           t.`start_dt` as pair_2,
+    select t.id       as old_id,
+           t.name     as old_name,
+           t.city     as old_city,
+           t.start_dt as old_start_dt,
+           t.end_dt   as old_end_dt,
+           t.flag     as old_flag,
+           t.id       as pair_1,
+           t.start_dt as pair_2,
            row_number() over (
-             partition by t.`id`, t.`start_dt`
-             order by t.`start_dt`,
-                      case when t.`flag` = 1 then 1 else 0 end,
-                      t.`end_dt`,
-                      t.`name`,
-                      t.`city`,
-                      t.`flag`
-           )            as place
-    from `dw`.`customer_legacy` t
-  ) o
-    on n.pair_1 <=> o.pair_1 and n.pair_2 <=> o.pair_2 and n.place = o.place
+             partition by t.id, t.start_dt
+             order by t.start_dt, case when t.flag = 1 then 1 else 0 end, t.end_dt, t.name, t.city, t.flag) as place
+    from dw.customer_legacy t
+  ) o on n.pair_1 <=> o.pair_1 and n.pair_2 <=> o.pair_2 and n.place = o.place
 ) p
 lateral view posexplode(p.findings) f as place, finding
 where f.finding is not null;
@@ -103,11 +84,11 @@ where f.finding is not null;
 select c.finding, c.rows_found, c.business_key, c.valid_from, c.detail
 from (
   select f.finding, f.business_key, f.valid_from, f.detail,
-         count(*) over (partition by f.finding)                                           as rows_found,
+         count(*) over (partition by f.finding) as rows_found,
          row_number() over (partition by f.finding order by f.business_key, f.valid_from) as place
-  from `dw`.`customer__reconcile` f
+  from dw.customer__reconcile f
 ) c
 where c.place <= 20
 order by finding, business_key, valid_from;
 
-select assert_true(count(*) = 0) as passed from `dw`.`customer__reconcile` f;
+select assert_true(count(*) = 0) as passed from dw.customer__reconcile f;

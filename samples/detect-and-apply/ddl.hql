@@ -3,32 +3,32 @@
 -- Status: ready
 -- Run:    beeline -f ddl.hql
 
-create database if not exists `core_dw`;
+create database if not exists core_dw;
 
-create table if not exists `core_dw`.`meter_hist` (
-  `meter_sk` bigint,
-  `meter_id` string,
-  `tariff`   string,
-  `site`     string,
-  `from_ts`  timestamp,
-  `to_ts`    timestamp
+create table if not exists core_dw.meter_hist (
+  meter_sk bigint,
+  meter_id string,
+  tariff   string,
+  site     string,
+  from_ts  timestamp,
+  to_ts    timestamp
 )
 stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists `core_dw`.`meter_hist_tmp` like `core_dw`.`meter_hist`
+create table if not exists core_dw.meter_hist_tmp like core_dw.meter_hist
 tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
-create table if not exists `core_dw`.`meter_hist_tmp_seal` (
-  `run`                string,
-  `rows_before`        bigint,
-  `fingerprint_before` string,
-  `rows_after`         bigint,
-  `fingerprint_after`  string,
-  `is_rerun`           boolean,
-  `highest_before_run` decimal(38,0)
+create table if not exists core_dw.meter_hist_tmp_seal (
+  run                string,
+  rows_before        bigint,
+  fingerprint_before string,
+  rows_after         bigint,
+  fingerprint_after  string,
+  is_rerun           boolean,
+  highest_before_run decimal(38,0)
 )
 stored as parquet
 tblproperties ('transactional' = 'false');

@@ -3,32 +3,32 @@
 -- Status: ready
 -- Run:    beeline -f ddl.hql
 
-create database if not exists `acq`;
+create database if not exists acq;
 
-create table if not exists `acq`.`terminal_hist` (
-  `terminal_id`    string,
-  `terminal_type`  string,
-  `address`        string,
-  `effective_from` timestamp,
-  `effective_to`   timestamp,
-  `deleted_flg`    string
+create table if not exists acq.terminal_hist (
+  terminal_id    string,
+  terminal_type  string,
+  address        string,
+  effective_from timestamp,
+  effective_to   timestamp,
+  deleted_flg    string
 )
 stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists `acq`.`terminal_hist_tmp` like `acq`.`terminal_hist`
+create table if not exists acq.terminal_hist_tmp like acq.terminal_hist
 tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
-create table if not exists `acq`.`terminal_hist_tmp_seal` (
-  `run`                string,
-  `rows_before`        bigint,
-  `fingerprint_before` string,
-  `rows_after`         bigint,
-  `fingerprint_after`  string,
-  `is_rerun`           boolean,
-  `highest_before_run` decimal(38,0)
+create table if not exists acq.terminal_hist_tmp_seal (
+  run                string,
+  rows_before        bigint,
+  fingerprint_before string,
+  rows_after         bigint,
+  fingerprint_after  string,
+  is_rerun           boolean,
+  highest_before_run decimal(38,0)
 )
 stored as parquet
 tblproperties ('transactional' = 'false');

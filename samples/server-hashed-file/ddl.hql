@@ -3,33 +3,33 @@
 -- Status: ready
 -- Run:    beeline -f ddl.hql
 
-create database if not exists `hist`;
+create database if not exists hist;
 
-create table if not exists `hist`.`agent_dim` (
-  `agent_key` bigint,
-  `agent_no`  string,
-  `office`    string,
-  `grade`     string,
-  `eff_date`  date,
-  `exp_date`  date,
-  `curr_ind`  string
+create table if not exists hist.agent_dim (
+  agent_key bigint,
+  agent_no  string,
+  office    string,
+  grade     string,
+  eff_date  date,
+  exp_date  date,
+  curr_ind  string
 )
 stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists `hist`.`agent_dim_tmp` like `hist`.`agent_dim`
+create table if not exists hist.agent_dim_tmp like hist.agent_dim
 tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
-create table if not exists `hist`.`agent_dim_tmp_seal` (
-  `run`                string,
-  `rows_before`        bigint,
-  `fingerprint_before` string,
-  `rows_after`         bigint,
-  `fingerprint_after`  string,
-  `is_rerun`           boolean,
-  `highest_before_run` decimal(38,0)
+create table if not exists hist.agent_dim_tmp_seal (
+  run                string,
+  rows_before        bigint,
+  fingerprint_before string,
+  rows_after         bigint,
+  fingerprint_after  string,
+  is_rerun           boolean,
+  highest_before_run decimal(38,0)
 )
 stored as parquet
 tblproperties ('transactional' = 'false');

@@ -3,33 +3,33 @@
 -- Status: ready
 -- Run:    beeline -f ddl.hql
 
-create database if not exists `sales`;
+create database if not exists sales;
 
-create table if not exists `sales`.`dim_price` (
-  `price_key`  bigint,
-  `sku`        string,
-  `market`     string,
-  `list_price` decimal(10,2),
-  `category`   string,
-  `valid_from` timestamp,
-  `valid_to`   timestamp
+create table if not exists sales.dim_price (
+  price_key  bigint,
+  sku        string,
+  market     string,
+  list_price decimal(10,2),
+  category   string,
+  valid_from timestamp,
+  valid_to   timestamp
 )
 stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists `sales`.`dim_price_tmp` like `sales`.`dim_price`
+create table if not exists sales.dim_price_tmp like sales.dim_price
 tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
-create table if not exists `sales`.`dim_price_tmp_seal` (
-  `run`                string,
-  `rows_before`        bigint,
-  `fingerprint_before` string,
-  `rows_after`         bigint,
-  `fingerprint_after`  string,
-  `is_rerun`           boolean,
-  `highest_before_run` decimal(38,0)
+create table if not exists sales.dim_price_tmp_seal (
+  run                string,
+  rows_before        bigint,
+  fingerprint_before string,
+  rows_after         bigint,
+  fingerprint_after  string,
+  is_rerun           boolean,
+  highest_before_run decimal(38,0)
 )
 stored as parquet
 tblproperties ('transactional' = 'false');

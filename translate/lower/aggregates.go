@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 	"strconv"
-	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/program"
 )
 
@@ -31,7 +31,7 @@ var windowFunctions = map[string]bool{
 
 // aggregate writes a call of an aggregate or analytic function, with DISTINCT and OVER as the job has them.
 func (c *call) aggregate(result shape, name string, args ...value) value {
-	template := callOf(name, len(args))
+	template := callOf(name)
 	switch {
 	case c.inSlot:
 		return c.unsupported("no query around it")
@@ -48,61 +48,55 @@ func (c *call) aggregate(result shape, name string, args ...value) value {
 	result.unpadded = false
 	v := c.build(result, template, args...)
 	if v.readsRow = true; c.node.Over != nil {
-		v.sql += " over (" + c.window(c.node.Over) + ")"
+		v.sql = c.window(v.sql, c.node.Over)
 	}
 	return v
 }
 
-func (l *lowerer) window(over *program.Window) string {
-	var clauses, partition []string
+func (l *lowerer) window(function hql.Expr, over *program.Window) hql.Expr {
+	var partition []hql.Expr
 	for _, e := range over.PartitionBy {
 		if v := l.exact(l.expr(e, program.UnknownType)); v.readsRow {
 			partition = append(partition, pinned(v).sql)
 		}
 	}
-	if len(partition) > 0 {
-		clauses = append(clauses, "partition by "+strings.Join(partition, ", "))
-	}
-	if order := l.order(over.OrderBy); order != "" {
-		clauses = append(clauses, "order by "+order)
-	}
-	if over.Frame != nil {
-		clauses = append(clauses, l.frame(over))
-	}
-	return strings.Join(clauses, " ")
+	return hql.Over(function, partition, l.order(over.OrderBy), l.frame(over))
 }
 
 // order always says where NULLs go: Hive's default is the opposite of Oracle's before version 4.
-func (l *lowerer) order(orders []program.Order) string {
-	var keys, seen []string
+func (l *lowerer) order(orders []program.Order) []hql.Expr {
+	var keys, seen []hql.Expr
 	for _, order := range orders {
 		v := l.exact(l.expr(order.Value, program.UnknownType))
 		// Of two keys that are the same, Hive would take the direction of the second.
-		if !v.readsRow || slices.Contains(seen, v.sql) {
+		if !v.readsRow || slices.ContainsFunc(seen, v.sql.Equal) {
 			continue
 		}
-		key := pinned(v).sql
+		direction := ""
 		if order.Descending {
-			key += " desc"
+			direction = "desc"
 		}
 		switch {
 		case v.notNull:
 		case order.NullsFirst:
-			key += " nulls first"
+			direction += " nulls first"
 		default:
-			key += " nulls last"
+			direction += " nulls last"
 		}
-		keys, seen = append(keys, key), append(seen, v.sql)
+		keys, seen = append(keys, hql.SortKey(pinned(v).sql, direction)), append(seen, v.sql)
 	}
-	return strings.Join(keys, ", ")
+	return keys
 }
 
 func (l *lowerer) frame(over *program.Window) string {
 	frame, unit := over.Frame, "rows"
+	if frame == nil {
+		return ""
+	}
 	if frame.Range {
 		unit = "range"
 		if !frame.From.Unbounded && frame.From.Offset != 0 || !frame.To.Unbounded && frame.To.Offset != 0 {
-			return l.refuse("a RANGE window with an offset cannot be translated").sql
+			l.refuse("a RANGE window with an offset cannot be translated")
 		}
 	}
 	bound := func(b program.Bound, edge string) string {

@@ -34,7 +34,7 @@ func (l *lowerer) additive(o *program.Operation, hint program.TypeKind) value {
 		return l.add(o.Op, a.as(program.NumberType), b.as(program.NumberType)).as(a.kind)
 	case a.legacy().IsTemporal(), b.legacy().IsTemporal(), b.isInterval(), wantsTime && !a.legacy().IsNumeric():
 		return l.dateArithmetic(o.Op, l.asTime(a), b, hint)
-	case a.isUnknown() && !a.null && a.readsRow && a.sql != untranslatedText && hint != program.NumberType:
+	case a.isUnknown() && !a.null && a.readsRow && !a.isUntranslated() && hint != program.NumberType:
 		l.report(finding.GuessedType, "the type of %s is not known; in %s it is taken to be a number, not a date", a.describe(), program.Format(o))
 	}
 	return l.add(o.Op, l.asNumber(a), l.asNumber(b))
@@ -63,21 +63,21 @@ func (l *lowerer) add(op program.Op, a, b value) value {
 	case b.is(0):
 		return a
 	case a.hive.isFloat() || b.hive.isFloat():
-		return l.infix(floating, a, operator, b, sum)
+		return l.infix(floating, a, operator, b)
 	}
 	widest := max(a.whole, b.whole)
 	result := shape{kind: program.NumberType, whole: widest + 1, scale: max(a.scale, b.scale), rounded: a.rounded || b.rounded}
 	if a.hive.isInteger() && b.hive.isInteger() {
 		a, b, result.hive = l.widen(a, b, widest)
 		if result.hive.isInteger() {
-			return l.infix(result, a, operator, b, sum)
+			return l.infix(result, a, operator, b)
 		}
 	}
 	kept := min(result.scale, keptScale)
 	if sumType(a.hive, b.hive).scale < kept {
 		a, b = l.limit(a, maxDigits-1-kept), l.limit(b, maxDigits-1-kept)
 	}
-	return l.decimalResult(result, sumType(a.hive, b.hive), a, operator, b, sum)
+	return l.decimalResult(result, sumType(a.hive, b.hive), a, operator, b)
 }
 
 func (l *lowerer) folded(number *big.Rat) value {
@@ -116,11 +116,11 @@ func (l *lowerer) limit(v value, whole int) value {
 	return l.narrow(v, decimal(whole+scale, scale))
 }
 
-func (l *lowerer) decimalResult(result shape, hive hiveType, a value, operator string, b value, binds binding) value {
+func (l *lowerer) decimalResult(result shape, hive hiveType, a value, operator string, b value) value {
 	result.hive, result.rounded = hive, result.rounded || result.scale > hive.scale
 	overflows := result.whole > hive.wholeDigits()
 	result.whole, result.scale = min(result.whole, hive.wholeDigits()), min(result.scale, hive.scale)
-	v := l.infix(result, a, operator, b, binds)
+	v := l.infix(result, a, operator, b)
 	if overflows {
 		return mayFail(v, overflow)
 	}
@@ -169,7 +169,7 @@ func (l *lowerer) multiply(a, b value) value {
 	case a.is(1):
 		return b
 	case a.hive.isFloat() || b.hive.isFloat():
-		return l.infix(floating, a, "*", b, product)
+		return l.infix(floating, a, "*", b)
 	}
 	if a.whole < b.whole {
 		a, b = b, a
@@ -183,7 +183,7 @@ func (l *lowerer) multiply(a, b value) value {
 	if a.hive.isInteger() && b.hive.isInteger() {
 		a, b, result.hive = l.widen(a, b, result.whole)
 		if result.hive.isInteger() {
-			return l.infix(result, a, "*", b, product)
+			return l.infix(result, a, "*", b)
 		}
 	}
 	kept := min(result.scale, keptScale)
@@ -195,7 +195,7 @@ func (l *lowerer) multiply(a, b value) value {
 		b = l.limit(b, room/2)
 		a = l.limit(a, room-b.hive.wholeDigits())
 	}
-	v := l.decimalResult(result, productType(a.hive, b.hive), a, "*", b, product)
+	v := l.decimalResult(result, productType(a.hive, b.hive), a, "*", b)
 	if a.whole+a.scale+b.whole+b.scale > maxDigits {
 		return mayFail(v, overflow) // Hive gives NULL for a product of more digits, even if the last are decimals
 	}
@@ -219,7 +219,7 @@ func (l *lowerer) divide(a, b value) value {
 	case a.number != nil && b.number != nil:
 		return l.folded(new(big.Rat).Quo(a.number, b.number))
 	case a.hive.isFloat() || b.hive.isFloat():
-		quotient = l.infix(floating, a, "/", b, product)
+		quotient = l.infix(floating, a, "/", b)
 	default:
 		quotient = l.divideExactly(a, b)
 	}
@@ -248,7 +248,7 @@ func (l *lowerer) divideExactly(a, b value) value {
 		a = l.narrow(a, decimal(whole+scale, scale))
 	}
 	result.whole = min(result.whole, a.whole+b.scale)
-	return l.decimalResult(result, quotientType(a.hive, b.hive), a, "/", b, product)
+	return l.decimalResult(result, quotientType(a.hive, b.hive), a, "/", b)
 }
 
 func (l *lowerer) negate(v value) value {
@@ -258,7 +258,7 @@ func (l *lowerer) negate(v value) value {
 	if v = l.asNumber(v); v.number != nil {
 		return numberConstant(new(big.Rat).Neg(v.number))
 	}
-	return l.strict(v.shape, "-{1}", v).binding(sum)
+	return l.strict(v.shape, "-{1}", v)
 }
 
 func powerOfTen(exponent int) *big.Rat {
@@ -307,7 +307,7 @@ func (l *lowerer) truncate(v value, digits int) value {
 	}
 	scale := max(digits, 0)
 	result := exactNumber(decimal(v.whole+scale, scale))
-	return l.strict(result, "cast(trunc({1}, {2}) as {3})", v, intConstant(digits), word(result.hive.String()))
+	return l.strict(result, "cast(trunc({1}, {2}) as "+result.hive.String()+")", v, intConstant(digits))
 }
 
 // asInt gives the Hive int that positions, lengths and counts need. Oracle truncates them.

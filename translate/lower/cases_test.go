@@ -35,7 +35,7 @@ func lowerQuery(query *program.Select) (string, []finding.Finding) {
 		}
 		return l.typed(v)
 	})
-	return l.layOut(b), l.allFindings()
+	return hql.Print(l.finished(b)), l.allFindings()
 }
 
 func TestCasesRaiseTheirFindings(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -140,7 +141,7 @@ func (l *lowerer) toNumber(v value, to program.Type, hive hiveType) value {
 	if hive.isInteger() && v.whole >= hive.wholeDigits() && v.hive != hive {
 		v = l.settle(v)
 		integer := l.convert(v, exactNumber(hive))
-		return l.insist(integer, nullOr(v.nullInputs(), integer.sql+" = "+v.within(sum)), v.describe()+" is too large for "+hive.String())
+		return l.insist(integer, nullOr(v.nullInputs(), hql.Infix(integer.sql, "=", v.sql)), v.describe()+" is too large for "+hive.String())
 	}
 	return v
 }

@@ -2,8 +2,8 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/program"
 )
 
@@ -64,29 +64,24 @@ func (l *lowerer) choose(tests, results []value) value {
 	if len(results) > len(tests) {
 		otherwise = results[len(tests)]
 	}
-	var text strings.Builder
-	var used []value
+	var parts []value
 	for i, test := range tests {
-		if test.sql == "true" {
+		if test.sql.Equal(hql.True) {
 			otherwise = results[i]
 			break
 		}
-		if test.sql != "false" && !test.null {
-			text.WriteString(" when " + test.sql + " then " + results[i].sql)
-			used = append(used, test, results[i])
+		if !test.sql.Equal(hql.False) && !test.null {
+			parts = append(parts, test, results[i])
 		}
 	}
-	if len(used) == 0 {
+	if len(parts) == 0 {
 		return otherwise
 	}
 	if !otherwise.null {
-		text.WriteString(" else " + otherwise.sql)
+		parts = append(parts, otherwise)
 	}
-	if text.Len() > maxText {
-		return l.tooLong(result)
-	}
-	v := l.fill(result, "", append(used, otherwise))
-	v.sql, v.outlivesNull = "case"+text.String()+" end", true
+	v := l.derived(result, hql.Case(trees(parts)...), parts)
+	v.outlivesNull = true
 	v.notNull = otherwise.notNull && !slices.ContainsFunc(results, func(v value) bool { return !v.notNull })
 	return v
 }
@@ -107,7 +102,7 @@ func (l *lowerer) firstNotNull(values []value) value {
 	if result.empty == emptyIsNull {
 		result.empty = neverEmpty
 	}
-	v := l.build(result, callOf("coalesce", len(values)), values...)
+	v := l.build(result, callOf("coalesce"), values...)
 	v.notNull = values[len(values)-1].notNull
 	return v
 }

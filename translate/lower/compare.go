@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -20,7 +21,7 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	}
 	// A full join loses rows if it has a condition on one side.
 	if op == program.Equal && onlyTruth && l.mayJoin && !l.inFullJoin && isPlainText(a) && isPlainText(b) {
-		return l.build(truth, "{1} = {2} and {1} <> ''", a, b).binding(conjunction)
+		return l.build(truth, "{1} = {2} and {1} <> ''", a, b)
 	}
 	a, b = l.comparable(a, b, onlyTruth && op == program.Equal)
 	if op == program.Same && onlyTruth && (a.notNull || b.notNull) {
@@ -32,12 +33,12 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 	if op == program.Same {
 		a, b = l.nullSafeOperand(a), l.nullSafeOperand(b)
 	}
-	result := l.infix(truth, a, comparisons[op], b, comparison)
+	result := l.infix(truth, a, comparisons[op], b)
 	switch {
 	case op == program.Same:
 		result.notNull, result.inputs = true, nil
 	case op == program.Equal && onlyTruth && l.mayJoin && a.readsRow && b.readsRow && (result.outlivesNull || upsetsOptimizer(result)):
-		return l.build(truth, "{1} = {2} and "+nullAlike, a, b).binding(conjunction)
+		return l.build(truth, "{1} = {2} and "+nullAlike, a, b)
 	}
 	return result
 }
@@ -50,8 +51,7 @@ func isPlainText(v value) bool {
 // upsetsOptimizer reports whether the optimizer of Hive 2.3 or 3.1 may write an interval or the word NULL into a value,
 // as it does for a CASE with no ELSE. It then fails on that in a join, unless <=> keeps it away from the statement.
 func upsetsOptimizer(v value) bool {
-	holds := func(part string) bool { return strings.Contains(v.sql, part) }
-	return slices.ContainsFunc([]string{"case ", "nullif(", "interval_day_time("}, holds) && !holds("<=>")
+	return v.sql.Uses("case", "nullif", "interval_day_time", hql.VerbatimOp) && !v.sql.Uses("<=>")
 }
 
 // isUntypedText reports whether a column is held as text only because its type is not known.
@@ -59,7 +59,7 @@ func (v value) isUntypedText() bool { return v.isUnknown() && v.hive == hiveStri
 
 // nullSafeOperand wraps what may be a CASE: Hive 2.3 and 3.1 move <=> into its branches as plain =.
 func (l *lowerer) nullSafeOperand(v value) value {
-	if strings.HasPrefix(v.sql, "case ") || strings.HasPrefix(v.sql, "(") {
+	if op := v.sql.Op(); op == "case" || op == hql.VerbatimOp {
 		return l.strict(v.shape, "coalesce({1})", v)
 	}
 	return v
@@ -82,7 +82,7 @@ func (l *lowerer) sameInJoin(a, b value) value {
 	default:
 		pair = mapped(pair, func(v value) value { return l.clean(l.asText(v)) })
 	}
-	return sure(l.build(truth, "coalesce({1}, {3}) = coalesce({2}, {3}) and "+nullAlike, pair[0], pair[1], filler).binding(conjunction))
+	return sure(l.build(truth, "coalesce({1}, {3}) = coalesce({2}, {3}) and "+nullAlike, pair[0], pair[1], filler))
 }
 
 // comparable converts two values so that Hive compares them as Oracle does. If only their being equal matters,
@@ -149,14 +149,14 @@ func (l *lowerer) in(operands []value, onlyTruth bool) value {
 		if len(list) == 0 {
 			list = append(list, a)
 		}
-		uniform = uniform && a.sql == list[0].sql && b.isConstant() && !b.null && !a.null && (len(list) == 1 || b.hive == list[1].hive) &&
+		uniform = uniform && a.sql.Equal(list[0].sql) && b.isConstant() && !b.null && !a.null && (len(list) == 1 || b.hive == list[1].hive) &&
 			(a.hive == b.hive || a.hive.isInteger() && b.hive.isInteger() || a.hive.name == anyName && b.text != nil)
-		list, tests = append(list, b), append(tests, l.infix(truth, a, "=", b, comparison))
+		list, tests = append(list, b), append(tests, l.infix(truth, a, "=", b))
 	}
 	if !uniform {
 		return l.connect(program.Or, tests)
 	}
-	return l.strict(truth, "{1} in ("+placeholders(2, len(list))+")", list...).binding(comparison)
+	return l.strict(truth, "{1} in ({2...})", list...)
 }
 
 // like is written as a regular expression wherever Hive's LIKE differs: it has a fixed escape character, and in
@@ -171,9 +171,9 @@ func (l *lowerer) like(args []value) value {
 		return l.refuse("LIKE with ESCAPE needs a constant pattern and one escape character")
 	case pattern.text == nil:
 		return l.strict(truth, "{1} rlike concat('(?s)^', replace(replace(regexp_replace({2}, {3}, {4}), '_', '.'), '%', '.*'), {5})",
-			text, pattern, textConstant(`[\p{Punct}&&[^%_]]`), textConstant(`\\$0`), textConstant(`\z`)).binding(comparison)
+			text, pattern, textConstant(`[\p{Punct}&&[^%_]]`), textConstant(`\\$0`), textConstant(`\z`))
 	case len(args) == 2 && !strings.ContainsAny(strings.Trim(*pattern.text, "%"), `%_\`) && !strings.Contains(*pattern.text, "%%"):
-		return l.infix(truth, text, "like", pattern, comparison)
+		return l.infix(truth, text, "like", pattern)
 	}
 	escape := ""
 	if len(args) > 2 {
@@ -183,7 +183,7 @@ func (l *lowerer) like(args []value) value {
 	if !ok {
 		return l.fails(truth, "the pattern %q misuses its escape character", *pattern.text)
 	}
-	return l.infix(truth, text, "rlike", textConstant(regex), comparison)
+	return l.infix(truth, text, "rlike", textConstant(regex))
 }
 
 func likeRegex(pattern, escape string) (string, bool) {

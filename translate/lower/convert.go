@@ -20,7 +20,7 @@ func (l *lowerer) convert(v value, result shape) value {
 		v.shape = result
 		return v
 	}
-	converted := l.strict(result, "cast({1} as {2})", v, word(result.hive.String()))
+	converted := l.strict(result, castTo(result.hive), v)
 	converted.name = v.name
 	return converted
 }
@@ -33,7 +33,7 @@ func (l *lowerer) clean(v value) value {
 	result := v.shape
 	result.empty = neverEmpty
 	template := "case when {1} <> '' then {1} end"
-	if len(v.sql) > repeatableText {
+	if v.sql.Size() > repeatableText {
 		template = "nullif(concat({1}), '')"
 	}
 	cleaned := l.build(result, template, v)
@@ -200,13 +200,13 @@ func (l *lowerer) asNumberOf(v value, t hiveType) value {
 	}
 	// A column of unknown type goes through text, since Hive would turn a timestamp into seconds.
 	text := l.asText(v)
-	return mayFail(l.parsed(text, exactNumber(t), "cast({1} as {2})", word(t.String())), v.describe()+" is not a number that fits "+t.String())
+	return mayFail(l.parsed(text, exactNumber(t), castTo(t)), v.describe()+" is not a number that fits "+t.String())
 }
 
 // parsed is strict for a conversion that turns empty text into NULL by itself.
-func (l *lowerer) parsed(text value, result shape, template string, more ...value) value {
+func (l *lowerer) parsed(text value, result shape, template string) value {
 	text = l.settle(text)
-	v := l.strict(result, template, append([]value{text}, more...)...)
+	v := l.strict(result, template, text)
 	if text.empty == emptyIsNull && !v.null {
 		v.inputs, v.notNull = l.clean(text).nullInputs(), false
 	}
@@ -269,10 +269,10 @@ func (l *lowerer) asCondition(v value) value {
 	switch {
 	case v.null:
 		return l.nullOf(truth)
-	case v.kind == program.BooleanType, v.sql == untranslatedText:
+	case v.kind == program.BooleanType, v.isUntranslated():
 		return v.as(program.BooleanType)
 	}
-	return l.infix(truth, l.settle(l.asNumber(v)), "<>", intConstant(0), comparison)
+	return l.infix(truth, l.settle(l.asNumber(v)), "<>", intConstant(0))
 }
 
 // narrow casts a number to a decimal type, which rounds half away from zero as Oracle does.

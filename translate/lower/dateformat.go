@@ -125,7 +125,7 @@ const julianOf2001 = 2451911
 // countedField gives a field that is a number, and its width.
 func (l *lowerer) countedField(date value, f field) (value, int) {
 	number := func(template string, args ...value) value {
-		return l.strict(smallInt(dayDigits), template, append([]value{date}, args...)...).binding(sum)
+		return l.strict(smallInt(dayDigits), template, append([]value{date}, args...)...)
 	}
 	switch f {
 	case clockHourField:
@@ -170,5 +170,5 @@ func (l *lowerer) nameOf(number value, names []string, e element, abbreviated bo
 		}
 		args = append(args, textConstant(name))
 	}
-	return l.strict(filledText, callOf("elt", len(args)), args...)
+	return l.strict(filledText, callOf("elt"), args...)
 }

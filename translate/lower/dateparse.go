@@ -198,9 +198,9 @@ func (l *lowerer) readsAs(text value, mask dateMask, kind program.TypeKind) (dat
 		date = l.convert(l.isoText(text, mask, part), result)
 	}
 	if !mask.has(dayField) {
-		return date, l.build(truth, "{1} rlike {2} and {3} > 0", text, strict, l.yearOf(date)).binding(conjunction)
+		return date, l.build(truth, "{1} rlike {2} and {3} > 0", text, strict, l.yearOf(date))
 	}
-	return date, l.build(truth, "{1} = cast({2} as int)", l.dayOfMonth(date), part(dayField)).binding(comparison)
+	return date, l.build(truth, "{1} = cast({2} as int)", l.dayOfMonth(date), part(dayField))
 }
 
 // isISO reports whether valid text is already in the form that Hive casts.

@@ -155,15 +155,15 @@ func (l *lowerer) addSeconds(date, seconds value) value {
 	case rest.number == nil:
 		// Hive fails on INTERVAL (n) SECOND in a filter.
 		return l.strict(result, "{1} + interval_day_time(concat(if({2} < 0, '-0 ', '0 '), abs(cast({2} as int)) div 3600, ':', "+
-			"abs(cast({2} as int)) div 60 % 60, ':', replace(cast({2} % 60 as string), '-', '')))", date, rest).binding(sum)
+			"abs(cast({2} as int)) div 60 % 60, ':', replace(cast({2} % 60 as string), '-', '')))", date, rest)
 	case date.moment != nil:
 		return l.movedConstant(date.moment.Add(duration(rest)), date)
 	case l.mayJoin:
-		return l.strict(result, "{1} + interval_day_time({2})", date, textConstant(intervalText(rest))).binding(sum)
+		return l.strict(result, "{1} + interval_day_time({2})", date, textConstant(intervalText(rest)))
 	case rest.number.Sign() < 0:
-		return l.strict(result, "{1} - interval '{2}' second", date, l.negate(rest)).binding(sum)
+		return l.strict(result, "{1} - interval {2} second", date, textConstant(l.negate(rest).sql.String()))
 	}
-	return l.strict(result, "{1} + interval '{2}' second", date, rest).binding(sum)
+	return l.strict(result, "{1} + interval {2} second", date, textConstant(rest.sql.String()))
 }
 
 func duration(seconds value) time.Duration {
@@ -205,7 +205,7 @@ func (l *lowerer) secondOfDay(v value) value {
 	case v.moment != nil:
 		return numberConstant(big.NewRat(v.moment.Sub(dayOf(*v.moment)).Nanoseconds(), int64(time.Second)))
 	}
-	minutes := l.strict(smallInt(5), "hour({1}) * 3600 + minute({1}) * 60", v).binding(sum)
+	minutes := l.strict(smallInt(5), "hour({1}) * 3600 + minute({1}) * 60", v)
 	return l.add(program.Add, minutes, l.secondOfMinute(v))
 }
 
@@ -214,7 +214,7 @@ func (l *lowerer) secondOfMinute(v value) value {
 		return l.strict(smallInt(2), "second({1})", v)
 	}
 	result := exactNumber(decimal(2+v.scale, v.scale))
-	return l.strict(result, "cast(substr(cast({1} as string), 18) as {2})", v, word(result.hive.String()))
+	return l.strict(result, "cast(substr(cast({1} as string), 18) as "+result.hive.String()+")", v)
 }
 
 func (l *lowerer) calendarDaysBetween(a, b value) value {

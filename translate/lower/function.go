@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -169,7 +170,7 @@ func (l *lowerer) call(node *program.Call, hint program.TypeKind) value {
 		p, _ := f.param(i)
 		v := c.argument(arg, p)
 		switch {
-		case v.sql == untranslatedText:
+		case v.isUntranslated():
 			return untranslated(shape{})
 		case p == constantArg && v.text == nil && !v.null:
 			return c.unsupported("a format, pattern or option that is not a constant")
@@ -218,35 +219,21 @@ func (l *lowerer) mappedCall(node *program.Call, template string) value {
 	if node.Over != nil || node.Distinct || len(node.Within) > 0 {
 		return l.refuse("the mapping of %s cannot be used with OVER, DISTINCT, KEEP or WITHIN GROUP", node.Name)
 	}
-	if _, _, _, beyond := cutPlaceholder(withoutPlaceholders(template, len(node.Args)), maxMappedArguments); beyond {
+	if hql.Arity(template) > len(node.Args) {
 		return l.refuse("the mapping of %s uses more arguments than the %d that the job passes", node.Name, len(node.Args))
 	}
 	l.report(finding.MappedFunction, "%s is written as %s", node.Name, template)
-	l.needHivevarsOf(template)
-	if isFunctionName(template) {
-		template = callOf(template, len(node.Args))
-	} else {
-		template = "(" + template + ")"
-	}
 	args := mapped(l.exprs(node.Args, program.UnknownType), l.exact)
 	if slices.ContainsFunc(args, value.isInterval) {
 		return l.refuse("an interval cannot be passed to %s", node.Name)
 	}
-	v := l.build(shape{}, template, args...)
-	v.readsRow, v.name = true, "the result of "+node.Name
-	return v
-}
-
-const maxMappedArguments = 99
-
-func withoutPlaceholders(template string, count int) string {
-	var rest strings.Builder
-	for found := true; found; {
-		var before string
-		before, _, template, found = cutPlaceholder(template, count)
-		rest.WriteString(before)
+	sql := hql.Call(template, trees(args)...)
+	if !isFunctionName(template) {
+		sql = l.verbatim(template, trees(args)...)
 	}
-	return rest.String()
+	v := l.derived(shape{}, sql, args)
+	v.readsRow, v.outlivesNull, v.name = true, true, "the result of "+node.Name
+	return v
 }
 
 func isFunctionName(text string) bool {

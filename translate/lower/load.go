@@ -1,6 +1,6 @@
-// Package lower turns the meaning that Oracle and DataStage give to a mapping into Hive text that runs the same on
+// Package lower turns the meaning that Oracle and DataStage give to a mapping into a Hive tree that runs the same on
 // Hive 2.3, 3.1 and 4.x. What cannot keep its meaning is a finding, and where the legacy job would raise an error
-// and Hive would give NULL, the text stops the load.
+// and Hive would give NULL, the tree stops the load.
 package lower
 
 import (
@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"scd2hive/hql"
-	"scd2hive/translate/bind"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/lower/flatten"
 	"scd2hive/translate/program"
@@ -47,9 +46,7 @@ func Load(m *mapping.Mapping, options Options) (*hql.Load, []finding.Finding) {
 	load.Source = l.sourceQuery()
 	l.inSlot, l.scope = true, l.slotColumn
 	l.lowerSlots(load)
-	for _, check := range l.checks {
-		load.ParamChecks = append(load.ParamChecks, check.check())
-	}
+	load.ParamChecks = l.checks
 	load.Params = slices.SortedFunc(slices.Values(l.params), func(a, b hql.Param) int { return cmp.Compare(a.Name, b.Name) })
 	return load, l.allFindings()
 }
@@ -68,8 +65,8 @@ func origins(m *mapping.Mapping) map[hql.Stage][]string {
 	lines := map[hql.Stage][]string{}
 	for stage, steps := range m.Stages {
 		for _, step := range steps {
-			if line := origin(step); !slices.Contains(lines[hql.Stage(stage)], line) {
-				lines[hql.Stage(stage)] = append(lines[hql.Stage(stage)], line)
+			if line := origin(step); !slices.Contains(lines[stage], line) {
+				lines[stage] = append(lines[stage], line)
 			}
 		}
 	}
@@ -133,7 +130,7 @@ func (l *loader) targetColumns() []hql.Column {
 	guesses := map[string]program.Type{}
 	for _, assignment := range assignments(l.m) {
 		if l.m.Column(assignment.Column) != nil && guesses[assignment.Column].Kind == program.UnknownType {
-			guesses[assignment.Column] = bind.TypeOf(assignment.Value)
+			guesses[assignment.Column] = program.TypeOf(assignment.Value)
 		}
 	}
 	l.guessDates(guesses)
@@ -148,7 +145,7 @@ func (l *loader) targetColumns() []hql.Column {
 			untyped = append(untyped, column.Name)
 		}
 		l.target[column.Name] = targetColumn{legacy: t, hive: l.options.hiveType(t), role: column.Role}
-		columns = append(columns, hql.Column{Name: column.Name, Type: l.options.HiveType(t), Role: hql.Role(column.Role)})
+		columns = append(columns, hql.Column{Name: column.Name, Type: l.options.HiveType(t), Role: column.Role})
 	}
 	if l.columns = untyped; len(untyped) > 0 {
 		l.report(finding.AssumedText, "these columns have no known type, and are stored as text: %s", strings.Join(untyped, ", "))
@@ -193,7 +190,7 @@ func (l *loader) lowerSlots(load *hql.Load) {
 	load.Close = l.assign(mapping.UpdateStage, m.Close)
 	for _, o := range m.Overwrites {
 		set := l.assign(mapping.OverwriteStage, o.Set)
-		load.Overwrites = append(load.Overwrites, hql.Overwrite{Test: l.slotTest(o.Test), Set: set, Scope: hql.Scope(o.Scope), UnlessVersioned: o.UnlessVersioned})
+		load.Overwrites = append(load.Overwrites, hql.Overwrite{Test: l.slotTest(o.Test), Set: set, Scope: o.Scope, UnlessVersioned: o.UnlessVersioned})
 	}
 	if r := m.Rewind; r != nil {
 		set := l.assign(mapping.RewindStage, r.Set)
@@ -209,7 +206,7 @@ func (l *loader) lowerSlots(load *hql.Load) {
 func (l *loader) deletes() hql.Deletes {
 	d := l.m.Deletes
 	deletes := hql.Deletes{
-		Policy: hql.DeletePolicy(d.Policy), Absence: hql.Absence(d.Absence),
+		Policy: d.Policy, Absence: d.Absence,
 		Close: l.assign(mapping.DeleteStage, d.Close), Tombstone: l.assign(mapping.DeleteStage, d.Tombstone),
 		Marked: l.slotTest(d.Marked), OnlyIf: l.slotTest(d.OnlyIf),
 	}

@@ -66,15 +66,15 @@ func codesOf(findings []finding.Finding) []finding.Code {
 
 func TestCommonSlotsStayPlain(t *testing.T) {
 	for _, test := range []struct{ from, to, value, want string }{
-		{"varchar2(10)", "varchar2(10)", ":v", "new.`v`"},
-		{"number(5)", "number(12,2)", ":v", "new.`v`"},
-		{"", "date", ":v", "new.`v`"},
-		{"number(5)", "number(9)", ":v * 100 + 1", "new.`v` * 100 + 1"},
-		{"varchar2(10)", "varchar2(10)", "nvl(upper(:v), '?')", "coalesce(upper(new.`v`), '?')"},
+		{"varchar2(10)", "varchar2(10)", ":v", "new.v"},
+		{"number(5)", "number(12,2)", ":v", "new.v"},
+		{"", "date", ":v", "new.v"},
+		{"number(5)", "number(9)", ":v * 100 + 1", "new.v * 100 + 1"},
+		{"varchar2(10)", "varchar2(10)", "nvl(upper(:v), '?')", "coalesce(upper(new.v), '?')"},
 		{"date", "date", "to_date('31.12.9999', 'DD.MM.YYYY')", "cast('9999-12-31 00:00:00' as timestamp)"},
-		{"date", "date", "trunc(:v) - 1", "date_sub(cast(new.`v` as date), 1)"},
-		{"date", "date", ":v - 1 / 86400", "new.`v` - interval '1' second"},
-		{"date", "varchar2(8)", "to_char(:v, 'YYYYMMDD')", "replace(cast(cast(new.`v` as date) as string), '-', '')"},
+		{"date", "date", "trunc(:v) - 1", "date_sub(cast(new.v as date), 1)"},
+		{"date", "date", ":v - 1 / 86400", "new.v - interval '1' second"},
+		{"date", "varchar2(8)", "to_char(:v, 'YYYYMMDD')", "replace(cast(cast(new.v as date) as string), '-', '')"},
 		{"char(1)", "char(3)", "'Y'", "'Y  '"},
 	} {
 		m := oneColumn(t, test.from, test.to, test.value)
@@ -94,8 +94,8 @@ func TestParametersBecomeHivevarsUnlessKnown(t *testing.T) {
 	if !slices.Equal(load.Params, want) {
 		t.Errorf("got the hivevars %v, want %v", load.Params, want)
 	}
-	if !strings.Contains(load.Source.Text, "(select * from `feed` where dt = '${hivevar:part}') s") {
-		t.Errorf("the source is not filtered:\n%s", load.Source.Text)
+	if !strings.Contains(hql.Print(load.Source.Body), "(select * from feed where dt = '${hivevar:part}') s") {
+		t.Errorf("the source is not filtered:\n%s", hql.Print(load.Source.Body))
 	}
 	if !slices.ContainsFunc(load.ParamChecks, func(c hql.Check) bool { return c.Problem == "day is not a date in the form YYYYMMDD" }) ||
 		strings.Contains(load.NewKey[0].Value.String(), "assert_true") {
@@ -144,9 +144,9 @@ func TestMappedFunctions(t *testing.T) {
 		mapped, want string
 		code         finding.Code
 	}{
-		{"udfs.dues", "udfs.dues(new.`v` + 1, 'x')", finding.MappedFunction},
-		{"{1} * length({2})", "((new.`v` + 1) * length('x'))", finding.MappedFunction},
-		{"f({3})", untranslatedText, finding.Unsupported},
+		{"udfs.dues", "udfs.dues(new.v + 1, 'x')", finding.MappedFunction},
+		{"{1} * length({2})", "(new.v + 1) * length('x')", finding.MappedFunction},
+		{"f({3})", notTranslated.String(), finding.Unsupported},
 	} {
 		load, findings := Load(oneColumn(t, "number(5)", "varchar2", "dues(:v + 1, 'x')"), Options{Functions: map[string]string{"dues": test.mapped}})
 		if got := load.NewKey[0].Value.String(); !strings.Contains(got, test.want) || !slices.Contains(codesOf(findings), test.code) {
@@ -237,8 +237,8 @@ func TestSourceKeepsOnlyTheColumnsInUse(t *testing.T) {
 func TestTextWithNoDefinitionMayBeANumberInHive(t *testing.T) {
 	for _, assumed := range []bool{false, true} {
 		load, _ := Load(oneColumn(t, "varchar2(9)", "varchar2(9)", ":v"), Options{IsAssumed: func(program.TableName) bool { return assumed }})
-		if strings.Contains(load.Source.Text, "cast(s.`v` as string) <> ''") != assumed {
-			t.Errorf("assumed %t: got %s", assumed, load.Source.Text)
+		if strings.Contains(hql.Print(load.Source.Body), "cast(s.v as string) <> ''") != assumed {
+			t.Errorf("assumed %t: got %s", assumed, hql.Print(load.Source.Body))
 		}
 	}
 }
@@ -248,8 +248,8 @@ func TestKeysAndKeyListShareOneType(t *testing.T) {
 	m.Deletes.KeyList = oneColumn(t, "varchar2(9)", "", ":v").Source
 	load, _ := Load(m, Options{})
 	key := load.Keys[0]
-	if key.Source.String() != "new.`v`" || key.Target.String() != "cast(old.`v` as bigint)" || !strings.Contains(load.Deletes.KeyList.Text, " as bigint)") {
-		t.Errorf("got %s, %s and\n%s", key.Source, key.Target, load.Deletes.KeyList.Text)
+	if key.Source.String() != "new.v" || key.Target.String() != "cast(old.v as bigint)" || !strings.Contains(hql.Print(load.Deletes.KeyList.Body), " as bigint)") {
+		t.Errorf("got %s, %s and\n%s", key.Source, key.Target, hql.Print(load.Deletes.KeyList.Body))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"scd2hive/hql"
@@ -18,7 +17,7 @@ type lowerer struct {
 	options  Options
 	findings []finding.Finding
 	params   []hql.Param
-	checks   []paramCheck
+	checks   []hql.Check
 	// takenForText holds what allFindings reports together.
 	takenForText []guess
 	// place is where findings point, and columns are the target's columns that they are about.
@@ -33,6 +32,8 @@ type lowerer struct {
 	keyNames map[string]bool
 	// conversion is the innermost cast around the expression.
 	conversion program.Cast
+	// querySize is the length of the query so far.
+	querySize int
 	// conditional counts the enclosing branches that may not be taken.
 	conditional int
 	// These say where the expression stands. mayJoin holds in ON, and in a WHERE that Hive may move there.
@@ -50,11 +51,13 @@ func (l *lowerer) refuse(format string, args ...any) value {
 	return untranslated(shape{})
 }
 
-// untranslatedText keeps a draft from compiling.
-const untranslatedText = "NOT_TRANSLATED()"
+// notTranslated keeps a draft from compiling.
+var notTranslated = hql.Call("NOT_TRANSLATED")
+
+func (v value) isUntranslated() bool { return v.sql == notTranslated }
 
 func untranslated(result shape) value {
-	return value{sql: untranslatedText, shape: result, readsRow: true}
+	return value{sql: notTranslated, shape: result, readsRow: true}
 }
 
 // describe names a value in a message.
@@ -111,12 +114,12 @@ func (l *lowerer) branch(lower func() value) value {
 }
 
 func (l *lowerer) nullOf(result shape) value {
-	v := value{sql: "null", null: true, shape: shape{kind: result.kind, hive: result.hive}}
+	v := value{sql: hql.Null, null: true, shape: shape{kind: result.kind, hive: result.hive}}
 	if l.mayJoin {
-		v.sql = "nullif('', '')" // Hive 2.3 refuses the word NULL in what may be a join condition
+		v.sql = hql.Format("nullif('', '')") // Hive 2.3 refuses the word NULL in what may be a join condition
 	}
 	if result.hive.name != anyName {
-		v.sql = "cast(" + v.sql + " as " + result.hive.String() + ")"
+		v.sql = hql.Cast(v.sql, result.hive.String())
 	}
 	return v
 }
@@ -169,21 +172,21 @@ func (l *lowerer) param(p *program.Param) value {
 	if text, known := l.options.Params[p.Name]; known {
 		return l.knownParam(text, p.Type)
 	}
-	v := value{sql: hql.HivevarString(p.Name), shape: oracleText, name: p.Name}
+	v := value{sql: hql.Hivevar(p.Name), shape: oracleText, name: p.Name}
 	kind := hql.TextParam
 	switch {
 	case p.Type.IsNumeric():
 		kind, v.shape = hql.NumberParam, anyNumber
 	case p.Type.Kind == program.DayType:
 		kind, v.shape = hql.TimeParam, calendarDay
-		l.checkUpFront("length("+v.sql+") = 10", p.Name+" is a date, and takes no time of day")
+		l.checkUpFront(hql.Format("length({1}) = 10", v.sql), p.Name+" is a date, and takes no time of day")
 	case p.Type.IsTemporal():
 		kind, v.shape = hql.TimeParam, shape{kind: p.Type.Kind, hive: hiveTimestamp}
 	case p.Type.Kind == program.UnknownType:
 		v.kind = program.UnknownType
 	}
 	if kind != hql.TextParam {
-		v.sql = "cast(" + v.sql + " as " + v.hive.String() + ")"
+		v.sql = hql.Cast(v.sql, v.hive.String())
 	}
 	l.need(hql.Param{Name: p.Name, Kind: kind})
 	return v
@@ -221,10 +224,10 @@ func (l *lowerer) clock(kind program.TypeKind) value {
 	return l.cast(now, program.Type{Kind: kind}, program.DataStage)
 }
 
-// needHivevarsOf records the hivevars in Hive text that the user wrote.
-func (l *lowerer) needHivevarsOf(text string) {
-	for _, after := range strings.Split(text, "${hivevar:")[1:] {
-		name, _, _ := strings.Cut(after, "}")
+// verbatim is Hive text that the user wrote, whose hivevars the load then needs.
+func (l *lowerer) verbatim(text string, args ...hql.Expr) hql.Expr {
+	for _, name := range hql.Verbatim(text).Hivevars() {
 		l.need(hql.Param{Name: name})
 	}
+	return hql.Verbatim(text, args...)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"scd2hive/translate/bind"
+	"scd2hive/hql"
 	"scd2hive/translate/program"
 )
 
@@ -66,9 +66,9 @@ func (l *lowerer) logic(o *program.Operation, onlyTruth bool) value {
 		if inner, ok := o.Args[0].(*program.Operation); ok && inner.Op == program.IsNull && len(l.groups) == 0 {
 			return l.nullTest(l.expr(inner.Args[0], program.UnknownType), "is not null")
 		}
-		return l.strict(truth, "not {1}", l.condition(o.Args[0], false)).binding(negation)
+		return l.strict(truth, "not {1}", l.condition(o.Args[0], false))
 	case program.NotTrue:
-		return sure(l.build(truth, "not coalesce({1}, false)", l.test(o.Args[0])).binding(negation))
+		return sure(l.build(truth, "not coalesce({1}, false)", l.test(o.Args[0])))
 	case program.IsNull:
 		return l.nullTest(l.expr(o.Args[0], program.UnknownType), "is null")
 	case program.Like:
@@ -93,7 +93,7 @@ func (l *lowerer) compared(operands []program.Expr) []value {
 
 func commonHint(operands []program.Expr, fallback program.TypeKind) program.TypeKind {
 	for _, operand := range operands {
-		if t := bind.TypeOf(operand); t.IsTemporal() || t.IsNumeric() && isPlain(operand) {
+		if t := program.TypeOf(operand); t.IsTemporal() || t.IsNumeric() && isPlain(operand) {
 			return t.Kind
 		}
 	}
@@ -107,26 +107,18 @@ func isPlain(e program.Expr) bool {
 }
 
 func (l *lowerer) connect(op program.Op, operands []value) value {
-	separator, binds, neutral := " and ", conjunction, "true"
+	join, neutral := hql.And, hql.True
 	if op == program.Or {
-		separator, binds, neutral = " or ", disjunction, "false"
+		join, neutral = hql.Or, hql.False
 	}
-	operands = slices.DeleteFunc(slices.Clone(operands), func(v value) bool { return v.sql == neutral })
+	operands = slices.DeleteFunc(slices.Clone(operands), func(v value) bool { return v.sql.Equal(neutral) })
 	switch len(operands) {
 	case 0:
 		return truthConstant(op == program.And)
 	case 1:
 		return operands[0]
 	}
-	v := l.fill(truth, "", operands)
-	texts := make([]string, len(operands))
-	for i, operand := range operands {
-		texts[i] = operand.within(negation)
-	}
-	if v.sql, v.binds = strings.Join(texts, separator), binds; len(v.sql) > maxText {
-		return l.tooLong(truth)
-	}
-	return v
+	return l.derived(truth, join(trees(operands)...), operands)
 }
 
 func (l *lowerer) nullTest(v value, test string) value {
@@ -136,7 +128,7 @@ func (l *lowerer) nullTest(v value, test string) value {
 	if v.hive.name == anyName {
 		v = l.asText(v)
 	}
-	return sure(l.build(truth, "{1} "+test, l.clean(v)).binding(comparison))
+	return sure(l.build(truth, "{1} "+test, l.clean(v)))
 }
 
 // concat is Oracle's ||, which skips NULLs (SQL Language Reference, "Concatenation Operator").
@@ -155,7 +147,7 @@ func (l *lowerer) concat(operands []value) value {
 		result.empty = neverEmpty
 	}
 	result.width = totalWidth(parts)
-	v := l.build(result, "concat_ws('', "+placeholders(1, len(parts))+")", parts...)
+	v := l.build(result, "concat_ws('', {1...})", parts...)
 	v.notNull = result.empty == neverEmpty
 	return v
 }
@@ -169,7 +161,7 @@ func (l *lowerer) strictConcat(parts []value) value {
 		result.empty = neverEmpty
 	}
 	result.width = totalWidth(parts)
-	return l.strict(result, callOf("concat", len(parts)), parts...)
+	return l.strict(result, callOf("concat"), parts...)
 }
 
 func totalWidth(parts []value) int {

@@ -54,7 +54,7 @@ func decode(c *call) value {
 }
 
 func lnnvl(c *call) value {
-	return sure(c.build(truth, "not coalesce({1}, false)", c.args[0]).binding(negation))
+	return sure(c.build(truth, "not coalesce({1}, false)", c.args[0]))
 }
 
 func extreme(name string) func(*call) value {
@@ -66,7 +66,7 @@ func extreme(name string) func(*call) value {
 		if result.empty == emptyIsNull {
 			result.empty = neverEmpty
 		}
-		return c.strict(result, callOf(name, len(values)), mapped(values, func(v value) value { return c.clean(c.retype(v, result.hive)) })...)
+		return c.strict(result, callOf(name), mapped(values, func(v value) value { return c.clean(c.retype(v, result.hive)) })...)
 	}
 }
 

@@ -3,6 +3,7 @@ package lower
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"scd2hive/translate/finding"
@@ -36,7 +37,7 @@ var weekdays = []string{"MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", 
 
 // weekday gives the days since the last such day, which is an index of weekdays. 2001 began on a Monday.
 func (l *lowerer) weekday(date value, first int) value {
-	return l.strict(smallInt(1), "pmod(datediff({1}, '2001-01-0{2}'), 7)", date, intConstant(first+1))
+	return l.strict(smallInt(1), "pmod(datediff({1}, {2}), 7)", date, textConstant("2001-01-0"+strconv.Itoa(first+1)))
 }
 
 func weekdayNamed(name string) int {
@@ -56,10 +57,10 @@ func nextDay(c *call) value {
 // monthsBetween is worked out in decimals: Hive's own is a double with eight places.
 func monthsBetween(c *call) value {
 	a, b := c.settle(c.wholeSeconds(c.args[0])), c.settle(c.wholeSeconds(c.args[1]))
-	months := c.strict(smallInt(6), "(year({1}) - year({2})) * 12 + month({1}) - month({2})", a, b).binding(sum)
-	days := c.strict(smallInt(7), "(day({1}) - day({2})) * 86400", a, b).binding(product)
+	months := c.strict(smallInt(6), "(year({1}) - year({2})) * 12 + month({1}) - month({2})", a, b)
+	days := c.strict(smallInt(7), "(day({1}) - day({2})) * 86400", a, b)
 	seconds := c.add(program.Subtract, c.add(program.Add, days, c.secondOfDay(a)), c.secondOfDay(b))
-	isWhole := c.build(truth, "day({1}) = day({2}) or day(date_add({1}, 1)) = 1 and day(date_add({2}, 1)) = 1", a, b).binding(disjunction)
+	isWhole := c.build(truth, "day({1}) = day({2}) or day(date_add({1}, 1)) = 1 and day(date_add({2}, 1)) = 1", a, b)
 	fraction := c.divide(seconds, intConstant(31*secondsInDay))
 	return c.add(program.Add, months, c.choose([]value{isWhole}, []value{intConstant(0), fraction}))
 }

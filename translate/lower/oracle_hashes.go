@@ -3,7 +3,7 @@ package lower
 import (
 	"strings"
 
-	"scd2hive/translate/bind"
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -100,7 +100,7 @@ func cryptoHash(c *call) value {
 }
 
 func toolkitHash(c *call) value {
-	if c.hint != program.BinaryType && bind.TypeOf(c.node.Args[0]).Kind != program.BinaryType {
+	if c.hint != program.BinaryType && program.TypeOf(c.node.Args[0]).Kind != program.BinaryType {
 		c.report(finding.HashStandIn, "the MD5 of text is 16 bytes that are not text; it is written in hexadecimal")
 	}
 	return c.digest("MD5", c.clean(c.hashed()))
@@ -144,7 +144,7 @@ func oraHash(c *call) value {
 func standIn(result shape, text string) func(*call) value {
 	return func(c *call) value {
 		c.report(finding.StandIn, "%s is written as %s", strings.ToUpper(c.node.Name), text)
-		return value{sql: text, shape: result, notNull: true, readsRow: true}
+		return value{sql: hql.Format(text), shape: result, notNull: true, readsRow: true}
 	}
 }
 

@@ -108,7 +108,7 @@ func (l *lowerer) remainder(a, b value) value {
 	if result.hive.name == decimalName {
 		result.hive = decimal(min(pair[0].hive.wholeDigits(), pair[1].hive.wholeDigits())+result.hive.scale, result.hive.scale)
 	}
-	return l.infix(result, pair[0], "%", pair[1], product)
+	return l.infix(result, pair[0], "%", pair[1])
 }
 
 const (

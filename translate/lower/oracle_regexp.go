@@ -75,7 +75,7 @@ func regexpLike(c *call) value {
 	case refusal != nil:
 		return *refusal
 	}
-	return c.infix(truth, c.settle(s.text), "rlike", textConstant(s.flags+s.body), comparison)
+	return c.infix(truth, c.settle(s.text), "rlike", textConstant(s.flags+s.body))
 }
 
 func regexpReplace(c *call) value {
@@ -140,7 +140,7 @@ func regexpInstr(c *call) value {
 		pattern = before + "(?:" + s.body + ")"
 	}
 	return c.strict(smallInt(intDigits), "cast({1} rlike {2} as int) * (length(regexp_extract({1}, {2}, 0)) + {3})",
-		s.text, textConstant(s.flags+pattern), intConstant(s.skipped+1)).binding(product)
+		s.text, textConstant(s.flags+pattern), intConstant(s.skipped+1))
 }
 
 func regexpCount(c *call) value {

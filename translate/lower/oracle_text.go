@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -62,13 +61,13 @@ func substr(c *call) value {
 	if length, ok := c.arg(2, value{}).integer(); ok && length > 0 {
 		result.width = length
 	}
-	return c.strict(result, callOf("substr", len(c.args)), c.args...)
+	return c.strict(result, callOf("substr"), c.args...)
 }
 
 // substrInBytes lets Hive decode the bytes, which marks each broken character, and makes up the length with blanks.
 func substrInBytes(c *call) value {
 	c.report(finding.BytePositions, "SUBSTRB is taken to count the bytes of UTF-8")
-	piece := c.strict(shape{}, "substr(cast({1} as binary), "+placeholders(2, len(c.args))+")", c.args...)
+	piece := c.strict(shape{}, "substr(cast({1} as binary), {2...})", c.args...)
 	whole := c.strict(oracleText, "replace(regexp_replace(cast({1} as string), {2}, ''), {3}, ' ')", piece, textConstant(`\x{FFFD}\z`), textConstant("\uFFFD"))
 	return c.strict(oracleText, "concat({1}, space(length({2}) - octet_length({1})))", whole, piece)
 }
@@ -78,7 +77,7 @@ func instrInBytes(c *call) value {
 		return c.unsupported("a start other than 1 or -1")
 	}
 	c.report(finding.BytePositions, "INSTRB is taken to count the bytes of UTF-8")
-	return c.strict(smallInt(intDigits), "octet_length(substr({1}, 1, {2} - 1)) + least({2}, 1)", c.args[0], instr(c)).binding(sum)
+	return c.strict(smallInt(intDigits), "octet_length(substr({1}, 1, {2} - 1)) + least({2}, 1)", c.args[0], instr(c))
 }
 
 func toSingleByte(c *call) value {
@@ -124,7 +123,7 @@ func (l *lowerer) find(text, sought, start, occurrence value) value {
 	if start.is(1) && occurrence.is(1) {
 		return l.strict(smallInt(intDigits), "instr({1}, {2})", text, sought)
 	}
-	skipped := l.strict(smallInt(intDigits), "{1} - 1", start).binding(sum)
+	skipped := l.strict(smallInt(intDigits), "{1} - 1", start)
 	if n, constant := start.integer(); constant {
 		skipped = intConstant(n - 1)
 	}
@@ -171,12 +170,12 @@ func padWith(name string) func(*call) value {
 		case wideCharacter.MatchString(c.option(2, "")):
 			return c.unsupported("a wide character to pad with")
 		case isNarrow(c.node.Args[0]):
-			return c.strict(result, callOf(name, 3), text, length, padding)
+			return c.strict(result, callOf(name), text, length, padding)
 		}
 		// A mark before each wide character fills its second cell. One that is left at the end stands for half a character.
 		marked := c.strict(filledText, "regexp_replace({1}, {2}, {3})", text, textConstant(wideCharacter.String()), textConstant("\x01$0"))
 		halfAsBlank := map[string]string{"lpad": " $1", "rpad": "$1 "}[name]
-		return c.strict(result, "replace(regexp_replace("+callOf(name, 3)+", {4}, {5}), {6}, '')",
+		return c.strict(result, "replace(regexp_replace("+callOf(name)+", {4}, {5}), {6}, '')",
 			marked, length, padding, textConstant(`(?s)^(.*)\x01\z`), textConstant(halfAsBlank), textConstant("\x01"))
 	}
 }
@@ -194,7 +193,7 @@ func isNarrow(e program.Expr) bool {
 			return !slices.ContainsFunc(e.Args, func(arg program.Expr) bool { return !isNarrow(arg) })
 		}
 	}
-	t := bind.TypeOf(e)
+	t := program.TypeOf(e)
 	return t.IsNumeric() || t.IsTemporal()
 }
 

@@ -16,11 +16,10 @@ type hints map[string]program.TypeKind
 
 // block is a lowered SELECT whose columns can still be converted.
 type block struct {
-	distinct bool
-	names    []string
-	columns  []value
-	// rest is the text from FROM on.
-	rest string
+	names   []string
+	columns []value
+	// query has all but the select list.
+	query hql.Select
 }
 
 // queryWriter lowers one flattened query.
@@ -32,6 +31,7 @@ type queryWriter struct {
 
 // query lowers the wanted columns of a query to one block.
 func (l *lowerer) query(query *program.Select, wanted []string, expected hints) block {
+	l.querySize = 0
 	flat, findings := flatten.Query(query, wanted, l.place)
 	if l.findings = append(l.findings, findings...); flat == nil {
 		return block{names: wanted, columns: slices.Repeat([]value{untranslated(shape{})}, len(wanted))}
@@ -51,7 +51,8 @@ func (l *lowerer) query(query *program.Select, wanted []string, expected hints) 
 
 // relation is a table or derived query in scope.
 type relation struct {
-	alias, text string
+	alias string
+	body  hql.Relation
 	// A table has a name, and a derived query columns.
 	table   program.TableName
 	columns map[string]value
@@ -61,25 +62,24 @@ func (w queryWriter) block(s *program.Select, expected hints) block {
 	relations := map[string]*relation{}
 	w.bring(s.From, relations, passedDown(s, expected))
 	w.scope = func(column *program.Column) value { return w.column(relations[column.Table], column) }
-	var clauses []string
+	b := block{query: hql.Select{Distinct: s.Distinct}}
 	switch {
 	case s.From != nil:
 		w.mayJoin = len(relations) > 1
-		clauses = w.from(s.From, relations)
+		b.query.From = w.from(s.From, relations)
 	case s.Where != nil || s.Aggregates() || s.Distinct || slices.ContainsFunc(s.Items, hasWindow):
-		clauses = []string{"from (select 1 as `one`) " + w.alias("dual", relations)}
+		b.query.From = []hql.From{{Relation: oneRow, Alias: w.alias("dual", relations)}}
 	}
 	if s.Where != nil {
-		clauses = append(clauses, w.conjuncts("where ", s.Where))
+		b.query.Where = w.conjuncts(s.Where)
 	}
 	if w.mayJoin = false; len(s.GroupBy) > 0 {
-		clauses = append(clauses, w.groupBy(s.GroupBy))
+		b.query.GroupBy = w.groupBy(s.GroupBy)
 		defer func() { w.groups = nil }()
 	}
 	if s.Having != nil {
-		clauses = append(clauses, w.conjuncts("having ", s.Having))
+		b.query.Having = w.conjuncts(s.Having)
 	}
-	b := block{distinct: s.Distinct, rest: strings.Join(clauses, "\n")}
 	for _, item := range s.Items {
 		v := w.expr(item.Value, expected[item.Name])
 		if s.Distinct {
@@ -89,6 +89,8 @@ func (w queryWriter) block(s *program.Select, expected hints) block {
 	}
 	return b
 }
+
+var oneRow = &hql.Select{Items: []hql.Item{{Value: hql.Number("1"), Name: "one"}}}
 
 func hasWindow(item program.Item) bool {
 	return program.Contains(item.Value, func(e program.Expr) bool {
@@ -118,24 +120,31 @@ func (w queryWriter) bring(from program.Relation, relations map[string]*relation
 		w.bring(r.Left, relations, expected)
 		w.bring(r.Right, relations, expected)
 	case *program.Scan:
-		relations[r.Alias] = &relation{alias: w.alias(r.Alias, relations), text: w.table(r.Table), table: r.Table}
+		relations[r.Alias] = &relation{alias: w.alias(r.Alias, relations), body: w.table(r.Table), table: r.Table}
 	case *program.Derived:
 		derived := &relation{alias: w.alias(r.Alias, relations), columns: map[string]value{}}
 		blocks := w.branches(r.Query, expected[r.Alias])
-		var texts []string
-		for _, b := range blocks {
-			texts = append(texts, w.layOut(b))
-		}
-		derived.text = "(\n" + indented(strings.Join(texts, "\nunion all\n")) + "\n)"
+		derived.body = w.union(blocks)
 		for i, name := range safeNames(blocks[0].names) {
-			derived.columns[blocks[0].names[i]] = w.readBack(blocks, i, derived.alias+"."+hql.Identifier(name))
+			derived.columns[blocks[0].names[i]] = w.readBack(blocks, i, hql.Ref(derived.alias, name))
 		}
 		relations[r.Alias] = derived
 	}
 }
 
+func (l *lowerer) union(blocks []block) hql.Relation {
+	if len(blocks) == 1 {
+		return l.finished(blocks[0])
+	}
+	var union hql.UnionAll
+	for _, b := range blocks {
+		union = append(union, l.finished(b))
+	}
+	return union
+}
+
 // readBack is a column of finished blocks as their reader sees it. An outer join may have made it NULL.
-func (l *lowerer) readBack(blocks []block, index int, sql string) value {
+func (l *lowerer) readBack(blocks []block, index int, sql hql.Expr) value {
 	first := blocks[0].columns[index]
 	if !slices.ContainsFunc(blocks, func(b block) bool { return !b.columns[index].null }) {
 		return l.nullOf(first.shape)
@@ -197,17 +206,12 @@ func (w queryWriter) alias(flat string, relations map[string]*relation) string {
 		if n > 1 {
 			name += strconv.Itoa(n)
 		}
-		// No reserved word is one letter or ends in a digit.
-		quoted := name
-		if last := name[len(name)-1]; len(name) > 1 && (last < '0' || last > '9') {
-			quoted = hql.Identifier(name)
-		}
 		taken := w.columnNames[name]
 		for _, r := range relations {
-			taken = taken || r.alias == quoted
+			taken = taken || r.alias == name
 		}
 		if !taken {
-			return quoted
+			return name
 		}
 	}
 }
@@ -227,14 +231,13 @@ func (l *lowerer) hiveTable(name program.TableName) hql.Table {
 	return table
 }
 
-func (l *lowerer) table(name program.TableName) string {
-	table := l.hiveTable(name).String()
+func (l *lowerer) table(name program.TableName) hql.Relation {
+	table := l.hiveTable(name)
 	if l.options.Filter == nil || l.options.Filter(name) == "" {
 		return table
 	}
-	filter := strings.TrimSpace(l.options.Filter(name))
-	l.needHivevarsOf(filter)
-	return "(select * from " + table + " where " + filter + ")"
+	filter := l.verbatim(strings.TrimSpace(l.options.Filter(name)))
+	return &hql.Select{Items: []hql.Item{{Value: hql.Format("*")}}, From: []hql.From{{Relation: table}}, Where: filter}
 }
 
 func (w queryWriter) column(r *relation, column *program.Column) value {
@@ -259,7 +262,7 @@ func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
 	if err := hql.CheckColumnName(column.Name); err != nil {
 		w.report(finding.HiveName, "%s cannot be read: %v", r.table, err)
 	}
-	v := value{sql: r.alias + "." + hql.Identifier(column.Name), readsRow: true, name: column.Name}
+	v := value{sql: hql.Ref(r.alias, column.Name), readsRow: true, name: column.Name}
 	t := column.Type
 	if t.Kind == program.UnknownType {
 		return v
@@ -299,58 +302,50 @@ func (l *lowerer) fromStorage(v value, t program.Type) value {
 	return v
 }
 
-var joinWords = [...]string{program.InnerJoin: "join ", program.LeftJoin: "left join ", program.RightJoin: "right join ", program.FullJoin: "full join "}
+var joins = [...]hql.Join{program.InnerJoin: hql.InnerJoin, program.LeftJoin: hql.LeftJoin, program.RightJoin: hql.RightJoin, program.FullJoin: hql.FullJoin}
 
-func (w queryWriter) from(from program.Relation, relations map[string]*relation) []string {
-	leaf := func(from program.Relation) string {
-		if scan, ok := from.(*program.Scan); ok {
-			return relations[scan.Alias].text + " " + relations[scan.Alias].alias
-		}
-		derived := relations[from.(*program.Derived).Alias]
-		return derived.text + " " + derived.alias
+func (w queryWriter) from(from program.Relation, relations map[string]*relation) []hql.From {
+	leaf := func(alias string) []hql.From {
+		return []hql.From{{Relation: relations[alias].body, Alias: relations[alias].alias}}
 	}
-	join, ok := from.(*program.Join)
-	if !ok {
-		return []string{"from " + leaf(from)}
+	switch r := from.(type) {
+	case *program.Scan:
+		return leaf(r.Alias)
+	case *program.Derived:
+		return leaf(r.Alias)
 	}
-	lines := w.from(join.Left, relations)
-	if join.On == nil && join.Kind == program.InnerJoin {
-		return append(lines, "cross join "+leaf(join.Right))
+	join := from.(*program.Join)
+	left, right := w.from(join.Left, relations), w.from(join.Right, relations)[0]
+	if right.Join = joins[join.Kind]; join.On != nil || join.Kind != program.InnerJoin {
+		w.inFullJoin = join.Kind == program.FullJoin
+		right.On = w.conjuncts(join.On)
+		w.inFullJoin = false
 	}
-	w.inFullJoin = join.Kind == program.FullJoin
-	defer func() { w.inFullJoin = false }()
-	return append(lines, joinWords[join.Kind]+leaf(join.Right), w.conjuncts("  on ", join.On))
+	return append(left, right)
 }
 
-// conjuncts writes a condition with each of its parts on a line.
-func (l *lowerer) conjuncts(keyword string, condition program.Expr) string {
-	var parts []value
+// conjuncts lowers the condition of a clause.
+func (l *lowerer) conjuncts(condition program.Expr) hql.Expr {
+	var parts []hql.Expr
 	for _, conjunct := range program.Conjuncts(condition) {
 		switch v := l.test(conjunct); {
-		case v.sql == "false" || v.null:
-			parts = append(parts, word("1 = 0"))
+		case v.sql.Equal(hql.False) || v.null:
+			parts = append(parts, hql.Format("1 = 0"))
 		case l.mayJoin && upsetsOptimizer(v):
-			parts = append(parts, l.build(truth, "coalesce({1}) <=> true", v).binding(comparison))
-		case v.sql != "true":
-			parts = append(parts, v)
+			parts = append(parts, l.build(truth, "coalesce({1}) <=> true", v).sql)
+		case !v.sql.Equal(hql.True):
+			parts = append(parts, v.sql)
 		}
 	}
-	switch len(parts) {
-	case 0:
-		return keyword + "1 = 1"
-	case 1:
-		return keyword + parts[0].sql
+	if len(parts) == 0 {
+		return hql.Format("1 = 1")
 	}
-	var texts []string
-	for _, part := range parts {
-		texts = append(texts, part.within(conjunction))
-	}
-	return keyword + strings.Join(texts, "\n"+strings.Repeat(" ", len(keyword)-len("and "))+"and ")
+	return l.counted(hql.And(parts...))
 }
 
-func (l *lowerer) groupBy(keys []program.Expr) string {
+func (l *lowerer) groupBy(keys []program.Expr) []hql.Expr {
 	groups := map[string]value{}
-	var texts []string
+	var list []hql.Expr
 	for _, key := range keys {
 		v := l.typed(l.expr(key, program.UnknownType))
 		if v.isConstant() {
@@ -359,10 +354,10 @@ func (l *lowerer) groupBy(keys []program.Expr) string {
 			v.inputs = nil
 			groups[program.Format(key)] = v
 		}
-		if !slices.Contains(texts, v.sql) {
-			texts = append(texts, v.sql)
+		if !slices.ContainsFunc(list, v.sql.Equal) {
+			list = append(list, l.counted(v.sql))
 		}
 	}
 	l.groups = groups
-	return "group by " + strings.Join(texts, ",\n         ")
+	return list
 }

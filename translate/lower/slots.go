@@ -1,50 +1,24 @@
 package lower
 
 import (
-	"strings"
-
 	"scd2hive/hql"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
 )
-
-// In a slot's text, a column of either row is its name between marks, until hql gives the row an alias. Nothing else
-// in the text holds control characters: hql.String escapes them.
-const (
-	referenceMark = "\x02"
-	newMark       = "n"
-	oldMark       = "o"
-)
-
-func reference(row, name string) string { return referenceMark + row + name + referenceMark }
-
-func slotOf(v value) hql.Expr {
-	var parts []hql.Expr
-	for i, piece := range strings.Split(v.sql, referenceMark) {
-		if name, isNew := strings.CutPrefix(piece, newMark); i%2 == 1 && isNew {
-			parts = append(parts, hql.New(name))
-		} else if i%2 == 1 {
-			parts = append(parts, hql.Old(strings.TrimPrefix(piece, oldMark)))
-		} else if piece != "" {
-			parts = append(parts, hql.Text(piece))
-		}
-	}
-	return hql.Concat(parts...)
-}
 
 func (l *loader) slotColumn(column *program.Column) value {
 	if v, ok := l.source[column.Name]; ok && column.Table == mapping.New {
 		return v
 	}
 	if target, ok := l.target[column.Name]; ok && column.Table == mapping.Old {
-		return l.stored(oldMark, column.Name, target)
+		return l.stored(hql.Old, column.Name, target)
 	}
 	return l.refuse("%s is a column of neither the source nor the target", program.Format(column))
 }
 
 // stored reads a value that store has converted.
-func (l *lowerer) stored(row, name string, column targetColumn) value {
-	v := value{sql: reference(row, name), shape: storedShape(column.legacy, column.hive), readsRow: true, name: name}
+func (l *lowerer) stored(row func(string) hql.Expr, name string, column targetColumn) value {
+	v := value{sql: row(name), shape: storedShape(column.legacy, column.hive), readsRow: true, name: name}
 	if column.role == mapping.Counter && v.kind == program.NumberType {
 		v.whole, v.scale = min(v.whole, intDigits)-1, 0
 	}
@@ -55,7 +29,7 @@ func (l *loader) slotTest(condition program.Expr) hql.Expr {
 	if condition == nil {
 		return hql.Expr{}
 	}
-	return slotOf(l.test(condition))
+	return l.test(condition).sql
 }
 
 func (l *loader) assign(stage mapping.Stage, list []program.Assignment) []hql.Assignment {
@@ -67,7 +41,7 @@ func (l *loader) assign(stage mapping.Stage, list []program.Assignment) []hql.As
 		if next, generated := a.Value.(*program.NextValue); generated {
 			lowered = append(lowered, hql.Assignment{Column: a.Column, Sequence: "sequence " + next.Sequence})
 		} else {
-			lowered = append(lowered, hql.Assignment{Column: a.Column, Value: slotOf(l.valueFor(a.Column, a.Value))})
+			lowered = append(lowered, hql.Assignment{Column: a.Column, Value: l.valueFor(a.Column, a.Value).sql})
 		}
 	}
 	return lowered
@@ -81,15 +55,15 @@ func (l *loader) valueFor(name string, e program.Expr) value {
 		v.name = "the value for " + name
 	}
 	if v.null {
-		return word("null")
+		return value{sql: hql.Null}
 	}
 	return l.store(v, column.legacy, column.hive)
 }
 
 // constantIn spells a flag or an open end as its column holds it, and NULL as nothing.
-func (l *loader) constantIn(column string, literal *program.Literal) string {
+func (l *loader) constantIn(column string, literal *program.Literal) hql.Expr {
 	if literal == nil || literal.Kind == program.NullLiteral {
-		return ""
+		return hql.Expr{}
 	}
 	return l.valueFor(column, literal).sql
 }
@@ -100,7 +74,7 @@ func (l *loader) keys() []hql.Key {
 	for _, key := range l.m.Keys {
 		l.columns = []string{key.Column}
 		source, target := l.keyPair(key)
-		keys = append(keys, hql.Key{Column: key.Column, Source: slotOf(source), Target: slotOf(target)})
+		keys = append(keys, hql.Key{Column: key.Column, Source: source.sql, Target: target.sql})
 	}
 	return keys
 }
@@ -124,7 +98,7 @@ func (l *loader) keyPair(key mapping.Key) (source, target value) {
 
 func (l *loader) validity() hql.Validity {
 	v := l.m.Validity
-	validity := hql.Validity{From: v.From, To: v.To, Ending: hql.Ending(v.Ending)}
+	validity := hql.Validity{From: v.From, To: v.To, Ending: v.Ending}
 	if v.To != "" {
 		validity.OpenEnd = l.constantIn(v.To, v.OpenEnd)
 	}
@@ -142,8 +116,8 @@ func (l *loader) asMoment(name string) hql.Expr {
 	if err != nil || mask.checkReadable() != nil || !mask.has(dayField) {
 		return hql.Expr{}
 	}
-	date, _ := l.readsAs(l.asText(l.stored(oldMark, name, column)), mask, program.DateType)
-	return slotOf(l.settle(l.asTimestamp(date)))
+	date, _ := l.readsAs(l.asText(l.stored(hql.Old, name, column)), mask, program.DateType)
+	return l.settle(l.asTimestamp(date)).sql
 }
 
 // dateFormatOf returns the format of a TO_CHAR that the column is given, or else that of the open end.

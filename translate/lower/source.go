@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"scd2hive/hql"
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
 )
@@ -36,13 +35,13 @@ func (l *loader) sourceQuery() hql.Query {
 		v := b.columns[i]
 		if column, ok := fills[name]; ok && (v.isUnknown() || types[name] == column.legacy && column.hive != defaultType(column.legacy)) {
 			b.columns[i] = l.settle(l.retype(l.store(v, column.legacy, column.hive), column.hive))
-			l.source[name] = l.stored(newMark, names[i], column)
+			l.source[name] = l.stored(hql.New, names[i], column)
 			continue
 		}
 		b.columns[i] = l.typed(v)
-		l.source[name] = l.readBack([]block{b}, i, reference(newMark, names[i]))
+		l.source[name] = l.readBack([]block{b}, i, hql.New(names[i]))
 	}
-	return hql.Query{Text: l.layOut(b), Columns: names}
+	return hql.Query{Body: l.finished(b), Columns: names}
 }
 
 // keyNames follows the keys down through the source's blocks by name alone, which errs on the side of too many.
@@ -90,7 +89,7 @@ func keyNames(m *mapping.Mapping) map[string]bool {
 
 func itemTypes(query *program.Select) map[string]program.Type {
 	types := map[string]program.Type{}
-	for i, t := range bind.ColumnTypes(query) {
+	for i, t := range program.ColumnTypes(query) {
 		types[query.Items[i].Name] = t
 	}
 	return types
@@ -139,5 +138,5 @@ func (l *loader) keyList(query *program.Select) *hql.Query {
 		}
 		b.columns[i] = l.retype(listed, matched[i].hive)
 	}
-	return &hql.Query{Text: l.layOut(b), Columns: safeNames(b.names)}
+	return &hql.Query{Body: l.finished(b), Columns: safeNames(b.names)}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 )
@@ -123,7 +124,7 @@ func isValid(c *call) value {
 		return c.isTime(c.node.Args[1], name, c.option(2, stageFormats[kind]))
 	}
 	text := c.settle(c.argument(c.node.Args[1], textArg))
-	matches := func(pattern string) value { return c.infix(truth, text, "rlike", textConstant(pattern), comparison) }
+	matches := func(pattern string) value { return c.infix(truth, text, "rlike", textConstant(pattern)) }
 	var valid value
 	var precision, scale, bits int
 	switch {
@@ -136,7 +137,7 @@ func isValid(c *call) value {
 		if name[0] == 'u' {
 			low, high = "0", fmt.Sprintf("%dBD", ^uint64(0)>>(64-bits))
 		}
-		valid = c.build(truth, "{1} and cast({2} as decimal(38,0)) between {3} and {4}", matches(`^ *[-+]?\d+ *\z`), text, word(low), word(high))
+		valid = c.build(truth, "{1} and cast({2} as decimal(38,0)) between {3} and {4}", matches(`^ *[-+]?\d+ *\z`), text, value{sql: hql.Number(low)}, value{sql: hql.Number(high)})
 	default:
 		return c.unsupported("the type " + name)
 	}

@@ -87,7 +87,7 @@ func edit(pattern, replacement string) func(*call) value {
 
 func matching(pattern string) func(*call) value {
 	return func(c *call) value {
-		return c.infix(truth, c.settle(c.args[0]), "rlike", textConstant(pattern), comparison)
+		return c.infix(truth, c.settle(c.args[0]), "rlike", textConstant(pattern))
 	}
 }
 
@@ -149,7 +149,7 @@ func stageIndex(c *call) value {
 func stageCount(c *call) value { return c.countMatches(c.args[0], c.quoted(c.args[1])) }
 
 func fieldCount(c *call) value {
-	return c.strict(smallInt(intDigits), "{1} + cast({2} <> '' as int)", stageCount(c), c.args[0]).binding(sum)
+	return c.strict(smallInt(intDigits), "{1} + cast({2} <> '' as int)", stageCount(c), c.args[0])
 }
 
 func stageReplace(c *call) value {
@@ -175,7 +175,7 @@ func checksum(c *call) value {
 	parts := mapped(c.args, func(v value) value { return c.build(stageText, "coalesce({1}, '')", c.plainText(v)) })
 	result := filledText
 	result.width = 32
-	return sure(c.build(result, "md5(concat_ws('|', "+placeholders(1, len(parts))+"))", parts...))
+	return sure(c.build(result, "md5(concat_ws('|', {1...}))", parts...))
 }
 
 // stageCRC is signed, as DataStage's is, so that it fits the same columns.

@@ -47,7 +47,7 @@ func TestStoringOnHive(t *testing.T) {
 		hive.NewSession(nil)
 		for _, test := range storeCases {
 			load, _ := Load(oneColumn(t, test.from, test.to, test.value), Options{})
-			source := strings.Replace(load.Source.Text, "`feed`", "(select if(rand() >= 0, "+test.hive+", null) as v)", 1)
+			source := strings.Replace(hql.Print(load.Source.Body), "feed", "(select if(rand() >= 0, "+test.hive+", null) as v)", 1)
 			text := "select cast(" + load.NewKey[0].Value.String() + " as " + load.Columns[0].Type + ") from (" + source + ") new"
 			switch result, err := hive.Exec(text); {
 			case test.want == stops && failsCheck(err):

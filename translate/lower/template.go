@@ -2,8 +2,6 @@ package lower
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"scd2hive/hql"
 	"scd2hive/translate/finding"
@@ -12,13 +10,13 @@ import (
 // maxText is the longest Hive text of one expression or query. Some translations repeat their arguments.
 const maxText = 1 << 20
 
-// build fills in a template, in which {1}, {2} and so on stand for the arguments.
+// build fills in a template, which is a pattern of hql.Format.
 func (l *lowerer) build(result shape, template string, args ...value) value {
 	settled := make([]value, len(args))
 	for i, arg := range args {
 		settled[i] = l.settle(arg)
 	}
-	v := l.fill(result, template, settled)
+	v := l.derived(result, hql.Format(template, trees(settled)...), settled)
 	v.outlivesNull = true
 	return v
 }
@@ -29,10 +27,10 @@ func (l *lowerer) strict(result shape, template string, args ...value) value {
 	if slices.ContainsFunc(args, func(arg value) bool { return arg.null }) {
 		return l.nullOf(result)
 	}
-	v := l.fill(result, template, args)
+	v := l.derived(result, hql.Format(template, trees(args)...), args)
 	for _, arg := range args {
 		for _, input := range arg.nullInputs() {
-			if !slices.Contains(v.inputs, input) {
+			if !slices.ContainsFunc(v.inputs, input.Equal) {
 				v.inputs = append(v.inputs, input)
 			}
 		}
@@ -44,38 +42,34 @@ func (l *lowerer) strict(result shape, template string, args ...value) value {
 	return v
 }
 
-func (v value) nullInputs() []string {
+func (v value) nullInputs() []hql.Expr {
 	switch {
 	case v.notNull:
 		return nil
 	case v.inputs != nil:
 		return v.inputs
 	}
-	return []string{v.within(atom)}
+	return []hql.Expr{v.sql}
 }
 
-func (l *lowerer) fill(result shape, template string, args []value) value {
-	var text strings.Builder
-	for {
-		before, index, after, found := cutPlaceholder(template, len(args))
-		text.WriteString(before)
-		if !found {
-			break
-		}
-		if standsAlone(before, after) {
-			text.WriteString(args[index].sql)
-		} else {
-			text.WriteString(args[index].within(atom))
-		}
-		if template = after; text.Len() > maxText {
-			return l.tooLong(result)
-		}
+// derived is the value of a tree that is made of the arguments.
+func (l *lowerer) derived(result shape, sql hql.Expr, args []value) value {
+	if sql.Size() > maxText {
+		return l.tooLong(result)
 	}
-	v := value{sql: text.String(), shape: result}
+	v := value{sql: sql, shape: result}
 	for _, arg := range args {
 		v.readsRow, v.outlivesNull = v.readsRow || arg.readsRow, v.outlivesNull || arg.outlivesNull
 	}
 	return v
+}
+
+func trees(values []value) []hql.Expr {
+	list := make([]hql.Expr, len(values))
+	for i, v := range values {
+		list[i] = v.sql
+	}
+	return list
 }
 
 func (l *lowerer) tooLong(result shape) value {
@@ -83,51 +77,14 @@ func (l *lowerer) tooLong(result shape) value {
 	return untranslated(result)
 }
 
-// cutPlaceholder finds the first {n} with n from 1 to count.
-func cutPlaceholder(template string, count int) (before string, index int, after string, found bool) {
-	for start := range len(template) {
-		if template[start] != '{' {
-			continue
-		}
-		digits, rest, closed := strings.Cut(template[start+1:], "}")
-		if n, err := strconv.Atoi(digits); closed && err == nil && n >= 1 && n <= count {
-			return template[:start], n - 1, rest, true
-		}
-	}
-	return template, 0, "", false
-}
+// callOf is the template of a call.
+func callOf(name string) string { return name + "({1...})" }
 
-// standsAlone reports whether the text around an argument delimits it, so that it needs no parentheses.
-func standsAlone(before, after string) bool {
-	return slices.ContainsFunc([]string{"(", ", ", "when ", "then ", "else "}, func(open string) bool { return strings.HasSuffix(before, open) }) &&
-		slices.ContainsFunc([]string{")", ",", " as ", " then ", " when ", " else ", " end"}, func(end string) bool { return strings.HasPrefix(after, end) })
-}
+func castTo(t hiveType) string { return "cast({1} as " + t.String() + ")" }
 
-// callOf is the template of a call with so many arguments.
-func callOf(name string, count int) string { return name + "(" + placeholders(1, count) + ")" }
-
-func placeholders(first, last int) string {
-	var list []string
-	for n := first; n <= last; n++ {
-		list = append(list, "{"+strconv.Itoa(n)+"}")
-	}
-	return strings.Join(list, ", ")
-}
-
-// infix writes a strict operator that groups to the left.
-func (l *lowerer) infix(result shape, a value, operator string, b value, binds binding) value {
-	v := l.strict(result, "", a, b)
-	if v.null {
-		return v
-	}
-	left := binds
-	if binds == comparison {
-		left = sum
-	}
-	if v.sql, v.binds = a.within(left)+" "+operator+" "+b.within(binds-1), binds; len(v.sql) > maxText {
-		return l.tooLong(result)
-	}
-	return v
+// infix applies a strict operator.
+func (l *lowerer) infix(result shape, a value, operator string, b value) value {
+	return l.strict(result, "{1} "+operator+" {2}", a, b)
 }
 
 // mayFail marks a strict value that Hive turns into NULL where the legacy job raises an error.
@@ -145,7 +102,7 @@ func (l *lowerer) settle(v value) value {
 	}
 	failure := v.failure
 	v.failure = ""
-	var excuses []string
+	var excuses []hql.Expr
 	if !v.notNull {
 		excuses = v.inputs
 	}
@@ -154,36 +111,36 @@ func (l *lowerer) settle(v value) value {
 
 // presence is true unless the value is NULL. IS NOT NULL will not do: Hive's optimizer takes a quotient or a cast to be
 // NULL only if its operands are, and tests those instead.
-func (v value) presence() string {
+func (v value) presence() hql.Expr {
 	switch {
 	case v.hive.isNumber():
-		return "abs(" + v.sql + ") >= 0"
+		return hql.Format("abs({1}) >= 0", v.sql)
 	case v.hive.isTemporal():
-		return "substr(cast(" + v.sql + " as string), 1, 4) > '0000'"
+		return hql.Format("substr(cast({1} as string), 1, 4) > '0000'", v.sql)
 	}
-	return "length(cast(" + v.sql + " as string)) >= 0"
+	return hql.Format("length(cast({1} as string)) >= 0", v.sql)
 }
 
-func nullOr(inputs []string, condition string) string {
-	var text strings.Builder
+func nullOr(inputs []hql.Expr, condition hql.Expr) hql.Expr {
+	var tests []hql.Expr
 	for _, input := range inputs {
-		text.WriteString(input + " is null or ")
+		tests = append(tests, hql.Format("{1} is null", input))
 	}
-	return text.String() + condition
+	return hql.Or(append(tests, condition)...)
 }
 
 // insist makes the load stop unless the condition, which may read what v reads, holds. assert_true gives NULL when it
 // passes. The check of a parameter that every row needs is made once, up front.
-func (l *lowerer) insist(v value, condition, failure string) value {
+func (l *lowerer) insist(v value, condition hql.Expr, failure string) value {
 	if !v.readsRow && l.conditional == 0 {
 		l.checkUpFront(condition, failure)
 		return v
 	}
-	if len(condition)+len(v.sql) > maxText {
+	if condition.Size()+v.sql.Size() > maxText {
 		return l.tooLong(v.shape)
 	}
 	v = l.unfoldable(v)
-	sql := "coalesce(assert_true(" + condition + "), " + v.sql + ")"
+	sql := hql.Format("coalesce(assert_true({1}), {2})", condition, v.sql)
 	return value{sql: sql, shape: v.shape, notNull: v.notNull, readsRow: true, outlivesNull: v.outlivesNull}
 }
 
@@ -198,17 +155,11 @@ func (l *lowerer) unfoldable(v value) value {
 	return hidden
 }
 
-// paramCheck is a condition on parameters alone.
-type paramCheck struct{ holds, failure string }
-
-func (l *lowerer) checkUpFront(condition, failure string) {
-	if !slices.ContainsFunc(l.checks, func(c paramCheck) bool { return c.holds == condition }) {
-		l.checks = append(l.checks, paramCheck{holds: condition, failure: failure})
+func (l *lowerer) checkUpFront(condition hql.Expr, failure string) {
+	fails := hql.Format("not coalesce({1}, false)", condition)
+	if !slices.ContainsFunc(l.checks, func(c hql.Check) bool { return c.Fails.Equal(fails) }) {
+		l.checks = append(l.checks, hql.Check{Fails: fails, Problem: failure})
 	}
-}
-
-func (c paramCheck) check() hql.Check {
-	return hql.Check{Fails: hql.Text("not coalesce(" + c.holds + ", false)"), Problem: c.failure}
 }
 
 // fails stands for a constant that raises an error. In a branch that may never be taken, that is left to the run.
@@ -217,5 +168,5 @@ func (l *lowerer) fails(result shape, format string, args ...any) value {
 		l.report(finding.AlwaysFails, format, args...)
 		return untranslated(result)
 	}
-	return l.insist(value{sql: l.nullOf(result).sql, shape: result}, "false", "")
+	return l.insist(value{sql: l.nullOf(result).sql, shape: result}, hql.False, "")
 }

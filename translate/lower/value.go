@@ -9,10 +9,9 @@ import (
 	"scd2hive/translate/program"
 )
 
-// value is a lowered expression: Hive text, and what is known about its result. Knowing more gives plainer text.
+// value is a lowered expression: a Hive tree, and what is known about its result. Knowing more gives plainer text.
 type value struct {
-	sql   string
-	binds binding
+	sql hql.Expr
 	shape
 
 	// At most one of these is set, and only for a constant.
@@ -29,7 +28,7 @@ type value struct {
 	name string
 
 	// inputs are the expressions whose being NULL explains a NULL result; nil means the value itself.
-	inputs []string
+	inputs []hql.Expr
 	// failure is not empty if Hive may give NULL where the legacy job would stop. settle adds the check.
 	failure string
 }
@@ -57,19 +56,6 @@ const (
 	// emptyIsNull puts off turning it into NULL until something could tell the difference.
 	emptyIsNull
 	emptyIsText
-)
-
-// binding is how loosely the text's outermost operator binds.
-type binding uint8
-
-const (
-	atom binding = iota
-	product
-	sum
-	comparison
-	negation
-	conjunction
-	disjunction
 )
 
 var (
@@ -140,11 +126,6 @@ func (v value) as(kind program.TypeKind) value {
 	return v
 }
 
-func (v value) binding(binds binding) value {
-	v.binds = binds
-	return v
-}
-
 // integer returns the value of a constant that is a small whole number.
 func (v value) integer() (int, bool) {
 	if v.number == nil || !v.number.IsInt() || v.whole > intDigits {
@@ -158,16 +139,8 @@ func (v value) is(n int) bool {
 	return ok && got == n
 }
 
-// within returns the text for use as an operand that may bind no more loosely than limit.
-func (v value) within(limit binding) string {
-	if v.binds > limit {
-		return "(" + v.sql + ")"
-	}
-	return v.sql
-}
-
 func textConstant(text string) value {
-	v := value{sql: hql.String(text), shape: filledText, text: &text, notNull: true}
+	v := value{sql: hql.Text(text), shape: filledText, text: &text, notNull: true}
 	if v.width = len([]rune(text)); text == "" {
 		v.empty = emptyIsText
 	}
@@ -185,17 +158,16 @@ func numberConstant(number *big.Rat) value {
 	if !exact || whole+scale > maxDigits {
 		scale, exact = max(min(quotientScale, maxDigits-whole), 0), false
 	}
-	v := value{sql: number.FloatString(scale), number: number, notNull: true}
+	v := value{number: number, notNull: true}
 	v.shape = shape{kind: program.NumberType, hive: exactType(whole, scale), whole: whole, scale: scale, rounded: !exact}
+	spelling := number.FloatString(scale)
 	switch {
 	case v.hive == hiveBigint:
-		v.sql += "L"
+		spelling += "L"
 	case whole > bigintDigits:
-		v.sql += "BD"
+		spelling += "BD"
 	}
-	if number.Sign() < 0 {
-		v.binds = sum // so that it never follows another minus, which would start a comment
-	}
+	v.sql = hql.Number(spelling)
 	return v
 }
 
@@ -211,16 +183,13 @@ func momentConstant(moment time.Time, kind program.TypeKind) value {
 	if kind == program.DayType {
 		v.hive, text = hiveDate, moment.Format(time.DateOnly)
 	}
-	v.sql = "cast('" + text + "' as " + v.hive.String() + ")"
+	v.sql = hql.Cast(hql.Text(text), v.hive.String())
 	return v
 }
 
 func truthConstant(holds bool) value {
 	if holds {
-		return value{sql: "true", shape: truth, notNull: true}
+		return value{sql: hql.True, shape: truth, notNull: true}
 	}
-	return value{sql: "false", shape: truth, notNull: true}
+	return value{sql: hql.False, shape: truth, notNull: true}
 }
-
-// word is a piece of syntax, such as a type, to put in a template.
-func word(text string) value { return value{sql: text, notNull: true} }

@@ -52,7 +52,7 @@ func (f *flattener) correlate(block *program.Select, outer program.Relation) cor
 
 // comparedAs converts text that is compared with a number or date, since different texts may give the same one.
 func comparedAs(inner, outer program.Expr) program.Expr {
-	if t := bind.TypeOf(outer); bind.TypeOf(inner).IsText() && (t.IsNumeric() || t.IsTemporal()) {
+	if t := program.TypeOf(outer); bind.TypeOf(inner).IsText() && (t.IsNumeric() || t.IsTemporal()) {
 		return &program.Cast{Value: inner, To: program.Type{Kind: t.Kind}}
 	}
 	return inner

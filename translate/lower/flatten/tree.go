@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 )
 
@@ -64,7 +63,7 @@ func addItem(block *program.Select, name string, value program.Expr) string {
 
 // expose adds a column to the block of a new relation, and returns it as it is read from outside.
 func expose(derived *program.Derived, name string, value program.Expr) *program.Column {
-	return &program.Column{Table: derived.Alias, Name: addItem(derived.Query.(*program.Select), name, value), Type: bind.TypeOf(value)}
+	return &program.Column{Table: derived.Alias, Name: addItem(derived.Query.(*program.Select), name, value), Type: program.TypeOf(value)}
 }
 
 func (f *flattener) derive(spelling string, query program.Query) *program.Derived {
@@ -78,7 +77,7 @@ func columnOf(derived *program.Derived, name string) *program.Column {
 // project selects columns of a relation.
 func project(derived *program.Derived, names []string) *program.Select {
 	block := &program.Select{From: derived}
-	all, types := itemNames(derived.Query), bind.ColumnTypes(derived.Query)
+	all, types := itemNames(derived.Query), program.ColumnTypes(derived.Query)
 	for _, name := range names {
 		column := columnOf(derived, name)
 		if i := slices.Index(all, name); i >= 0 {

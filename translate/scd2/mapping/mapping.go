@@ -70,40 +70,6 @@ type Column struct {
 	Hashed []string
 }
 
-// Role is what a column does in the load.
-type Role uint8
-
-const (
-	// Carried is copied when a version opens, and opens none.
-	Carried Role = iota
-	// BusinessKey identifies the thing whose history is kept.
-	BusinessKey
-	// Tracked opens a version when it changes.
-	Tracked
-	// Overwritten is changed in place: type 1.
-	Overwritten
-	// Generated is a surrogate or durable key.
-	Generated
-	ValidFrom
-	ValidTo
-	CurrentFlag
-	// Counter numbers the versions of a key.
-	Counter
-	// DeletedMark tells a tombstone from a living version.
-	DeletedMark
-	// Audit records when or by which run a row was written.
-	Audit
-	// Hash stores a digest of other columns, which the job compares in their place.
-	Hash
-)
-
-func (r Role) String() string {
-	return [...]string{
-		"carried", "key", "tracked", "overwritten", "generated key", "valid from", "valid to", "current flag",
-		"version counter", "deleted mark", "audit", "hash",
-	}[r]
-}
-
 // Key pairs a value of the source row with one of the target's row. Target is usually just Old's Column.
 type Key struct {
 	Column         string
@@ -133,18 +99,6 @@ type Overwrite struct {
 	UnlessVersioned bool
 }
 
-// Scope says which rows of a key an overwrite tests and changes.
-type Scope uint8
-
-const (
-	// CurrentRow tests and changes the current row.
-	CurrentRow Scope = iota
-	// AllVersions tests the current row, and changes it and every closed one.
-	AllVersions
-	// EachVersion tests and changes every row of the key on its own.
-	EachVersion
-)
-
 // Deletes says what happens to a key that is gone.
 //
 // A current row is gone when OnlyIf holds (or is nil), and either its source row is Marked, or it has no source
@@ -162,32 +116,6 @@ type Deletes struct {
 	Close, Tombstone []program.Assignment
 }
 
-// DeletePolicy is the treatment of a key that is gone.
-type DeletePolicy uint8
-
-// The delete policies.
-const (
-	Ignore DeletePolicy = iota
-	CloseRow
-	Tombstone
-)
-
-func (p DeletePolicy) String() string { return [...]string{"ignore", "close", "tombstone"}[p] }
-
-// Absence says what it means that a key has no source row.
-type Absence uint8
-
-const (
-	// Stays means nothing: the source is incremental.
-	Stays Absence = iota
-	// Gone means that the key was deleted: the source is a full snapshot.
-	Gone
-	// GoneIfUnlisted means deleted if KeyList, the keys that still exist, lacks it too.
-	GoneIfUnlisted
-	// GoneIfListed means deleted if KeyList, the keys that were deleted, has it.
-	GoneIfListed
-)
-
 // Rewind is the job's own undo step. Rows for which Drop holds are removed; of the others, those for which Reopen
 // holds get Set. All read Old, and either condition may be nil.
 type Rewind struct {
@@ -203,43 +131,11 @@ type Validity struct {
 	Ending  Ending
 }
 
-// Ending relates the end of a closed version to the start of the next.
-type Ending uint8
-
-const (
-	// UnrelatedEnd has no fixed relation to the next start.
-	UnrelatedEnd Ending = iota
-	// Exclusive ends at the next start.
-	Exclusive
-	DayBefore
-	SecondBefore
-)
-
-func (e Ending) String() string {
-	return [...]string{"unrelated", "exclusive", "day before", "second before"}[e]
-}
-
 // Flag describes the column that marks the current row.
 type Flag struct {
 	Column          string
 	Current, Closed *program.Literal
 }
-
-// Stage is a part of the legacy job, and of the template.
-type Stage uint8
-
-// The stages, in the order in which rows pass them.
-const (
-	RewindStage Stage = iota
-	SourceStage
-	LookupStage
-	CompareStage
-	UpdateStage
-	InsertKeyStage
-	InsertVersionStage
-	OverwriteStage
-	DeleteStage
-)
 
 // Named returns the names of the columns that have the role, in the table's order.
 func (m *Mapping) Named(role Role) []string {
