@@ -131,7 +131,7 @@ func (b *binder) copyTypes(t *table, columns []string, query program.Query) {
 		c, from := t.byName[name], b.declaredType(block.Items[i].Value)
 		switch {
 		case c == nil || c.torn:
-		case c.TypeCopied && c.Type != from:
+		case c.TypeCopied && c.Type.Unmeasured() != from.Unmeasured():
 			c.torn, c.TypeCopied, c.strength, c.Type = true, false, assigned, program.Type{Kind: c.Type.Kind}
 			t.revision++
 		case c.strength != declared && from.Kind != program.UnknownType:

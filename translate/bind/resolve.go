@@ -52,7 +52,7 @@ func fetchedAs(column, link program.Type) (to program.Type, converts bool) {
 	case column.Kind == program.UnknownType:
 		return link, false
 	case column.IsNumeric() && link.IsNumeric():
-		return link, Converts(column, link) && (column.Precision > 0 || link.Scale > 0 || column.Kind == program.FloatType)
+		return link, program.Converts(column, link) && (column.Precision > 0 || link.Scale > 0 || column.Kind == program.FloatType)
 	case column.Kind == program.TimestampType && link == program.Type{Kind: program.TimestampType}:
 		return program.Type{Kind: program.DateType}, true
 	case link.IsPadded():
@@ -60,7 +60,7 @@ func fetchedAs(column, link program.Type) (to program.Type, converts bool) {
 	case link.IsText():
 		return program.Type{Kind: program.TextType}, !column.IsText() || column.IsPadded()
 	}
-	return link, Converts(column, link)
+	return link, program.Converts(column, link)
 }
 
 func (b *binder) resolve(c *program.Column, s *scope) program.Expr {

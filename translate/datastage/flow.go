@@ -60,11 +60,15 @@ var (
 )
 
 func typeOf(t graph.DataType) program.Type {
+	measure := program.Bytes
+	if t.Extended || t.SQL == graph.NChar || t.SQL == graph.NVarChar || t.SQL == graph.LongNVarChar {
+		measure = program.Characters
+	}
 	switch t.SQL {
 	case graph.Char, graph.NChar:
-		return program.Type{Kind: program.CharType, Precision: t.Precision}
+		return program.Type{Kind: program.CharType, Precision: t.Precision, Measure: measure}
 	case graph.VarChar, graph.NVarChar, graph.LongVarChar, graph.LongNVarChar:
-		return program.Type{Kind: program.TextType, Precision: t.Precision}
+		return program.Type{Kind: program.TextType, Precision: t.Precision, Measure: measure}
 	case graph.Numeric, graph.Decimal:
 		return program.Type{Kind: program.NumberType, Precision: t.Precision, Scale: t.Scale}
 	case graph.Bit, graph.TinyInt, graph.SmallInt, graph.Integer, graph.BigInt:

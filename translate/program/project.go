@@ -187,6 +187,25 @@ type Type struct {
 	// Precision is the digits of a number, the length of text or the fractional digits of a timestamp; 0 if not stated.
 	Precision int
 	Scale     int
+	// Measure is the unit of a text's length. It does not show in String.
+	Measure Measure
+}
+
+// Measure is what the length of a text type counts.
+type Measure uint8
+
+const (
+	// Bytes are those of the database's character set.
+	Bytes Measure = iota
+	Characters
+	// NationalCharacters are those of NCHAR and NVARCHAR2, which are held in UTF-16.
+	NationalCharacters
+)
+
+// Unmeasured returns the type as String shows it.
+func (t Type) Unmeasured() Type {
+	t.Measure = Bytes
+	return t
 }
 
 // TypeKind is a family of types.

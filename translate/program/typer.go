@@ -150,7 +150,7 @@ func CommonType(a, b Type) Type {
 	switch {
 	case a.Kind == UnknownType:
 		return b
-	case a == b || a.Family() != b.Family():
+	case a.Unmeasured() == b.Unmeasured() || a.Family() != b.Family():
 		return a
 	case a.IsText():
 		return text
@@ -258,7 +258,7 @@ func Converts(from, to Type) bool {
 		return to.Precision > 0 && (from.Precision == 0 || from.Scale > to.Scale)
 	case from.IsText() && to.IsText():
 		// A CHAR is padded, and compares otherwise than a VARCHAR2 that holds the same blanks.
-		return from != to && (to.IsPadded() || from.IsPadded())
+		return from.Unmeasured() != to.Unmeasured() && (to.IsPadded() || from.IsPadded())
 	}
 	return from.Kind != to.Kind && (!from.IsTemporal() || to.Kind != TimestampType)
 }

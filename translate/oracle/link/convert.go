@@ -53,7 +53,7 @@ func held(value program.Expr, to program.Type) program.Expr {
 // fits reports whether a type plainly neither rounds nor pads a value.
 func fits(value program.Expr, to program.Type) bool {
 	rounds, pads := to.Kind == program.NumberType && to.Precision > 0, to.Kind == program.CharType && to.Precision > 1
-	if !rounds && !pads || value == nil || evidentType(value) == to {
+	if !rounds && !pads || value == nil || evidentType(value).Unmeasured() == to.Unmeasured() {
 		return true
 	}
 	switch e := value.(type) {

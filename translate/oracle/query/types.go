@@ -21,8 +21,10 @@ var builtinTypes = func() map[string]program.Type {
 	add(program.Type{Kind: program.NumberType, Precision: 18}, "bigint")
 	add(program.Type{Kind: program.NumberType, Precision: 3}, "tinyint")
 	add(program.Type{Kind: program.FloatType}, "float", "real", "double", "binary_float", "binary_double")
-	add(program.Type{Kind: program.TextType}, "varchar2", "varchar", "nvarchar2", "string", "clob", "nclob", "long", "rowid", "urowid")
-	add(program.Type{Kind: program.CharType, Precision: 1}, "char", "nchar", "character")
+	add(program.Type{Kind: program.TextType}, "varchar2", "varchar", "string", "clob", "long", "rowid", "urowid")
+	add(program.Type{Kind: program.CharType, Precision: 1}, "char", "character")
+	add(program.Type{Kind: program.TextType, Measure: program.NationalCharacters}, "nvarchar2", "nclob")
+	add(program.Type{Kind: program.CharType, Precision: 1, Measure: program.NationalCharacters}, "nchar")
 	add(program.Type{Kind: program.DateType}, "date")
 	add(program.Type{Kind: program.TimestampType}, "timestamp")
 	add(program.Type{Kind: program.BinaryType}, "raw", "blob")
@@ -45,7 +47,7 @@ func Type(in *lex.Reader) program.Type {
 	t := builtinTypes[path[len(path)-1]]
 	switch {
 	case in.Accept("varying"):
-		t = program.Type{Kind: program.TextType}
+		t = program.Type{Kind: program.TextType, Measure: t.Measure}
 	case in.Accept("raw"):
 		t = program.Type{Kind: program.BinaryType}
 	default:
@@ -63,7 +65,9 @@ func typeSize(in *lex.Reader, t *program.Type) {
 	if !star {
 		t.Precision = integer(in)
 	}
-	in.AcceptAny("byte", "char")
+	if in.Accept("byte"); in.Accept("char") {
+		t.Measure = max(t.Measure, program.Characters)
+	}
 	if in.Accept(",") {
 		sign := 1
 		if in.Accept("-") {
