@@ -34,12 +34,15 @@ type table struct {
 	// redefined says that the input has definitions with different columns.
 	redefined bool
 	written   bool
-	revision  revision
+	// undeclared are the columns that statements use, and that the DDL lacks.
+	undeclared []string
+	revision   revision
 }
 
 type column struct {
 	program.ColumnDef
-	table *table
+	table      *table
+	undeclared bool
 	// guessed says that only a guess puts the column in this table.
 	guessed bool
 	evidence
@@ -145,6 +148,11 @@ func (t *table) add(name string, guessed bool) *column {
 	return c
 }
 
+// outgrow adds a column that the table's DDL lacks.
+func (t *table) outgrow(name string) {
+	t.add(name, false).undeclared, t.undeclared = true, append(t.undeclared, name)
+}
+
 // list records an insert's columns as evidence of the table's order.
 func (t *table) list(names []string, ordered bool) {
 	if t.definition.Inferred && (len(names) > len(t.listed) || len(names) == len(t.listed) && ordered && t.unordered) {
@@ -158,20 +166,12 @@ func (t *table) listsInOrder(count int) bool { return len(t.listed) == count && 
 
 // names returns the columns in the table's order, as far as it is known.
 func (t *table) names() []string {
-	var names []string
-	seen := map[string]bool{}
-	add := func(name string) {
-		if !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
-	}
-	for _, name := range t.listed {
-		add(name)
-	}
+	var names nameList
+	names.add(t.listed...)
 	for _, c := range t.columns {
-		add(c.Name)
+		names.add(c.Name)
 	}
-	return names
+	return names.names
 }
 
 func (c *catalogue) definitions() []*program.Table {

@@ -38,9 +38,10 @@ type evidence struct {
 	// torn says that two CREATE TABLE AS give the column different types.
 	torn    bool
 	updated bool
-	// partners are the names of the columns that it is compared with, constants the constants, and suppliers the names of
-	// the columns that updates copy into it.
-	partners, constants, suppliers []string
+	// partners are the names of the columns that it is compared with, and suppliers those that updates copy into it.
+	partners, suppliers []string
+	// constants are those that it is compared with.
+	constants []program.Expr
 }
 
 func (b *binder) origin(e program.Expr) *column {
@@ -183,8 +184,8 @@ func (b *binder) suggest(e program.Expr, t program.Type, s strength) {
 func (b *binder) relate(x, y program.Expr) {
 	b.exchange(x, y)
 	for _, pair := range [][2]program.Expr{{x, y}, {y, x}} {
-		if c := b.origin(pair[0]); c != nil && len(c.constants) < maxClues && isConstant(pair[1]) {
-			c.constants = appendNew(c.constants, program.Format(pair[1]))
+		if c := b.origin(pair[0]); c != nil && len(c.constants) < maxClues && isConstant(pair[1]) && program.IndexExpr(c.constants, pair[1]) < 0 {
+			c.constants = append(c.constants, pair[1])
 		}
 	}
 	b.pairUp(x, y, maxPairDepth)

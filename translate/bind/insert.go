@@ -30,12 +30,14 @@ func (b *binder) insert(step *program.Insert, w write, outer *scope) program.Ste
 
 func (b *binder) mergeInsert(list []program.Assignment, w write, s *scope) []program.Assignment {
 	var stated []string
+	var names nameList
 	items := make([]program.Item, len(list))
 	for i, assignment := range list {
 		if assignment.Column != "" {
 			stated = append(stated, assignment.Column)
 		}
-		name := unique(cmp.Or(ownName(assignment.Value), program.MadeUpName(i)), func(name string) bool { return hasItem(items, name) })
+		name := unique(cmp.Or(ownName(assignment.Value), program.MadeUpName(i)), names.has)
+		names.add(name)
 		items[i] = program.Item{Name: name, Value: b.expr(assignment.Value, s)}
 	}
 	columns := b.statedColumns(stated, w)
@@ -88,6 +90,9 @@ func (b *binder) fitColumns(columns []string, items []program.Item, positional b
 		_, generated := c.Default.(*program.NextValue)
 		return generated
 	})
+	if declared := len(columns) - len(b.target.undeclared); positional && declared == len(items) {
+		return columns[:declared]
+	}
 	if positional && len(valued) == len(items) {
 		b.note(finding.MendedName, "the insert has %d values for %d columns; the generated key was taken to be left out", len(items), len(columns))
 		return valued
@@ -118,8 +123,9 @@ func (b *binder) learnRows(t *table, columns []string, query program.Query) {
 }
 
 func (b *binder) withDefaults(t *table, columns []string, rows *result, outer *scope) ([]string, program.Query) {
+	given := listOf(columns)
 	applies := func(c *column) bool {
-		return c.Default != nil && (c.Applies != program.WhenOmitted || !slices.Contains(columns, c.Name))
+		return c.Default != nil && (c.Applies != program.WhenOmitted || !given.has(c.Name))
 	}
 	if !slices.ContainsFunc(t.columns, applies) {
 		return columns, rows.query
@@ -151,14 +157,18 @@ func (b *binder) extensible(rows *result, outer *scope) program.Select {
 }
 
 func (b *binder) applyDefaults(t *table, list []program.Assignment) []program.Assignment {
+	places := make(map[string]int, len(list))
+	for i, assignment := range slices.Backward(list) {
+		places[assignment.Column] = i
+	}
 	for _, c := range t.columns {
 		if c.Default == nil {
 			continue
 		}
 		fallback := b.expr(c.Default, &scope{})
-		i := slices.IndexFunc(list, func(a program.Assignment) bool { return a.Column == c.Name })
+		i, given := places[c.Name]
 		switch {
-		case i < 0:
+		case !given:
 			list = append(list, program.Assignment{Column: c.Name, Value: fallback})
 		case c.Applies == program.Always, c.Applies == program.WhenNull && program.IsNullLiteral(list[i].Value):
 			list[i].Value = fallback

@@ -33,9 +33,9 @@ func (b *binder) positional(w write, items []program.Item, rows *result) []strin
 	t.list(columns, len(rows.stars) == 0)
 	if len(rows.stars) > 0 {
 		// What else is read from the table can only have come through the star.
-		source := &relation{query: rows}
+		source, filled := &relation{query: rows}, listOf(columns)
 		for _, c := range t.columns {
-			if !slices.Contains(columns, c.Name) {
+			if !filled.has(c.Name) {
 				b.field(source, c.Name, !w.creates)
 			}
 		}
@@ -75,33 +75,44 @@ func (b *binder) chosenColumns(t *table, items []program.Item, rows *result) []s
 	for i := range items {
 		columns[i] = chosen[key(i)]
 	}
+	taken := listOf(columns)
+	choose := func(i int, name string) {
+		columns[i] = name
+		taken.add(name)
+	}
+	for i, item := range items {
+		if columns[i] == "" && t.byName[item.Name] != nil && !taken.has(item.Name) {
+			choose(i, item.Name)
+		}
+	}
+	free := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return taken.has(c.Name) })
 	for _, fits := range b.clues(len(rows.stars) > 0) {
 		for i, item := range items {
-			at := slices.IndexFunc(t.columns, func(c *column) bool {
-				return columns[i] == "" && !slices.Contains(columns, c.Name) && fits(item, c)
-			})
-			if at >= 0 {
-				columns[i] = t.columns[at].Name
+			if columns[i] != "" {
+				continue
+			}
+			if at := slices.IndexFunc(free, func(c *column) bool { return fits(item, c) }); at >= 0 {
+				choose(i, free[at].Name)
+				free = slices.Delete(free, at, at+1)
 			}
 		}
 	}
 	for i, item := range items {
 		if columns[i] == "" {
-			columns[i] = unique(item.Name, func(name string) bool { return slices.Contains(columns, name) })
+			choose(i, unique(item.Name, taken.has))
 		}
 		chosen[key(i)] = columns[i]
 	}
 	return columns
 }
 
-// clues are the signs that a value belongs in a column, best first.
+// clues are the signs that a value belongs in a column of another name, best first.
 func (b *binder) clues(starred bool) []func(program.Item, *column) bool {
 	computed := func(item program.Item) bool { return ownName(item.Value) == "" }
 	return []func(program.Item, *column) bool{
-		func(item program.Item, c *column) bool { return item.Name == c.Name },
 		func(item program.Item, c *column) bool { return slices.Contains(c.partners, ownName(item.Value)) },
 		func(item program.Item, c *column) bool {
-			return isConstant(item.Value) && slices.Contains(c.constants, program.Format(item.Value))
+			return program.IndexExpr(c.constants, item.Value) >= 0
 		},
 		func(item program.Item, c *column) bool {
 			return c.updated && c.Type.IsTemporal() && isConstant(item.Value) && b.types.Of(item.Value).Kind != program.NumberType && !isShortText(item.Value)

@@ -39,12 +39,14 @@ func (r *result) names() []string {
 // likelyNames are names, but an unnamed item such as NVL(a.id, b.id) is called after the column that it mostly gives.
 func (r *result) likelyNames() []string {
 	names, items := r.names(), program.Items(r.query)
+	taken := listOf(names)
 	for i, name := range names {
 		if name != program.MadeUpName(i) {
 			continue
 		}
-		if given := ownName(firstAlternative(items[i].Value)); given != "" && !slices.Contains(names, given) {
+		if given := ownName(firstAlternative(items[i].Value)); given != "" && !taken.has(given) {
 			names[i] = given
+			taken.add(given)
 		}
 	}
 	return names

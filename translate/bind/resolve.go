@@ -78,10 +78,19 @@ func (b *binder) resolve(c *program.Column, s *scope) program.Expr {
 		b.note(finding.MendedName, "%s has no column %s; %s was used", r, c.Name, name)
 		return b.read(r, name, false)
 	}
-	if b.supply(r, c.Name) {
+	if b.supply(r, c.Name) || b.outgrown(r, c.Name) {
 		return b.read(r, c.Name, false)
 	}
 	return b.refuse(finding.UnresolvedName, "%s has no column %s", r, c.Name)
+}
+
+// outgrown adds a column to the definition of a table that is only read. If the input wrote the table, it would write the column.
+func (b *binder) outgrown(r *relation, name string) bool {
+	if r.table == nil || r.table.written || b.postpones(guesses) {
+		return false
+	}
+	r.table.outgrow(name)
+	return true
 }
 
 // supply adds a column that a subquery forgot to select, if just one of its sources has it.
@@ -226,6 +235,9 @@ func (b *binder) missing(name string, s *scope) program.Expr {
 				return b.read(r, meant, false)
 			}
 		}
+	}
+	if s.outer == nil && len(s.relations) == 1 && b.outgrown(s.relations[0], name) {
+		return b.read(s.relations[0], name, false)
 	}
 	return b.refuse(finding.UnresolvedName, "no table in the statement has a column %s", name)
 }

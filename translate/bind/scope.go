@@ -64,13 +64,12 @@ func (r *relation) names() []string {
 	if r.table != nil {
 		return r.table.names()
 	}
-	names := r.query.names()
+	var names nameList
+	names.add(r.query.names()...)
 	for _, star := range r.query.stars {
-		for _, name := range star.names() {
-			names = appendNew(names, name)
-		}
+		names.add(star.names()...)
 	}
-	return names
+	return names.names
 }
 
 func (r *relation) String() string {
@@ -84,6 +83,7 @@ func (r *relation) String() string {
 func (b *binder) field(r *relation, name string, guessed bool) field {
 	if r.table != nil {
 		c := r.table.add(name, guessed)
+		b.checkDeclared(c)
 		return field{name: name, typ: c.Type, origin: c}
 	}
 	if i, ok := r.query.index[name]; ok {

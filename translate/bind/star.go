@@ -23,13 +23,13 @@ func (s shape) onDemand() bool { return !s.fixed && !s.whole }
 
 // demand is the columns that are read from a block's stars over undefined tables.
 type demand struct {
-	names    []string
+	nameList
 	revision revision
 }
 
 func (d *demand) add(name string) {
-	if !slices.Contains(d.names, name) {
-		d.names = append(d.names, name)
+	if !d.has(name) {
+		d.nameList.add(name)
 		d.revision++
 	}
 }
@@ -111,7 +111,7 @@ func (b *binder) fill(others []program.Item, gap int, want shape) []program.Item
 	var items []program.Item
 	for _, name := range names {
 		r, sure := b.starOwner(stars, name)
-		guessed := !sure || !r.knows(name, false) && !slices.Contains(b.block.demand.names, name)
+		guessed := !sure || !r.knows(name, false) && !b.block.demand.has(name)
 		if guessed && b.postpones(guesses) {
 			items = append(items, program.Item{Name: name, Value: b.refuse(finding.UnresolvedName, "the table of column %s is not known", name)})
 			continue
@@ -138,8 +138,12 @@ func listOrNone(names []string) string {
 
 func (b *binder) starColumns(others []program.Item, gap int, want shape) []string {
 	stars := b.block.stars
+	var taken nameList
+	for _, item := range others {
+		taken.add(item.Name)
+	}
 	if len(stars) == 1 && stars[0].createdHere() && !want.onDemand() {
-		if layout := b.layout(stars[0].table); want.fixed || !slices.ContainsFunc(layout, func(name string) bool { return hasItem(others, name) }) {
+		if layout := b.layout(stars[0].table); want.fixed || !slices.ContainsFunc(layout, taken.has) {
 			return layout
 		}
 	}
@@ -149,35 +153,32 @@ func (b *binder) starColumns(others []program.Item, gap int, want shape) []strin
 		if want.whole && len(stars) == 1 && len(known) == count {
 			return arrange(known, names, stars[0].table != nil && stars[0].table.listsInOrder(count))
 		}
+		wanted := listOf(names)
 		certain := slices.DeleteFunc(known, func(name string) bool {
-			return !slices.Contains(b.block.demand.names, name) && (!slices.Contains(names, name) || !stars[0].knows(name, false))
+			return !b.block.demand.has(name) && (!wanted.has(name) || !stars[0].knows(name, false))
 		})
 		return arrange(certain, names, false)
 	}
-	var names []string
+	var names nameList
 	if want.whole {
 		for _, r := range stars {
-			for _, name := range r.names() {
-				names = appendNew(names, name)
-			}
+			names.add(r.names()...)
 		}
 	}
-	for _, name := range b.block.demand.names {
-		names = appendNew(names, name)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return hasItem(others, name) })
+	names.add(b.block.demand.names...)
+	return slices.DeleteFunc(names.names, taken.has)
 }
 
 // arrange puts each known column at the place of its namesake among the wanted ones, and the rest in between.
 // Columns whose order an insert has listed keep it unless every one has a namesake.
 func arrange(known, wanted []string, listed bool) []string {
-	rest := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return slices.Contains(wanted, name) })
+	rest, placed := slices.DeleteFunc(slices.Clone(known), listOf(wanted).has), listOf(known)
 	if listed && len(rest) > 0 {
 		return known
 	}
 	names := slices.Clone(wanted)
 	for i, name := range names {
-		if !slices.Contains(known, name) && len(rest) > 0 {
+		if !placed.has(name) && len(rest) > 0 {
 			names[i], rest = rest[0], rest[1:]
 		}
 	}

@@ -46,6 +46,9 @@ func (b *binder) checkTarget(t *table, view *program.View) {
 	if view != nil {
 		b.note(finding.Unsupported, "the statement writes through the view %s, which filters, joins or renames", view.Name)
 	}
+	for _, name := range t.undeclared {
+		b.checkDeclared(t.byName[name])
+	}
 	if t.redefined {
 		b.note(finding.ConflictingDefinitions, "%s is defined more than once, with different columns", t.definition.Name)
 	}
@@ -169,6 +172,13 @@ func (b *binder) targetColumn(t *table, name string) string {
 		b.note(finding.MendedName, "%s has no column %s; %s was used", t.definition.Name, name, meant)
 		return meant
 	}
-	b.note(finding.UnresolvedName, "%s has no column %s", t.definition.Name, name)
+	t.outgrow(name)
+	b.checkDeclared(t.byName[name])
 	return name
+}
+
+func (b *binder) checkDeclared(c *column) {
+	if c.undeclared {
+		b.block.add(note{code: finding.OutdatedDefinition, column: c.Name, message: "the definition of " + c.table.definition.Name.String() + " lacks "})
+	}
 }

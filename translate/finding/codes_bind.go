@@ -18,6 +18,10 @@ var (
 	ColumnCount = declare("column-count", Blocks,
 		"Two lists that must be of one length are not: an INSERT's columns and its values, the sides of a set operator, or a query and its variables.",
 		"Correct the statement, or pass the table's current definition with --schema.")
+	OutdatedDefinition = declare("outdated-definition", NeedsReview,
+		"A statement uses a column that the table's definition lacks. The definition was taken to be older than the job, and the "+
+			"column to have been added at the table's end, with the type that its use calls for.",
+		"Pass the table's current definition with --schema, or check the column and accept it.")
 	ConflictingDefinitions = declare("conflicting-definitions", NeedsReview,
 		"The input defines one table, view or synonym more than once, in different ways. Of a table, the CREATE TABLE with the most columns was used; otherwise the last definition.",
 		"Leave the outdated definition out of the input.")
