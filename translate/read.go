@@ -172,7 +172,7 @@ func link(files []*parsed, options Options) *program.Project {
 	}
 	project := oracle.Link(scripts...)
 	if hasExports {
-		jobs := datastage.Read(&exports, datastage.Options{Values: options.Config.Parameters, Library: oracle.NewLibrary(scripts...)})
+		jobs := datastage.Read(&exports, datastage.Options{Values: options.Config.Parameters, Library: oracle.NewLibrary(scripts...), Tables: project.Tables})
 		project = &program.Project{
 			Jobs: slices.Concat(project.Jobs, jobs.Jobs), Runs: slices.Concat(project.Runs, jobs.Runs),
 			Tables: slices.Concat(project.Tables, jobs.Tables), Views: slices.Concat(project.Views, jobs.Views),

@@ -22,6 +22,8 @@ type Options struct {
 	Values map[string]string
 	// Library holds the procedures that the jobs' SQL may call. It may be nil.
 	Library *oracle.Library
+	// Tables are those that scripts define.
+	Tables []*program.Table
 }
 
 // Read translates the jobs of a project. Damaged objects are left to the caller.
@@ -30,11 +32,14 @@ func Read(source *graph.Project, options Options) *program.Project {
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
-		filesRead: filesRead(slices.Concat(jobs, containers)), layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
+		survey: takeSurvey(slices.Concat(jobs, containers)), ddl: map[string][]*program.Table{}, layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
 		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
 		l.sets[strings.ToLower(set.Name)] = set
+	}
+	for _, table := range options.Tables {
+		l.ddl[table.Name.Name] = append(l.ddl[table.Name.Name], table)
 	}
 	plans := l.plan(jobs)
 	for pending := l.calls; len(pending) > 0; pending = l.learnLayouts() {
@@ -61,7 +66,8 @@ type linker struct {
 	jobs, containers namesakes
 	sets             map[string]*graph.ParameterSet
 	preloads         map[string]int
-	filesRead        map[string]bool
+	survey           survey
+	ddl              map[string][]*program.Table
 	layouts          map[string][]field
 	definitions      definitions
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.

@@ -36,6 +36,10 @@ job load
     K key | N int = rows.K
 `
 
+func lastStep(project *program.Project) program.Step {
+	return project.Runs[0].Steps[len(project.Runs[0].Steps)-1]
+}
+
 func TestAJobExportedTwiceIsOneJob(t *testing.T) {
 	project := readSketches(t, datastage.Options{}, copyJob, copyJob, strings.Replace(copyJob, "from S", "from OTHER", 1))
 	if len(project.Jobs) != 2 || len(project.Runs) != 2 {
@@ -48,7 +52,7 @@ func TestAJobExportedTwiceIsOneJob(t *testing.T) {
 
 func TestStepsSayWhereTheyComeFrom(t *testing.T) {
 	project := readSketches(t, datastage.Options{}, copyJob)
-	header := project.Runs[0].Steps[0].Head()
+	header := lastStep(project).Head()
 	if p := header.Place; p.File != "a.dsx" || p.Line == 0 || p.Job != "load" || p.Stage != "tgt" || p.Link != "out" {
 		t.Errorf("the place is %+v", p)
 	}
@@ -85,7 +89,7 @@ func TestASchemaStaysAParameterUnlessItIsConfigured(t *testing.T) {
 		{Schema: "prod", Name: "t"}:                         {"pschema": "PROD"},
 	} {
 		project := readSketches(t, datastage.Options{Values: values}, copyJob)
-		if got, _ := program.Written(project.Runs[0].Steps[0]); got != want {
+		if got, _ := program.Written(lastStep(project)); got != want {
 			t.Errorf("with %v the table is %#v", values, got)
 		}
 	}

@@ -25,7 +25,11 @@ func (n node) dimension() outlet {
 	members := n.members(in, main)
 	return func(link *graph.Link) *flow {
 		if link == updates {
-			return n.lookUpDimension(members, updates).changes(updates)
+			d := n.lookUpDimension(members, updates)
+			if keys := d.columns.with(businessKey).newRow(); len(keys) > 0 {
+				n.stopOnRepeats(stream, members, keys, "rows of one member differ on link %s, and the result depends on their order", stream.Name)
+			}
+			return d.changes(updates)
 		}
 		// The main link shows the dimension as it is once it has been updated.
 		onward := main.derive(main.rows, link)
@@ -294,7 +298,7 @@ func (t target) dimensionDefects(rows *flow) []finding.Finding {
 // the changes from there. It returns nil for any other link.
 func (t target) unappliedChanges() []target {
 	rows, path := t.input(t.link), t.link.WriteFile.Paths[0]
-	if rows.dimension.Name == "" || t.linker.filesRead[looseName(path)] && t.fileName(path) != rows.dimension {
+	if rows.dimension.Name == "" || t.linker.survey.filesRead[looseName(path)] && t.fileName(path) != rows.dimension {
 		return nil
 	}
 	t.table = rows.dimension

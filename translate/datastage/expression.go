@@ -56,7 +56,7 @@ func (r *reader) read(parse grammar, text string, link *graph.Link, what string)
 	switch {
 	case err != nil:
 		why := r.finding(finding.Unsupported, link, "%s cannot be read: %v", what, err)
-		why.Excerpt = text
+		why.Excerpt = transformer.WithoutSecrets(text)
 		return &program.Refused{Finding: why}
 	case exceeds(parsed.Expr, MaxValueSize):
 		return r.refused(finding.LimitExceeded, link, "%s has more than %d parts once its variables are written out", what, MaxValueSize)
@@ -115,6 +115,9 @@ func (r *reader) skipsHeading(test *program.Operation) bool {
 		return false
 	}
 	stream, _ := r.streamAndReferences()
+	if file := r.textFiles[stream]; file != nil {
+		file.Header = true
+	}
 	return stream.From != nil && (stream.From.Type == graph.SequentialFile || stream.From.Type == graph.ServerFile)
 }
 

@@ -102,6 +102,12 @@ func (f *flow) with(fields []field) *flow {
 	return c
 }
 
+func (f *flow) unordered() *flow {
+	c := f.clone()
+	c.order = nil
+	return c
+}
+
 func (f *flow) plus(more ...field) *flow { return f.with(slices.Concat(f.fields, more)) }
 
 func (f *flow) filtered(conditions ...program.Expr) *flow {
@@ -176,6 +182,9 @@ func (t *translation) over(f *flow, relation program.Relation, alias string) *fl
 		column := &program.Column{Table: alias, Name: c.name, Type: c.dataType}
 		if t.mayBeEmpty(c.value) {
 			t.emptiable[column] = true
+		}
+		if generators := t.generatorsOf(c.value); generators != nil {
+			t.generated[column] = generators
 		}
 		outer.fields[i].value = column
 	}

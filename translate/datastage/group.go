@@ -193,7 +193,7 @@ type total struct {
 }
 
 func newTotal(name, function string, of field) total {
-	t := total{field{name: strings.ToLower(name), dataType: numberType, nullable: true}, function + "(" + of.name + ")"}
+	t := total{field{name: strings.ToLower(name), dataType: numberType, nullable: of.nullable && function != "count"}, function + "(" + of.name + ")"}
 	t.value = &program.Call{Name: aggregates[function], Args: []program.Expr{of.value}}
 	if function == "max" || function == "min" {
 		t.dataType = of.dataType

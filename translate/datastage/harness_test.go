@@ -2,6 +2,7 @@ package datastage_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,6 +61,7 @@ func findingsOf(project *program.Project) []finding.Finding {
 //	-- given TABLE     a line of column names, and a line for each row
 //	-- want TABLE      the same, after all runs
 //	-- param NAME VALUE
+//	-- stops TABLE TEXT     with these rows in place of the given ones, the job stops on a problem that holds the text
 //	-- finding CODE TEXT    the message must hold the text, and no finding may have a code that is not listed
 type section struct {
 	kind, name, rest string
@@ -120,23 +122,19 @@ func TestStages(t *testing.T) {
 	eachCase(t, "stages", func(t *testing.T, sketch string, sections []section) {
 		project := readSketches(t, datastage.Options{}, sketch)
 		checkFindings(t, findingsOf(project), sections)
+		for _, s := range sections {
+			if s.kind == "stops" {
+				if _, problem := runCase(t, project, sections, s); problem == "" || !strings.Contains(problem, s.rest) {
+					t.Errorf("the job should stop on %q, but its problem is %q", s.rest, problem)
+				}
+			}
+		}
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.kind == "want" }) {
 			return
 		}
-		db := database{t, project, interp.New(func(name program.TableName) *program.Table { return definitionOf(project, name.String()) })}
-		db.Now = time.Date(2025, 3, 2, 1, 0, 0, 0, time.UTC)
-		for _, s := range sections {
-			switch s.kind {
-			case "given":
-				db.fill(s)
-			case "param":
-				db.SetParam(s.name, value.Varchar(s.rest))
-			}
-		}
-		for _, run := range project.Runs {
-			if err := db.Run(db.Scope().Steps(run.Steps)); err != nil {
-				t.Fatal(err)
-			}
+		db, problem := runCase(t, project, sections, section{})
+		if problem != "" {
+			t.Fatal(problem)
 		}
 		for _, s := range sections {
 			if s.kind == "want" {
@@ -144,6 +142,35 @@ func TestStages(t *testing.T) {
 			}
 		}
 	})
+}
+
+// runCase runs the jobs on the given rows, with those of one table replaced, and returns why they stop.
+func runCase(t *testing.T, project *program.Project, sections []section, instead section) (db database, problem string) {
+	t.Helper()
+	db = database{t, project, interp.New(func(name program.TableName) *program.Table { return definitionOf(project, name.String()) })}
+	db.Now = time.Date(2025, 3, 2, 1, 0, 0, 0, time.UTC)
+	for _, s := range sections {
+		switch {
+		case s.kind == "given" && s.name != instead.name:
+			db.fill(s)
+		case s.kind == "param":
+			db.SetParam(s.name, value.Varchar(s.rest))
+		}
+	}
+	if instead.name != "" {
+		db.fill(instead)
+	}
+	for _, run := range project.Runs {
+		for _, step := range run.Steps {
+			if err := db.Run(db.Scope().Steps([]program.Step{step})); err != nil {
+				if stop, ok := step.(*program.Stop); ok && errors.Is(err, interp.ErrAborted) {
+					return db, stop.Problem
+				}
+				return db, err.Error()
+			}
+		}
+	}
+	return db, ""
 }
 
 func definitionOf(project *program.Project, name string) *program.Table {

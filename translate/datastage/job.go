@@ -25,12 +25,17 @@ type translation struct {
 	absences  map[program.Expr]bool
 	keyValues map[program.Expr]program.Expr
 	touched   map[program.TableName][]contact
+	// generated holds, for the columns of subqueries, what makes new keys for them.
+	generated map[program.Expr][]program.Expr
+	textFiles map[*graph.Link]*program.TextFile
+	stops     stops
 }
 
 func (l *linker) translate(c *call) {
 	*c = call{job: c.job, passed: c.passed, notes: c.notes, defaults: map[string]string{}}
 	t := &translation{call: c, linker: l, jobPlace: l.place(c.job), aliases: nameSet{}, emptiable: map[*program.Column]bool{}}
 	t.absences, t.keyValues = map[program.Expr]bool{}, map[program.Expr]program.Expr{}
+	t.generated, t.textFiles = map[program.Expr][]program.Expr{}, map[*graph.Link]*program.TextFile{}
 	t.open(&body{graph: c.job, parameters: &parameters{linker: l, job: c.job, passed: c.passed}})
 	if t.stages > MaxStages {
 		c.steps = []program.Step{refusal(t.jobPlace, finding.LimitExceeded,
@@ -42,7 +47,7 @@ func (l *linker) translate(c *call) {
 		c.steps = append(c.steps, unseenStep(header, "the job's control code is not translated"))
 	}
 	c.steps = slices.Concat(c.steps, subroutine(header, c.job.Before), t.work(), subroutine(header, c.job.After))
-	annotate(c.steps, c.notes)
+	annotate(c.steps, slices.Concat(c.notes, t.localeNotes()))
 	for _, b := range t.bodies {
 		if doubt := b.graph.CharsetDoubt; doubt != "" {
 			annotate(c.steps, []finding.Finding{finding.CharacterSetDoubt.At(t.jobPlace, b.graph.Name+": "+doubt)})
@@ -74,6 +79,10 @@ func (t *translation) work() []program.Step {
 		for _, stage := range b.graph.Stages {
 			n := node{b, stage}
 			n.scripts(s)
+			if len(stage.Outputs) == 0 && len(stage.Inputs) == 1 && meaningOf(stage).read != nil {
+				// Rows that go nowhere can still abort the job.
+				n.flow(stage.Inputs[0])
+			}
 			for _, link := range stage.Inputs {
 				for _, written := range n.targets(link) {
 					s.targets[written.rows.phase] = append(s.targets[written.rows.phase], written)
@@ -82,10 +91,11 @@ func (t *translation) work() []program.Step {
 		}
 	}
 	phases := slices.Concat(slices.Collect(maps.Keys(s.before)), slices.Collect(maps.Keys(s.targets)), slices.Collect(maps.Keys(s.after)))
+	phases = slices.AppendSeq(phases, maps.Values(t.stops.phases))
 	slices.Sort(phases)
 	var steps []program.Step
 	for _, phase := range slices.Compact(phases) {
-		steps = slices.Concat(steps, slices.Concat(s.before[phase]...), together(s.targets[phase]), closesFirst(s.after[phase]))
+		steps = slices.Concat(steps, slices.Concat(s.before[phase]...), t.stops.in(phase), together(s.targets[phase]), closesFirst(s.after[phase]))
 	}
 	return steps
 }
@@ -141,76 +151,4 @@ func (n node) unknownEnd() []program.Step {
 		return []program.Step{&program.Harmless{Header: header, Reason: "writes no table"}}
 	}
 	return []program.Step{unseenStep(header, title(n.stage)+": what this kind of stage writes is not known")}
-}
-
-// closesFirst orders scripts that run at once as they are meant: what changes rows comes before what adds them.
-func closesFirst(scripts [][]program.Step) []program.Step {
-	var changing, adding []program.Step
-	for _, script := range scripts {
-		if len(changedBy(script)) == 0 {
-			adding = append(adding, script...)
-		} else {
-			changing = append(changing, script...)
-		}
-	}
-	return append(changing, adding...)
-}
-
-// together writes links whose rows flow at the same time. Each sees the tables as they were at the start, so a
-// link that reads what is being written is first put aside in a scratch table.
-func together(targets []target) []program.Step {
-	var aside, clearing []program.Step
-	writes := make([][]program.Step, len(targets))
-	writers := map[program.TableName]int{}
-	cleared := map[program.TableName]bool{}
-	for i, t := range targets {
-		if t.clears && t.table.Name != "" && !cleared[t.table] {
-			header := t.header("empty first")
-			header.Notes = nil
-			cleared[t.table], clearing = true, append(clearing, &program.Truncate{Header: header, Table: t.table})
-			writers[t.table]++
-		}
-		writes[i] = t.steps()
-		for _, table := range writtenBy(writes[i]) {
-			writers[table]++
-		}
-	}
-	for i, t := range targets {
-		if t.readsWhatOthersWrite(writes[i], writers) {
-			filling := t.putAside()
-			aside, writes[i] = append(aside, filling...), t.steps()
-		}
-	}
-	return slices.Concat(aside, clearing, closesFirst(writes))
-}
-
-// readsWhatOthersWrite leaves out the link's own write if that is one step, since a step reads before it writes.
-func (t target) readsWhatOthersWrite(own []program.Step, writers map[program.TableName]int) bool {
-	ownWrites := map[program.TableName]int{}
-	if len(own) == 1 {
-		for _, table := range writtenBy(own) {
-			ownWrites[table]++
-		}
-	}
-	read := scansOf(func(v *program.Visitor) { v.Query(t.rows.query()) })
-	return slices.ContainsFunc(own, hasEffect) &&
-		slices.ContainsFunc(read, func(table program.TableName) bool { return writers[table] > ownWrites[table] })
-}
-
-// putAside makes the target read a scratch table, and returns the steps that fill it.
-func (t *target) putAside() []program.Step {
-	alias := t.aliases.claim(identifier(t.link.Name) + "_rows")
-	table := program.TableName{Schema: scratchSchema, Name: identifier(t.job.Name) + "_" + alias}
-	scratch := usage{Table: program.Table{Name: table, Temporary: true, Place: t.place(t.link)}, role: defined}
-	for _, c := range t.rows.fields {
-		scratch.Columns = append(scratch.Columns, program.ColumnDef{Name: c.name, Type: c.dataType})
-	}
-	t.usages = append(t.usages, scratch)
-	header := t.header(modeLabels[t.mode])
-	steps := []program.Step{
-		&program.Truncate{Header: header, Table: table},
-		&program.Insert{Header: header, Table: table, Columns: namesOf(t.rows), Query: t.rows.query()},
-	}
-	t.rows = t.over(t.rows, &program.Scan{Table: table, Alias: alias}, alias)
-	return steps
 }

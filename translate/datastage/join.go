@@ -53,12 +53,6 @@ func holds(from, relation program.Relation) bool {
 	return aliasOf(from) == aliasOf(relation)
 }
 
-// isOuter reports whether the relation of this alias may give no row to a join.
-func isOuter(from program.Relation, alias string) bool {
-	join, ok := from.(*program.Join)
-	return ok && (join.Kind == program.FullJoin || join.Kind == program.LeftJoin && aliasOf(join.Right) == alias || isOuter(join.Left, alias))
-}
-
 func aliasOf(relation program.Relation) string {
 	switch r := relation.(type) {
 	case *program.Scan:

@@ -28,6 +28,8 @@ type match struct {
 	// fields are those of the reference, and are null when missing holds.
 	fields  []field
 	missing program.Expr
+	// keys are the values of the stream that it is looked up by.
+	keys []field
 }
 
 // lookUp left-joins a reference link on its key expressions, for the rows that meet a condition.
@@ -52,7 +54,14 @@ func (r *reader) lookUp(rows *flow, link *graph.Link, condition program.Expr) ma
 	if link.Read != nil && (link.Read.Sparse || r.job.Kind == graph.Server) {
 		numberEachRow(fields, reference)
 	}
-	return match{rows: joined, join: join, fields: fields, missing: missing}
+	var sought []field
+	for _, key := range keys {
+		if program.Contains(key.left, isColumn) && isReadable(key.left) {
+			sought = append(sought, field{name: key.right, value: key.left})
+		}
+	}
+	r.ownWrites(rows, link, sought)
+	return match{rows: joined, join: join, fields: fields, missing: missing, keys: sought}
 }
 
 // reference returns the rows of a reference link and the values that its keys must equal.
@@ -116,7 +125,9 @@ func (n node) lookup() outlet {
 	for _, link := range references {
 		condition := r.condition(transformer.Condition, link.Condition, link, "the condition of link "+link.Name)
 		found := r.lookUp(rows, link, condition)
-		for _, f := range r.failures(link, condition, found.missing) {
+		failures := failuresOf(link, condition, found.missing)
+		n.stopOnFailures(link, found, passed, failures)
+		for _, f := range failures {
 			switch {
 			case f.mode == graph.RejectRow && rejects:
 				rejected = append(rejected, program.AllOf(append(slices.Clone(passed), f.when)...))
@@ -162,16 +173,52 @@ type failure struct {
 	when program.Expr
 }
 
-func (r *reader) failures(link *graph.Link, condition, missing program.Expr) []failure {
+func failuresOf(link *graph.Link, condition, missing program.Expr) []failure {
 	failures := []failure{{link.OnMiss, missing}}
 	if condition != nil {
 		unmet := program.Apply(program.NotTrue, condition)
 		failures = []failure{{link.OnConditionMiss, unmet}, {link.OnMiss, program.AllOf(not(unmet), missing)}}
 	}
-	failures = slices.DeleteFunc(failures, func(f failure) bool { return f.mode == graph.Continue })
-	if slices.ContainsFunc(failures, func(f failure) bool { return f.mode != graph.Drop && f.mode != graph.RejectRow }) {
-		r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
-			"the job aborts when a row has no match on link %s; the HQL leaves the row out", link.Name))
+	return slices.DeleteFunc(failures, func(f failure) bool { return f.mode == graph.Continue })
+}
+
+// stopOnFailures is for the rows on which a Lookup aborts. It is called while the join still keeps them.
+func (n node) stopOnFailures(link *graph.Link, found match, passed []program.Expr, failures []failure) {
+	var fatal []program.Expr
+	for _, f := range failures {
+		if f.mode != graph.Drop && f.mode != graph.RejectRow {
+			fatal = append(fatal, f.when)
+		}
 	}
-	return failures
+	if len(fatal) > 0 {
+		join, rows := *found.join, found.rows.filtered(passed...)
+		rows.from = &join
+		n.stopOn(failedLookup, link, rows, program.AnyOf(fatal...), found.keys, "a row has no match on link %s, which aborts job %s", link.Name, n.job.Name)
+	}
+}
+
+// ownWrites is for a lookup that runs for each row on what the job is writing, and so finds the rows before it.
+// That is the table as it was, unless a key comes twice.
+func (r *reader) ownWrites(rows *flow, link *graph.Link, keys []field) {
+	if r.job.Kind != graph.Server && (link.Read == nil || !link.Read.Sparse) {
+		return
+	}
+	read := r.tablesRead(link)
+	i := slices.IndexFunc(downstream(link), func(later *graph.Link) bool {
+		if later.WriteFile != nil && link.ReadFile != nil {
+			return slices.Equal(later.WriteFile.Paths, link.ReadFile.Paths)
+		}
+		return later.Write != nil && slices.ContainsFunc(read, func(table program.TableName) bool {
+			access := later.Write
+			return slices.Contains(words(r.parameters.guess(strings.Join([]string{access.Table, access.Insert, access.Update, access.Block}, " "))), table.Name)
+		})
+	})
+	switch {
+	case i < 0:
+	case len(keys) == 0:
+		r.notes = append(r.notes, r.finding(finding.StageApproximated, link,
+			"link %s reads for each row what link %s writes; the HQL reads it once, before any is written", link.Name, downstream(link)[i].Name))
+	default:
+		r.stopOnRepeats(link, rows, keys, "a key comes twice, and on link %s job %s would find what it wrote for the first", link.Name, r.job.Name)
+	}
 }

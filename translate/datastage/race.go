@@ -104,10 +104,8 @@ func (r races) index(c contender) {
 		r.emptying[step.Table] = append(r.emptying[step.Table], c)
 	case *program.Insert:
 		r.adding[step.Table] = append(r.adding[step.Table], c)
-		for i, item := range program.Items(step.Query) {
-			if i < len(step.Columns) && program.Contains(item.Value, isGenerated) {
-				r.generated[step.Columns[i]] = true
-			}
+		for _, a := range insertedBy(step) {
+			r.generated[a.Column] = r.generated[a.Column] || program.Contains(a.Value, isGenerated)
 		}
 	}
 }
@@ -148,29 +146,57 @@ func (r races) closesWhileAdded(closer contender) {
 			continue
 		}
 		r.meantFirst[adder.position] = append(r.meantFirst[adder.position], closer.position)
-		if !noted && !r.sparesNewRows(closer.step) {
+		if !noted && !sparesNewRows(closer.step, func(column string) bool { return r.generated[column] }) {
 			r.note(closer, adder, "and the first may change the rows that the second adds to %s; it was taken to finish before", table)
 			noted = true
 		}
 	}
 }
 
-// sparesNewRows reports whether a step picks its rows by something that tells versions apart: a generated key,
-// or a date that is neither a constant nor the end that it sets.
-func (r races) sparesNewRows(step program.Step) bool {
-	var condition program.Expr
-	var set []program.Assignment
+// picksAndSets returns the condition by which a step picks rows, and what it assigns to them.
+func picksAndSets(step program.Step) (program.Expr, []program.Assignment) {
 	switch step := step.(type) {
 	case *program.Update:
-		condition, set = step.Where, step.Set
+		return step.Where, step.Set
 	case *program.Delete:
-		condition = step.Where
+		return step.Where, nil
 	case *program.Merge:
-		condition, set = step.On, step.Set
+		return step.On, step.Set
 	}
+	return nil, nil
+}
+
+func assigns(list []program.Assignment, column string) bool {
+	return slices.ContainsFunc(list, func(a program.Assignment) bool { return a.Column == column })
+}
+
+// insertedBy returns the values of the rows that a step adds, as far as it names their columns.
+func insertedBy(step program.Step) (list []program.Assignment) {
+	switch step := step.(type) {
+	case *program.Merge:
+		return step.Insert
+	case *program.Insert:
+		for i, item := range program.Items(step.Query) {
+			if i < len(step.Columns) {
+				list = append(list, program.Assignment{Column: step.Columns[i], Value: item.Value})
+			}
+		}
+	}
+	return list
+}
+
+func addsRows(step program.Step) bool {
+	_, inserts := step.(*program.Insert)
+	return inserts || len(insertedBy(step)) > 0
+}
+
+// sparesNewRows reports whether a step picks its rows by something that tells versions apart: a generated key,
+// or a date that is neither a constant nor the end that it sets.
+func sparesNewRows(step program.Step, isGenerated func(column string) bool) bool {
+	condition, set := picksAndSets(step)
 	isSet := func(e program.Expr) bool {
 		column, ok := e.(*program.Column)
-		return ok && slices.ContainsFunc(set, func(a program.Assignment) bool { return a.Column == column.Name })
+		return ok && assigns(set, column.Name)
 	}
 	return program.Contains(condition, func(e program.Expr) bool {
 		test, ok := e.(*program.Operation)
@@ -179,7 +205,8 @@ func (r races) sparesNewRows(step program.Step) bool {
 		}
 		return slices.ContainsFunc(test.Args, func(arg program.Expr) bool {
 			column, ok := arg.(*program.Column)
-			return ok && (r.generated[column.Name] || column.Type.IsTemporal())
+			// Only the values of the link have a type yet.
+			return ok && (isGenerated(column.Name) && column.Type == program.Type{} || column.Type.IsTemporal())
 		})
 	})
 }

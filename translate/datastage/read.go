@@ -16,7 +16,7 @@ import (
 func (n node) passive(link *graph.Link) *flow {
 	var f *flow
 	switch {
-	case link.Kind == graph.Reject && link.Read == nil && len(accessesOf(n.stage)) > 0:
+	case link.Kind == graph.Reject && link.Read == nil && (len(accessesOf(n.stage)) > 0 || n.stage.Type == graph.SequentialFile):
 		return n.failedRows(link)
 	case link.Read != nil:
 		f = n.readDatabase(link).noted(n.caveats(link.Read)...)
@@ -36,6 +36,7 @@ func (n node) passive(link *graph.Link) *flow {
 	if len(link.Columns) == 0 && len(f.fields) == 0 {
 		f.note(n.finding(finding.UnknownStage, link, "link %s declares no columns, and leaves them to run time", link.Name))
 	}
+	n.admitRead(link, f)
 	return f
 }
 
@@ -71,6 +72,7 @@ func (n node) scan(table program.TableName, link *graph.Link, stands string) *fl
 		}
 	}
 	n.use(table, read, used, link, stands)
+	n.usages[len(n.usages)-1].File = n.textFile(link)
 	return f
 }
 
@@ -90,13 +92,7 @@ func (n node) readFile(link *graph.Link) *flow {
 	}
 	f := n.unite(branches, link)
 	f.fromFile = n.stage.Type != graph.HashedFile
-	if link.ReadFile.Filtered {
-		f.note(n.finding(finding.UnknownStage, link, "the rows pass through a shell command"))
-	}
-	if link.ReadFile.Limited {
-		f.note(n.finding(finding.UnknownStage, link, "it reads only the first rows of the file"))
-	}
-	return f
+	return f.noted(n.fileNotes(link)...)
 }
 
 // withFileNulls applies a file's own spelling of null, which its Hive table may hold as it stands. Text that is no
@@ -192,7 +188,7 @@ func (n node) readDatabase(link *graph.Link) *flow {
 			n.use(table, read, nil, link, n.foreignDescription(link, scan.Table, table))
 			return &program.Scan{Table: table, Alias: scan.Alias}
 		}}
-		f = n.selected(relocate.Query(s.query), link)
+		f = n.selected(relocate.Query(s.query), link).noted(n.partitionedReadNotes(link, s.query)...)
 	default:
 		f = n.unreadable(link, s.notes)
 	}

@@ -123,6 +123,17 @@ func (n node) switchCases() outlet {
 		routes = append(routes, route{output, n.formats().Compare(program.Equal, folded(value, anyCase), folded(wanted, anyCase))})
 	}
 	doubt := n.finding(finding.UnverifiedEncoding, nil, "the cases of %s were read as %s", selector, strings.Join(cases, ", "))
+	if action := n.option("ifNotFound"); !slices.Contains([]string{"ignore", "drop", "allow"}, action) && !slices.ContainsFunc(n.stage.Outputs, takesFailures) {
+		var tests []program.Expr
+		for _, r := range routes {
+			tests = append(tests, r.test)
+		}
+		if discarded := n.option("discard"); discarded != "" {
+			tests = append(tests, n.formats().Compare(program.Equal, value, program.Text(discarded)))
+		}
+		n.stopOn(unmatchedCase, n.stage.Inputs[0], in, noneOf(tests), n.columnsNamed(in, []string{selector}),
+			"a row fits no case of stage %s, which aborts job %s", n.stage.Name, n.job.Name)
+	}
 	return n.routed(in.noted(doubt), routes, false)
 }
 

@@ -1,7 +1,6 @@
 package datastage
 
 import (
-	"fmt"
 	"strings"
 
 	"scd2hive/translate/datastage/graph"
@@ -63,41 +62,33 @@ func (s scope) find(column graph.Column) (field, bool) {
 
 // project maps rows onto the columns of an output link.
 func (n node) project(f *flow, link *graph.Link, s scope) *flow {
-	fields := make([]field, len(link.Columns))
+	values := make([]entering, len(link.Columns))
 	var mapped []field
 	for i, column := range link.Columns {
 		source, ok := s.find(column)
 		if mapped = append(mapped, source); !ok {
 			source.value = n.refused(finding.UnknownStage, link, "the value of column %s is not known", column.Name)
 		}
-		fields[i] = n.assigned(column, source.value)
+		values[i] = entering{column, source.value}
 	}
-	return f.with(fields).propagating(link, unmapped(link, f.fields, mapped)).noted(n.narrowed(link, s)...)
+	return n.onto(link, f, values, s).propagating(link, unmapped(link, f.fields, mapped))
 }
 
-// narrowed warns of the columns that a link copies into shorter ones.
-func (n node) narrowed(link *graph.Link, s scope) []finding.Finding {
-	var names []string
-	for _, column := range link.Columns {
-		source, _ := s.find(column)
-		if n.stage.Type == graph.Transformer {
-			source = s[withoutRespelling(derivationKey(column))]
-		}
-		if to := typeOf(column.Type); to.IsText() && source.dataType.IsText() && 0 < to.Precision && to.Precision < source.dataType.Precision {
-			names = append(names, fmt.Sprintf("%s to %d", column.Name, to.Precision))
-		}
+// onto gives rows the columns of a link.
+func (n node) onto(link *graph.Link, f *flow, values []entering, inputs scope) *flow {
+	fields := make([]field, len(values))
+	for i, v := range values {
+		fields[i] = n.assigned(v.column, v.value)
 	}
-	if len(names) == 0 || n.job.Kind == graph.Server {
-		return nil
-	}
-	return []finding.Finding{n.finding(finding.TextNotCut, link, "link %s shortens %s characters", link.Name, strings.Join(names, ", "))}
+	out := f.with(fields)
+	return out.noted(append(n.admit(link, out, values, inputs), n.paddingNotes(link, values, fields)...)...)
 }
 
 // withoutRespelling strips from a derivation the calls that may leave text as long as it is.
 func withoutRespelling(derivation string) string {
 	for {
 		function, rest, isCall := strings.Cut(derivation, "(")
-		if !isCall || !strings.HasPrefix(function, "trim") && !strings.HasPrefix(function, "nullto") && !strings.HasSuffix(function, "case") {
+		if !isCall || !respells(function) {
 			return derivation[:strings.IndexAny(derivation+")", ",)")]
 		}
 		derivation = rest

@@ -54,7 +54,7 @@ func defineTables(calls []*call, repository definitions) []*program.Table {
 	for _, name := range order {
 		table := addUp(usages[name], written[name])
 		if full := repository.find(name, table.Columns); table.Inferred && len(table.Columns) > 0 && full != nil {
-			full.Stands, table = table.Stands, full
+			full.Stands, full.File, table = table.Stands, table.File, full
 		}
 		if len(table.Columns) > 0 || table.Stands != "" {
 			tables = append(tables, table)
@@ -71,11 +71,11 @@ func addUp(usages []usage, written bool) *program.Table {
 	if usages[0].role == defined {
 		return &table
 	}
-	table.Columns = nil
+	table.Columns, table.File = nil, nil
 	position := map[string]int{}
 	for i, u := range usages {
 		if !written {
-			table.Stands = cmp.Or(table.Stands, u.Stands)
+			table.Stands, table.File = cmp.Or(table.Stands, u.Stands), cmp.Or(table.File, u.File)
 		}
 		for _, column := range u.Columns {
 			at, known := position[column.Name]

@@ -38,7 +38,7 @@ func (n node) transform(g *groups) map[*graph.Link]*flow {
 	flows := map[*graph.Link]*flow{}
 	var earlier []program.Expr
 	for _, link := range n.stage.Outputs {
-		if link.Kind == graph.Reject && !link.Otherwise {
+		if takesFailures(link) {
 			flows[link] = n.failedRows(link)
 			continue
 		}
@@ -55,7 +55,6 @@ func (n node) transform(g *groups) map[*graph.Link]*flow {
 		if flows[link] = r.derive(rows.filtered(constraint), link); constraint != nil {
 			flows[link] = n.tested(flows[link], link)
 		}
-		flows[link].note(r.nullsDropped(flows[link], link)...)
 	}
 	return flows
 }
@@ -90,14 +89,13 @@ func (n node) transformerInputs(g *groups) (*flow, *reader) {
 }
 
 func (r *reader) derive(rows *flow, link *graph.Link) *flow {
-	fields := make([]field, len(link.Columns))
+	values := make([]entering, len(link.Columns))
 	for i, column := range link.Columns {
-		fields[i] = r.assigned(column, r.keyFromParameter(r.derivation(column, link), column, link))
+		values[i] = entering{column, r.keyFromParameter(r.derivation(column, link), column, link)}
 	}
-	out := rows.with(fields).propagating(link, rows.fields).noted(r.taken()...)
-	out.note(r.narrowed(link, r.scope)...)
+	out := r.onto(link, rows, values, r.scope).propagating(link, rows.fields).noted(r.taken()...)
 	if link.RowLimit > 0 {
-		out.note(r.finding(finding.StageApproximated, link, "the job aborts after %d rows on link %s; the HQL does not", link.RowLimit, link.Name))
+		r.stopAfterRows(link, out)
 	}
 	return out
 }
@@ -118,28 +116,6 @@ func (r *reader) keyFromParameter(value program.Expr, column graph.Column, link 
 	return &program.NextValue{Sequence: r.sequenceName()}
 }
 
-// nullsDropped warns of the nullable columns that a link copies into ones that are not. What was looked up is left
-// out, since a constraint usually sees to it. With a reject link, the job means to go on without such rows.
-func (r *reader) nullsDropped(out *flow, link *graph.Link) []finding.Finding {
-	var names []string
-	for _, column := range link.Columns {
-		source, copied := r.scope[derivationKey(column)]
-		value, plain := source.value.(*program.Column)
-		if copied && plain && source.nullable && !column.Nullable && !column.Key && !isOuter(out.from, value.Table) &&
-			!program.Contains(out.where, func(e program.Expr) bool { return e == source.value }) {
-			names = append(names, column.Name)
-		}
-	}
-	if len(names) == 0 || r.job.Kind == graph.Server {
-		return nil
-	}
-	code := finding.NullNotDropped
-	if slices.ContainsFunc(r.stage.Outputs, func(other *graph.Link) bool { return other.Kind == graph.Reject && !other.Otherwise }) {
-		code = finding.StageApproximated
-	}
-	return []finding.Finding{r.finding(code, link, "link %s takes no row with a null in %s; the HQL keeps such rows", link.Name, strings.Join(names, ", "))}
-}
-
 func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr {
 	if strings.TrimSpace(column.Derivation) != "" {
 		return r.read(transformer.Value, column.Derivation, link, "the derivation of "+column.Name)
@@ -155,11 +131,6 @@ func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr 
 			"column %s of link %s has no derivation; it was given the input column of that name", column.Name, link.Name))
 	}
 	return same.value
-}
-
-// failedRows are those of a reject link that takes errors. Which rows fail cannot be told from the job.
-func (n node) failedRows(link *graph.Link) *flow {
-	return n.blocked(link, n.finding(finding.UnknownStage, link, "link %s takes the rows on which the stage fails", link.Name))
 }
 
 // variables evaluates the stage variables from the top down. Until its turn, each holds the last row's value.

@@ -20,6 +20,10 @@ type target struct {
 	clears bool
 	stands string
 	unread []finding.Finding
+	// unique is the table's own key, where that and not the link's decides.
+	unique []string
+	// arrival is the order in which the rows come.
+	arrival []graph.SortKey
 }
 
 var modeLabels = map[graph.WriteMode]string{
@@ -46,7 +50,7 @@ func (n node) targets(link *graph.Link) []target {
 func (t target) inDatabase() []target {
 	access := t.link.Write
 	t.mode, t.clears = access.Mode, access.TableAction == graph.Truncate || access.TableAction == graph.Replace
-	notes := slices.Concat(t.caveats(access), t.unverified(t.stage.Unverified))
+	notes := slices.Concat(t.caveats(access), t.unverified(t.stage.Unverified), t.refusalNotes())
 	if access.Generated || t.clears && access.Table != "" {
 		table, doubts, ok := t.tableName(access, t.link)
 		if t.table, notes = table, append(notes, doubts...); !ok {
@@ -55,36 +59,14 @@ func (t target) inDatabase() []target {
 		}
 	}
 	rows := t.input(t.link)
-	switch {
-	case (t.mode == graph.InsertThenUpdate || t.mode == graph.InsertNewOnly) && t.addsVersions(rows):
-		t.mode = graph.Insert
-		notes = append(notes, t.finding(finding.StageApproximated, t.link,
-			"what it does depends on a unique index; that was taken to hold the generated key, so that every row is inserted"))
-	case t.mode == graph.InsertThenUpdate:
-		notes = append(notes, t.finding(finding.StageApproximated, t.link,
-			"it updates only when an insert breaks a unique index; the keys of the update were taken to be that index"))
+	if t.mode == graph.InsertThenUpdate || t.mode == graph.InsertNewOnly {
+		notes = append(notes, t.byUniqueKey(rows)...)
 	}
 	parts := []part{{rows, t.mode}}
 	if len(rows.parts) > 0 && access.Generated && t.mode != graph.Delete && t.mode != graph.UnknownWrite {
 		parts, notes = rows.parts, append(notes, t.dimensionDefects(rows)...)
 	}
 	return t.inParts(rows, parts, notes)
-}
-
-// addsVersions reports whether the link's keys cannot be the table's unique index: they leave out a key that is
-// generated for every row, while another link changes the rows that the table has.
-func (t target) addsVersions(rows *flow) bool {
-	keys, others := t.keysAndOthers(rows)
-	isNew := func(c field) bool {
-		_, chosen := c.value.(*program.Case)
-		return !chosen && program.Contains(c.value, isGenerated)
-	}
-	return t.link.Write.Generated && !slices.ContainsFunc(keys, isNew) && slices.ContainsFunc(others, isNew) &&
-		slices.ContainsFunc(t.bodies, func(b *body) bool { return slices.ContainsFunc(b.graph.Links, t.updatesSameTable) })
-}
-
-func (t target) updatesSameTable(other *graph.Link) bool {
-	return other != t.link && updatesRows(other) && slices.Contains(words(t.parameters.guess(other.Write.Table+" "+other.Write.Update)), t.table.Name)
 }
 
 func updatesRows(link *graph.Link) bool {
@@ -95,7 +77,7 @@ func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []tar
 	var targets []target
 	for _, p := range parts {
 		t.rows, t.mode = p.rows.clone(), p.mode
-		t.rows.trail = rows.trail
+		t.rows.trail, t.arrival = rows.trail, p.rows.sortKeys()
 		if t.link.Write != nil {
 			t.rows = t.stored(t.rows)
 		}
@@ -141,7 +123,9 @@ func (t *translation) emptyAsNull(e program.Expr) program.Expr {
 
 func (t target) keysAndOthers(rows *flow) (keys, others []field) {
 	for _, c := range rows.fields {
-		if t.link.Write != nil && len(t.link.Write.KeyColumns) > 0 {
+		if t.unique != nil {
+			c.key = isAmong(c, t.unique)
+		} else if t.link.Write != nil && len(t.link.Write.KeyColumns) > 0 {
 			c.key = isAmong(c, t.link.Write.KeyColumns)
 		}
 		if c.key {
@@ -172,7 +156,6 @@ func (t target) steps() []program.Step {
 		return t.userSQL(header)
 	}
 	keys, others := t.keysAndOthers(t.rows)
-	insert := &program.Insert{Header: header, Table: t.table, Columns: namesOf(t.rows), Query: t.rows.query()}
 	if t.mode == graph.Update || t.mode == graph.Delete {
 		t.use(t.table, changed, t.rows.fields, t.link, t.stands)
 	} else {
@@ -180,11 +163,7 @@ func (t target) steps() []program.Step {
 	}
 	switch {
 	case t.mode == graph.Insert || t.mode == graph.BulkLoad:
-		return []program.Step{insert}
-	case t.mode == graph.InsertNewOnly && len(keys) == 0:
-		insert.Notes = append(slices.Clip(insert.Notes), t.finding(finding.StageApproximated, t.link,
-			"it skips rows that break a unique index, which the job does not name; all rows were taken to be new"))
-		return []program.Step{insert}
+		return []program.Step{&program.Insert{Header: header, Table: t.table, Columns: namesOf(t.rows), Query: t.rows.query()}}
 	case len(keys) == 0 || t.mode == graph.UnknownWrite:
 		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.UnknownStage, t.link, "which rows link %s changes is not known", t.link.Name))
 		return []program.Step{&program.Opaque{Header: header, Mentions: []string{t.table.Name}}}
@@ -193,8 +172,6 @@ func (t target) steps() []program.Step {
 	case t.mode == graph.DeleteThenInsert && t.looksUpItsTable():
 		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.StageApproximated, t.link,
 			"it deletes a row and inserts it again; the HQL updates the row, and so keeps the columns that link %s lacks", t.link.Name))
-	case t.mode == graph.DeleteThenInsert:
-		return []program.Step{t.deletion(header, keys), insert}
 	}
 	steps := []program.Step{t.merge(header, keys, others)}
 	if header.Notes = t.unread; len(t.unread) > 0 {
@@ -267,7 +244,13 @@ func (t target) merge(header program.Header, keys, others []field) program.Step 
 	}
 	merge := &program.Merge{
 		Header: header, Table: t.table, Alias: targetAlias, Using: &program.Derived{Query: t.rows.query(), Alias: alias}, On: t.matching(keys),
-		LastWins: true,
+		LastWins: true, Replaces: t.mode == graph.DeleteThenInsert,
+	}
+	for _, key := range t.arrival {
+		if _, written := t.rows.field(key.Column); !written {
+			break
+		}
+		merge.Arrival = append(merge.Arrival, program.SortKey{Column: key.Column, Descending: key.Descending, NullsFirst: !key.NullsLast})
 	}
 	if t.mode != graph.InsertNewOnly {
 		merge.Set = assign(t.updated(others))

@@ -2,7 +2,6 @@ package datastage
 
 import (
 	"slices"
-	"strings"
 
 	"scd2hive/translate/datastage/graph"
 	"scd2hive/translate/finding"
@@ -31,7 +30,7 @@ func (t target) inFile() target {
 	for _, key := range keys {
 		byKey = append(byKey, program.Order{Value: key.value})
 	}
-	if len(beyond(t.rows.order, byKey)) > 0 || t.isReadAsStream() {
+	if len(beyond(t.rows.order, byKey)) > 0 || t.linker.survey.filesStreamed[looseName(file.Paths[0])] {
 		t.rows = t.firstOfEach(t.rows, t.link, byKey, true)
 	}
 	switch {
@@ -40,14 +39,14 @@ func (t target) inFile() target {
 		t.rows = t.rows.noted(t.finding(finding.StageApproximated, t.link,
 			"the file is never cleared, so it may hold keys that its query no longer gives; it was taken to hold none"))
 	case file.Append:
-		t.mode = graph.UpdateThenInsert
+		t.mode, t.arrival = graph.UpdateThenInsert, t.rows.sortKeys()
 	}
 	return t
 }
 
 // remarkOnVersions explains why a job that works out versions, and leaves them in a file, gives no load.
 func (t target) remarkOnVersions(path string) {
-	if len(t.rows.origins.Lookups) == 0 || t.linker.filesRead[looseName(path)] || t.link.Kind == graph.Reject {
+	if len(t.rows.origins.Lookups) == 0 || t.linker.survey.filesRead[looseName(path)] || t.link.Kind == graph.Reject {
 		return
 	}
 	for _, b := range t.bodies {
@@ -65,11 +64,6 @@ func (t target) remarkOnVersions(path string) {
 	}
 }
 
-// isReadAsStream tells a hashed file that removes duplicates from one that is only looked up, a row at a time.
-func (t target) isReadAsStream() bool {
-	return slices.ContainsFunc(t.stage.Outputs, func(link *graph.Link) bool { return link.Kind == graph.Stream })
-}
-
 // countPreloads counts, for each hashed file by its name, the links that clear it or fill it straight from a database.
 func countPreloads(jobs []*graph.Job) map[string]int {
 	counts := map[string]int{}
@@ -82,28 +76,4 @@ func countPreloads(jobs []*graph.Job) map[string]int {
 		}
 	}
 	return counts
-}
-
-// looseName is a file's name in lower case, without a parameter before it that may be its folder.
-func looseName(path string) string {
-	name := strings.ToLower(baseName(path))
-	if span := referencePattern.FindStringIndex(name); span != nil && span[0] == 0 && strings.IndexByte(name[span[1]:], '.') > 0 {
-		return name[span[1]:]
-	}
-	return name
-}
-
-// filesRead holds the loose name of each file that a link reads.
-func filesRead(jobs []*graph.Job) map[string]bool {
-	names := map[string]bool{}
-	for _, job := range jobs {
-		for _, link := range job.Links {
-			if link.ReadFile != nil {
-				for _, path := range link.ReadFile.Paths {
-					names[looseName(path)] = true
-				}
-			}
-		}
-	}
-	return names
 }

@@ -6,7 +6,7 @@ var (
 		"The reading of a stage rests on an encoding or a rule that IBM does not publish and that we have not seen in a real export.",
 		"Open the stage in the Designer and compare it with what the message says was read.")
 	StageApproximated = declare("stage-approximated", NeedsReview,
-		"A stage does something that a set-based load does not, such as aborting on a row. The message says what the HQL does instead.",
+		"A stage does something that a set-based load does not. The message says what the HQL does instead.",
 		"Check that the case cannot arise in your data, or that the difference is acceptable.")
 	StageMended = declare("stage-mended", NeedsReview,
 		"A stage is set up so that it cannot do what the job plainly means, such as a null test on a column that is never null. "+
@@ -23,11 +23,27 @@ var (
 			"For a stage, the HQL keeps the first in the order of the other columns.",
 		"If the rows of a key can differ, sort them in the job so that the choice is stated.")
 	TextNotCut = declare("text-not-cut", Warns,
-		"A link copies a text column into a shorter one, so DataStage cuts longer values. The HQL keeps them whole.",
-		"Check that no source value is longer. One that is would differ from its history, and open a version on the first run.")
+		"A link puts text into a column that may be too short for it, so DataStage cuts longer values. The HQL stops on such a value.",
+		"If values are meant to be cut, say so in the job with Left(), and export it again.")
 	NullNotDropped = declare("null-not-dropped", Warns,
-		"A Transformer copies a nullable column into one that is not, so DataStage drops a row that has a null there, or aborts. The HQL keeps the row.",
+		"A Transformer sends a row to its reject link if a column that takes no null gets one. The HQL stops on such a row.",
 		"If the source can hold such nulls, filter those rows out of it.")
+	RejectsNotKept = declare("rejects-not-kept", Warns,
+		"A reject link collects the rows on which a stage fails, in a file that no job reads. The HQL stops on a bad value, so the file's table stays empty.",
+		"Look for bad rows in the message with which the script stops.")
+	RowsRefused = declare("rows-refused", NeedsReview,
+		"A database stage has a reject link, or is set not to fail on a row, so the job skips rows that break a constraint. "+
+			"The HQL skips none: it stops on the constraints that it knows, and otherwise writes the row.",
+		"Check whether the job does skip rows. If so, filter them out of the source.")
+	PadCharacter = declare("pad-character", NeedsReview,
+		"A link pads text to the length of a Char column. DataStage pads with $APT_STRING_PADCHAR, which is NUL unless the project sets it. The HQL pads with blanks.",
+		"If the project pads with blanks, put apt_string_padchar: 0x20 under parameters in the configuration. If not, replace the NULs when you import the history.")
+	FileFormat = declare("file-format", NeedsReview,
+		"A job reads a text file whose format a Hive table of delimited lines cannot state, such as fixed widths, its own date format or character set.",
+		"Convert the file when you land it, so that its table holds the link's columns as DataStage reads them.")
+	LinksRace = declare("links-race", NeedsReview,
+		"Two links of a job work on one table at the same time, and the result depends on which is first. The HQL does them in the order that seems meant.",
+		"Check that order. If nothing has been enforcing it, check the table's history too.")
 	VersionsNotApplied = declare("versions-not-applied", Warns,
 		"A job seems to work out the versions of a history, but only writes them to a file. No table's history is kept, so there is no load.",
 		"Export the job that applies the file too. If the file replaces the one that the job looks up, give both the same path.")

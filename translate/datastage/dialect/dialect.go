@@ -76,9 +76,9 @@ func (r *reader) terms(depth int) []term {
 			r.marks++
 			t = value(":" + strconv.Itoa(r.marks))
 		case written == "[":
-			r.quotedName(&t, "]")
-		case written == "`":
-			r.quotedName(&t, "`")
+			r.bracketedName(&t)
+		case t.Kind == lex.Quoted && written[0] == '`':
+			t.text = strings.ReplaceAll(t.text, "`", `"`)
 		case written == ":" && r.at < len(r.tokens) && r.tokens[r.at].Kind == lex.Bind:
 			// The lexer takes the second colon of a cast for a bind variable.
 			name := r.next()
@@ -105,8 +105,8 @@ func (r *reader) list(t *term, depth int) {
 	}
 }
 
-func (r *reader) quotedName(t *term, closer string) {
-	length := slices.IndexFunc(r.tokens[r.at:], func(token lex.Token) bool { return r.source(token) == closer })
+func (r *reader) bracketedName(t *term) {
+	length := slices.IndexFunc(r.tokens[r.at:], func(token lex.Token) bool { return r.source(token) == "]" })
 	if length < 1 {
 		return
 	}

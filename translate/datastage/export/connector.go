@@ -161,6 +161,9 @@ func readUsage(a *graph.Access, usage *element, writes bool) {
 		setClauses(a, clause("WhereClause"), clause("OtherClause"), writes)
 	}
 	noteUntranslatedWithin(a, usage)
+	a.Partitioned = !writes && isOn(firstOf(usage.child("EnablePartitionedReads").value(),
+		usage.child("SQL", "EnablePartitionedReads").value(), usage.child("SQL", "EnablePartitioning").value()))
+	a.SkipsRows = writes && usage.child("Session", "FailOnRowErrorPX").value() == "0"
 	if a.Generated && isOn(usage.child("TableName", "TableScope").value()) {
 		a.Unreadable = append(a.Unreadable, onePartition)
 	}

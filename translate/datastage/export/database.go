@@ -154,6 +154,7 @@ func nestedValue(options graph.Properties, list, name string) string {
 }
 
 func readEnterpriseSource(a *graph.Access, options graph.Properties) {
+	a.Partitioned = firstOf(nestedValue(options, "query", "part"), nestedValue(options, "tablename", "part")) != ""
 	if options.Value("selection") != "table" {
 		a.Select = firstOf(options.Value("query"), options.Value("sqlBuilderQuery"))
 	}

@@ -192,7 +192,7 @@ func (d *dsxReader) block(kind, collection string, depth int) (*record, *fault) 
 }
 
 func (d *dsxReader) fill(r *record, kind string, depth int) *fault {
-	collection := ""
+	collection, keepsAll := "", false
 	for line, ok := d.next(); ok; line, ok = d.next() {
 		word, rest := split(line)
 		var problem *fault
@@ -210,7 +210,10 @@ func (d *dsxReader) fill(r *record, kind string, depth int) *fault {
 				collection = ""
 			} else if collection == "" && r.collection == "Columns" && namesExpire(word) {
 				collection = expireField
+			} else if collection == "" && keepsAll {
+				collection = string(word)
 			}
+			keepsAll = keepsAll || collection == "OLEType" && bytes.Contains(rest, []byte(hashedFileReader))
 			problem = d.property(collection, rest)
 		}
 		if problem != nil {

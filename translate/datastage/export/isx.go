@@ -111,7 +111,8 @@ func addISXCalls(r *record, e *element) {
 
 func isxJob(e *element) *record {
 	job := isxRecord(e, "Identifier", "name")
-	root := isxRecord(e, "Category", "category", "JobControlCode", "jobControlCode")
+	root := isxRecord(e, "Category", "category", "JobControlCode", "jobControlCode",
+		"NLSLocale", "nLSLocale", "NLSMapName", "nLSMapName", "CodeGenLocation", "codeGenLocation")
 	root.set("Identifier", "ROOT")
 	root.set("JobType", firstOf(e.attr("dSJobType"), map[string]string{"Parallel": "3", "Sequence": "2"}[e.attr("jobType")]))
 	addISXParameters(root, e)
@@ -161,7 +162,7 @@ func (g isxGraph) addView(e *element, stages []string) {
 
 func (g isxGraph) addStage(e *element) {
 	stage := isxRecord(e, "Identifier", "internalID", "InputPins", "inputPins", "OutputPins", "outputPins",
-		"ContainerName", "containerName", "Jobname", "jobname")
+		"ContainerName", "containerName", "Jobname", "jobname", "NLSMapName", "nLSMapName")
 	stage.set("StageType", firstOf(e.attr("stageType"), string(graph.ContainerStage)))
 	for _, value := range e.all("has_ParameterVal") {
 		switch name, text := isxText(value, "parameterName"), isxText(value, "valueExpression"); {

@@ -80,6 +80,23 @@ func (b *jobBuilder) readRoot(root *record, version string) {
 	job.LegacyNulls = job.Kind == graph.Parallel && (predatesNullHandling(version) || slices.ContainsFunc(job.Parameters, asksForLegacyNulls))
 	job.Formats = graph.Formats{Date: root.meta("PXDateFormat"), Time: root.meta("PXTimeFormat"), Timestamp: root.meta("PXTimeStampFormat")}
 	job.Formats.DecimalComma = strings.Contains(root.meta("PXDecimalSeparator"), ",")
+	job.Locale, job.OptimisedFrom = ownLocale(root.get("NLSLocale")), optimisedFrom(root.get("CodeGenLocation"))
+}
+
+// ownLocale reads a list of five conventions, of which those that the job does not set are empty.
+func ownLocale(list string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(list, ","), func(name string) bool {
+		return slices.Contains([]string{"", "OFF", "DEFAULT"}, strings.ToUpper(strings.TrimSpace(name)))
+	}), ", ")
+}
+
+// optimisedFrom reads the note that Balanced Optimization leaves in a field which otherwise names a folder.
+func optimisedFrom(note string) string {
+	if !strings.HasPrefix(note, "<") {
+		return ""
+	}
+	metadata, _ := parseXML([]byte(note), 1)
+	return metadata.child("orgjobname").value()
 }
 
 func asksForLegacyNulls(p graph.Parameter) bool {

@@ -28,7 +28,8 @@ var usedFields = nameSet(`Identifier OLEType Name CharacterSet ServerVersion
 	Jobname ExecutionType Routinename SequencerType ParameterValues Variables DisplayValue Description ConditionType TriggerExpression
 	Partner LinkType LookupFail ConditionNotMet Condition Constraint Reject ErrorPin RowLimit MultiRow
 	Columns SqlType Precision Scale ExtendedPrecision Nullable KeyPosition Derivation KeyExpression PKeyIsCaseless SCDPurpose APTFieldProp
-	FileName Directory ClearFile DeleteFile Append FilterCommand
+	FileName Directory ClearFile DeleteFile Append FilterCommand ColDelim QuoteChar ColHeaders FixedWidth NullString
+	NLSLocale NLSMapName CodeGenLocation
 	DSN UserName Password TableName TableNames SqlPrimary SqlRef SqlInsert SqlUpdate SqlDelete`)
 
 // usedMeta are the MetaBag entries that the builder reads.

@@ -67,7 +67,7 @@ func dimensionJob(name string) *graph.Job {
 		return []graph.Column{{Name: "ID", Type: amount, Key: true, Derivation: link + ".ID"}, {Name: "CITY", Type: text, Nullable: true, Derivation: "Trim(" + link + ".CITY)"}}
 	}
 	exporttest.Connect(source, sorted, &graph.Link{Name: "raw", Columns: columns("t"), Propagates: true, Read: &graph.Access{
-		Database: graph.Oracle, Select: "select id, city\nfrom #Schema#.t\nwhere city <> '錦'", BeforeSQL: []string{"BEGIN\nprepare;\nEND;"},
+		Database: graph.Oracle, Partitioned: true, Select: "select id, city\nfrom #Schema#.t\nwhere city <> '錦'", BeforeSQL: []string{"BEGIN\nprepare;\nEND;"},
 	}})
 	exporttest.Connect(current, lookup, &graph.Link{
 		Name: "old", Kind: graph.Reference, OnMiss: graph.Continue, Columns: []graph.Column{{Name: "ID", Type: amount, KeyExpression: "new.ID"}},
@@ -84,6 +84,7 @@ func dimensionJob(name string) *graph.Job {
 	})
 	job := exporttest.Job(name, graph.Parallel, source, current, sorted, lookup, split, update, rest)
 	job.Category, job.After, job.Formats.Date = `\Jobs\客户`, &graph.Subroutine{Name: "ExecSH"}, "%dd.%mm.%yyyy"
+	job.Locale, job.OptimisedFrom = "DE-GERMAN", "plain_load"
 	job.Parameters = []graph.Parameter{{Name: "Schema", Default: "ODS"}, {Name: "Day", Type: graph.DateParameter, Default: "2024-01-01"}, {Name: "Common", Type: graph.SetParameter}}
 	return job
 }

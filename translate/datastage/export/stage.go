@@ -1,7 +1,6 @@
 package export
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -64,7 +63,7 @@ func (b *jobBuilder) stage(r *record) *graph.Stage {
 	case s.Type == graph.ContainerStage:
 		s.readContainer()
 	default:
-		s.readFiles()
+		s.readFiles(b.byID["ROOT"])
 		b.readDatabase(s)
 	}
 	return s.Stage
@@ -194,7 +193,7 @@ func arguments(r *record, collection, valueField string) []graph.Argument {
 	return list
 }
 
-func (s site) readFiles() {
+func (s site) readFiles(root *record) {
 	for _, in := range s.inputs {
 		in.link.WriteFile = s.file(in)
 		if in.link.WriteFile != nil {
@@ -205,8 +204,16 @@ func (s site) readFiles() {
 		if out.link.Kind != graph.Reject {
 			out.link.ReadFile = s.file(out)
 		}
-		if s.Type == graph.SequentialFile && out.link.ReadFile != nil {
-			out.link.ReadFile.NullTexts = nullTexts(out)
+		switch file := out.link.ReadFile; {
+		case file == nil:
+		case s.Type == graph.SequentialFile:
+			s.readTextFormat(out)
+			s.noteCharacterSet(&file.Format, root)
+		case s.Type == graph.ServerFile:
+			readServerFormat(out)
+			s.noteCharacterSet(&file.Format, root)
+		case s.Type == graph.HashedFile:
+			file.Selection = selectionFields(out.pin)
 		}
 	}
 }
@@ -232,29 +239,6 @@ func (s site) file(e end) *graph.File {
 		return nil
 	}
 	return file
-}
-
-var nullField = regexp.MustCompile(`\bnull_field=(?:'([^']*)'|"([^"]*)")`)
-
-// nullTexts reads the Null field value of a link's format and of its columns.
-func nullTexts(out end) map[string]string {
-	texts := map[string]string{}
-	if text := out.options.Value("null_field"); text != "" {
-		texts[""] = strings.Trim(text, `'"`)
-	}
-	note := func(column, format string) {
-		if match := nullField.FindStringSubmatch(format); match != nil {
-			texts[column] = strings.Clone(match[1] + match[2])
-		}
-	}
-	note("", out.pin.meta("SchemaFormat"))
-	for _, column := range out.pin.list("Columns") {
-		note(column.get("Name"), column.get("APTFieldProp"))
-	}
-	if len(texts) == 0 {
-		return nil
-	}
-	return texts
 }
 
 func (s site) appends(in end) bool {

@@ -97,6 +97,8 @@ func (a pinAccess) usage() string {
 	}
 	return strings.Join(append(parts, "</SQL>", setting("TableAction", "int", when(a.writes(), number(a.TableAction), "")),
 		setting("BeforeAfter", "bool", bit(len(a.BeforeSQL)+len(a.AfterSQL) > 0), setting(names[0], "string", script(a.BeforeSQL)), setting(names[1], "string", script(a.AfterSQL))),
+		setting("EnablePartitionedReads", "bool", when(a.Partitioned, "1", "")),
+		when(a.SkipsRows, "<Session>"+setting("FailOnRowErrorPX", "bool", "0")+"</Session>", ""),
 		"</Usage>"), "")
 }
 

@@ -77,7 +77,8 @@ func isxMember(object graph.Object) (name, text string) {
 func (j *jobRecords) isx() string {
 	root := j.records[0]
 	return element(sdo+when(j.job.IsContainer, "DSSharedContainerDefSDO", "DSJobDefSDO"),
-		namespaces+attributes("name", j.job.Name, "category", root.get("Category"), "dSJobType", root.get("JobType"), "internalID", "ROOT", "jobControlCode", root.get("JobControlCode")),
+		namespaces+attributes("name", j.job.Name, "category", root.get("Category"), "dSJobType", root.get("JobType"), "internalID", "ROOT", "jobControlCode", root.get("JobControlCode"),
+			"nLSLocale", root.get("NLSLocale"), "codeGenLocation", root.get("CodeGenLocation")),
 		isxParameters(root), isxMetaBag("has_DSMetaBag", root), isxCalls(root),
 		element("has_DSDesignView", isxIdentity(j.records[1]), j.isxPins(j.records[1])), j.isxContents(j.records[1]))
 }

@@ -31,6 +31,8 @@ func recordsOf(job *graph.Job) *jobRecords {
 	root.meta("PXTimeFormat=", job.Formats.Time)
 	root.meta("PXTimeStampFormat=", job.Formats.Timestamp)
 	root.meta("PXDecimalSeparator=", when(job.Formats.DecimalComma, ",", ""))
+	root.set("NLSLocale", when(job.Locale == "", "", ",,,,"+job.Locale))
+	root.set("CodeGenLocation", when(job.OptimisedFrom == "", "", "<jometadata><orgjobname>"+job.OptimisedFrom+"</orgjobname></jometadata>"))
 	j.addView(job, when(job.IsContainer, job.Name, "Job"))
 	for _, link := range j.links {
 		from, to := j.from[link], j.to[link]
@@ -199,19 +201,31 @@ func (r *record) file(kind graph.StageType, file *graph.File, given graph.Proper
 	case given != nil:
 	case kind == graph.HashedFile:
 		r.set("FileName", file.Paths[0], "ClearFile", when(writes, bit(!file.Append), ""))
+		for _, name := range file.Selection {
+			r.set(name, "set")
+		}
 	case kind == graph.ServerFile:
 		r.set("FileName", file.Paths[0], "Append", when(writes, bit(file.Append), ""))
+		r.set("ColDelim", file.Format.Delimiter, "QuoteChar", file.Format.Quote, "ColHeaders", when(file.Format.Header, "1", ""))
 	case kind == graph.SequentialFile:
 		var paths graph.Properties
 		for _, path := range file.Paths {
 			paths = append(paths, graph.Property{Name: when(writes, "file", "file "), Value: path})
 		}
 		r.options(paths)
-		if text, ok := file.NullTexts[""]; ok {
-			r.meta("SchemaFormat", "final_delim=end, delim=',', null_field='"+text+"', quote=double")
-		}
+		r.textFormat(file)
 		r.option(`append\overwrite`, when(writes, when(file.Append, "append", "overwrite"), ""), "filter", when(file.Filtered, "sort", ""))
 	default:
 		r.option(when(kind == graph.DataSet, "dataset", "fileset"), file.Paths[0], "datasetmode", when(writes, when(file.Append, ">> [ds", ">| [ds"), ""))
 	}
+}
+
+func (r *record) textFormat(file *graph.File) {
+	format := file.Format
+	settings := []string{"final_delim=end", "delim='" + or(format.Delimiter, ",") + "'", "quote=" + when(format.Quote == "", "none", "double")}
+	if text, ok := file.NullTexts[""]; ok {
+		settings = append(settings, "null_field='"+text+"'")
+	}
+	r.meta("SchemaFormat", strings.Join(append(settings, format.Unusual...), ", "))
+	r.option("firstLineColumnNames", when(format.Header, "firstLineColumnNames", ""))
 }

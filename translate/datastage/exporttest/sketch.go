@@ -11,14 +11,14 @@ import (
 // line that starts with "+" continues the one before.
 //
 //	job NAME, server NAME, sequence NAME, container NAME, set NAME or table NAME starts an object.
-//	  param NAME TYPE = DEFAULT
+//	  param NAME TYPE = DEFAULT, locale NAME, optimised-from JOB
 //	  stage NAME TYPE
 //	    option NAME = VALUE / SUBOPTION = VALUE
 //	    var NAME TYPE INITIAL = DERIVATION
 //	    runs JOB, resets JOB, calls ROUTINE, shared CONTAINER, pass NAME = VALUE, any, sequential
 //	  link NAME FROM TO FLAGS, with - for the edge of a container
-//	    where CONSTRAINT, when CONDITION, sort COLUMN desc, partition METHOD COLUMNS
-//	    from TABLE, select SQL, read PATH, nulls TEXT, from-server NAME
+//	    where CONSTRAINT, when CONDITION, sort COLUMN desc, partition METHOD COLUMNS, abort-after ROWS
+//	    from TABLE, select SQL, read PATH, nulls TEXT, format DELIMITER quoted header, selection FIELD, from-server NAME
 //	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH
 //	    sets COLUMNS, before SQL, after SQL
 //	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | COLUMN purpose5 = DERIVATION expires VALUE | ...
@@ -90,6 +90,10 @@ func (s *sketch) startObject(word, rest string) bool {
 	case "table":
 		table := &graph.Table{Name: rest}
 		s.objects, s.columns = append(s.objects, table), &table.Columns
+	case "locale":
+		s.job.Locale = rest
+	case "optimised-from":
+		s.job.OptimisedFrom = rest
 	case "param":
 		words, value := assignment(rest)
 		*s.parameters = append(*s.parameters, graph.Parameter{Name: words[0], Type: parameterTypes[words[1]], Default: value})

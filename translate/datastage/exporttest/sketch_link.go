@@ -30,6 +30,10 @@ func (s *sketch) startLink(words []string) {
 			link.AllMatches = true
 		case "propagates":
 			link.Propagates = true
+		case "partitioned":
+			s.reading().Partitioned = true
+		case "skips-rows":
+			s.writing().SkipsRows = true
 		case "sparse":
 			link.Kind, s.reading().Sparse = graph.Reference, true
 		default:
@@ -90,6 +94,12 @@ func (s *sketch) describeLink(word, rest string) bool {
 		link.Partitioning = graph.Partitioning{Method: graph.PartitionMethod(words[0]), Keys: words[1:]}
 	case "read":
 		link.ReadFile = &graph.File{Paths: strings.Fields(rest)}
+	case "format":
+		describeFormat(&link.ReadFile.Format, strings.Fields(rest))
+	case "selection":
+		link.ReadFile.Selection = strings.Fields(rest)
+	case "abort-after":
+		link.RowLimit, _ = strconv.Atoi(rest)
 	case "nulls":
 		link.ReadFile.NullTexts = map[string]string{"": rest}
 	case "write", "append":
@@ -98,6 +108,20 @@ func (s *sketch) describeLink(word, rest string) bool {
 		return s.describeAccess(word, rest)
 	}
 	return true
+}
+
+func describeFormat(format *graph.TextFormat, words []string) {
+	format.Delimiter = words[0]
+	for _, word := range words[1:] {
+		switch word {
+		case "quoted":
+			format.Quote = `"`
+		case "header":
+			format.Header = true
+		default:
+			format.Unusual = append(format.Unusual, word)
+		}
+	}
 }
 
 func (s *sketch) describeAccess(word, rest string) bool {

@@ -17,9 +17,12 @@ type Access struct {
 	Select, Insert, Update, Delete string
 	Block                          string // PL/SQL or user-defined statements, run for each row
 	Sparse                         bool   // a lookup that runs Select once for each row
+	Partitioned                    bool   // each node runs the query on its own part of the table
 
 	Mode        WriteMode
 	TableAction TableAction
+	// SkipsRows says that a parallel job goes on without a row that the database refuses.
+	SkipsRows bool
 	// KeyColumns and UpdateColumns, where a stage has them, replace the link's keys and its other columns in generated SQL.
 	KeyColumns, UpdateColumns []string
 
@@ -82,4 +85,16 @@ type File struct {
 	Limited bool
 	// NullTexts holds, by column, the text that a read of a sequential file takes for null. That of all others is under "".
 	NullTexts map[string]string
+	// Format is that in which a sequential file is read.
+	Format TextFormat
+	// Selection names the settings of a hashed file that may choose which rows are read.
+	Selection []string
+}
+
+// TextFormat is how the lines of a file are divided into columns.
+type TextFormat struct {
+	Delimiter, Quote string
+	Header           bool
+	// Unusual lists the settings that a delimiter and a quote do not cover, such as a fixed width or a date format.
+	Unusual []string
 }

@@ -66,6 +66,10 @@ type Job struct {
 	LegacyNulls bool
 	// Formats are the job's own default formats; an empty one is the project's.
 	Formats Formats
+	// Locale lists the job's own conventions for text, numbers and dates. It is empty if all are the project's.
+	Locale string
+	// OptimisedFrom names the job that Balanced Optimization rewrote as this one.
+	OptimisedFrom string
 
 	Stages []*Stage // sorted by name
 	Links  []*Link  // each link once: those entering a container, then the outputs of each stage in turn

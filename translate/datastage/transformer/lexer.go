@@ -145,3 +145,24 @@ func (c *cursor) fail(format string, args ...any) {
 	}
 	c.tokens = []token{{}}
 }
+
+// WithoutSecrets returns an expression as it may be quoted. Any text after the start of a call could be a password.
+func WithoutSecrets(text string) string {
+	var out strings.Builder
+	for called := false; text != ""; {
+		next, width, err := firstToken(text, false)
+		switch {
+		case err != nil && called && strings.ContainsAny(text[:1], `'"\`):
+			return out.String() + "…"
+		case err != nil:
+			_, width = utf8.DecodeRuneInString(text)
+		}
+		if called = called || next.is("("); called && next.kind == stringToken {
+			out.WriteString(`"…"`)
+		} else {
+			out.WriteString(text[:width])
+		}
+		text = text[width:]
+	}
+	return out.String()
+}

@@ -46,6 +46,8 @@ type Slice struct {
 	Repeated program.Step
 	// LateAbort is a check of a faithful slice that comes after its last write on the target, if any.
 	LateAbort program.Step
+	// Stops are those of the jobs, ready for the template. A faithful slice has them among its Steps instead.
+	Stops []*program.Stop
 	// Runs names those that Steps come from.
 	Runs     []string
 	Findings []finding.Finding
@@ -113,6 +115,7 @@ func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	}
 	c.noteFeeders()
 	c.noteLaterWrites()
+	c.takeStops()
 	c.collect()
 	c.noteUnread()
 	return c.slice
