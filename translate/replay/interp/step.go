@@ -203,10 +203,13 @@ type merge struct {
 
 func (s *Scope) merge(step *program.Merge) func() {
 	t, inner := s.m.Table(step.Table), s.inner()
-	compiled := &merge{m: s.m, step: step, table: t, target: inner.BindTable(step.Alias, t), using: inner.relation(step.Using)}
+	compiled := &merge{m: s.m, step: step, table: t, target: inner.BindTable(step.Alias, t), using: inner.relation(inArrivalOrder(step))}
 	compiled.on, compiled.updateWhere = inner.Condition(step.On), inner.Condition(step.UpdateWhere)
 	compiled.deleteWhere, compiled.insertWhere = inner.Condition(step.DeleteWhere), inner.Condition(step.InsertWhere)
 	compiled.set, compiled.insert = inner.Setter(t, step.Set), inner.Setter(t, step.Insert)
+	if step.LastWins {
+		return compiled.rowByRow
+	}
 	return compiled.run
 }
 
@@ -233,9 +236,9 @@ func (g *merge) run() {
 	g.table.Rows, g.m.rowCount = slices.DeleteFunc(after, func(row Row) bool { return row == nil }), touched
 }
 
-// update returns the changed row, or nil if it is deleted. A DataStage link may change a row again: the last one wins.
+// update returns the changed row, or nil if it is deleted.
 func (g *merge) update(row Row, again bool) Row {
-	if again && !g.step.LastWins {
+	if again {
 		g.m.fail(errUnstableMerge)
 	}
 	if g.target.Row = g.set.Changed(row); g.step.DeleteWhere != nil && g.deleteWhere() {
