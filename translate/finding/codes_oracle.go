@@ -15,8 +15,8 @@ var (
 		"A statement changes a column's type or default, or creates a table again with other columns. Loads are read with the table as it is afterwards.",
 		"Nothing, unless a load has a finding at this statement.")
 	StatementSkipped = declare("statement-skipped", Warns,
-		"A query, a view or an operating-system command was not read. It changes no table of a load.",
-		"Nothing, unless a load reads the view or needs the command: then provide the same in Hive.")
+		"A query or a view was not read. It changes no table of a load.",
+		"Nothing, unless a load reads the view: then provide the same in Hive.")
 	TextSkipped = declare("text-skipped", NeedsReview,
 		"Lines that are neither SQL nor a comment were skipped. They are usually notes, but may be a mistyped statement.",
 		"Read the lines. Mend them if they are a statement, and put -- before them if they are not.")
@@ -24,11 +24,17 @@ var (
 		"A statement has no semicolon or slash. SQL*Plus would run it together with the next one, and fail; it was read on its own.",
 		"Add the semicolon, and check that the legacy job really ran this statement.")
 	UnseenCode = declare("unseen-code", NeedsReview,
-		"The job runs a procedure or a script that is not in the input, and which could write any table.",
-		"Add its source to the input. If it touches none of the load's tables, accept the finding.")
+		"The job runs a procedure, a function or a script that is not in the input, and which could write any table.",
+		"Add its source to the input, or say under routines in scd2hive.yaml what it does: truncates, sequence or harmless.")
 	AssumedLogging = declare("assumed-logging", Warns,
-		"The job calls a procedure that is not in the input. Its name and arguments say that it only logs, so it was left out.",
+		"An exception handler passes the error to a procedure that is not in the input. The call was left out.",
 		"Add its source to the input if it does more than log.")
+	ShellAssumed = declare("shell-assumed", NeedsReview,
+		"A shell script does something around its SQL that the HQL does not: a condition, a loop, a value that it works out, or another command. The message says what was assumed.",
+		"Have the scheduler do that part, or accept the finding if an ordinary night is as the message says.")
+	RunsTwice = declare("runs-twice", NeedsReview,
+		"A statement ends with a semicolon and then a slash, so SQL*Plus runs it twice. The HQL runs it once.",
+		"Remove the slash. If SQL*Plus has been running the job, check the table for rows that it wrote twice.")
 	DynamicSQL = declare("dynamic-sql", Blocks,
 		"A statement is put together from values that are known only when the job runs, such as table or column names.",
 		"Add a call with literal arguments to the input, or print the statement that the job builds and translate that text.")

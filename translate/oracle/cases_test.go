@@ -18,6 +18,7 @@ const (
 	titleMark = "=== "
 	wantMark  = "--- reads as\n"
 	fileMark  = "-- file: "
+	banner    = "\ufeff/* banner's */\r\n\r\n"
 )
 
 type readingCase struct{ title, script, want string }
@@ -48,7 +49,10 @@ func caseFiles(t testing.TB) []string {
 
 func parseFiles(script string) []*oracle.Script {
 	parts := strings.Split(script, fileMark)
-	scripts := []*oracle.Script{oracle.Parse("job.sql", parts[0])}
+	var scripts []*oracle.Script
+	if strings.Trim(strings.TrimPrefix(parts[0], banner), " \r\n") != "" {
+		scripts = append(scripts, oracle.Parse("job.sql", parts[0]))
+	}
 	for _, part := range parts[1:] {
 		name, text, _ := strings.Cut(part, "\n")
 		scripts = append(scripts, oracle.Parse(strings.TrimSpace(name), text))
@@ -80,8 +84,12 @@ func TestCases(t *testing.T) {
 
 func TestSavingAndFileOrderChangeNothing(t *testing.T) {
 	for _, path := range caseFiles(t) {
+		lineEnd := " \r\n"
+		if filepath.Base(path) == "shell.txt" {
+			lineEnd = "\r\n" // With a blank, the end of a here-document is none.
+		}
 		for _, c := range casesIn(t, path) {
-			scripts := parseFiles("\ufeff/* banner's */\r\n\r\n" + strings.ReplaceAll(c.script, "\n", " \r\n"))
+			scripts := parseFiles(banner + strings.ReplaceAll(c.script, "\n", lineEnd))
 			if len(scripts) > 1 {
 				scripts = append(scripts[1:], scripts[0])
 			}

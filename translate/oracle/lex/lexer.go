@@ -13,6 +13,10 @@ type Options struct {
 	IsParameter func(name string) bool
 	// Marked says that the text was built with Mark and holds no other placeholders.
 	Marked bool
+	// Expanded says that a shell has made the text, which may hold marks besides the usual placeholders.
+	Expanded bool
+	// LineAt, if set, gives the line of a byte, in a text that was put together from several places.
+	LineAt func(offset int) int
 }
 
 // Lexer reads tokens on demand, so that its user can take whole lines that are not SQL.
@@ -91,6 +95,9 @@ func (l *Lexer) Next() Token {
 	}
 	closed := l.skipBlanks()
 	token := Token{Start: int32(l.offset), Line: l.line, StartsLine: l.line != l.lastLine}
+	if l.LineAt != nil {
+		token.Line = int32(l.LineAt(l.offset))
+	}
 	if closed {
 		token.Kind, token.Text = l.scan(token.StartsLine)
 	} else {
@@ -162,8 +169,8 @@ func (l *Lexer) scan(startsLine bool) (Kind, string) {
 	if l.offset == len(l.source) {
 		return End, ""
 	}
-	if startsLine && l.separator() {
-		return Separator, ""
+	if start := l.offset; startsLine && l.separator() {
+		return Separator, l.lower[start : start+1]
 	}
 	switch c := l.lower[l.offset]; {
 	case c == '\'':
@@ -306,7 +313,7 @@ func (l *Lexer) delimitedText() (Kind, string) {
 }
 
 func (l *Lexer) literal(text string) (Kind, string) {
-	if !l.Marked && HasPlaceholder(text) {
+	if !l.Marked && !l.Expanded && HasPlaceholder(text) {
 		return Invalid, "a NUL character"
 	}
 	return String, l.markPlaceholders(strings.ReplaceAll(text, "\r\n", "\n"))

@@ -12,7 +12,7 @@ const maxPlaceholder = 200
 // Oracle's names may hold $ and #, so some forms count only at the start of a word.
 func (l *Lexer) placeholder(text string, startsWord bool) (string, int) {
 	switch c := text[0]; {
-	case l.Marked:
+	case l.Marked, l.Expanded && c == mark[0]:
 		return enclosed(text, mark, mark)
 	case l.IsParameter != nil:
 		if name, length := enclosed(text, "#", "#"); length > 0 && l.IsParameter(name) {
@@ -74,7 +74,7 @@ func (l *Lexer) markPlaceholders(text string) string {
 	if l.Marked || !strings.ContainsAny(text, "&${#[<%") {
 		return text
 	}
-	if name := l.wholePlaceholder(text); name != "" {
+	if name := l.wholePlaceholder(text); name != "" && !HasPlaceholder(text) {
 		return Mark(name)
 	}
 	var marked strings.Builder

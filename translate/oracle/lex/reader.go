@@ -7,7 +7,9 @@ const MaxNesting = 200
 
 // Error says why tokens could not be read.
 type Error struct {
-	Line    int32
+	Line int32
+	// Stop is where the token at fault ends, or 0.
+	Stop    int32
 	Message string
 	Cause   Cause
 }
@@ -26,7 +28,7 @@ func (e *Error) Error() string { return e.Message }
 
 // Fail abandons parsing as far as the nearest Catch.
 func Fail(cause Cause, at Token, format string, args ...any) {
-	panic(&Error{Line: at.Line, Message: fmt.Sprintf(format, args...), Cause: cause})
+	panic(&Error{Line: at.Line, Stop: at.Stop, Message: fmt.Sprintf(format, args...), Cause: cause})
 }
 
 // Catch runs a parser, and returns the error with which it called Fail.

@@ -19,7 +19,7 @@ const (
 	Symbol
 	// Bind is :name, :1 or ?, without the colon.
 	Bind
-	// Separator is a line with only /, //, & or GO on it.
+	// Separator is a line with only /, //, & or GO on it. Text is its first character.
 	Separator
 	// Invalid is text that is no token. Text says why.
 	Invalid

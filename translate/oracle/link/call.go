@@ -97,6 +97,7 @@ func (r *run) callStatement(call *program.Call) {
 	case name == "dbms_session.set_nls" && len(call.Args) == 2:
 		r.execute(&syntax.Execute{SQL: program.Apply(program.Concat, program.Text("alter session set "), call.Args[0], program.Text(" = "), call.Args[1])})
 	case harmlessCall(name) != "":
+		r.discard(call.Args)
 		if r.harmless(harmlessCall(name)); strings.Contains(name, "dbms_stats.gather_") {
 			r.gatherStatistics(call.Args)
 		}

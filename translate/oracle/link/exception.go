@@ -158,9 +158,11 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	case len(tables) > 0 && (carriesOn || duplicates):
 		r.note(finding.Unsupported, "an exception handler writes %s and carries on; test for the case with a query instead", tables[0])
 		r.emit(&program.Opaque{Mentions: tables})
-	case len(tables) > 0 || calls:
+	case len(tables) > 0 || calls && carriesOn:
 		r.note(finding.ErrorHandling, "an exception handler does more than log; the HQL stops at an error and does nothing else")
 		r.emit(&program.Opaque{Mentions: tables, WritesUnknown: calls && carriesOn})
+	case calls:
+		r.harmless("an exception handler that ends the job after an error, at which the HQL stops")
 	default:
 		r.harmless("an exception handler that only logs, rolls back or raises again")
 	}

@@ -18,7 +18,8 @@ func (r *run) value(e program.Expr) program.Expr {
 		operation, _ := inner.(*program.Operation)
 		return isCase || operation != nil && operation.Op <= program.Or
 	})
-	defer func() { r.hoisting = false }()
+	r.evaluating = true
+	defer func() { r.hoisting, r.evaluating = false, false }()
 	return r.expr(e, nil)
 }
 
@@ -167,7 +168,7 @@ func (r *run) placeholder(name string) program.Expr {
 		return program.Text(strings.ToUpper(r.job))
 	}
 	if r.file.script.Computed[strings.ToLower(name)] {
-		r.note(finding.AssumedCode, "a query sets &%s through NEW_VALUE; it became a parameter, whose value you must pass", name)
+		r.note(finding.AssumedCode, "a query sets the script's variable %s; it became a parameter, whose value you must pass", name)
 	}
 	r.checkRedefined(name)
 	return r.param(name, program.Type{})

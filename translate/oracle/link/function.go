@@ -170,7 +170,7 @@ func (f *folding) step(step program.Step) bool {
 	case *deferred:
 		return f.steps(s.steps)
 	case *program.Opaque:
-		return finding.Gravest(s.Notes) < finding.NeedsReview
+		return finding.Gravest(s.Notes) < finding.Blocks && !s.Writes
 	case *program.Assign:
 		f.values[s.Variable] = f.rewriter().Expr(s.Value)
 	case *program.Fetch:
@@ -231,7 +231,7 @@ func (f *folding) refusal(name string, steps []program.Step) program.Expr {
 		why = f.notes[at]
 	}
 	if tables, calls, _ := effects(steps); len(tables) > 0 || calls {
-		header := program.Header{Place: why.Place, Text: f.run.source.Text, Notes: []finding.Finding{why}}
+		header := program.Header{Place: why.Place, Text: f.run.text(), Notes: []finding.Finding{why}}
 		f.run.steps = append(f.run.steps, &program.Opaque{Header: header, Mentions: tables, WritesUnknown: calls})
 	}
 	return &program.Refused{Finding: why}

@@ -23,7 +23,7 @@ type Host struct {
 	Library *Library
 }
 
-var emptyLibrary = NewLibrary(nil)
+var emptyLibrary = NewLibrary(nil, Options{})
 
 func (h Host) start() (*run, lex.Options) {
 	library := h.Library

@@ -11,6 +11,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
+	"scd2hive/translate/oracle/shell"
 	"scd2hive/translate/oracle/syntax"
 	"scd2hive/translate/program"
 )
@@ -32,7 +33,12 @@ func Parse(filePath, text string) *File {
 	base := baseName(filePath)
 	file := &File{
 		path: filePath, name: cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base), size: len(text),
-		script: syntax.Parse(text, lex.Options{}), additions: map[string][]*syntax.AlterTable{},
+		additions: map[string][]*syntax.AlterTable{},
+	}
+	if shell.Is(filePath, text) {
+		file.script = syntax.ParseShell(text)
+	} else {
+		file.script = syntax.Parse(text, lex.Options{})
 	}
 	for _, statement := range file.script.Statements {
 		if alter, ok := statement.(*syntax.AlterTable); ok && alter.Add != nil {
@@ -47,7 +53,8 @@ func baseName(filePath string) string { return path.Base(strings.ReplaceAll(file
 
 // Library is what a set of files defines. Nothing changes it once it is made.
 type Library struct {
-	files []*File
+	files   []*File
+	options Options
 	// These are by bare name.
 	scripts map[string][]*File
 	tables  map[string][]*program.Table
@@ -101,8 +108,9 @@ type routine struct {
 }
 
 // NewLibrary gathers definitions.
-func NewLibrary(files []*File) *Library {
+func NewLibrary(files []*File, options Options) *Library {
 	l := &Library{
+		options: options,
 		files:   slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.path, b.path) }),
 		scripts: map[string][]*File{}, tables: map[string][]*program.Table{}, views: map[string]*view{},
 		bodies: map[string][]*unit{}, specifications: map[string][]*unit{},

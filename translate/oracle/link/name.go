@@ -54,6 +54,9 @@ func (r *run) nameWithPlaceholder(path []string, s *scope) program.Expr {
 		if hole, ok := r.holes[pieces[0].Text]; ok {
 			r.checkPasted(hole)
 		}
+		if word := strings.ToLower(r.file.script.Settings[pieces[0].Text]); word != "" && lex.New(word, lex.Options{}).Next().IsName() {
+			return r.name(strings.Split(word, "."), s)
+		}
 		return r.placeholder(pieces[0].Text)
 	}
 	if len(path) > 2 {
@@ -93,6 +96,8 @@ func (r *run) bareName(name string, s *scope) program.Expr {
 		return &program.Call{Name: name}
 	case name == "dummy" && s != nil && len(s.relations) == 0:
 		return program.Text("X")
+	case r.library.options.Routines.effectOf(name) == DrawsNumber && !r.sees(s, name):
+		return r.wrappedSequence([]string{name}, nil)
 	case r.isOutsideVariable(name, s):
 		return r.outsideValue(name)
 	case s.qualifies:
@@ -151,6 +156,8 @@ func (r *run) outsideValue(name string) program.Expr {
 func (r *run) outsideName(path []string, s *scope) program.Expr {
 	qualifier, name := path[len(path)-2], strings.Join(path, ".")
 	switch {
+	case r.library.options.Routines.effectOf(name) == DrawsNumber:
+		return r.wrappedSequence(path, nil)
 	case isOraclePackage(qualifier):
 		return &program.Call{Name: qualifier + "." + path[len(path)-1]}
 	case s == nil || r.outsiders[name] != nil || looksLikePackage(qualifier) || r.looksLikeConstant(qualifier, path[len(path)-1]):
@@ -232,6 +239,12 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 	}
 	call = byPosition(call, strings.Join(path, "."))
 	resolved := program.MapOperands(call, func(operand program.Expr) program.Expr { return r.expr(operand, s) }).(*program.Call)
+	if !r.library.showsArguments(resolved.Name) {
+		if r.evaluating && s == nil {
+			r.unseenFunction(resolved)
+		}
+		return program.MapOperands(resolved, r.library.secret)
+	}
 	if r.dateFormat != "" && resolved.Name == "to_date" && len(resolved.Args) == 1 {
 		resolved.Args = append(resolved.Args, program.Text(r.dateFormat))
 	}
@@ -268,24 +281,6 @@ func byPosition(call *program.Call, name string) *program.Call {
 		placed.Args = args
 	}
 	return &placed
-}
-
-// wrappedSequence reads a function that is not in the input as NEXTVAL, if its name and argument say that it is.
-func (r *run) wrappedSequence(path []string, args []program.Expr) program.Expr {
-	function := path[len(path)-1]
-	if len(args) > 1 || !hasWord(function, "seq", "sequence", "nextval") || hasWord(function, "curr", "currval", "current") {
-		return nil
-	}
-	sequence := function
-	if len(args) == 1 {
-		name, ok := args[0].(*program.Literal)
-		if !ok || name.Kind != program.TextLiteral || lex.HasPlaceholder(name.Text) {
-			return nil
-		}
-		sequence = strings.ToLower(name.Text[strings.LastIndexByte(name.Text, '.')+1:])
-	}
-	r.note(finding.AssumedCode, "the function %s is not in the input; it was taken to give the next value of a sequence", strings.Join(path, "."))
-	return &program.NextValue{Sequence: sequence}
 }
 
 // callPath cuts a routine's name at its dots, leaving out a schema that is Oracle's own or a placeholder.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle/lex"
 	"scd2hive/translate/oracle/syntax"
 	"scd2hive/translate/program"
 )
@@ -152,9 +153,36 @@ func (l *Library) addViews(project *program.Project, jobs *jobList) {
 func (r *run) script() {
 	r.including = append(slices.Clip(r.including), r.file)
 	r.examples = r.exampleArguments()
-	for _, statement := range r.file.script.Statements {
-		r.statement(statement)
+	statements := r.file.script.Statements
+	for _, session := range r.file.script.Sessions {
+		r.session(session, statements[session.From:session.To])
 	}
+	if r.file.script.Sessions == nil {
+		for _, statement := range statements {
+			r.statement(statement)
+		}
+	}
+}
+
+// session runs what one command of a shell script does. SQL*Plus commits when it ends, and forgets its settings.
+func (r *run) session(session syntax.Session, statements []syntax.Statement) {
+	outer, start := r.source, len(r.steps)
+	r.source = &session.Source
+	body := func() {
+		for _, statement := range statements {
+			r.statement(statement)
+		}
+		r.endTransaction()
+	}
+	if session.When == nil {
+		body()
+	} else if why := r.try(func() { r.choose(r.expr(session.When, nil), body, func() {}) }); why != nil {
+		r.abandon(&syntax.Block{Body: statements}, *why)
+	}
+	for _, note := range session.Notes {
+		annotate(r.steps[start:], r.placed(note))
+	}
+	r.source, r.dateFormat, r.fleeting = outer, "", nil
 }
 
 // onlySetsUp reports whether a script drops a table that it then defines, and never fills.
@@ -163,13 +191,36 @@ func (r *run) onlySetsUp(drop *program.Truncate) bool {
 	return drop.Defines && r.frame == nil && script.Written[name] == nil && script.Created[name] >= r.place().Line
 }
 
-func (r *run) include(include *syntax.Include) {
-	base := strings.ToLower(baseName(include.Path))
+// scriptsNamed returns the files that a script may mean by a path. SQL*Plus supplies .sql if it has no extension.
+func (r *run) scriptsNamed(name string) []*File {
+	base := strings.ToLower(baseName(name))
 	candidates := r.library.scripts[strings.TrimSuffix(base, path.Ext(base))]
-	wanted := path.Join(path.Dir(strings.ReplaceAll(r.file.path, `\`, "/")), include.Path)
-	if candidates = nearest(candidates, wanted); len(candidates) != 1 {
-		r.note(finding.UnseenCode, "the script %s is not in the input, or is there more than once", include.Path)
-		r.emit(&program.Opaque{WritesUnknown: true})
+	if exact := slices.DeleteFunc(slices.Clone(candidates), func(file *File) bool {
+		return !strings.EqualFold(path.Ext(file.path), cmp.Or(path.Ext(base), ".sql"))
+	}); len(exact) > 0 || r.file.script.Sessions != nil {
+		candidates = exact
+	}
+	return nearest(candidates, path.Join(path.Dir(strings.ReplaceAll(r.file.path, `\`, "/")), name))
+}
+
+func (r *run) include(include *syntax.Include) {
+	name := include.Path
+	if lex.HasPlaceholder(name) {
+		name = baseName(name)
+		r.try(func() { name = r.identifier(name) })
+	}
+	candidates := r.scriptsNamed(name)
+	switch base := strings.ToLower(baseName(name)); {
+	case len(candidates) == 1:
+	case include.IsProfile:
+		r.harmless("the shell reads its settings")
+		return
+	case r.library.options.Routines.effectOf(base) == Harmless:
+		r.harmless(declaredHarmless)
+		return
+	default:
+		r.noteUnseen(base, "the script "+name+" is not in the input, or is there more than once")
+		r.unknownWork(nil)
 		return
 	}
 	file := candidates[0]

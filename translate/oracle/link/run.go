@@ -51,6 +51,8 @@ type run struct {
 	schemas map[string]string
 	// notes await the next step.
 	notes []finding.Finding
+	// shown holds the texts of statements without their secrets.
+	shown map[*syntax.Source]string
 
 	region *region
 	// learned lists, in order, the regions in which the texts of variables and the queries of cursors hold.
@@ -109,6 +111,8 @@ type context struct {
 	event string
 	// hoisting says that a function's steps may run ahead of the statement that calls it.
 	hoisting bool
+	// evaluating says that PL/SQL is working out a value. Unlike in SQL, a function may then write tables.
+	evaluating bool
 }
 
 // sqlKind tells apart the statements after which SQL%ROWCOUNT means different things.
@@ -137,7 +141,7 @@ func (l *Library) newRun(file *File, job string) *run {
 		context:   context{file: file, job: job, source: &syntax.Source{}, env: &env{}},
 		library:   l, inlined: newInlined(), region: &region{},
 		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, outsiders: map[string]*variable{},
-		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{},
+		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{}, shown: map[*syntax.Source]string{},
 		created: map[program.TableName][]program.ColumnDef{}, namesakes: map[program.TableName]string{}, schemas: map[string]string{},
 	}
 }
@@ -145,7 +149,9 @@ func (l *Library) newRun(file *File, job string) *run {
 // complete returns the finished steps of a whole run.
 func (r *run) complete(body func()) []program.Step {
 	steps := r.collect(body)
-	return flatten(append(r.prologue, steps...))
+	steps = flatten(append(r.prologue, steps...))
+	r.library.hideUnused(steps)
+	return steps
 }
 
 // collect returns the steps that body emits.
@@ -189,7 +195,7 @@ func (r *run) placed(f finding.Finding) finding.Finding {
 		f.Place.Line = line
 	}
 	if f.Excerpt == "" {
-		f.Excerpt = r.source.Text
+		f.Excerpt = r.text()
 	}
 	f.Excerpt = shortened(f.Excerpt)
 	return f
@@ -276,7 +282,7 @@ func (r *run) weigh(e program.Expr) {
 
 // header returns a header for the current statement, which takes over the waiting notes.
 func (r *run) header() program.Header {
-	header := program.Header{Place: r.place(), Text: r.source.Text, Notes: r.notes, Comment: r.source.Comment, Callers: r.callers}
+	header := program.Header{Place: r.place(), Text: r.text(), Notes: r.notes, Comment: r.source.Comment, Callers: r.callers}
 	r.notes = nil
 	return header
 }

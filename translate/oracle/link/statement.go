@@ -40,7 +40,7 @@ func (r *run) statement(statement syntax.Statement) {
 
 func (r *run) dispatch(statement syntax.Statement) {
 	r.grow(stepWeight)
-	r.hoisting = false
+	r.hoisting, r.evaluating = false, false
 	switch s := statement.(type) {
 	case *syntax.Write:
 		r.writeStatement(s)
@@ -68,6 +68,8 @@ func (r *run) dispatch(statement syntax.Statement) {
 		r.disable(s)
 	case *syntax.Include:
 		r.include(s)
+	case *syntax.Command:
+		r.command(s)
 	case *syntax.AlterTable:
 		r.alterStatement(s)
 	case *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger:
@@ -89,7 +91,7 @@ func (r *run) procedural(statement syntax.Statement) {
 	case *syntax.Call:
 		r.callStatement(s.Call)
 	case *syntax.If:
-		r.choose(r.value(s.Cond), func() { r.statements(s.Then) }, func() { r.statements(s.Else) })
+		r.choose(r.condition(s.Cond), func() { r.statements(s.Then) }, func() { r.statements(s.Else) })
 	case *syntax.Loop:
 		r.loop(s)
 	case *syntax.Exit:

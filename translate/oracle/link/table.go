@@ -52,7 +52,9 @@ func (r *run) identifier(name string) string {
 	for _, piece := range lex.Pieces(name) {
 		text, known := piece.Text, true
 		if piece.Placeholder {
-			text, known = r.placeholderText(piece.Text)
+			if text, known = r.placeholderText(piece.Text); !known {
+				text, known = r.file.script.Settings[piece.Text]
+			}
 		}
 		if !known || strings.ContainsAny(text, " ,()'") {
 			r.refuseName(name)

@@ -27,6 +27,10 @@ type variable struct {
 	textIn *region
 	// readIn is the outermost loop that has relied on text.
 	readIn *region
+	// settle, if set, makes a parameter of it where unseen code was passed it while it held a constant.
+	settle func()
+	// literal says that it was last given a literal.
+	literal bool
 }
 
 // global is the serial of a variable that outlives every call.
@@ -64,7 +68,7 @@ func (r *run) touch(v *variable) {
 	if v.readIn != nil && !v.readIn.closed {
 		v.readIn.stale = true
 	}
-	v.version, v.set, v.textIn, v.readIn = v.version+1, true, nil, nil
+	v.version, v.set, v.textIn, v.readIn, v.settle, v.literal = v.version+1, true, nil, nil, nil, false
 }
 
 func (r *run) assign(v *variable, value program.Expr) {
@@ -75,6 +79,7 @@ func (r *run) assign(v *variable, value program.Expr) {
 	if r.touch(v); isText {
 		v.text, v.textIn, r.learned = text, r.region, append(r.learned, &v.textIn)
 	}
+	_, v.literal = value.(*program.Literal)
 	r.emit(&program.Assign{Variable: v.name, Value: converted(value, v.typ)})
 }
 
@@ -179,7 +184,6 @@ func (r *run) assignStatement(s *syntax.Assign) {
 func (r *run) assignTo(target symbol, value program.Expr) {
 	switch t := target.(type) {
 	case *variable:
-		r.unseenFunction(value)
 		r.assign(t, r.value(value))
 	case *record:
 		if literal, ok := value.(*program.Literal); ok {

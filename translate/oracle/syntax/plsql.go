@@ -50,6 +50,7 @@ func (p *parser) handler(in *lex.Reader) *Handler {
 	in.Expect("then")
 	handler.Body = p.statements(in)
 	handler.Source = p.source(in.Tokens[start:in.At])
+	handler.Text = Masking{}.Mask(handler.Text)
 	return handler
 }
 

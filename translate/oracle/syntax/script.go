@@ -6,6 +6,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
+	"scd2hive/translate/program"
 )
 
 // parser holds what the statements of one text share.
@@ -19,16 +20,23 @@ type parser struct {
 	size   int32
 	depth  int
 	exited bool
+	// buffered is the statement that a slash would run, and ran says that it has run already.
+	buffered Statement
+	ran      bool
 	// hasSecrets says that some statement may have to be cut short.
 	hasSecrets bool
 }
 
-func newParser(text string, options lex.Options) *parser {
-	p := &parser{lexer: lex.New(text, options), size: int32(len(text)), script: &Script{
+func newScript() *Script {
+	return &Script{
 		Written: map[string]map[string]bool{}, Examples: map[string]string{}, Computed: map[string]bool{},
 		Listed: map[string][]string{}, Created: map[string]int{}, Dropped: map[string]int{},
 		Redefined: map[string]bool{}, Numbered: map[string]bool{},
-	}}
+	}
+}
+
+func newParser(text string, options lex.Options, script *Script) *parser {
+	p := &parser{lexer: lex.New(text, options), size: int32(len(text)), script: script}
 	_, lower := p.lexer.Source(0, p.size)
 	p.hasSecrets = secretAt(lower) >= 0
 	return p
@@ -39,10 +47,17 @@ var buffers = sync.Pool{New: func() any { return new([]lex.Token) }}
 
 // Parse reads a script. It never fails: what it cannot read becomes an Unread statement.
 func Parse(text string, options lex.Options) *Script {
+	script := newScript()
+	script.read(text, options)
+	return script
+}
+
+// read adds the statements of one session.
+func (script *Script) read(text string, options lex.Options) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	p, buffer := newParser(withoutPrompts(text), options), buffers.Get().(*[]lex.Token)
+	p, buffer := newParser(withoutPrompts(text), options, script), buffers.Get().(*[]lex.Token)
 	p.buffer = *buffer
 	defer func() {
 		*buffer = p.buffer
@@ -50,20 +65,43 @@ func Parse(text string, options lex.Options) *Script {
 	}()
 	for p.advance(); p.token.Kind != lex.End; {
 		switch {
-		case p.token.Kind == lex.Separator || p.token.Is(";"):
+		case p.token.Kind == lex.Separator:
+			p.runBuffer()
+		case p.token.Is(";"):
 			p.advance()
 		case p.token.IsEndless():
 			p.add(p.endless())
 		case p.command():
 		case p.startsUnit():
-			p.add(p.unit(p.collectUnit()))
+			p.buffered, p.ran = p.unit(p.collectUnit()), false
+			p.add(p.buffered)
 		case p.startsSQL():
-			p.add(p.terminatedSQL())
+			p.buffered = p.terminatedSQL()
+			p.ran = p.token.Is(";")
+			p.add(p.buffered)
 		default:
 			p.add(p.prose())
 		}
 	}
-	return p.script
+}
+
+// runBuffer passes a separator. A slash has SQL*Plus run its last statement, even if a semicolon already has.
+func (p *parser) runBuffer() {
+	writes := false
+	switch s := p.buffered.(type) {
+	case *Write:
+		_, empties := s.Step.(*program.Truncate)
+		writes = !empties
+	case *InsertAll, *Block, *Call:
+		writes = true
+	}
+	if line, _ := p.lexer.Source(p.token.Start, p.token.Stop); writes && p.ran && p.token.Text == "/" && !strings.HasPrefix(line, "//") {
+		source := p.buffered.Origin()
+		source.Notes, p.buffered = append(source.Notes, note(finding.RunsTwice, int(p.token.Line),
+			"the statement has run when the / is reached, so SQL*Plus runs it a second time; the HQL runs it once")), nil
+	}
+	p.ran = true
+	p.advance()
 }
 
 func (p *parser) add(statement Statement) {

@@ -1,22 +1,28 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
+	"scd2hive/translate/oracle/shell"
 )
 
 func isDisplayCommand(token lex.Token) bool {
 	return token.IsAny("prompt", "pro", "rem", "remark", "spool", "spo", "whenever", "show", "sho", "disconnect", "disc",
 		"print", "exit", "quit", "describe", "desc", "clear", "pause", "timing", "ttitle", "btitle", "break", "compute",
-		"variable", "var", "eof")
+		"variable", "var")
+}
+
+func isHost(token lex.Token) bool {
+	return token.IsAny("host", "ho") || token.Kind == lex.Invalid && token.StartsLine && strings.HasSuffix(token.Text, "'!'")
 }
 
 func (p *parser) startsCommand() bool {
-	return isDisplayCommand(p.token) || p.token.IsAny("exec", "execute", "@", "connect", "conn", "password", "host", "start",
+	return isDisplayCommand(p.token) || isHost(p.token) || p.token.IsAny("exec", "execute", "@", "connect", "conn", "password", "start",
 		"set", "define", "def", "undefine", "undef", "accept", "acc", "column", "col")
 }
 
@@ -36,16 +42,14 @@ func (p *parser) command() bool {
 	switch {
 	case first.IsAny("@", "start"):
 		p.include(source, line[first.Stop-first.Start:])
-	case first.Is("host"):
+	case isHost(first):
 		source.Text = "HOST"
-		source.Notes = append(source.Notes, note(finding.StatementSkipped, source.Line, "an operating-system command is not translated"))
-		p.add(&Unread{Source: source})
+		p.add(&Command{Source: source, Words: Words(line)})
 	default:
 		if !first.IsAny("set", "spool", "whenever", "exit") {
 			source.Text = strings.ToUpper(first.Text) // The others may hold a password.
 		}
-		// In a shell script, each here-document is a session of its own.
-		p.exited = first.IsAny("exit", "quit") || p.exited && !first.Is("eof")
+		p.exited = p.exited || first.IsAny("exit", "quit")
 		p.obey(first, line, words)
 		if p.exited && len(words) > 1 && first.IsAny("exit", "quit") && strings.EqualFold(words[len(words)-1], "rollback") {
 			p.add(&Rollback{Source: source})
@@ -65,7 +69,7 @@ func (p *parser) include(source Source, rest string) {
 	}
 	// The arguments are left out: install scripts pass passwords there.
 	path = strings.Trim(path, "';")
-	source.Text = "@" + path
+	source.Text = "@" + lex.Spell(path)
 	arguments, _, _ = strings.Cut(arguments, "--")
 	hasArguments := strings.Trim(arguments, " \t;") != ""
 	p.add(&Include{Source: source, Path: strings.ReplaceAll(path, `\`, "/"), HasArguments: hasArguments})
@@ -193,14 +197,16 @@ func (p *parser) prose() Statement {
 		}
 		text.WriteString(line + "\n")
 		lower := strings.ToLower(line)
-		unread.WritesUnknown = unread.WritesUnknown || strings.HasSuffix(lower, " then") || strings.HasSuffix(lower, " loop")
+		unread.WritesUnknown = unread.WritesUnknown || strings.HasSuffix(lower, " then") || strings.HasSuffix(lower, " loop") ||
+			lex.HasPlaceholder(line[:min(1, len(line))])
 		terminated = strings.HasSuffix(line, ";")
 		if p.advance(); terminated || !p.continuesProse() {
 			break
 		}
 	}
-	unread.Text = excerpt(strings.TrimSpace(text.String()))
-	unread.Mentions = Words(text.String())
+	unread.Text, unread.Mentions = "(text that is not SQL)", Words(text.String())
+	unread.Writes = shell.HoldsSQL(text.String())
+	unread.Updates = unread.Writes && slices.Contains(unread.Mentions, "update")
 	if unread.Notes = []finding.Finding{skipped(unread.Line)}; terminated {
 		unread.Notes[0] = note(finding.UnparsedStatement, unread.Line, "the text ends like a statement, but starts like none")
 	}
@@ -214,7 +220,7 @@ func skipped(line int) finding.Finding {
 // endless takes the rest of the file, which an unclosed comment or literal has swallowed.
 func (p *parser) endless() Statement {
 	text, _ := p.lexer.Source(p.token.Start, p.token.Stop)
-	unread := &Unread{Source: p.source([]lex.Token{p.token}), Mentions: Words(text)}
+	unread := &Unread{Source: Source{Line: int(p.token.Line), Text: "(the rest of the file)"}, Mentions: Words(text), Writes: shell.HoldsSQL(text)}
 	unread.Notes = []finding.Finding{note(finding.UnparsedStatement, unread.Line, "did not expect "+p.token.Text)}
 	p.advance()
 	return unread

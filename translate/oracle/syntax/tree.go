@@ -11,6 +11,10 @@ import (
 // Script is the statements of one text.
 type Script struct {
 	Statements []Statement
+	// Sessions divide up the statements of a shell script.
+	Sessions []Session
+	// Settings holds the text of the shell variables that stay parameters, for use as names.
+	Settings map[string]string
 	// Written holds each table that a statement writes, by bare name, with the columns that the statements name.
 	Written map[string]map[string]bool
 	// Listed holds the longest list of columns that an insert gives for each table.
@@ -21,12 +25,27 @@ type Script struct {
 	Sequences []program.NextValue
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.
 	Examples map[string]string
-	// Computed holds the SQL*Plus variables that a query sets through NEW_VALUE.
+	// Computed holds the variables of SQL*Plus or the shell that a query sets.
 	Computed map[string]bool
 	// Redefined holds those of Examples that get several values in turn.
 	Redefined map[string]bool
 	// Numbered holds the exceptions that PRAGMA EXCEPTION_INIT ties to an error of the database.
 	Numbered map[string]bool
+}
+
+// Session is the statements that one command of a shell script runs. Its notes are for each of them.
+type Session struct {
+	Source
+	From, To int
+	// When is nil if it always runs.
+	When program.Expr
+}
+
+// Command is a command of the operating system.
+type Command struct {
+	Source
+	// Words are its names, which are never shown.
+	Words []string
 }
 
 // Statement is one statement of a script or of a PL/SQL block.
@@ -143,6 +162,8 @@ type Include struct {
 	Path string
 	// HasArguments says that values for &1, &2 and so on follow the path.
 	HasArguments bool
+	// IsProfile says that a shell reads the file in, as it does its settings.
+	IsProfile bool
 }
 
 // CreateTable defines a table by its columns or by a query.

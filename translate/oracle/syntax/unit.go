@@ -43,7 +43,7 @@ func (p *parser) unit(tokens []lex.Token) Statement {
 }
 
 func (p *parser) unreadBlock(tokens []lex.Token, err *lex.Error) *Unread {
-	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Writes: countWrites(tokens) > 0, Updates: mayUpdate(tokens)}
+	unread := &Unread{Source: p.unreadSource(tokens, err), Mentions: mentions(tokens), Writes: countWrites(tokens) > 0, Updates: mayUpdate(tokens)}
 	unread.Assigns = unread.Mentions
 	unread.Notes = []finding.Finding{failure(err, unread.Line)}
 	return unread
@@ -171,7 +171,7 @@ func (p *parser) declaration(tokens []lex.Token) (declaration Statement) {
 	if slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is("begin") }) || countWrites(tokens) > 0 {
 		panic(err) // A missing semicolon has run the declaration into the statements.
 	}
-	return &Variable{Source: p.source(tokens), Name: tokens[0].Text, Value: &program.Refused{Finding: p.failureIn(tokens, err)}}
+	return &Variable{Source: p.unreadSource(tokens, err), Name: tokens[0].Text, Value: &program.Refused{Finding: p.failureIn(tokens, err)}}
 }
 
 func (p *parser) cursor(in *lex.Reader) *Cursor {

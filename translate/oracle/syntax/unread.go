@@ -15,54 +15,12 @@ func note(code finding.Code, line int, message string) finding.Finding {
 	return code.At(finding.Place{Line: line}, message)
 }
 
-// secretAt returns where the first word ends that a credential may follow, or -1.
-func secretAt(lower string) int {
-	first := loginAt(lower)
-	for _, word := range [...]string{"identified", "password", "passwd", "pwd", "sqlplus", "sqlldr", "impdp", "expdp", "userid=", "jdbc:", "密码"} {
-		if at := strings.Index(lower, word); at >= 0 && (first < 0 || at+len(word) < first) {
-			first = at + len(word)
-		}
-	}
-	return first
-}
-
-// loginAt returns where the password starts in user/password@database or in CONNECT user/password, or -1.
-func loginAt(lower string) int {
-	for from := 0; ; {
-		slash := strings.IndexByte(lower[from:], '/')
-		if slash < 0 {
-			return -1
-		}
-		before := lower[from : from+slash]
-		from += slash + 1
-		user := strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })
-		end := strings.IndexAny(lower[from:], "@/ \t\n")
-		if end > 0 && lower[from+end] == '@' || strings.HasSuffix(user, "connect ") || strings.HasSuffix(user, "conn ") {
-			return from
-		}
-	}
-}
-
-// excerpt makes text fit to show: it stops where a credential may begin.
-func excerpt(text string) string {
-	lower := []byte(text)
-	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] += 'a' - 'A'
-		}
-	}
-	if at := secretAt(string(lower)); at >= 0 {
-		text = strings.TrimSpace(text[:at]) + " …"
-	}
-	return lex.Spell(text)
-}
-
 func (p *parser) source(tokens []lex.Token) Source {
 	if len(tokens) == 0 {
 		return Source{}
 	}
 	text, _ := p.lexer.Source(tokens[0].Start, tokens[len(tokens)-1].Stop)
-	if p.hasSecrets || p.lexer.Marked {
+	if p.hasSecrets || p.lexer.Marked || p.lexer.Expanded {
 		text = excerpt(text)
 	}
 	return Source{Line: int(tokens[0].Line), Text: strings.ReplaceAll(text, "\r\n", "\n")}
@@ -118,11 +76,17 @@ func (p *parser) attempt(tokens []lex.Token, parse func(*lex.Reader) Statement) 
 	notes := source.Notes
 	*source = p.source(tokens)
 	source.Notes, source.Comment = notes, p.commentAbove(tokens[0])
+	switch statement.(type) {
+	case *Harmless:
+		source.Text = Masking{}.Mask(source.Text)
+	case *Execute:
+		source.Text = maskQuoted(source.Text)
+	}
 	return statement
 }
 
 func (p *parser) unread(tokens []lex.Token, err *lex.Error) *Unread {
-	unread := &Unread{Source: p.source(tokens), Mentions: mentions(tokens), Assigns: assigned(tokens)}
+	unread := &Unread{Source: p.unreadSource(tokens, err), Mentions: mentions(tokens), Assigns: assigned(tokens)}
 	why := failure(err, unread.Line)
 	writes, creates := countWrites(tokens), tokens[0].Is("create")
 	has := func(word string) bool { return hasWord(tokens, word) }
@@ -233,7 +197,7 @@ func (p *parser) cursorQuery(tokens []lex.Token) program.Query {
 }
 
 func (p *parser) failureIn(tokens []lex.Token, err *lex.Error) finding.Finding {
-	source := p.source(tokens)
+	source := p.unreadSource(tokens, err)
 	why := failure(err, source.Line)
 	why.Excerpt = source.Text
 	return why
@@ -241,13 +205,13 @@ func (p *parser) failureIn(tokens []lex.Token, err *lex.Error) finding.Finding {
 
 // Query parses a text that is one query. It returns an *UnreadQuery if it is not.
 func Query(text string, options lex.Options) program.Query {
-	p := newParser(text, options)
+	p := newParser(text, options, newScript())
 	return p.cursorQuery(p.fragment())
 }
 
 // Expr parses a text that is one expression. It returns a *program.Refused if it is not.
 func Expr(text string, options lex.Options) program.Expr {
-	p := newParser(text, options)
+	p := newParser(text, options, newScript())
 	return p.expr(p.fragment())
 }
 
