@@ -23,7 +23,7 @@ func assumeTruncates(calls []*call) {
 			if !ok || !opaque.WritesUnknown || slices.ContainsFunc(opaque.Notes, isOutsideExport) {
 				continue
 			}
-			mentioned, earlier := words(opaque.Text), writtenBy(c.steps[:i])
+			mentioned, earlier := append(words(opaque.Text), opaque.Mentions...), writtenBy(c.steps[:i])
 			for _, table := range writtenBy(c.steps[i+1:]) {
 				if slices.Contains(mentioned, table.Name) && !maintained[table] && !slices.Contains(earlier, table) {
 					c.steps[i] = assumedTruncate(opaque.Header, table)

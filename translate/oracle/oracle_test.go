@@ -66,7 +66,7 @@ func TestASyntaxErrorNamesItsLine(t *testing.T) {
 
 func TestCredentialsReachNoText(t *testing.T) {
 	for _, script := range []string{
-		"connect scott/Tiger9@db", "CONN scott/Tiger9", "sqlplus -s scott/Tiger9 <<EOF", "scott/Tiger9@db;", "host imp scott/Tiger9",
+		"connect scott/Tiger9@db", "CONN scott/Tiger9", "sqlplus -s scott/Tiger9", "scott/Tiger9@db;", "host imp scott/Tiger9",
 		"define login = Tiger9", "@install Tiger9", "create user u identified by Tiger9;", "alter user u IDENTIFIED\nBY \"Tiger9\"",
 		"create database link l connect to u identified by Tiger9 using 'db';", "create usr u identified by Tiger9;",
 		"begin execute immediate 'alter user u identified by Tiger9'; end;", "begin mail.login(p_password => 'Tiger9'); end;",

@@ -38,12 +38,13 @@ type Config struct {
 	// KeepLogs matches the log tables that are written all the same.
 	KeepLogs []Pattern `yaml:"keep_logs"`
 
-	Parameters    map[string]string `yaml:"parameters"`
-	Types         map[string]string `yaml:"types"`
-	Functions     map[string]string `yaml:"functions"`
-	StorageFormat StorageFormat     `yaml:"storage_format"`
-	HiveSettings  map[string]string `yaml:"hive_settings"`
-	Defaults      Policy            `yaml:"defaults"`
+	Parameters    map[string]string        `yaml:"parameters"`
+	Types         map[string]string        `yaml:"types"`
+	Functions     map[string]string        `yaml:"functions"`
+	Routines      map[string]RoutineEffect `yaml:"routines"`
+	StorageFormat StorageFormat            `yaml:"storage_format"`
+	HiveSettings  map[string]string        `yaml:"hive_settings"`
+	Defaults      Policy                   `yaml:"defaults"`
 }
 
 // StorageFormat is an hql.StorageFormat as a word of the file.
@@ -82,6 +83,12 @@ func ParseConfig(path string, text []byte) (Config, error) {
 	}
 	config.Parameters = yamlfile.LowerKeys(config.Parameters)
 	config.Types, config.Functions = yamlfile.LowerKeys(config.Types), yamlfile.LowerKeys(config.Functions)
+	config.Routines = yamlfile.LowerKeys(config.Routines)
+	for _, pattern := range slices.Sorted(maps.Keys(config.Routines)) {
+		if err := checkRoutinePattern(pattern); err != nil {
+			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("routines", pattern), Cause: err.Error()}
+		}
+	}
 	for _, legacy := range slices.Sorted(maps.Keys(config.Types)) {
 		if err := lower.CheckType(legacy, config.Types[legacy]); err != nil {
 			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("types", legacy), Cause: err.Error()}
