@@ -128,11 +128,14 @@ func maskQuoted(text string) string {
 	return strings.Join(parts, "''")
 }
 
-// unreadSource shows tokens that were not understood as far as the one at fault, since what follows may not be SQL.
+// unreadSource shows tokens that were not understood as far as the line at fault, since what follows may not be SQL.
 func (p *parser) unreadSource(tokens []lex.Token, err *lex.Error) Source {
 	end := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Stop == err.Stop }) + 1
 	if end == 0 || err.Cause != lex.Malformed {
 		end = len(tokens)
+	}
+	for at := tokens[end-1]; !at.StartsLine && end < len(tokens) && tokens[end].Line == at.Line; {
+		end++
 	}
 	source := p.source(tokens[:end])
 	if source.Text = (Masking{}).Mask(source.Text); end < len(tokens) {
