@@ -1,6 +1,7 @@
 package scd2
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,6 +117,10 @@ func (a *attempt) withModel(model trace.Model) *Load {
 	for _, keys := range candidates[:min(len(candidates), maxCandidates)] {
 		model.Keys = keys
 		load := a.narrowed(a.trace(model), model)
+		if load.Fits() && a.isPartOfKey(load.Mapping, candidates) {
+			load.Findings = append(load.Findings, a.at(finding.NoKey, "the job matches rows by "+strings.Join(keys, ", ")+", and also tells rows apart that share it"))
+			load.roles = a.certainRoles(model, false)
+		}
 		if best == nil || load.better(best) {
 			best = load
 		}
@@ -143,7 +148,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 	if result.Refined != nil {
 		load.Findings = append(load.Findings, a.at(finding.UnfitWrite, "no reading of the end date and the flag fits every statement"))
 	}
-	if result.NoHistory || load.blocked() && !a.deliberate(model) {
+	if result.NoHistory || !a.deliberate(model) && (load.blocked() || a.stampsOverwrites(model.To)) {
 		load = a.overwriting()
 		load.proven = result.NoHistory
 		return load
@@ -161,6 +166,20 @@ func (a *attempt) trace(model trace.Model) *Load {
 		}
 	}
 	return load
+}
+
+// stampsOverwrites reports whether a statement sets a column as it overwrites attributes, which keeps no version.
+func (a *attempt) stampsOverwrites(stamp string) (found bool) {
+	program.EachStep(a.slice.Steps, func(step program.Step) {
+		set := slice.Assignments(step)
+		if table, _ := program.Written(step); table == a.table.Name && mapping.Value(set, stamp) != nil {
+			found = found || slices.ContainsFunc(set, func(other program.Assignment) bool {
+				flow := a.Updated[other.Column]
+				return other.Column != stamp && flow != nil && len(flow.Inputs) > 0
+			})
+		}
+	})
+	return found
 }
 
 func (a *attempt) at(code finding.Code, message string) finding.Finding {
@@ -207,6 +226,9 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 	sentinel := model.To != "" && !isNull(model.OpenEnd)
 	switch {
 	case !a.deliberate(model) || len(a.Inserts) == 0 && !sentinel && (model.To == "" || model.Flag == ""):
+		return a.overwriting()
+	case len(a.Inserts) == 0 && !sentinel && (len(a.Matches) == 0 || !a.tests(model.To).ForNull && a.index.Feeds(a.table.Name)):
+		// Rows that are read and then marked are staged ones.
 		return a.overwriting()
 	case len(a.Matches) == 0 && !sentinel && len(a.Inserts) > 0 && a.Inserts[0].Place.Line < a.Updates[0].Place.Line:
 		// Rows that are inserted and then marked are a queue.
@@ -280,7 +302,7 @@ func (a *attempt) withoutBookkeeping() *Load {
 	case a.appliesDelta():
 		return a.manual(finding.HalfLoad, a.missingDelta())
 	}
-	return a.overwriting()
+	return cmp.Or(a.insertOnly(), a.overwriting())
 }
 
 // leavesEndNull reports whether rows get a start, and NULL in a column that is named like an end.

@@ -44,7 +44,8 @@ func (c *chooser) does(run *slice.Run, kind func(program.Step) bool) bool {
 
 func (c *chooser) choose() *Load {
 	changes := func(run *slice.Run) bool { return c.does(run, slice.ChangesRows) }
-	if !slices.ContainsFunc(c.runs, changes) && (len(c.runs) != 1 || !c.runs[0].MayDerive(c.target) && !c.index.Mentioned(c.target)) {
+	derives := func(run *slice.Run) bool { return c.does(run, slice.AddsRows) && run.MayDerive(c.target) }
+	if !slices.ContainsFunc(c.runs, changes) && !slices.ContainsFunc(c.runs, derives) && (len(c.runs) != 1 || !c.index.Mentioned(c.target)) {
 		return &Load{Target: c.target, Kind: Plain, Reason: "rows are only inserted or deleted"}
 	}
 	if len(c.runs) == 1 {
@@ -198,14 +199,7 @@ func (c *chooser) withoutAlike(runs []*slice.Run) (sets [][]*slice.Run) {
 func (c *chooser) alike(a, b *slice.Run) bool {
 	updated := func(run *slice.Run) (columns []string) {
 		for _, step := range run.Writes(c.target) {
-			var set []program.Assignment
-			switch step := step.(type) {
-			case *program.Update:
-				set = step.Set
-			case *program.Merge:
-				set = step.Set
-			}
-			for _, assignment := range set {
+			for _, assignment := range slice.Assignments(step) {
 				columns = append(columns, assignment.Column)
 			}
 		}

@@ -176,6 +176,10 @@ func (m modeller) starts(to string) []string {
 			return 0
 		}
 		tests := m.tests(name)
+		// Nothing but its name speaks for a date of the source that ends no version and orders none.
+		if !shares && !inserted.Has(survey.Clocked) && len(inserted.Inputs) > 0 && !tests.Ordered && !tests.WithItself && !m.Ranks(name) && (to == "" || tests.WithSource) {
+			return 0
+		}
 		return 8 + points(shares, 6) + points(named, 4) + points(dated, 2) + points(tests.Ordered || tests.WithItself, 3) +
 			points(inserted.Constant(constant.IsEarly) != nil, 3) - points(hinted(name, auditHints), 3) - points(m.Updated[name].Has(survey.Clocked), 4)
 	})

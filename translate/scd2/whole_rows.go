@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/mapping"
 	"scd2hive/translate/scd2/trace"
 )
 
@@ -67,4 +69,47 @@ func namedKey(columns []string) []string {
 		}
 	}
 	return columns
+}
+
+// isPartOfKey reports whether a mapping's key is only a part of the true one. The trace takes one source row for each
+// key for granted, so it cannot tell another column of the key from an attribute.
+//
+//	UPDATE h SET ... WHERE branch IN (SELECT branch FROM s) AND NOT EXISTS (... s.branch = h.branch AND s.id = h.id)
+func (a *attempt) isPartOfKey(m *mapping.Mapping, candidates [][]string) bool {
+	keys, tracked := m.Named(mapping.BusinessKey), m.Named(mapping.Tracked)
+	// more counts the tracked columns that a set has besides the whole key.
+	more := func(set []string) (n int) {
+		if slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(set, key) }) {
+			return 0
+		}
+		for _, column := range set {
+			n += points(slices.Contains(tracked, column), 1)
+		}
+		return n
+	}
+	declared := declaredKeys(a.table)
+	if inputs := a.Inserted[keys[0]].Inputs; len(inputs) > 0 && inputs[0].Input.Scan != nil {
+		for _, unique := range declaredKeys(a.index.Table(inputs[0].Input.Scan.Table)) {
+			declared = append(declared, a.ranked(func(column program.ColumnDef) int {
+				flow := a.Inserted[column.Name]
+				return points(flow != nil && len(flow.Inputs) == 1 && slices.Contains(unique, flow.Inputs[0].Column), 1)
+			}))
+		}
+	}
+	if slices.ContainsFunc(declared, func(set []string) bool {
+		return len(set) == len(keys) && more(append(slices.Clone(set), tracked...)) > 0
+	}) {
+		return false
+	}
+	return slices.ContainsFunc(candidates, func(set []string) bool {
+		n := more(set)
+		return n > 0 && (n < len(tracked) && !comparedApart(set, candidates, len(keys)) || slices.ContainsFunc(declared, func(unique []string) bool { return more(unique) == n }))
+	})
+}
+
+// comparedApart reports whether a match is one of several that each compare other attributes, and so is no key.
+func comparedApart(set []string, candidates [][]string, keyWidth int) bool {
+	return slices.ContainsFunc(candidates, func(other []string) bool {
+		return len(other) > keyWidth && slices.ContainsFunc(set, func(column string) bool { return !slices.Contains(other, column) })
+	})
 }

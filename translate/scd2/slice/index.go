@@ -177,10 +177,8 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 
 // MayDerive reports whether a run could work a table's history out without changing any row in place.
 func (r *Run) MayDerive(table program.TableName) bool {
-	return r.leads || slices.ContainsFunc(r.writes[table], func(n *node) bool {
-		_, deletes := n.step.(*program.Delete)
-		return (deletes || Empties(n.step)) && len(r.reads[table]) > 0 && r.reads[table][0].position < n.position
-	})
+	writes, reads := r.writes[table], r.reads[table]
+	return r.leads || len(reads) > 0 && reads[0].position <= writes[len(writes)-1].position
 }
 
 // Empties reports whether a step removes all of a table's rows.
@@ -192,6 +190,17 @@ func Empties(step program.Step) bool {
 		return step.Where == nil
 	}
 	return false
+}
+
+// Assignments returns what a step sets in the rows that it changes in place.
+func Assignments(step program.Step) []program.Assignment {
+	switch step := step.(type) {
+	case *program.Update:
+		return step.Set
+	case *program.Merge:
+		return step.Set
+	}
+	return nil
 }
 
 // ChangesRows reports whether a step can change rows in place.

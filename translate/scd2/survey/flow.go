@@ -163,8 +163,10 @@ func (s *surveyor) flow(e program.Expr, in *scope) *Flow {
 		}
 		return chosen(either(conditions...), results)
 	}
-	if call, ok := e.(*program.Call); ok && call.Over != nil {
-		s.noteGroups(call.Over.PartitionBy, in)
+	if call, ok := e.(*program.Call); ok {
+		if s.noteRanking(call, in); call.Over != nil {
+			s.noteGroups(call.Over.PartitionBy, in)
+		}
 	}
 	return s.applied(e, s.flows(program.Operands(e), in))
 }

@@ -29,6 +29,7 @@ type Survey struct {
 	ties map[string][]InputColumn
 	// drivers gives, for a table that an outer join can blank, the table whose rows that join keeps.
 	drivers map[Input]Input
+	ranked  map[string]bool
 	// insertFlows are the flows of each insert, by column.
 	insertFlows []map[string]*Flow
 }
@@ -41,6 +42,8 @@ type Tests struct {
 	ForOwnValue bool
 	// Ordered says that it is tested for less or greater, and WithItself that two rows are matched by it.
 	Ordered, WithItself bool
+	// WithSource says that it is compared with a value of the source.
+	WithSource bool
 }
 
 type surveyor struct {
@@ -60,7 +63,7 @@ func Take(steps []program.Step, target program.TableName, workTables []program.T
 	s := &surveyor{
 		Survey: &Survey{
 			Blocks: blocks, Inserted: map[string]*Flow{}, Updated: map[string]*Flow{}, Tested: map[string]*Tests{},
-			ties: map[string][]InputColumn{}, drivers: map[Input]Input{},
+			ties: map[string][]InputColumn{}, drivers: map[Input]Input{}, ranked: map[string]bool{},
 		},
 		target: target, tables: map[program.TableName]map[string]*Flow{}, variables: map[string]*Flow{},
 		queries: map[program.Query][]*Flow{}, runSequences: map[string]bool{},
@@ -385,6 +388,7 @@ func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
 		tests.ForNull = tests.ForNull || op == program.IsNull || len(arg.Constants) > 0
 		tests.Ordered = tests.Ordered || op >= program.Less && op <= program.GreaterOrEqual
 		for _, other := range args {
+			tests.WithSource = tests.WithSource || other != arg && len(other.Inputs) > 0
 			if other != arg && len(other.Reads) == 0 {
 				tests.Constants = union(tests.Constants, other.Constants...)
 				tests.ForOwnValue = tests.ForOwnValue || op == program.Equal && len(other.Inputs) == 0
@@ -395,3 +399,22 @@ func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
 		}
 	}
 }
+
+// noteRanking marks the target's columns by which a call picks a row.
+func (s *surveyor) noteRanking(call *program.Call, in *scope) {
+	orders := call.Within
+	if call.Over != nil {
+		orders = slices.Concat(orders, call.Over.OrderBy)
+	}
+	if call.Name == "max" && len(orders) == 0 && len(call.Args) == 1 {
+		orders = []program.Order{{Value: call.Args[0]}}
+	}
+	for _, order := range orders[:min(1, len(orders))] {
+		if column, ok := order.Value.(*program.Column); ok && len(in.column(column).Copies) == 1 {
+			s.ranked[in.column(column).Copies[0]] = true
+		}
+	}
+}
+
+// Ranks reports whether rows are picked by the highest value of a column.
+func (s *Survey) Ranks(column string) bool { return s.ranked[column] }
