@@ -26,29 +26,29 @@ const (
 
 // attempt recognises one night.
 type attempt struct {
-	*Recogniser
+	*chooser
 	modeller
 	slice   *slice.Slice
 	inlined slice.Inlined
 }
 
-func (r *Recogniser) newAttempt(cut *slice.Slice, target program.TableName) *attempt {
-	a := &attempt{Recogniser: r, slice: cut, inlined: r.index.Inline(cut, target)}
-	a.modeller = modeller{Survey: survey.Take(a.inlined.Steps, target, a.inlined.Followed), table: r.index.Table(target)}
+func (c *chooser) newAttempt(cut *slice.Slice, target program.TableName) *attempt {
+	a := &attempt{chooser: c, slice: cut, inlined: c.index.Inline(cut, target)}
+	a.modeller = modeller{Survey: survey.Take(a.inlined.Steps, target, a.inlined.Followed), table: c.index.Table(target)}
 	return a
 }
 
-func (r *Recogniser) attempt(request slice.Request) *Load {
-	cut := r.index.Cut(request)
-	if len(r.openEnds) > 0 {
-		cut.Steps = r.withOpenEnds(cut.Steps)
+func (c *chooser) attempt(request slice.Request) *Load {
+	cut := c.index.Cut(request)
+	if len(c.openEnds) > 0 {
+		cut.Steps = c.withOpenEnds(cut.Steps)
 	}
-	a := r.newAttempt(cut, request.Target)
+	a := c.newAttempt(cut, request.Target)
 	date, spelled := a.spelledDate()
 	if spelled {
 		cut.Steps = withLoadDate(cut.Steps, date)
 		cut.Findings = append(cut.Findings, a.at(finding.DateSpelledOut, date.Format(time.DateOnly)+" is taken for one night's date; pass each night's as the hivevar "+loadDate))
-		a = r.newAttempt(cut, request.Target)
+		a = c.newAttempt(cut, request.Target)
 	}
 	load := a.recognise()
 	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
@@ -135,7 +135,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 	var result derive.Result
 	for range maxRefinements {
 		tests := a.tests(model.From)
-		result = derive.Derive(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table), derive.Context{
+		result = derive.Derive(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table, a.budget), derive.Context{
 			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model), AlsoOpen: a.alsoOpen(model),
 			FromIsSure: hinted(model.From, startHints) || tests.Ordered || tests.WithItself,
 		})
@@ -148,7 +148,8 @@ func (a *attempt) trace(model trace.Model) *Load {
 	if result.Refined != nil {
 		load.Findings = append(load.Findings, a.at(finding.UnfitWrite, "no reading of the end date and the flag fits every statement"))
 	}
-	if result.NoHistory || !a.deliberate(model) && (load.blocked() || a.stampsOverwrites(model.To)) {
+	overwrites := a.stampsOverwrites(cmp.Or(model.To, model.Flag))
+	if result.NoHistory || !a.deliberate(model) && (load.blocked() || overwrites) || load.has(finding.LimitExceeded) && overwrites {
 		load = a.overwriting()
 		load.proven = result.NoHistory
 		return load
@@ -208,7 +209,7 @@ func (a *attempt) guess() *mapping.Mapping {
 	if len(model.Keys) > maxKeyColumns {
 		return nil
 	}
-	return derive.Guess(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table))
+	return derive.Guess(trace.Run(a.inlined.Steps, a.Survey, model, a.index.Table, a.budget))
 }
 
 func (a *attempt) overwriting() *Load {

@@ -6,6 +6,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/logic"
 	"scd2hive/translate/scd2/slice"
 	"scd2hive/translate/scd2/trace"
 )
@@ -16,6 +17,12 @@ const (
 	maxSets    = 8
 )
 
+// The budget of one table, in steps on decision diagrams. Once it is spent, the load fits no template.
+const (
+	stepsPerTable  = 1 << 19
+	stepsPerColumn = 1 << 11
+)
+
 // chooser picks, of the runs that write a table, those that make up its load.
 type chooser struct {
 	*Recogniser
@@ -23,10 +30,13 @@ type chooser struct {
 	prefer []string
 	// runs do more to the table than set it up.
 	runs []*slice.Run
+	// budget is shared by all the traces of the table.
+	budget *logic.Budget
 }
 
 func newChooser(r *Recogniser, target program.TableName, prefer []string) *chooser {
 	c := &chooser{Recogniser: r, target: target, prefer: prefer}
+	c.budget = &logic.Budget{Left: stepsPerTable + stepsPerColumn*len(r.index.Table(target).Columns)}
 	for _, run := range r.index.Writers(target) {
 		if slices.ContainsFunc(run.Writes(target), func(step program.Step) bool {
 			truncate, ok := step.(*program.Truncate)

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -37,17 +36,14 @@ const (
 )
 
 // Each column has its own stories, and each night costs by the column. Past manyAttributes, a column gets only the
-// shortest ones; past maxAttributes, there is no replay.
+// shortest ones. The columns that get any, times all columns, stay under maxCells.
 const (
 	manyAttributes = 50
-	maxAttributes  = 1500
+	maxCells       = 40_000
 )
 
 // Stories finds rows that the job loads, and returns the stories to be told with them.
 func (p *Plan) Stories(judge Judge) ([]Story, error) {
-	if len(p.attributes) > maxAttributes {
-		return nil, fmt.Errorf("the job reads more than %d columns", maxAttributes)
-	}
 	s := &search{Plan: p, judge: judge}
 	bases, err := s.bases()
 	if err != nil {
@@ -55,7 +51,7 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 	}
 	p.spreadEntities(bases[0])
 	var stories []Story
-	told := make([]bool, len(p.attributes))
+	told := p.passedOver()
 	for i, base := range bases {
 		n := newStoryBuilder(p, base, bases[0])
 		if n.lifeCycle(); i == 0 {
@@ -75,6 +71,22 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 		stories = append(stories, n.stories...)
 	}
 	return stories, nil
+}
+
+// passedOver marks the columns of a very wide job that get no stories of their own. Keys and the columns that a
+// condition tests come first, and the others are picked evenly.
+func (p *Plan) passedOver() []bool {
+	skipped := slices.Repeat([]bool{true}, len(p.attributes))
+	room := maxCells / max(1, len(p.attributes))
+	for _, first := range []bool{true, false} {
+		group := slices.DeleteFunc(slices.Clone(p.attributes), func(t *attribute) bool { return first != (t.key || t.tested || t.validity) })
+		count := min(len(group), room)
+		for i := range count {
+			skipped[group[i*len(group)/count].index] = false
+		}
+		room -= count
+	}
+	return skipped
 }
 
 // storyBuilder tells the stories of one entity.

@@ -57,8 +57,7 @@ func (s *Space) If(cond, yes, no Formula) Formula {
 	if cached.question == [3]Formula{cond, yes, no} {
 		return cached.answer
 	}
-	if s.steps++; s.steps > MaxSteps {
-		s.Exhausted = true
+	if !s.Spend(1) {
 		return False
 	}
 	top := min(s.nodes[cond].top, s.nodes[yes].top, s.nodes[no].top)
@@ -191,7 +190,7 @@ func (s *Space) Simplify(f, care Formula) Formula {
 	done := map[[2]Formula]Formula{}
 	var recur func(f, care Formula) Formula
 	recur = func(f, care Formula) Formula {
-		if f <= True || care <= True {
+		if f <= True || care <= True || s.Exhausted {
 			return f
 		}
 		if result, ok := done[[2]Formula{f, care}]; ok {

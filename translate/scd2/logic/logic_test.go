@@ -40,7 +40,7 @@ func tabulate(value func(row int) bool) (tt table) {
 
 func TestOperationsAgreeWithTruthTables(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
-		s := logic.NewSpace()
+		s := logic.NewSpace(&logic.Budget{Left: 1 << 20})
 		x, y := table(rapid.Uint64().Draw(t, "x")), table(rapid.Uint64().Draw(t, "y"))
 		set, usual := rapid.IntRange(1, 1<<variables-1).Draw(t, "set"), rapid.IntRange(0, 1<<variables-1).Draw(t, "usual")
 		f, g := build(s, x), build(s, y)
@@ -87,7 +87,7 @@ func TestOperationsAgreeWithTruthTables(t *testing.T) {
 func TestWorkIsBounded(t *testing.T) {
 	// In this order of variables, the formula doubles with each pair.
 	const pairs = 40
-	s, f := logic.NewSpace(), logic.False
+	s, f := logic.NewSpace(&logic.Budget{Left: 1 << 16}), logic.False
 	for v := range logic.Var(pairs) {
 		f = s.Or(f, s.And(s.Var(v), s.Var(pairs+v)))
 	}

@@ -2,8 +2,8 @@ package logic
 
 import "math"
 
-// MaxSteps bounds the work of a Space. A load with 1,000 compared columns needs a small part of it.
-const MaxSteps = 1 << 22
+// Budget is the number of steps that some spaces may still take between them.
+type Budget struct{ Left int }
 
 type node struct {
 	top       Var
@@ -23,18 +23,25 @@ type Space struct {
 	unique []Formula
 	cache  []computed
 	idle   []*memo
-	steps  int
-	// Exhausted says that MaxSteps was reached; results are meaningless from then on.
+	budget *Budget
+	// Exhausted says that the budget is spent; results are meaningless from then on.
 	Exhausted bool
 }
 
 // NewSpace returns a space that holds only the constants.
-func NewSpace() *Space {
+func NewSpace(budget *Budget) *Space {
 	const initialSlots = 512
 	leaf := node{top: math.MaxInt32}
-	s := &Space{nodes: append(make([]node, 0, initialSlots/2), leaf, leaf)}
+	s := &Space{budget: budget, nodes: append(make([]node, 0, initialSlots/2), leaf, leaf)}
 	s.resize(initialSlots)
 	return s
+}
+
+// Spend counts steps against the budget, and reports whether the work can go on.
+func (s *Space) Spend(steps int) bool {
+	s.budget.Left -= steps
+	s.Exhausted = s.Exhausted || s.budget.Left < 0
+	return !s.Exhausted
 }
 
 func (s *Space) resize(slots int) {
@@ -107,6 +114,9 @@ func (s *Space) rebuild(f Formula, visit func(n node, recur func(Formula) Formul
 			return f
 		}
 		if done.entries[f].pass != done.pass {
+			if !s.Spend(1) {
+				return False
+			}
 			done.entries[f] = memoEntry{done.pass, visit(s.nodes[f], recur)}
 		}
 		return done.entries[f].result

@@ -54,7 +54,9 @@ type Term struct {
 	// Reason says why a leaf is Unknown.
 	Reason string
 
-	id    int
+	id int
+	// size counts the operands at all depths, as they would be written out.
+	size  int
 	key   string
 	group int
 	cases []Case
@@ -88,9 +90,9 @@ type Algebra struct {
 }
 
 // New returns an empty algebra.
-func New(facts Facts) *Algebra {
+func New(facts Facts, budget *logic.Budget) *Algebra {
 	a := &Algebra{
-		Space: logic.NewSpace(), Facts: facts, terms: map[string]*Term{}, atoms: map[logic.Var]*Atom{},
+		Space: logic.NewSpace(budget), Facts: facts, terms: map[string]*Term{}, atoms: map[logic.Var]*Atom{},
 		atomByKey: map[atomKey]*Atom{}, constants: map[*Term][]*Atom{}, groupSize: []int{0}, spellings: map[logic.Formula]*Term{},
 	}
 	a.Null, a.Yes, a.No = a.Literal(program.Null()), a.Literal(program.Bool(true)), a.Literal(program.Bool(false))
@@ -127,6 +129,12 @@ func (a *Algebra) Unknown(reason string) *Term {
 	return a.Leaf("?"+strconv.Itoa(len(a.terms)), Term{Expr: &program.Variable{Name: "unknown"}, Reads: Unknown, Reason: reason})
 }
 
+// Past smallTerm, a term may repeat its parts at most maxRepeats times. Each UPDATE of one column doubles it.
+const (
+	smallTerm  = 1000
+	maxRepeats = 4
+)
+
 // Build returns the term for a node like e, with args as its operands.
 func (a *Algebra) Build(e program.Expr, args ...*Term) *Term {
 	a.buffer = appendHead(append(a.buffer[:0], 'N'), e)
@@ -142,9 +150,14 @@ func (a *Algebra) Build(e program.Expr, args ...*Term) *Term {
 		arg := args[next]
 		next++
 		t.Reads |= arg.Reads
+		t.size += 1 + arg.size
 		t.OtherKey = max(t.OtherKey, arg.OtherKey)
 		return arg.Expr
 	})
+	if t.size > smallTerm && t.size > maxRepeats*len(a.terms) {
+		a.Exhausted = true
+		return a.Unknown("an expression that repeats its parts too often")
+	}
 	return a.remember(t)
 }
 

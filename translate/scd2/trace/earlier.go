@@ -19,7 +19,7 @@ func (m *machine) checkEarlierVersions(steps []program.Step) (findings []finding
 	if first < 0 || m.spent() {
 		return nil
 	}
-	two := newMachine(m.survey, m.Model, m.define)
+	two := newMachine(m.survey, m.Model, m.define, m.budget)
 	older := two.oldRow(earlier, term.Closed, 0)
 	two.run(steps, older)
 	note := func(code finding.Code, message string) {

@@ -128,8 +128,8 @@ type Trace struct {
 	lookups []*lookup
 }
 
-// maxWork bounds the rows that one trace may make, which can multiply with each join.
-const maxWork = 200_000
+// rowCost is the share of the budget that a row takes. Rows can multiply with each join.
+const rowCost = 16
 
 type machine struct {
 	*Trace
@@ -145,7 +145,7 @@ type machine struct {
 	path     logic.Formula
 	rowCount *term.Term
 	loops    int
-	work     int
+	budget   *logic.Budget
 	// serial tells one row's generated numbers from another's.
 	serial    int
 	sequences map[string]*term.Term
@@ -170,9 +170,9 @@ type table struct {
 }
 
 // Run traces the steps that s surveyed. tables defines the tables that they use.
-func Run(steps []program.Step, s *survey.Survey, model Model, tables func(program.TableName) *program.Table) *Trace {
-	m := newMachine(s, model, tables)
-	if m.run(steps); m.Exhausted || m.work > maxWork {
+func Run(steps []program.Step, s *survey.Survey, model Model, tables func(program.TableName) *program.Table, budget *logic.Budget) *Trace {
+	m := newMachine(s, model, tables, budget)
+	if m.run(steps); m.Exhausted {
 		m.refuse(finding.LimitExceeded, tooManyWays)
 	}
 	m.OfClosedRows = func() []finding.Finding { return m.checkEarlierVersions(steps) }
@@ -181,15 +181,15 @@ func Run(steps []program.Step, s *survey.Survey, model Model, tables func(progra
 
 const tooManyWays = "the load's conditions combine in more ways than can be followed"
 
-func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *program.Table) *machine {
+func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *program.Table, budget *logic.Budget) *machine {
 	m := &machine{
-		survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
+		budget: budget, survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
 		inputs: map[string]*Input{}, keyedMemo: map[program.Query]bool{},
 		storedDates: map[*term.Term]bool{}, floors: map[*term.Term]int{},
 	}
 	m.Trace = &Trace{
-		Algebra: term.New(m), Model: model, Tested: map[string]bool{},
+		Algebra: term.New(m, budget), Model: model, Tested: map[string]bool{},
 		Refusals: map[*term.Term]finding.Finding{}, Names: map[*term.Term]string{},
 	}
 	m.keyed, m.source = s.Keyed(model.Keys)
@@ -256,10 +256,7 @@ func At(code finding.Code, step *program.Header, message string) finding.Finding
 	return found
 }
 
-func (m *machine) spent() bool {
-	m.work++
-	return m.work > maxWork || m.Exhausted
-}
+func (m *machine) spent() bool { return !m.Spend(rowCost) }
 
 // settle picks t's value where it has only one when the given rows exist.
 func (m *machine) settle(t *term.Term, when logic.Formula) *term.Term {
