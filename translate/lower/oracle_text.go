@@ -175,7 +175,7 @@ func padWith(name string) func(*call) value {
 		// A mark before each wide character fills its second cell. One that is left at the end stands for half a character.
 		marked := c.strict(filledText, "regexp_replace({1}, {2}, {3})", text, textConstant(wideCharacter.String()), textConstant("\x01$0"))
 		halfAsBlank := map[string]string{"lpad": " $1", "rpad": "$1 "}[name]
-		return c.strict(result, "replace(regexp_replace("+callOf(name)+", {4}, {5}), {6}, '')",
+		return c.strict(result, "replace(regexp_replace("+name+"({1}, {2}, {3}), {4}, {5}), {6}, '')",
 			marked, length, padding, textConstant(`(?s)^(.*)\x01\z`), textConstant(halfAsBlank), textConstant("\x01"))
 	}
 }
