@@ -170,9 +170,10 @@ func link(files []*parsed, options Options) *program.Project {
 		place := finding.Place{File: damage.Pos.File, Line: damage.Pos.Line, Job: damage.Name}
 		standIns = append(standIns, standIn(damage.Name, finding.Unreadable.At(place, damage.Reason)))
 	}
-	project := oracle.Link(scripts...)
+	library := oracle.NewLibraryWith(options.Config.UnseenCode(), scripts...)
+	project := library.Project()
 	if hasExports {
-		jobs := datastage.Read(&exports, datastage.Options{Values: options.Config.Parameters, Library: oracle.NewLibrary(scripts...), Tables: project.Tables})
+		jobs := datastage.Read(&exports, datastage.Options{Values: options.Config.Parameters, Library: library, Tables: project.Tables})
 		project = &program.Project{
 			Jobs: slices.Concat(project.Jobs, jobs.Jobs), Runs: slices.Concat(project.Runs, jobs.Runs),
 			Tables: slices.Concat(project.Tables, jobs.Tables), Views: slices.Concat(project.Views, jobs.Views),

@@ -134,7 +134,7 @@ func (p *parser) unreadSource(tokens []lex.Token, err *lex.Error) Source {
 	if end == 0 || err.Cause != lex.Malformed {
 		end = len(tokens)
 	}
-	for at := tokens[end-1]; !at.StartsLine && end < len(tokens) && tokens[end].Line == at.Line; {
+	for at := end - 1; end < len(tokens) && !tokens[at].StartsLine && tokens[end].Line == tokens[at].Line; {
 		end++
 	}
 	source := p.source(tokens[:end])
