@@ -20,6 +20,7 @@ import (
 	"scd2hive/translate/datastage/export"
 	"scd2hive/translate/datastage/graph"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle"
 )
 
 // MaxScriptSize bounds one SQL file.
@@ -133,7 +134,7 @@ func (f File) read(enc encoding.Encoding) (Content, error) {
 	if f.Named && IsArchive(f.Path) {
 		return Content{}, errors.New("the archive is not a DataStage export; unpack it, and name what it holds")
 	}
-	if isOther || !f.Named && !slices.Contains(scriptExtensions, extension) && !looksLikeSQL(head) {
+	if isOther || !f.Named && !slices.Contains(scriptExtensions, extension) && !looksLikeSQL(head) && !runsSQLPlus(f.Path, head) {
 		return Content{}, nil
 	}
 	text, err := readScript(file, head, info.Size(), enc)
@@ -206,6 +207,11 @@ func ruleAdvice(name string) string {
 var statementOpenings = []string{
 	"insert into", "merge into", "delete from", "truncate table", "create table", "create view", "create or", "create global",
 	"create procedure", "create package", "create sequence", "execute immediate",
+}
+
+// runsSQLPlus tells a shell script that may only call procedures or other scripts.
+func runsSQLPlus(name string, head []byte) bool {
+	return bytes.Contains(bytes.ToLower(head), []byte("sqlplus")) && oracle.IsShell(name, string(head))
 }
 
 // looksLikeSQL decides for a file whose extension says nothing.
