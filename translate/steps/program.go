@@ -25,6 +25,8 @@ type Program struct {
 // Block is what one legacy statement does. A statement whose effect nothing uses has no block.
 type Block struct {
 	program.Header
+	// Remark tells what a statement that needs no action does, such as a TRUNCATE.
+	Remark  string
 	Actions []Action
 }
 
@@ -39,8 +41,10 @@ type Overwrite struct {
 	Table *program.Table
 	// Query has an item for each column, in order and under its name.
 	Query program.Query
-	// Of is the real table whose rows these are, if they have exactly its columns.
+	// Of is the real table whose rows these are, if any. Columns that have its names have its types; there may be others.
 	Of program.TableName
+	// OneRow says that the table always has exactly one row. It is read as (select max(v.x) from table v).
+	OneRow bool
 	// Purpose tells the reader what the table holds, as in "dim_customer after the update".
 	Purpose string
 }
@@ -57,7 +61,7 @@ type Guard struct {
 // GuardKind is a reason to stop.
 type GuardKind string
 
-// The reasons to stop. All but the last are errors in the legacy job too.
+// The reasons to stop. All but the last, where the result would depend on the order of rows, are errors in the legacy job too.
 const (
 	JobRaises       GuardKind = "job-raises"
 	NoRow           GuardKind = "no-data-found"
@@ -65,6 +69,7 @@ const (
 	UnstableMerge   GuardKind = "merge-meets-row-twice"
 	KeyBroken       GuardKind = "unique-key"
 	NullValue       GuardKind = "not-null"
+	CheckBroken     GuardKind = "check-constraint"
 	DependentPasses GuardKind = "dependent-rows"
 )
 

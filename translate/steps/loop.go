@@ -1,0 +1,310 @@
+package steps
+
+import (
+	"maps"
+	"slices"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+// loop is a cursor loop, of which each statement runs once, for all passes together.
+//
+// The passes are the rows of a work table. It starts with the cursor's columns, and gains one for each value that the
+// body works out. That gives what the loop gives as long as no pass uses what another one wrote, which a guard checks.
+type loop struct {
+	outer *loop
+	stem  string
+	// passes is read under alias, which is the same for all loops: an inner one's table has the outer one's columns too.
+	passes *stored
+	alias  string
+	// numberName is the column that numbers the passes, in the cursor's order if ordered says that it has one.
+	numberName string
+	ordered    bool
+	// cursor holds the cursor's columns, and order those that sort it.
+	cursor []program.Expr
+	order  []program.Expr
+	// watched are the tables that the outermost loop both writes and reads. Alone are those of them that a single
+	// statement touches, in a way that needs no guard.
+	watched, alone map[program.TableName]bool
+	log            *accessLog
+	// group and round are set if the rows of a key take turns.
+	group, round program.Expr
+}
+
+func (l *loop) scan() program.Relation { return l.passes.scan(l.alias) }
+
+func (l *loop) number() *program.Column { return l.passes.column(l.alias, l.numberName) }
+
+func (l *loop) watches(name program.TableName) bool { return l.watched[name] && !l.alone[name] }
+
+// sampleColumns is how many columns a guard shows of a row, beyond those at fault.
+const sampleColumns = 3
+
+// sample is a few columns by which a person can find a pass's row.
+func (l *loop) sample() []program.Item {
+	block := &program.Select{}
+	for _, column := range l.cursor[:min(len(l.cursor), sampleColumns)] {
+		expose(block, "", "", column)
+	}
+	if len(block.Items) == 0 {
+		return one()
+	}
+	return block.Items
+}
+
+// around returns the number of the outer loop's pass, as a list that is empty if there is no such loop.
+func (l *loop) around() []program.Expr {
+	if l.outer == nil {
+		return nil
+	}
+	return []program.Expr{l.outer.number()}
+}
+
+// widen adds columns to the passes, and returns them. From must give each pass once.
+func (r *rewriter) widen(purpose string, from program.Relation, items ...program.Item) []program.Expr {
+	l := r.loop
+	wider := &program.Select{Items: l.passes.items(l.alias), From: from}
+	for _, item := range items {
+		item.Name = unused(plainName(item.Name), func(name string) bool { return indexOfItem(wider.Items, name) >= 0 })
+		wider.Items = append(wider.Items, item)
+	}
+	passes := r.store(l.stem, "each row of the loop, with "+purpose, wider)
+	passes.widens, l.passes = l.passes, passes
+	columns := valuesOf(passes.items(l.alias)[len(wider.Items)-len(items):])
+	for i, column := range columns {
+		r.noteWhole(column, items[i].Value)
+	}
+	return columns
+}
+
+func (r *rewriter) forEach(s *program.ForEach) {
+	query := r.resolveQuery(s.Query)
+	if r.unrolled(s, query) {
+		return
+	}
+	query = r.resolver(s).storeNumbered(query)
+	carry := r.carrying(s)
+	r.steps(carry.before)
+	r.begin(&s.Header)
+	outer, path, before := r.loop, r.path, r.variables
+	l := r.open(s, query, carry.body)
+	r.loop, r.path = l, nil
+	starts, rounds := r.plan(s, carry)
+	all, mark := l.passes, l.log.mark()
+	var ends []ending
+	for round := 1; round <= rounds; round++ {
+		if r.begin(&s.Header); rounds > 1 {
+			l.passes = r.store(l.stem, "the rows of the loop that come in turn "+program.Int(round).Text+" for their key",
+				&program.Select{Items: all.items(l.alias), From: all.scan(l.alias), Where: equal(l.round, program.Int(round))})
+		}
+		r.variables = maps.Clone(before)
+		maps.Copy(r.variables, starts)
+		r.steps(carry.body)
+		ends = append(ends, r.ending(s, carry))
+	}
+	r.begin(&s.Header)
+	if l.passes = all; outer != nil || !givesAtMostOneRow(query) {
+		r.guardIndependence(mark)
+	}
+	delete(r.rows, s.Alias)
+	r.loop, r.path, r.variables = outer, path, before
+	r.close(s, carry, ends)
+}
+
+// maxUnrolled bounds the constant rows for each of which a loop's body is written out.
+const maxUnrolled = 32
+
+// unrolled runs the body once for each row, if the rows are constants. Its passes may then depend on one another.
+func (r *rewriter) unrolled(s *program.ForEach, query program.Query) bool {
+	var rows []*program.Select
+	for pending := []program.Query{query}; len(pending) > 0; {
+		next := pending[0]
+		if set, ok := next.(*program.SetOp); ok && set.Kind == program.UnionAll {
+			pending = append([]program.Query{set.Left, set.Right}, pending[1:]...)
+			continue
+		}
+		row, ok := rowOfValues(next)
+		if !ok || len(rows) == maxUnrolled {
+			return false
+		}
+		rows, pending = append(rows, row), pending[1:]
+	}
+	types := program.ColumnTypes(query)
+	for _, row := range rows {
+		r.begin(&s.Header)
+		values := map[string]program.Expr{}
+		for i, value := range r.drawOnce(valuesOf(row.Items)) {
+			name := program.Items(query)[i].Name
+			values[name] = r.keep(name, convertible(value, types[i]))
+		}
+		r.rows[s.Alias] = values
+		r.steps(s.Body)
+	}
+	delete(r.rows, s.Alias)
+	return true
+}
+
+// open stores the passes, with the columns of the cursor that the body reads.
+func (r *rewriter) open(s *program.ForEach, query program.Query, body []program.Step) *loop {
+	l := &loop{outer: r.loop, stem: s.Alias + "_rows", alias: r.names.alias("pass"), numberName: r.names.column("pass_no"), log: &accessLog{}}
+	alias := r.names.alias("q")
+	query, order := withSortKeys(query, alias)
+	rows := selectAll(r.forPasses(query), alias)
+	passes := &program.Select{From: rows.From}
+	if l.ordered = len(order) > 0; l.outer != nil {
+		passes.Items = l.outer.passes.items(l.alias)
+		passes.From = &program.Join{Left: l.outer.scan(), Right: rows.From, On: equal(r.lateral().numberIn(alias), l.outer.number())}
+		l.numberName = unused(r.names.column(plainName(s.Alias)+"_no"), func(name string) bool { return indexOfItem(passes.Items, name) >= 0 })
+		l.log, l.watched, l.alone = l.outer.log, l.outer.watched, l.outer.alone
+	} else {
+		l.watched, l.alone = r.watchedTables(body, l.ordered)
+	}
+	used := map[string]bool{}
+	visitor := program.Visitor{OnExpr: func(e program.Expr) {
+		if column, ok := e.(*program.Column); ok && column.Table == s.Alias {
+			used[column.Name] = true
+		}
+	}}
+	program.EachStep(body, func(step program.Step) { visitor.Step(plainStep(step)) })
+	r.rows[s.Alias] = map[string]program.Expr{}
+	for _, key := range order {
+		l.order = append(l.order, expose(passes, l.alias, "", key.Value))
+	}
+	for _, item := range rows.Items {
+		if used[item.Name] {
+			column := expose(passes, l.alias, "", item.Value)
+			r.rows[s.Alias][item.Name], l.cursor, order = column, append(l.cursor, column), thenBy(order, item.Value)
+		}
+	}
+	order = slices.Concat(thenBy(nil, l.around()...), order)
+	if len(order) == 0 {
+		order = thenBy(nil, rows.Items[0].Value)
+	}
+	passes.Items = append(passes.Items, program.Item{Name: l.numberName, Value: over(call("row_number"), nil, order)})
+	l.passes = r.store(l.stem, "the rows of the loop", passes)
+	return l
+}
+
+// maxRounds is how many rows of one key a sorted loop can take in a night.
+const maxRounds = 5
+
+// plan returns the values that variables have when a pass starts, and in how many rounds the passes run.
+func (r *rewriter) plan(s *program.ForEach, carry *carrying) (map[string]binding, int) {
+	l := r.loop
+	starts := carry.starts(r)
+	var tried trial
+	if len(carry.fromEarlier) > 0 || l.isWatching() {
+		tried = r.try(carry, starts)
+	}
+	r.begin(&s.Header)
+	if r.startFromEarlier(carry, tried, starts) {
+		return starts, 1
+	}
+	key, rounds := tried.key(l), maxRounds
+	switch {
+	case len(key) == 0 || r.isKey(s, key):
+		return starts, 1
+	case slices.ContainsFunc(l.order, func(e program.Expr) bool { return program.IndexExpr(key, e) < 0 }) && !r.keepsOrder(carry.body):
+		r.report(finding.RepeatedKeys, "the loop is sorted beyond its key, so a key may come several times; the script takes up to %d such rows in turn", maxRounds)
+	case tried.onlyInserts() && !r.keepsOrder(carry.body):
+		// Of rows that are alike, the first is inserted, and the others find it.
+		if rounds = 2; !l.ordered {
+			key = l.cursor
+		}
+	default:
+		return starts, 1
+	}
+	key = slices.Concat(l.around(), key)
+	turn := over(call("row_number"), key, thenBy(nil, l.number()))
+	columns := r.widen("its turn among the rows of its key", l.scan(),
+		program.Item{Name: "first_of_key", Value: over(call("min", l.number()), key, nil)},
+		program.Item{Name: "turn", Value: call("least", turn, program.Int(rounds))})
+	l.group, l.round = columns[0], columns[1]
+	return starts, rounds
+}
+
+func (l *loop) isWatching() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(l.watched)), l.watches)
+}
+
+// keepsOrder reports whether a statement lets the last pass decide, which rounds would upset.
+func (r *rewriter) keepsOrder(body []program.Step) (found bool) {
+	program.EachStep(body, func(step program.Step) {
+		update, ok := step.(*program.Update)
+		found = found || ok && r.loop.alone[update.Table] && dependsOnPass(update)
+	})
+	return found
+}
+
+// isKey reports whether the cursor cannot give two rows that are alike in some columns of the passes.
+func (r *rewriter) isKey(s *program.ForEach, key []program.Expr) bool {
+	block, ok := s.Query.(*program.Select)
+	if !ok {
+		return false
+	}
+	var values []program.Expr
+	for _, item := range block.Items {
+		if column := r.rows[s.Alias][item.Name]; column != nil && program.IndexExpr(key, column) >= 0 {
+			values = append(values, item.Value)
+		}
+	}
+	covers := func(exprs []program.Expr) bool {
+		return len(exprs) > 0 && !slices.ContainsFunc(exprs, func(e program.Expr) bool { return program.IndexExpr(values, e) < 0 })
+	}
+	if scan, ok := block.From.(*program.Scan); ok && slices.ContainsFunc(r.table(scan.Table).def.UniqueKeys, func(unique program.UniqueKey) bool {
+		var exprs []program.Expr
+		for _, value := range unique.Values {
+			exprs = append(exprs, renamed(value, "", scan.Alias))
+		}
+		return covers(exprs)
+	}) {
+		return true
+	}
+	return covers(block.GroupBy) || block.Distinct && covers(valuesOf(block.Items))
+}
+
+// trial is what a first run of the body showed. Only those of its work tables stay that the real run reads.
+type trial struct {
+	passes    *stored
+	variables map[string]binding
+	accesses  []access
+}
+
+func (r *rewriter) try(carry *carrying, starts map[string]binding) trial {
+	l := r.loop
+	saved, trying, passes, mark := r.state, r.trying, l.passes, l.log.mark()
+	r.state, r.trying = saved.clone(), true
+	maps.Copy(r.variables, starts)
+	r.steps(carry.body)
+	tried := trial{passes: l.passes, variables: r.variables}
+	tried.accesses, _ = l.log.since(mark)
+	l.log.accesses, l.log.images = slices.Clip(l.log.accesses[:mark.accesses]), slices.Clip(l.log.images[:mark.images])
+	r.state, r.trying, l.passes = saved, trying, passes
+	return tried
+}
+
+// key returns the cursor's columns by which every access that uses any of them looks for its rows.
+func (t trial) key(l *loop) []program.Expr {
+	var key []program.Expr
+	first := true
+	for _, a := range t.accesses {
+		var own []program.Expr
+		for _, condition := range a.conditions {
+			if test, ok := condition.(*program.Operation); ok && (test.Op == program.Equal || test.Op == program.Same) && reads(test, a.alias) {
+				own = append(own, columnsRead(l.alias, test)...)
+			}
+		}
+		own = slices.DeleteFunc(slices.Clone(l.cursor), func(e program.Expr) bool { return program.IndexExpr(own, e) < 0 })
+		if len(own) > 0 && first {
+			key, first = own, false
+		} else if len(own) > 0 {
+			key = slices.DeleteFunc(key, func(e program.Expr) bool { return program.IndexExpr(own, e) < 0 })
+		}
+	}
+	return key
+}
+
+func (t trial) onlyInserts() bool {
+	return !slices.ContainsFunc(t.accesses, func(a access) bool { return a.writes })
+}
