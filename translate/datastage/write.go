@@ -171,7 +171,7 @@ func (t target) steps() []program.Step {
 		return []program.Step{t.deletion(header, keys)}
 	case t.mode == graph.DeleteThenInsert && t.looksUpItsTable():
 		header.Notes = append(slices.Clip(header.Notes), t.finding(finding.StageApproximated, t.link,
-			"it deletes a row and inserts it again; the HQL updates the row, and so keeps the columns that link %s lacks", t.link.Name))
+			"it deletes a row and inserts it again, which loses the columns that link %s lacks; the template would keep them", t.link.Name))
 	}
 	steps := []program.Step{t.merge(header, keys, others)}
 	if header.Notes = t.unread; len(t.unread) > 0 {
