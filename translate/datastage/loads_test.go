@@ -126,7 +126,7 @@ func TestACloudPakFlowGivesItsLoad(t *testing.T) {
 	for _, file := range project.Loads[0].Files {
 		script += withoutComments(file.Text)
 	}
-	for _, want := range []string{"'past'", "= 'shop'", "codes", "${hivevar:site_names_source}"} {
+	for _, want := range []string{"'past'", "= 'shop'", "src.codes", "${hivevar:site_names_source}"} {
 		if !strings.Contains(script, want) {
 			t.Errorf("the HQL lacks %s", want)
 		}
