@@ -54,6 +54,9 @@ func (c *chooser) attempt(request slice.Request) *Load {
 	load.Target, load.Steps, load.WorkTables, load.Chosen, load.borrowed = request.Target, cut.Steps, cut.WorkTables, cut.Runs, cut.Borrowed
 	load.readsEmpty, load.request, load.date, load.keepsRows = cut.ReadsEmpty, request, date, a.LooksUp || len(a.Updates) > 0
 	load.Steps, load.Jobs = withValues(cut.Steps, request.Target, load.defaults), jobsOf(cut.Steps)
+	if load.Mapping != nil {
+		load.Mapping.Stops = cut.Stops
+	}
 	if load.Kind == SCD2 {
 		a.checkEmptied(load)
 	}
