@@ -10,23 +10,17 @@ import (
 
 func oracleAggregates() []function {
 	return []function{
-		{"COUNT", takes(optional, anyArg), count, "Empty text is not counted."},
+		{"COUNT", takes(anyArg), count, "Empty text is not counted."},
 		{"MIN MAX", takes(sameArg), minOrMax, "With KEEP too, as all the aggregates."},
 		{"ANY_VALUE", takes(sameArg), minOrMax, "The lowest."},
 		{"SUM", takes(numberArg), func(c *call) value { return c.total(c.args[0]) }, ""},
 		{"AVG", takes(numberArg), average, "An exact sum divided by the count."},
-		{"LISTAGG", takes(textArg, optional, constantArg), listAgg, "In the order of WITHIN GROUP, with no limit of 4000 bytes."},
+		{"LISTAGG", takes(textArg, constantArg), listAgg, "In the order of WITHIN GROUP, with no limit of 4000 bytes."},
 		{"ROW_NUMBER RANK DENSE_RANK", nil, ranking, "NULLs sort last, and first when descending."},
 		{"NTILE", takes(intArg), ranking, ""},
-		{"LAG LEAD", takes(sameArg, optional, intArg, sameArg), neighbour, "The offset must be a constant, and 1 with IGNORE NULLS."},
+		{"LAG LEAD", takes(sameArg, intArg, sameArg), neighbour, "The offset must be a constant, and 1 with IGNORE NULLS."},
 		{"FIRST_VALUE LAST_VALUE", takes(sameArg), edgeValue, "With IGNORE NULLS too."},
 	}
-}
-
-// windowFunctions are those that take OVER. Those marked true need it.
-var windowFunctions = map[string]bool{
-	"count": false, "min": false, "max": false, "any_value": false, "sum": false, "avg": false, "listagg": false,
-	"row_number": true, "rank": true, "dense_rank": true, "ntile": true, "lag": true, "lead": true, "first_value": true, "last_value": true,
 }
 
 // aggregate writes a call of an aggregate or analytic function, with DISTINCT and OVER as the job has them.
@@ -35,7 +29,7 @@ func (c *call) aggregate(result shape, name string, args ...value) value {
 	switch {
 	case c.inSlot:
 		return c.unsupported("no query around it")
-	case c.node.Over == nil && windowFunctions[c.node.Name]:
+	case c.node.Over == nil && c.node.Is(program.Analytic):
 		return c.unsupported("no OVER")
 	case name == "count" && len(args) == 0:
 		template = "count(*)"

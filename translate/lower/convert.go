@@ -7,6 +7,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 // numberPattern is the text that both Oracle and Hive read as a number.
@@ -239,14 +240,14 @@ func (l *lowerer) asTime(v value) value {
 // constantTime reads a date with no format. One with a four-digit year and no doubt about the month needs no session.
 func (l *lowerer) constantTime(text string) value {
 	for _, mask := range []string{"YYYY-MM-DD HH24:MI:SS", "YYYY-MM-DD HH24:MI:SS.FF", "DD-MON-YYYY HH24:MI:SS"} {
-		if moment, ok := readDate(text, mustOracleMask(mask)); ok && moment.Nanosecond() > 0 {
+		if moment, ok := readDate(text, datemask.Oracle(mask)); ok && moment.Nanosecond() > 0 {
 			return momentConstant(moment, program.TimestampType)
 		} else if ok {
 			return momentConstant(moment, program.DateType)
 		}
 	}
 	for _, mask := range []string{"DD-MON-RR", "DD.MM.YYYY HH24:MI:SS", "MM/DD/YYYY HH24:MI:SS"} {
-		if moment, ok := readDate(text, mustOracleMask(mask)); ok {
+		if moment, ok := readDate(text, datemask.Oracle(mask)); ok {
 			l.report(finding.SessionFormat, "%q is read as a date with no format; %s is assumed", text, mask)
 			return momentConstant(moment, program.DateType)
 		}

@@ -7,12 +7,13 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 // patternLetters spell the fields that stand in the text of a Hive timestamp.
-var patternLetters = map[field]string{
-	yearField: "yyyy", roundYearField: "yyyy", shortYearField: "yy", shortRoundYearField: "yy", monthField: "MM", dayField: "dd",
-	hourField: "HH", minuteField: "mm", secondField: "ss",
+var patternLetters = map[datemask.Field]string{
+	datemask.Year: "yyyy", datemask.ShortYear: "yy", datemask.Month: "MM", datemask.Day: "dd",
+	datemask.Hour: "HH", datemask.Minute: "mm", datemask.Second: "ss",
 }
 
 var monthNames = func() []string {
@@ -24,14 +25,14 @@ var monthNames = func() []string {
 }()
 
 func (l *lowerer) formatOracleDate(date value, format string) value {
-	mask, err := oracleMask(format)
+	mask, err := datemask.Parse(program.Oracle, format)
 	if err != nil {
 		return l.refuse("%v cannot be translated", err)
 	}
 	return l.formatDate(date, mask)
 }
 
-func (l *lowerer) formatDate(date value, mask dateMask) value {
+func (l *lowerer) formatDate(date value, mask datemask.Mask) value {
 	var parts []value
 	pattern := ""
 	flush := func() {
@@ -42,12 +43,12 @@ func (l *lowerer) formatDate(date value, mask dateMask) value {
 		}
 		pattern = ""
 	}
-	for _, e := range mask.elements {
-		letters, plain := patternLetters[e.field]
+	for _, e := range mask.Elements {
+		letters, plain := patternLetters[e.Field]
 		switch {
-		case e.field == literalField && strings.Trim(e.text, " -/:.,_") == "":
-			pattern += e.text
-		case plain && !e.bare && !strings.HasSuffix(pattern, letters[:1]):
+		case e.Field == datemask.Literal && strings.Trim(e.Text, " -/:.,_") == "":
+			pattern += e.Text
+		case plain && !e.Bare && !strings.HasSuffix(pattern, letters[:1]):
 			pattern += letters
 		default:
 			flush()
@@ -55,7 +56,7 @@ func (l *lowerer) formatDate(date value, mask dateMask) value {
 		}
 	}
 	flush()
-	if len(parts) == 0 || !mask.hasField() {
+	if len(parts) == 0 || !hasField(mask) {
 		parts = append(parts, l.strict(stageText, "substr(cast({1} as string), 1, 0)", date))
 	}
 	text := l.strictConcat(parts)
@@ -63,8 +64,8 @@ func (l *lowerer) formatDate(date value, mask dateMask) value {
 	return text
 }
 
-func (m dateMask) hasField() bool {
-	return len(m.elements) > 1 || len(m.elements) == 1 && m.elements[0].field != literalField
+func hasField(m datemask.Mask) bool {
+	return len(m.Elements) > 1 || len(m.Elements) == 1 && m.Elements[0].Field != datemask.Literal
 }
 
 var groupOfLetters = strings.NewReplacer("yyyy", "$1$2", "yy", "$2", "MM", "$3", "dd", "$4", "HH", "$5", "mm", "$6", "ss", "$7")
@@ -86,86 +87,86 @@ func (l *lowerer) digitsOf(date value, pattern string) value {
 		l.asTimestamp(date), textConstant(groupOfLetters.Replace(pattern)))
 }
 
-func (l *lowerer) formatElement(date value, e element) value {
-	if letters, plain := patternLetters[e.field]; plain && e.bare {
+func (l *lowerer) formatElement(date value, e datemask.Element) value {
+	if letters, plain := patternLetters[e.Field]; plain && e.Bare {
 		return l.strict(filledText, "cast(cast({1} as int) as string)", l.digitsOf(date, letters))
 	} else if plain {
 		return l.digitsOf(date, letters)
 	}
-	switch e.field {
-	case literalField:
-		return textConstant(e.text)
-	case monthAbbreviationField, monthNameField:
-		return l.nameOf(l.strict(smallInt(2), "month({1})", date), monthNames, e, e.field == monthAbbreviationField)
-	case dayAbbreviationField, dayNameField:
-		return l.nameOf(l.add(program.Add, l.weekday(date, 0), intConstant(1)), weekdays, e, e.field == dayAbbreviationField)
-	case meridianField:
+	switch e.Field {
+	case datemask.Literal:
+		return textConstant(e.Text)
+	case datemask.MonthAbbreviation, datemask.MonthName:
+		return l.nameOf(l.strict(smallInt(2), "month({1})", date), monthNames, e, e.Field == datemask.MonthAbbreviation)
+	case datemask.DayAbbreviation, datemask.DayName:
+		return l.nameOf(l.add(program.Add, l.weekday(date, 0), intConstant(1)), weekdays, e, e.Field == datemask.DayAbbreviation)
+	case datemask.Meridian:
 		am, pm := "AM", "PM"
-		if unicode.IsLower(rune(e.text[0])) {
+		if unicode.IsLower(rune(e.Text[0])) {
 			am, pm = "am", "pm"
 		}
 		return l.strict(filledText, "case when hour({1}) < 12 then {2} when hour({1}) >= 12 then {3} end", l.asTimestamp(date), textConstant(am), textConstant(pm))
-	case fractionField:
-		digits := e.digits
+	case datemask.Fraction:
+		digits := e.Width
 		if digits == 0 {
 			digits = max(date.scale, defaultFraction)
 		}
 		return l.strict(filledText, "rpad(substr(cast({1} as string), 21), {2}, '0')", l.asTimestamp(date), intConstant(digits))
 	}
-	number, width := l.countedField(date, e.field)
-	if e.bare || width == 1 {
+	number := l.countedField(date, e.Field)
+	if e.Bare || e.Width == 1 {
 		return l.asText(number)
 	}
-	return l.strict(filledText, "lpad({1}, {2}, '0')", l.asText(number), intConstant(width))
+	return l.strict(filledText, "lpad({1}, {2}, '0')", l.asText(number), intConstant(e.Width))
 }
 
 // julianOf2001 is the Julian day of 1 January 2001.
 const julianOf2001 = 2451911
 
-// countedField gives a field that is a number, and its width.
-func (l *lowerer) countedField(date value, f field) (value, int) {
+// countedField gives a field that is a number.
+func (l *lowerer) countedField(date value, f datemask.Field) value {
 	number := func(template string, args ...value) value {
 		return l.strict(smallInt(dayDigits), template, append([]value{date}, args...)...)
 	}
 	switch f {
-	case clockHourField:
-		return number("(hour({2}) + 11) % 12 + 1", l.asTimestamp(date)), 2
-	case dayOfYearField:
-		return number("datediff({1}, trunc({1}, 'YYYY')) + 1"), 3
-	case dayOfWeekField:
+	case datemask.ClockHour:
+		return number("(hour({2}) + 11) % 12 + 1", l.asTimestamp(date))
+	case datemask.DayOfYear:
+		return number("datediff({1}, trunc({1}, 'YYYY')) + 1")
+	case datemask.DayOfWeek:
 		l.report(finding.SessionFormat, "the number of a weekday depends on NLS_TERRITORY; Sunday is assumed to be 1")
-		return number("{2} + 1", l.weekday(date, weekdayNamed("SUN"))), 1
-	case quarterField:
-		return number("quarter({1})"), 1
-	case isoWeekField:
-		return number("weekofyear({1})"), 2
-	case isoYearField:
-		return number("year(date_add({1}, 3 - {2}))", l.weekday(date, 0)), 4
-	case weekOfYearField:
-		return number("cast(datediff({1}, trunc({1}, 'YYYY')) div 7 as int) + 1"), 2
-	case weekOfMonthField:
-		return number("cast((day({1}) + 6) div 7 as int)"), 1
-	case secondOfDayField:
-		return number("hour({2}) * 3600 + minute({2}) * 60 + second({2})", l.asTimestamp(date)), 5
+		return number("{2} + 1", l.weekday(date, weekdayNamed("SUN")))
+	case datemask.Quarter:
+		return number("quarter({1})")
+	case datemask.ISOWeek:
+		return number("weekofyear({1})")
+	case datemask.ISOYear:
+		return number("year(date_add({1}, 3 - {2}))", l.weekday(date, 0))
+	case datemask.WeekOfYear:
+		return number("cast(datediff({1}, trunc({1}, 'YYYY')) div 7 as int) + 1")
+	case datemask.WeekOfMonth:
+		return number("cast((day({1}) + 6) div 7 as int)")
+	case datemask.SecondOfDay:
+		return number("hour({2}) * 3600 + minute({2}) * 60 + second({2})", l.asTimestamp(date))
 	}
-	return number("datediff({1}, '2001-01-01') + {2}", intConstant(julianOf2001)), dayDigits
+	return number("datediff({1}, '2001-01-01') + {2}", intConstant(julianOf2001))
 }
 
 // nameOf picks an English name by its number from 1. Hive's own names follow the server's locale.
-func (l *lowerer) nameOf(number value, names []string, e element, abbreviated bool) value {
+func (l *lowerer) nameOf(number value, names []string, e datemask.Element, abbreviated bool) value {
 	const longest = len("SEPTEMBER")
 	args := []value{number}
 	for _, name := range names {
 		switch {
 		case abbreviated:
 			name = name[:3]
-		case !e.bare:
+		case !e.Bare:
 			name += strings.Repeat(" ", longest-len(name))
 		}
 		switch {
-		case unicode.IsLower(rune(e.text[0])):
+		case unicode.IsLower(rune(e.Text[0])):
 			name = strings.ToLower(name)
-		case unicode.IsLower(rune(e.text[1])):
+		case unicode.IsLower(rune(e.Text[1])):
 			name = name[:1] + strings.ToLower(name[1:])
 		}
 		args = append(args, textConstant(name))

@@ -4,11 +4,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"scd2hive/translate/exprtest"
 	"scd2hive/translate/program"
+	"scd2hive/translate/replay/builtin"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated part of docs/reference/functions.md")
@@ -70,7 +72,7 @@ func functionTables() string {
 	return page.String()
 }
 
-func TestEveryFunctionHasACase(t *testing.T) {
+func TestEveryFunctionHasARowAReferenceAndACase(t *testing.T) {
 	used := map[*function]bool{}
 	visitor := program.Visitor{OnExpr: func(e program.Expr) {
 		if c, ok := e.(*program.Call); ok {
@@ -81,9 +83,18 @@ func TestEveryFunctionHasACase(t *testing.T) {
 		visitor.Query(c.Query)
 	}
 	for key, f := range functions {
-
-		if !used[f] && f != &onlyRow {
+		row := program.LookUp(key.dialect, key.name)
+		switch {
+		case f == &onlyRow:
+		case row == nil || !slices.Contains(strings.Fields(f.names), row.Name):
+			t.Errorf("%s has no row in the catalogue, or is spelled otherwise there", key.name)
+		case len(f.params) > row.MaxArgs || len(f.params) == 0 && row.MaxArgs > 0:
+			t.Errorf("%s converts %d arguments, and takes at most %d", key.name, len(f.params), row.MaxArgs)
+		case !used[f]:
 			t.Errorf("no case in exprtest calls %s", key.name)
+		// The interpreter itself evaluates what takes many rows, or not all of its arguments.
+		case !builtin.Defines(key.dialect, key.name) && !row.Is(program.Aggregate|program.Analytic|program.Chooses|program.StandIn):
+			t.Errorf("replay cannot evaluate %s", key.name)
 		}
 	}
 }

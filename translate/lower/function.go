@@ -9,12 +9,11 @@ import (
 	"scd2hive/translate/program"
 )
 
-// function is a row of a function table. docs/reference/functions.md is generated from the rows.
+// function is the Hive form of a function in program's catalogue. docs/reference/functions.md is generated from the rows.
 type function struct {
 	// names are the function's spellings in the vendor's manual, each of which heads a section there.
 	names string
-	// params says how each argument is converted. Those after a mark of optional may be left out, and a last mark of
-	// more repeats the one before it.
+	// params says how each argument is converted. The last stands for all the rest.
 	params []param
 	lower  func(c *call) value
 	// note says what is surprising or limited.
@@ -39,37 +38,9 @@ const (
 	constantArg
 	// lazyArg is lowered by the function itself.
 	lazyArg
-	optional
-	more
 )
 
 func takes(params ...param) []param { return params }
-
-// param returns the conversion of an argument, and false if the function takes no such argument.
-func (f *function) param(index int) (param, bool) {
-	position := 0
-	for i, p := range f.params {
-		switch {
-		case p == optional:
-			continue
-		case p == more:
-			return f.params[i-1], true
-		case position == index:
-			return p, true
-		}
-		position++
-	}
-	return anyArg, false
-}
-
-func (f *function) accepts(count int) bool {
-	required := slices.IndexFunc(f.params, func(p param) bool { return p == optional || p == more })
-	if required < 0 {
-		required = len(f.params)
-	}
-	_, hasLast := f.param(count - 1)
-	return count >= required && (count == 0 || hasLast)
-}
 
 // functionGroup is a table under its heading in the docs.
 type functionGroup struct {
@@ -160,14 +131,14 @@ func (l *lowerer) call(node *program.Call, hint program.TypeKind) value {
 		return untranslated(shape{})
 	}
 	c := &call{lowerer: l, node: node, hint: hint}
-	if !f.accepts(len(node.Args)) {
+	if known := node.Function(); known != nil && !known.Accepts(len(node.Args)) {
 		return c.unsupported("this number of arguments")
 	}
-	if _, windowed := windowFunctions[node.Name]; node.Over != nil && !windowed {
+	if node.Over != nil && !node.Is(program.Aggregate|program.Analytic) {
 		return c.unsupported("OVER")
 	}
 	for i, arg := range node.Args {
-		p, _ := f.param(i)
+		p := f.params[min(i, len(f.params)-1)]
 		v := c.argument(arg, p)
 		switch {
 		case v.isUntranslated():

@@ -7,14 +7,14 @@ import (
 
 func oracleChoices() []function {
 	return []function{
-		{"NVL", takes(lazyArg, lazyArg), coalesce, "Empty text counts as NULL."},
-		{"COALESCE", takes(lazyArg, more), coalesce, ""},
-		{"NVL2", takes(anyArg, lazyArg, lazyArg), nvl2, ""},
-		{"NULLIF", takes(sameArg, sameArg), nullIf, ""},
-		{"DECODE", takes(anyArg, lazyArg, lazyArg, more), decode, "NULL matches NULL, and trailing blanks count."},
+		{"NVL", takes(lazyArg), coalesce, "Empty text counts as NULL."},
+		{"COALESCE", takes(lazyArg), coalesce, ""},
+		{"NVL2", takes(anyArg, lazyArg), nvl2, ""},
+		{"NULLIF", takes(sameArg), nullIf, ""},
+		{"DECODE", takes(anyArg, lazyArg), decode, "NULL matches NULL, and trailing blanks count."},
 		{"LNNVL", takes(conditionArg), lnnvl, ""},
-		{"GREATEST", takes(lazyArg, more), extreme("greatest"), "NULL if any argument is."},
-		{"LEAST", takes(lazyArg, more), extreme("least"), "NULL if any argument is."},
+		{"GREATEST", takes(lazyArg), extreme("greatest"), "NULL if any argument is."},
+		{"LEAST", takes(lazyArg), extreme("least"), "NULL if any argument is."},
 		{"SYS_OP_MAP_NONNULL", takes(anyArg), mapNonNull, "Good for comparing; the bytes are not Oracle's."},
 	}
 }

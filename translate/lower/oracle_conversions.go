@@ -6,14 +6,15 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 func oracleConversions() []function {
 	return []function{
-		{"TO_CHAR TO_NCHAR", takes(lazyArg, optional, constantArg, constantArg), toChar, "See the formats below. 0.5 is `.5`."},
-		{"TO_DATE", takes(anyArg, optional, constantArg, constantArg), toDate(program.DateType), "Text that is not a valid date stops the load."},
-		{"TO_TIMESTAMP", takes(anyArg, optional, constantArg, constantArg), toDate(program.TimestampType), ""},
-		{"TO_NUMBER", takes(anyArg, optional, constantArg), toNumber, "Keeps 10 decimals. Text that is not a number stops the load."},
+		{"TO_CHAR TO_NCHAR", takes(lazyArg, constantArg), toChar, "See the formats below. 0.5 is `.5`."},
+		{"TO_DATE", takes(anyArg, constantArg), toDate(program.DateType), "Text that is not a valid date stops the load."},
+		{"TO_TIMESTAMP", takes(anyArg, constantArg), toDate(program.TimestampType), ""},
+		{"TO_NUMBER", takes(anyArg, constantArg), toNumber, "Keeps 10 decimals. Text that is not a number stops the load."},
 		{"TO_BINARY_DOUBLE", takes(numberArg), func(c *call) value { return c.convert(c.args[0], floating) }, ""},
 		{"TO_CLOB", takes(looseArg), func(c *call) value { return c.args[0].as(program.TextType) }, ""},
 	}
@@ -71,8 +72,8 @@ func toDate(kind program.TypeKind) func(*call) value {
 
 // dateAgain is TO_DATE of what is a date already. Oracle turns it into text by the session's format, and reads that.
 func (c *call) dateAgain(date value, kind program.TypeKind) value {
-	mask, _ := oracleMask(c.option(1, ""))
-	if mask.has(timeFields...) || kind == program.TimestampType && date.kind == kind {
+	mask, _ := datemask.Parse(program.Oracle, c.option(1, ""))
+	if mask.Has(timeFields...) || kind == program.TimestampType && date.kind == kind {
 		c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be kept",
 			strings.ToUpper(c.node.Name))
 		return c.toTime(date, program.Type{Kind: kind})

@@ -15,7 +15,7 @@ func oracleDates() []function {
 		{"ADD_MONTHS", takes(dateArg, intArg), addMonths, "Keeps the time. The last day of a month gives the last day."},
 		{"LAST_DAY", takes(dateArg), lastDay, "Keeps the time."},
 		{"NEXT_DAY", takes(dateArg, constantArg), nextDay, "With an English name of a day."},
-		{"MONTHS_BETWEEN", takes(dateArg, dateArg), monthsBetween, "Whole for the same day or two last days; otherwise in 31sts."},
+		{"MONTHS_BETWEEN", takes(dateArg), monthsBetween, "Whole for the same day or two last days; otherwise in 31sts."},
 		{"EXTRACT", takes(constantArg, lazyArg), extract, "YEAR to SECOND, from a date, timestamp or day interval."},
 		{"NUMTODSINTERVAL", takes(numberArg, constantArg), numberToInterval, "An interval can be used in arithmetic, but not stored."},
 		{"NUMTOYMINTERVAL", takes(numberArg, constantArg), numberToInterval, "Moving to a month that lacks the day stops the load."},

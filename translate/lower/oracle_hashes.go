@@ -10,19 +10,19 @@ import (
 
 func oracleHashes() []function {
 	return []function{
-		{"STANDARD_HASH", takes(lazyArg, optional, constantArg), standardHash, "Oracle's value for text and RAW. For a number or date, a stand-in."},
+		{"STANDARD_HASH", takes(lazyArg, constantArg), standardHash, "Oracle's value for text and RAW. For a number or date, a stand-in."},
 		{"DBMS_CRYPTO.HASH", takes(lazyArg, intArg), cryptoHash, "Oracle's value for MD5, SHA-1 and SHA-2."},
 		{"DBMS_CRYPTO.HASH_MD5 DBMS_CRYPTO.HASH_SH1 DBMS_CRYPTO.HASH_SH256 DBMS_CRYPTO.HASH_SH384 DBMS_CRYPTO.HASH_SH512", nil, cryptoConstant, ""},
 		{"DBMS_OBFUSCATION_TOOLKIT.MD5", takes(lazyArg), toolkitHash, "Oracle's value, as RAW."},
 		{"UTL_RAW.CAST_TO_RAW RAWTOHEX", takes(lazyArg), toRaw, "RAW is held as hexadecimal text, in upper case."},
 		{"UTL_I18N.STRING_TO_RAW", takes(lazyArg, constantArg), toRaw, "For AL32UTF8."},
 		{"HEXTORAW", takes(textArg), direct(rawBytes, "hex(unhex({1}))"), ""},
-		{"ORA_HASH", takes(anyArg, optional, numberArg, numberArg), oraHash, "A stand-in, CRC-32: Oracle does not publish its own."},
+		{"ORA_HASH", takes(anyArg, numberArg), oraHash, "A stand-in, CRC-32: Oracle does not publish its own."},
 		{"SYS_GUID", nil, standIn(rawBytes, "upper(replace(uuid(), '-', ''))"), "A random UUID."},
-		{"DBMS_RANDOM.VALUE", takes(optional, numberArg, numberArg), randomValue, "Hive's `rand()`."},
+		{"DBMS_RANDOM.VALUE", takes(numberArg), randomValue, "Hive's `rand()`."},
 		{"DBMS_RANDOM.RANDOM", nil, standIn(smallInt(intDigits+1), "cast(rand() * 4294967295 - 2147483648 as int)"), ""},
 		{"USER", nil, standIn(filledText, currentUser), "The user who runs the load."},
-		{"SYS_CONTEXT", takes(constantArg, constantArg), sysContext, "USERENV only: the user or database where one is asked for, and otherwise `hive`."},
+		{"SYS_CONTEXT", takes(constantArg), sysContext, "USERENV only: the user or database where one is asked for, and otherwise `hive`."},
 	}
 }
 

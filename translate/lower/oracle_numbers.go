@@ -14,15 +14,15 @@ func oracleNumbers() []function {
 		{"SIGN", takes(numberArg), direct(smallInt(1), "cast(sign({1}) as int)"), ""},
 		{"CEIL", takes(numberArg), toWhole("ceil"), ""},
 		{"FLOOR", takes(numberArg), toWhole("floor"), ""},
-		{"ROUND", takes(lazyArg, optional, anyArg), roundOrTrunc, "Of a number or a date. The digits or the unit must be a constant."},
-		{"TRUNC", takes(lazyArg, optional, anyArg), roundOrTrunc, "Of a number or a date. The digits or the unit must be a constant."},
-		{"MOD", takes(numberArg, numberArg), mod, "Has the sign of the dividend, which is also the result if the divisor is 0."},
-		{"POWER", takes(numberArg, numberArg), power, "Exact for a constant exponent from 0 to 4. Otherwise a double."},
+		{"ROUND", takes(lazyArg, anyArg), roundOrTrunc, "Of a number or a date. The digits or the unit must be a constant."},
+		{"TRUNC", takes(lazyArg, anyArg), roundOrTrunc, "Of a number or a date. The digits or the unit must be a constant."},
+		{"MOD", takes(numberArg), mod, "Has the sign of the dividend, which is also the result if the divisor is 0."},
+		{"POWER", takes(numberArg), power, "Exact for a constant exponent from 0 to 4. Otherwise a double."},
 		{"SQRT", takes(numberArg), approximately("sqrt({1})"), inexact},
 		{"EXP", takes(numberArg), approximately("exp({1})"), inexact},
 		{"LN", takes(numberArg), approximately("ln({1})"), inexact},
-		{"LOG", takes(numberArg, numberArg), approximately("log({1}, {2})"), inexact},
-		{"BITAND", takes(numberArg, numberArg), bitAnd, "For numbers of up to 18 digits."},
+		{"LOG", takes(numberArg), approximately("log({1}, {2})"), inexact},
+		{"BITAND", takes(numberArg), bitAnd, "For numbers of up to 18 digits."},
 	}
 }
 

@@ -9,14 +9,14 @@ import (
 func oracleRegexps() []function {
 	const constants = "The pattern, position and occurrence must be constants."
 	return []function{
-		{"REGEXP_LIKE", takes(textArg, constantArg, optional, constantArg), regexpLike, "POSIX classes and match options are translated."},
+		{"REGEXP_LIKE", takes(textArg, constantArg), regexpLike, "POSIX classes and match options are translated."},
 		{
-			"REGEXP_REPLACE", takes(textArg, constantArg, optional, constantArg, intArg, intArg, constantArg), regexpReplace,
+			"REGEXP_REPLACE", takes(textArg, constantArg, constantArg, intArg, intArg, constantArg), regexpReplace,
 			"`\\1` is a group and `$` is plain text. The replacement must be a constant too.",
 		},
-		{"REGEXP_SUBSTR", takes(textArg, constantArg, optional, intArg, intArg, constantArg, intArg), regexpSubstr, constants},
-		{"REGEXP_INSTR", takes(textArg, constantArg, optional, intArg, intArg, intArg, constantArg), regexpInstr, constants},
-		{"REGEXP_COUNT", takes(textArg, constantArg, optional, intArg, constantArg), regexpCount, "Not for a pattern that can match empty text."},
+		{"REGEXP_SUBSTR", takes(textArg, constantArg, intArg, intArg, constantArg, intArg), regexpSubstr, constants},
+		{"REGEXP_INSTR", takes(textArg, constantArg, intArg, intArg, intArg, constantArg), regexpInstr, constants},
+		{"REGEXP_COUNT", takes(textArg, constantArg, intArg, constantArg), regexpCount, "Not for a pattern that can match empty text."},
 	}
 }
 

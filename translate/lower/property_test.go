@@ -15,6 +15,7 @@ import (
 	"scd2hive/translate/exprtest"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle"
+	"scd2hive/translate/program/datemask"
 )
 
 // formula is Oracle text with its exact value.
@@ -79,7 +80,7 @@ func TestConstantDatesAreReadBack(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		moment := time.Unix(rapid.Int64Range(first.Unix(), last.Unix()).Draw(t, "seconds"), 0).UTC()
 		layout := rapid.SampledFrom(layouts).Draw(t, "layout")
-		if got, ok := readDate(moment.Format(layout[1]), mustOracleMask(layout[0])); !ok || !got.Equal(moment) {
+		if got, ok := readDate(moment.Format(layout[1]), datemask.Oracle(layout[0])); !ok || !got.Equal(moment) {
 			t.Fatalf("%s is read as %s", moment.Format(layout[1]), got)
 		}
 	})

@@ -3,6 +3,7 @@ package lower
 import (
 	"scd2hive/hql"
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 	"scd2hive/translate/scd2/mapping"
 )
 
@@ -112,8 +113,8 @@ func (l *loader) asMoment(name string) hql.Expr {
 	if !ok || column.hive.isTemporal() || column.legacy.IsTemporal() {
 		return hql.Expr{}
 	}
-	mask, err := oracleMask(l.dateFormatOf(name))
-	if err != nil || mask.checkReadable() != nil || !mask.has(dayField) {
+	mask, err := datemask.Parse(program.Oracle, l.dateFormatOf(name))
+	if err != nil || checkReadable(mask) != nil || !mask.Has(datemask.Day) {
 		return hql.Expr{}
 	}
 	date, _ := l.readsAs(l.asText(l.stored(hql.Old, name, column)), mask, program.DateType)
@@ -129,7 +130,7 @@ func (l *loader) dateFormatOf(name string) string {
 	}
 	if v := l.m.Validity; name == v.To && v.OpenEnd != nil {
 		for _, format := range []string{"FXYYYYMMDD", "FXYYYY-MM-DD", "FXYYYYMMDDHH24MISS", "FXYYYY-MM-DD HH24:MI:SS"} {
-			if _, ok := readDate(v.OpenEnd.Text, mustOracleMask(format)); ok {
+			if _, ok := readDate(v.OpenEnd.Text, datemask.Oracle(format)); ok {
 				return format
 			}
 		}

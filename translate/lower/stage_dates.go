@@ -5,10 +5,11 @@ import (
 	"time"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 var stageFormats = map[program.TypeKind]string{
-	program.DayType: "%yyyy-%mm-%dd", program.TimestampType: "%yyyy-%mm-%dd %hh:%nn:%ss", program.TimeType: "%hh:%nn:%ss",
+	program.DayType: datemask.StageDate, program.TimestampType: datemask.StageTimestamp, program.TimeType: datemask.StageTime,
 }
 
 var decimalFormats = map[program.TypeKind]string{program.DayType: "%yyyy%mm%dd", program.TimestampType: "%yyyy%mm%dd%hh%nn%ss"}
@@ -22,42 +23,42 @@ var (
 func stageDates() []function {
 	const invalid = "Text that does not fit the format stops the load; DataStage would carry on with an invalid value."
 	return []function{
-		{"StringToDate", takes(textArg, optional, constantArg), stringToTime(program.DayType), invalid},
-		{"StringToTimestamp", takes(textArg, optional, constantArg), stringToTime(program.TimestampType), invalid},
+		{"StringToDate", takes(textArg, constantArg), stringToTime(program.DayType), invalid},
+		{"StringToTimestamp", takes(textArg, constantArg), stringToTime(program.TimestampType), invalid},
 		{"StringToTime", takes(textArg), func(c *call) value { return c.args[0].as(program.TimeType) }, "In the default format."},
-		{"DateToString", takes(dateArg, optional, constantArg), timeToString(program.DayType), ""},
-		{"TimestampToString", takes(dateArg, optional, constantArg), timeToString(program.TimestampType), "`%nn` is minutes."},
-		{"TimeToString", takes(anyArg, optional, constantArg), timeToString(program.TimeType), ""},
-		{"DateToDecimal", takes(dateArg, optional, constantArg), timeToDecimal(program.DayType), "Not for a column with decimals."},
-		{"TimestampToDecimal", takes(dateArg, optional, constantArg), timeToDecimal(program.TimestampType), "Not for a column with decimals."},
-		{"DecimalToDate", takes(numberArg, optional, constantArg), decimalToTime(program.DayType), "Of a whole number."},
-		{"DecimalToTimestamp", takes(numberArg, optional, constantArg), decimalToTime(program.TimestampType), "Of a whole number."},
+		{"DateToString", takes(dateArg, constantArg), timeToString(program.DayType), ""},
+		{"TimestampToString", takes(dateArg, constantArg), timeToString(program.TimestampType), "`%nn` is minutes."},
+		{"TimeToString", takes(anyArg, constantArg), timeToString(program.TimeType), ""},
+		{"DateToDecimal", takes(dateArg, constantArg), timeToDecimal(program.DayType), "Not for a column with decimals."},
+		{"TimestampToDecimal", takes(dateArg, constantArg), timeToDecimal(program.TimestampType), "Not for a column with decimals."},
+		{"DecimalToDate", takes(numberArg, constantArg), decimalToTime(program.DayType), "Of a whole number."},
+		{"DecimalToTimestamp", takes(numberArg, constantArg), decimalToTime(program.TimestampType), "Of a whole number."},
 		{"TimestampToTime", takes(dateArg), func(c *call) value { return c.cast(c.args[0], timeOfDay.legacy(), program.DataStage) }, ""},
 		{"TimestampFromDateTime", takes(dateArg, anyArg), func(c *call) value { return c.atTime(c.day(0), c.args[1]) }, ""},
 		{"YearFromDate", takes(dateArg), func(c *call) value { return c.yearOf(c.args[0]) }, ""},
 		{"MonthFromDate", takes(dateArg), direct(smallInt(2), "month({1})"), ""},
 		{"MonthDayFromDate", takes(dateArg), func(c *call) value { return c.dayOfMonth(c.args[0]) }, ""},
-		{"YeardayFromDate", takes(dateArg), counted(dayOfYearField), ""},
-		{"JulianDayFromDate", takes(dateArg), counted(julianField), ""},
-		{"WeekdayFromDate", takes(dateArg, optional, constantArg), weekdayFromDate, "From 0, which is Sunday unless another day is named."},
+		{"YeardayFromDate", takes(dateArg), counted(datemask.DayOfYear), ""},
+		{"JulianDayFromDate", takes(dateArg), counted(datemask.Julian), ""},
+		{"WeekdayFromDate", takes(dateArg, constantArg), weekdayFromDate, "From 0, which is Sunday unless another day is named."},
 		{"DaysInMonth", takes(dateArg), direct(smallInt(2), "day(last_day({1}))"), ""},
 		{"DaysInYear", takes(dateArg), direct(smallInt(3), "datediff(last_day(add_months(trunc({1}, 'YYYY'), 11)), date_sub(trunc({1}, 'YYYY'), 1))"), ""},
 		{"MidnightSecondsFromTime", takes(anyArg), func(c *call) value { return c.secondOfDay(c.wholeSeconds(c.atTime(anyDay, c.args[0]))) }, ""},
 		{"HoursFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 1, 2) as int)"), ""},
 		{"MinutesFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 4, 2) as int)"), ""},
 		{"SecondsFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 7, 2) as int)"), ""},
-		{"DateFromDaysSince", takes(intArg, optional, dateArg), dateFromDaysSince, "From 1970-01-01 if no date is given."},
+		{"DateFromDaysSince", takes(intArg, dateArg), dateFromDaysSince, "From 1970-01-01 if no date is given."},
 		{"DateFromJulianDay", takes(intArg), dateFromJulianDay, ""},
-		{"DateFromComponents", takes(intArg, intArg, intArg), dateFromComponents, ""},
+		{"DateFromComponents", takes(intArg), dateFromComponents, ""},
 		{"DateOffsetByDays", takes(dateArg, intArg), func(c *call) value { return c.addDays(c.day(0), c.args[1]) }, ""},
-		{"DateOffsetByComponents", takes(dateArg, intArg, intArg, intArg), func(c *call) value { return c.offset(c.day(0)) }, "Moving to a month that lacks the day stops the load."},
-		{"TimestampOffsetByComponents", takes(dateArg, intArg, intArg, intArg, numberArg, numberArg, numberArg), timestampOffset, ""},
+		{"DateOffsetByComponents", takes(dateArg, intArg), func(c *call) value { return c.offset(c.day(0)) }, "Moving to a month that lacks the day stops the load."},
+		{"TimestampOffsetByComponents", takes(dateArg, intArg, intArg, intArg, numberArg), timestampOffset, ""},
 		{"TimestampOffsetBySeconds", takes(dateArg, numberArg), func(c *call) value { return c.addSeconds(c.moment(0), c.args[1]) }, ""},
 		{"TimestampFromSecondsSince", takes(numberArg, dateArg), func(c *call) value { return c.addSeconds(c.moment(1), c.args[0]) }, ""},
 		{"TimestampFromTimet", takes(numberArg), func(c *call) value { return c.addSeconds(epoch, c.truncate(c.args[0], 0)) }, "In UTC."},
 		{"TimetFromTimestamp", takes(dateArg), func(c *call) value { return c.secondsBetween(c.wholeSeconds(c.args[0]), epoch) }, "In UTC."},
-		{"DaysSinceFromDate", takes(dateArg, dateArg), func(c *call) value { return c.calendarDaysBetween(c.args[0], c.args[1]) }, "The first less the second."},
-		{"SecondsSinceFromTimestamp", takes(dateArg, dateArg), func(c *call) value { return c.secondsBetween(c.args[0], c.args[1]) }, "The first less the second."},
+		{"DaysSinceFromDate", takes(dateArg), func(c *call) value { return c.calendarDaysBetween(c.args[0], c.args[1]) }, "The first less the second."},
+		{"SecondsSinceFromTimestamp", takes(dateArg), func(c *call) value { return c.secondsBetween(c.args[0], c.args[1]) }, "The first less the second."},
 	}
 }
 
@@ -70,11 +71,11 @@ func stringToTime(kind program.TypeKind) func(*call) value {
 }
 
 func (c *call) readTime(text value, format string, kind program.TypeKind) value {
-	mask, err := stageMask(format)
+	mask, err := datemask.Parse(program.DataStage, format)
 	switch {
 	case err != nil:
 		return c.unsupported(err.Error())
-	case mask.has(shortYearField):
+	case strings.Contains(strings.ReplaceAll(format, "%yyyy", ""), "%yy"):
 		return c.unsupported("a two-digit year, whose century is a setting of the job,")
 	}
 	return c.toTime(c.parseDate(text, mask, format, kind), program.Type{Kind: kind})
@@ -96,7 +97,7 @@ func decimalToTime(kind program.TypeKind) func(*call) value {
 
 func timeToString(kind program.TypeKind) func(*call) value {
 	return func(c *call) value {
-		mask, err := stageMask(c.option(1, stageFormats[kind]))
+		mask, err := datemask.Parse(program.DataStage, c.option(1, stageFormats[kind]))
 		if err != nil {
 			return c.unsupported(err.Error())
 		}
@@ -109,7 +110,7 @@ func timeToString(kind program.TypeKind) func(*call) value {
 
 func timeToDecimal(kind program.TypeKind) func(*call) value {
 	return func(c *call) value {
-		mask, err := stageMask(c.option(1, decimalFormats[kind]))
+		mask, err := datemask.Parse(program.DataStage, c.option(1, decimalFormats[kind]))
 		switch {
 		case err != nil:
 			return c.unsupported(err.Error())
@@ -126,11 +127,8 @@ func (l *lowerer) atTime(day, clock value) value {
 	return mayFail(moment, "a time of day is not in the form hh:nn:ss")
 }
 
-func counted(f field) func(*call) value {
-	return func(c *call) value {
-		number, _ := c.countedField(c.args[0], f)
-		return number
-	}
+func counted(f datemask.Field) func(*call) value {
+	return func(c *call) value { return c.countedField(c.args[0], f) }
 }
 
 func weekdayFromDate(c *call) value {
@@ -156,7 +154,7 @@ func dateFromJulianDay(c *call) value {
 
 func dateFromComponents(c *call) value {
 	const format = "%yyyy-%m-%d"
-	mask, _ := stageMask(format)
+	mask, _ := datemask.Parse(program.DataStage, format)
 	dash := textConstant("-")
 	text := c.strictConcat([]value{c.asText(c.args[0]), dash, c.asText(c.args[1]), dash, c.asText(c.args[2])})
 	return c.parseDate(text, mask, format, program.DayType)

@@ -7,35 +7,36 @@ import (
 	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/program/datemask"
 )
 
 func stageNumbers() []function {
 	return []function{
-		{"NullToValue", takes(lazyArg, lazyArg), coalesce, ""},
+		{"NullToValue", takes(lazyArg), coalesce, ""},
 		{"NullToEmpty", takes(anyArg), nullToEmpty, ""},
 		{"NullToZero", takes(sameArg), func(c *call) value { return c.firstNotNull([]value{c.args[0], intConstant(0)}) }, ""},
 		{"Abs Fabs", takes(numberArg), absolute, ""},
 		{"Neg", takes(numberArg), func(c *call) value { return c.negate(c.args[0]) }, ""},
 		{"Ceil", takes(numberArg), toWhole("ceil"), ""},
 		{"Floor", takes(numberArg), toWhole("floor"), ""},
-		{"Mod", takes(numberArg, numberArg), stageMod, ""},
-		{"Div", takes(numberArg, numberArg), func(c *call) value { return c.truncate(c.divide(c.args[0], c.args[1]), 0) }, ""},
-		{"Pwr", takes(numberArg, numberArg), power, "Also `**` and `^`."},
+		{"Mod", takes(numberArg), stageMod, ""},
+		{"Div", takes(numberArg), func(c *call) value { return c.truncate(c.divide(c.args[0], c.args[1]), 0) }, ""},
+		{"Pwr", takes(numberArg), power, "Also `**` and `^`."},
 		{"Sqrt", takes(numberArg), approximately("sqrt({1})"), ""},
 		{"Exp", takes(numberArg), approximately("exp({1})"), ""},
 		{"Ln", takes(numberArg), approximately("ln({1})"), ""},
 		{"Log10", takes(numberArg), approximately("log10({1})"), ""},
-		{"BitAnd", takes(numberArg, numberArg), bitAnd, ""},
-		{"Min", takes(lazyArg, lazyArg), extreme("least"), ""},
-		{"Max", takes(lazyArg, lazyArg), extreme("greatest"), ""},
+		{"BitAnd", takes(numberArg), bitAnd, ""},
+		{"Min", takes(lazyArg), extreme("least"), ""},
+		{"Max", takes(lazyArg), extreme("greatest"), ""},
 		{"AsInteger Int", takes(numberArg), func(c *call) value { return c.truncate(c.args[0], 0) }, "Truncates."},
 		{"AsDouble AsFloat DecimalToDFloat", takes(numberArg), func(c *call) value { return c.convert(c.args[0], floating) }, ""},
 		{
-			"StringToDecimal DecimalToDecimal DFloatToDecimal", takes(numberArg, optional, constantArg), toDecimal,
+			"StringToDecimal DecimalToDecimal DFloatToDecimal", takes(numberArg, constantArg), toDecimal,
 			"With a rounding other than trunc_zero, only where the column's scale is known.",
 		},
-		{"DecimalToString", takes(numberArg, optional, constantArg), decimalToString, "Padded with zeros, and up for review, without suppress_zero."},
-		{"IsValid", takes(constantArg, lazyArg, optional, constantArg), isValid, "For dates, timestamps, integers, decimals and floats."},
+		{"DecimalToString", takes(numberArg, constantArg), decimalToString, "Padded with zeros, and up for review, without suppress_zero."},
+		{"IsValid", takes(constantArg, lazyArg, constantArg), isValid, "For dates, timestamps, integers, decimals and floats."},
 		{"IsValidDate", takes(lazyArg), validTime("date"), "Of `StringToDate`, it tests the text and does not stop the load. So does `IsValid`."},
 		{"IsValidTimestamp", takes(lazyArg), validTime("timestamp"), "Likewise, of `StringToTimestamp`."},
 	}
@@ -103,9 +104,9 @@ func (c *call) isTime(e program.Expr, name, format string) value {
 			format = *given.text
 		}
 	}
-	mask, err := stageMask(format)
+	mask, err := datemask.Parse(program.DataStage, format)
 	if err == nil {
-		err = mask.checkReadable()
+		err = checkReadable(mask)
 	}
 	if err != nil {
 		return c.unsupported(err.Error())

@@ -5,12 +5,12 @@ package program
 
 // oracleFunctions are in the SQL Language Reference, or in the PL/SQL Packages and Types Reference.
 var oracleFunctions = []row{
-	{"NVL", Arity{2, 2}, anyArg, Coalesces},
-	{"COALESCE", Arity{1, many}, anyArg, Coalesces},
-	{"NVL2", Arity{3, 3}, laterArg, 0},
+	{"NVL", Arity{2, 2}, anyArg, Coalesces | Chooses},
+	{"COALESCE", Arity{1, many}, anyArg, Coalesces | Chooses},
+	{"NVL2", Arity{3, 3}, laterArg, Chooses},
 	{"NULLIF", Arity{2, 2}, firstArg, 0},
 	{"NANVL", Arity{2, 2}, anyArg, 0},
-	{"DECODE", Arity{3, many}, result{alternatives: decodeResults}, 0},
+	{"DECODE", Arity{3, many}, result{alternatives: decodeResults}, Chooses},
 	{"LNNVL", Arity{1, 1}, aCondition, NeverNull},
 	{"GREATEST LEAST", Arity{1, many}, anyArg, total},
 	{"SYS_OP_MAP_NONNULL", Arity{1, 1}, aRaw, NeverNull | StandIn},

@@ -14,6 +14,33 @@ func IndexExpr(list []Expr, e Expr) int {
 	return slices.IndexFunc(list, func(other Expr) bool { return EqualExpr(other, e) })
 }
 
+// ExprMap maps trees to values. It is for a few of them, since it compares with each. The zero value is empty.
+type ExprMap[V any] struct {
+	keys   []Expr
+	values []V
+}
+
+// Len is the number of trees.
+func (m *ExprMap[V]) Len() int { return len(m.keys) }
+
+// Get returns the value of an equal tree, if there is one.
+func (m *ExprMap[V]) Get(key Expr) (value V, ok bool) {
+	if i := IndexExpr(m.keys, key); i >= 0 {
+		return m.values[i], true
+	}
+	return value, false
+}
+
+// Ensure returns the value of an equal tree, or else makes and keeps one.
+func (m *ExprMap[V]) Ensure(key Expr, create func() V) V {
+	value, ok := m.Get(key)
+	if !ok {
+		value = create()
+		m.keys, m.values = append(m.keys, key), append(m.values, value)
+	}
+	return value
+}
+
 // comparison remembers the pairs that it has found equal, and so stays linear where subtrees are shared.
 type comparison struct {
 	visits  int

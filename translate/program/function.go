@@ -1,8 +1,6 @@
 package program
 
 import (
-	"iter"
-	"maps"
 	"math"
 	"strings"
 )
@@ -44,6 +42,8 @@ const (
 	Volatile
 	// Coalesces gives the first argument that is not NULL, or else the empty value of its type.
 	Coalesces
+	// Chooses evaluates only the arguments that it needs.
+	Chooses
 	// Digest is a hash of its arguments.
 	Digest
 	// StandIn has a translation that serves the same purpose, but gives other values.
@@ -103,9 +103,6 @@ func index(dialect Dialect, rows []row) map[string]*Function {
 
 // LookUp finds a function by its name or a synonym, in lower case. It returns nil for one that is not built in.
 func LookUp(dialect Dialect, name string) *Function { return catalogue[dialect][name] }
-
-// Functions yields the functions of a dialect, under each of their names.
-func Functions(dialect Dialect) iter.Seq2[string, *Function] { return maps.All(catalogue[dialect]) }
 
 // MainName replaces a synonym with the name by which a Call knows its function.
 func MainName(dialect Dialect, name string) string {

@@ -3,7 +3,6 @@ package flatten
 import (
 	"slices"
 
-	"scd2hive/translate/bind"
 	"scd2hive/translate/program"
 )
 
@@ -52,7 +51,7 @@ func (f *flattener) correlate(block *program.Select, outer program.Relation) cor
 
 // comparedAs converts text that is compared with a number or date, since different texts may give the same one.
 func comparedAs(inner, outer program.Expr) program.Expr {
-	if t := program.TypeOf(outer); bind.TypeOf(inner).IsText() && (t.IsNumeric() || t.IsTemporal()) {
+	if t := program.TypeOf(outer); program.TypeOf(inner).IsText() && (t.IsNumeric() || t.IsTemporal()) {
 		return &program.Cast{Value: inner, To: program.Type{Kind: t.Kind}}
 	}
 	return inner

@@ -12,21 +12,18 @@ func (f *flattener) splitAggregation(block *program.Select) *program.Select {
 		return nil
 	}
 	groups := f.derive("g", &program.Select{From: block.From, Where: block.Where, GroupBy: block.GroupBy})
-	keys, columns := map[string]bool{}, map[string]program.Expr{}
-	for _, key := range block.GroupBy {
-		keys[program.Format(key)] = true
-	}
+	var columns program.ExprMap[program.Expr]
 	var lift func(program.Expr) program.Expr
 	lift = func(e program.Expr) program.Expr {
-		spelling := program.Format(e)
-		if subquery, ok := e.(*program.Subquery); ok && !keys[spelling] {
+		isKey := program.IndexExpr(block.GroupBy, e) >= 0
+		if subquery, ok := e.(*program.Subquery); ok && !isKey {
 			lifted := program.MapOperands(subquery, func(operand program.Expr) program.Expr { return substitute(operand, lift) })
 			return redirector(aliasesOf(block.From), func(column *program.Column) program.Expr { return expose(groups, "", column) })(lifted)
 		}
-		if columns[spelling] == nil && (isAggregate(e) || keys[spelling]) {
-			columns[spelling] = expose(groups, "value", e)
+		if !isAggregate(e) && !isKey {
+			return nil
 		}
-		return columns[spelling]
+		return columns.Ensure(e, func() program.Expr { return expose(groups, "value", e) })
 	}
 	outer := mapExprs(&program.Select{Distinct: block.Distinct, Items: block.Items, Where: block.Having}, func(e program.Expr) program.Expr {
 		return substitute(e, lift)

@@ -203,6 +203,5 @@ func withSame(condition program.Expr) program.Expr {
 }
 
 func areNull(condition, a, b program.Expr) bool {
-	spelling := program.Format(condition)
-	return spelling == program.Format(program.AllOf(isNull(a), isNull(b))) || spelling == program.Format(program.AllOf(isNull(b), isNull(a)))
+	return program.EqualExpr(condition, program.AllOf(isNull(a), isNull(b))) || program.EqualExpr(condition, program.AllOf(isNull(b), isNull(a)))
 }

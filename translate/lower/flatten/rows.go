@@ -99,15 +99,15 @@ func upperBound(condition program.Expr) (program.Expr, bool) {
 		_, isColumn := e.(*program.Column)
 		return isColumn || isRowNumber(e) || isSubquery(e)
 	})
-	switch text := program.Format(bound); {
+	switch {
 	case varies:
 		return nil, false
-	case op == program.LessOrEqual, op == program.Equal && text == "1":
+	case op == program.LessOrEqual, op == program.Equal && program.EqualExpr(bound, program.Int(1)):
 		return bound, true
 	case op == program.Less:
 		return program.Apply(program.Subtract, call("ceil", bound), program.Int(1)), true
 	default:
-		return nil, op == program.GreaterOrEqual && text == "1" || op == program.Greater && text == "0"
+		return nil, op == program.GreaterOrEqual && program.EqualExpr(bound, program.Int(1)) || op == program.Greater && program.EqualExpr(bound, program.Int(0))
 	}
 }
 

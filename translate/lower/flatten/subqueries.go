@@ -11,14 +11,14 @@ type joiner struct {
 	*flattener
 	// outer is the block's own FROM clause, and from that with the new joins.
 	outer, from program.Relation
-	done        map[string]program.Expr
+	done        program.ExprMap[program.Expr]
 }
 
 func (f *flattener) joinSubqueries(block *program.Select) *program.Select {
 	if !anyContains(expressions(block), isSubquery) {
 		return nil
 	}
-	j := &joiner{flattener: f, outer: block.From, from: block.From, done: map[string]program.Expr{}}
+	j := &joiner{flattener: f, outer: block.From, from: block.From}
 	filtered := *block
 	filtered.Where = j.condition(block.Where)
 	flat := mapExprs(&filtered, j.value)
@@ -45,11 +45,7 @@ func (j *joiner) value(e program.Expr) program.Expr {
 	return substitute(e, func(e program.Expr) program.Expr {
 		switch e := e.(type) {
 		case *program.Subquery:
-			key := program.Format(e)
-			if j.done[key] == nil {
-				j.done[key] = j.subquery(e)
-			}
-			return j.done[key]
+			return j.done.Ensure(e, func() program.Expr { return j.subquery(e) })
 		case *program.Case:
 			choice := &program.Case{Else: j.value(e.Else)}
 			for _, when := range e.Whens {
@@ -94,7 +90,7 @@ func withoutRowLimit(block *program.Select) *program.Select {
 	}
 	_, rest := partition(program.Conjuncts(block.Where), func(e program.Expr) bool {
 		bound, ok := upperBound(e)
-		return ok && bound != nil && program.Format(bound) == "1"
+		return ok && program.EqualExpr(bound, program.Int(1))
 	})
 	unlimited := *block
 	unlimited.Where = program.AllOf(rest...)
@@ -228,22 +224,20 @@ func (j *joiner) summarise(c correlation) program.Expr {
 	groups := &program.Select{From: c.block.From, Where: c.block.Where, GroupBy: c.keys}
 	summary := j.derive("a", groups)
 	on := c.join(summary)
-	columns := map[string]program.Expr{}
+	var columns program.ExprMap[program.Expr]
 	result := substitute(c.block.Items[0].Value, func(e program.Expr) program.Expr {
 		if !isAggregate(e) {
 			return nil
 		}
-		name, key := e.(*program.Call).Name, program.Format(e)
-		if columns[key] == nil {
-			columns[key] = expose(summary, name+"_value", e)
-		}
+		name := e.(*program.Call).Name
+		column := columns.Ensure(e, func() program.Expr { return expose(summary, name+"_value", e) })
 		if name == "count" && on != nil {
-			return call("coalesce", columns[key], program.Int(0))
+			return call("coalesce", column, program.Int(0))
 		}
-		return columns[key]
+		return column
 	})
 	switch {
-	case len(columns) == 0:
+	case columns.Len() == 0:
 	case on == nil:
 		j.from = joined(program.InnerJoin, j.from, summary, nil)
 	default:
@@ -307,7 +301,7 @@ func (j *joiner) withLimit(block *program.Select) *program.Select {
 	}
 	limited := *block
 	limited.Where = others
-	if foldsAllRows(block) && block.Having == nil && program.Format(block.Items[0].Value) == "count(*)" {
+	if foldsAllRows(block) && block.Having == nil && program.EqualExpr(block.Items[0].Value, call("count")) {
 		limited.Items = []program.Item{{Value: call("least", call("count"), limit)}}
 		return &limited
 	}

@@ -76,3 +76,15 @@ func FuzzFunctions(f *testing.F) {
 		}
 	})
 }
+
+func TestTheCatalogueKnowsEveryFunction(t *testing.T) {
+	for dialect, tables := range definitions {
+		for _, table := range tables {
+			for name := range table {
+				if program.LookUp(program.Dialect(dialect), name) == nil {
+					t.Errorf("%s has no row", name)
+				}
+			}
+		}
+	}
+}
