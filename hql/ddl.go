@@ -20,25 +20,43 @@ func (w *writer) ddlScript() string {
 	return script(
 		w.header(DDLFile, "Creates the tables of "+w.Target.plain()+" that are missing, and drops nothing.", w.nameParams()),
 		lines(databases...),
-		CreateTable(w.Target, w.Columns, w.Format),
+		w.CreateTable(w.Target, w.Columns),
 		lines(prose("Each load is built here before it is published. After a broken publish this is the only whole copy."), w.createLikeTarget(w.Tmp)),
-		lines(prose("One row that describes the last load to pass its guards."), CreateTable(w.seal, sealColumns, w.Format)),
+		lines(prose("One row that describes the last load to pass its guards."), w.CreateTable(w.seal, sealColumns)),
 		previous,
 	)
 }
 
-const notTransactional = "tblproperties ('transactional' = 'false');"
+// create begins a statement that creates a table if it is missing.
+func (o Options) create(table Table) string {
+	if o.External {
+		return "create external table if not exists " + table.String()
+	}
+	return "create table if not exists " + table.String()
+}
+
+func (o Options) tableProperties() string {
+	if o.External {
+		return "tblproperties ('external.table.purge' = 'true')"
+	}
+	return "tblproperties ('transactional' = 'false')"
+}
 
 // CreateTable writes the statement that creates a table if it is missing. partitions are text columns.
 func CreateTable(table Table, columns []Column, format StorageFormat, partitions ...string) string {
+	return Options{Format: format}.CreateTable(table, columns, partitions...)
+}
+
+// CreateTable is the function of that name, for the kind of table that the options ask for.
+func (o Options) CreateTable(table Table, columns []Column, partitions ...string) string {
 	var p printer
-	p.write("create table if not exists " + table.String() + " ")
+	p.write(o.create(table) + " ")
 	p.definitions(columns)
 	var partitioned string
 	if len(partitions) > 0 {
 		partitioned = "partitioned by (" + strings.Join(mapped(partitions, Identifier), " string, ") + " string)"
 	}
-	return lines(p.String(), partitioned, "stored as "+string(cmp.Or(format, Parquet)), notTransactional)
+	return lines(p.String(), partitioned, "stored as "+string(cmp.Or(o.Format, Parquet)), o.tableProperties()+";")
 }
 
 // maxColumnComment is the length of the metastore's column for comments.
@@ -51,5 +69,5 @@ func shortened(comment string) string {
 
 // createLikeTarget follows the real table, which may have existed with wider types than the job declares.
 func (w *writer) createLikeTarget(table Table) string {
-	return lines("create table if not exists "+table.String()+" like "+w.Target.String(), notTransactional)
+	return w.create(table) + " like " + w.Target.String() + " " + w.tableProperties() + ";"
 }

@@ -21,7 +21,7 @@ type checkpoint struct {
 }
 
 // messageWidth is the length of the pieces in which a message is written.
-const messageWidth = 100
+const messageWidth = 128
 
 var verdictOK = Text("ok")
 
@@ -38,14 +38,16 @@ func (c *checkpoint) gather(alias string, facts *Select) {
 // stop adds a guard. Each %s of the message stands for one of the values.
 func (c *checkpoint) stop(guard Guard, condition Expr, message string, values ...Expr) {
 	if c.wants(guard) {
-		c.stops = append(c.stops, branch{condition, stopMessage(guard, message, values...)})
+		c.stops = append(c.stops, branch{filled(condition), stopMessage(guard, message, values...)})
 	}
 }
 
 func stopMessage(guard Guard, message string, values ...Expr) Expr {
 	var parts []Expr
 	add := func(text string) {
-		parts = append(parts, mapped(packed(strings.SplitAfter(text, " "), "", messageWidth), Text)...)
+		if text != "" {
+			parts = append(parts, mapped(packed(strings.SplitAfter(text, " "), "", messageWidth), Text)...)
+		}
 	}
 	message = "STOP " + string(guard) + ": " + message
 	for _, value := range values {
@@ -56,13 +58,13 @@ func stopMessage(guard Guard, message string, values ...Expr) Expr {
 	if add(message); len(parts) == 1 {
 		return parts[0]
 	}
-	return Call("concat", parts...)
+	return filled(Call("concat", parts...))
 }
 
 // verdict evaluates the guards and prints the result.
 func (c *checkpoint) verdict() string {
 	query := With{c.ctes, selectFrom(append([]Item{{choose(c.stops, verdictOK), "verdict"}}, c.facts...), c.relations...)}
-	return paragraphs(lines(append(mapped(c.notes, prose), temporaryTable(c.table, query))...), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
+	return lines(lines(mapped(c.notes, prose)...), temporaryTable(c.table, compact{query}), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
 }
 
 // statements fail unless all is well.
@@ -70,5 +72,5 @@ func (c *checkpoint) statements() string { return lines(c.verdict(), assertOK(c.
 
 // assertOK reads one verdict. The aggregate makes Hive fail while it executes, whether or not rows are fetched.
 func assertOK(verdict Relation) string {
-	return statement("", selectFrom([]Item{{Format("assert_true(max(g.verdict) = {1})", verdictOK), "passed"}}, from(verdict, "g")))
+	return statement("", compact{selectFrom([]Item{{Format("assert_true(max(g.verdict) = {1})", verdictOK), "passed"}}, from(verdict, "g"))})
 }

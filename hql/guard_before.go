@@ -17,6 +17,7 @@ func (w *writer) beforeCheckpoint() *checkpoint {
 	c.stop(NoCurrentRows, Format("tbl.row_count > 0 and tbl.any_current = 0"),
 		"none of the %s rows of "+w.Target.plain()+" is current. See whether the import kept the open end and the flag.", Format("tbl.row_count"))
 	w.guardBackdatedRun(c)
+	c.guardFilters(mapped(w.queries(), func(q Query) Relation { return q.Body })...)
 	for _, query := range w.queries() {
 		w.guardQuery(c, query)
 	}

@@ -48,7 +48,8 @@ func (p Param) isMalformed() Expr {
 			"or coalesce(instr(cast(cast({1} as timestamp) as string), substr({1}, 1, 19)), 0) <> 1", value)
 	case TextParam:
 	}
-	return Format("{1} like '_{hivevar:%'", value)
+	// A client puts U+FFFD in place of what its locale cannot decode.
+	return Format("{1} rlike {2}", value, Text(`^.[{]hivevar:|\uFFFD`))
 }
 
 func (p Param) complaint() string {
@@ -81,11 +82,32 @@ func hivevarStatements(params []Param) string {
 		return ""
 	}
 	stops := mapped(params, func(p Param) branch { return branch{p.isMalformed(), stopMessage(BadHivevar, p.complaint())} })
-	verdict := selectFrom([]Item{{choose(stops, verdictOK), "verdict"}})
 	if !slices.ContainsFunc(params, func(p Param) bool { return p.Kind != NameParam }) {
-		return statement("", verdict)
+		return statement("", compact{verdictOf(stops)})
 	}
-	return lines(statement("", verdict), assertOK(verdict))
+	return verdictStatements(stops)
+}
+
+// wholeHivevars stops a script whose hivevars would not arrive as they were given. Hive pastes them in as raw text, and
+// then reads quotes and backslashes in a literal, but not in a name. So a field is made by one and found by the other.
+func wholeHivevars(params []Param) string {
+	var fields []Expr
+	for _, p := range params {
+		if p.Name != runTimeVar && p.Kind != NameParam {
+			label := string(BadHivevar) + " " + p.Name + "=" + pasted(p.Name)
+			fields = append(fields, Number("named_struct('"+label+"', 'ok').`"+label+"`"))
+		}
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	return lines(prose("Hive would alter a value that holds a quote or a backslash. This fails instead, as it cannot find the field."),
+		statement("", selectFrom([]Item{{Call("greatest", append(fields, verdictOK)...), "verdict"}})))
+}
+
+// opening is all that a nightly script needs before it reads a table. Its first checkpoint must have guardHivevars.
+func (w *writer) opening() string {
+	return paragraphs(w.settings(), wholeHivevars(w.params()), hivevarStatements(namesAmong(w.params())))
 }
 
 // runIdentity is the same text for two attempts at one run, and begins with the run's date.

@@ -7,6 +7,9 @@ type Options struct {
 	// legacy job's result that reconcile.hql reads.
 	Tmp, Previous, Legacy Table
 	Format                StorageFormat
+	// External makes the tables external ones that own their files, for a site that refuses managed tables which are
+	// not transactional.
+	External bool
 	// Settings are set after the script's own, so they win.
 	Settings []Setting
 	// GuardsOff lists data guards that are left out.
@@ -65,6 +68,7 @@ const (
 	DuplicateKeys         Guard = "duplicate-keys"
 	BackdatedRun          Guard = "backdated-run"
 	EmptySource           Guard = "empty-source"
+	EmptyPartition        Guard = "empty-partition"
 	CloseShare            Guard = "close-share"
 	NoCurrentRows         Guard = "no-current-rows"
 	SourceValues          Guard = "source-values"
@@ -77,6 +81,8 @@ const (
 // The guards that are always on.
 const (
 	BadHivevar        Guard = "bad-hivevar"
+	BadEncoding       Guard = "bad-encoding"
+	ForeignTable      Guard = "foreign-table"
 	EmptyTable        Guard = "empty-table"
 	NullStart         Guard = "null-start"
 	UnfinishedPublish Guard = "unfinished-publish"
@@ -88,7 +94,7 @@ const (
 // DataGuards returns the guards that can be turned off.
 func DataGuards() []Guard {
 	return []Guard{
-		DuplicateKeys, BackdatedRun, EmptySource, CloseShare, NoCurrentRows, SourceValues,
+		DuplicateKeys, BackdatedRun, EmptySource, EmptyPartition, CloseShare, NoCurrentRows, SourceValues,
 		TwoCurrentRows, DuplicateSurrogateKey, HistoryShrinks, EndsBeforeStart,
 	}
 }

@@ -23,6 +23,8 @@ type printer struct {
 	// lineStart is where the last line begins in text, and column its length in cells.
 	lineStart, column int
 	indent            int
+	// slack lengthens the lines.
+	slack int
 	// oneLine turns line breaks into blanks.
 	oneLine bool
 	// readable holds the literals of the last line that have been escaped beyond reading.
@@ -93,7 +95,7 @@ func (p *printer) comment(lines string) {
 	}
 }
 
-func (p *printer) fits(size int) bool { return p.oneLine || p.column+size <= lineWidth }
+func (p *printer) fits(size int) bool { return p.oneLine || p.column+size <= lineWidth+p.slack }
 
 // separate writes a blank, or else a line break.
 func (p *printer) separate(sameLine bool) {
@@ -226,6 +228,10 @@ func (p *printer) operand(parent Expr, index int) {
 }
 
 func (p *printer) expr(e Expr) {
+	if len(e.args) > 0 && e.alias == fillMark {
+		p.fill(e)
+		return
+	}
 	switch e.kind {
 	case callNode:
 		p.token(e.text + "(")

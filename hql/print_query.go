@@ -2,7 +2,6 @@ package hql
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -12,7 +11,7 @@ const alignedWidth = 64
 // Print writes a query, with no closing semicolon. Its text may begin with a comment line.
 func Print(query Relation) string {
 	var p printer
-	query.print(&p)
+	withoutAntiJoins(query).print(&p)
 	return p.String()
 }
 
@@ -23,7 +22,7 @@ func statement(head string, query Relation) string {
 		p.write(head)
 		p.newline()
 	}
-	query.print(&p)
+	withoutAntiJoins(query).print(&p)
 	p.write(";")
 	return p.String()
 }
@@ -50,11 +49,6 @@ func (h headed) print(p *printer) {
 	p.write(h.head)
 	p.newline()
 	h.query.print(p)
-}
-
-// temporaryTable drops the table first, since a session may run a script twice.
-func temporaryTable(table Table, query Relation) string {
-	return lines("drop table if exists "+table.String()+";", statement("create temporary table "+table.String()+" stored as parquet as", query))
 }
 
 func (t Table) print(p *printer) { p.token(t.String()) }
@@ -141,19 +135,10 @@ func (s *Select) print(p *printer) {
 		p.separate(short)
 		p.from(f, i == 0)
 	}
-	clause := func(keyword string, values ...Expr) {
-		if len(values) > 0 && !values[0].IsZero() {
-			p.separate(short)
-			p.write(keyword)
-			p.list(values)
-		}
-	}
-	clause("where ", s.Where)
-	clause("group by ", s.GroupBy...)
-	clause("having ", s.Having)
-	clause("order by ", s.OrderBy...)
-	if s.Limit > 0 {
-		clause("limit ", Number(strconv.Itoa(s.Limit)))
+	for _, c := range s.clauses() {
+		p.separate(short)
+		p.write(c.keyword)
+		p.list(c.values)
 	}
 }
 
@@ -186,26 +171,33 @@ func (p *printer) items(keyword string, items []Item, short bool) {
 
 var joinWords = [...]string{InnerJoin: "join ", LeftJoin: "left join ", RightJoin: "right join ", FullJoin: "full outer join "}
 
-func (p *printer) from(f From, first bool) {
-	view, isView := f.Relation.(LateralView)
+func (f From) keyword(first bool) string {
 	switch {
-	case isView:
+	case first:
+		return "from "
+	case f.On.IsZero() && f.Join == InnerJoin:
+		return "cross join "
+	}
+	return joinWords[f.Join]
+}
+
+func (p *printer) from(f From, first bool) {
+	if view, ok := f.Relation.(LateralView); ok {
 		view.print(p)
 		p.token(" " + Identifier(f.Alias) + " as " + strings.Join(mapped(view.Columns, Identifier), ", "))
 		return
-	case first:
-		p.write("from ")
-	case f.On.IsZero() && f.Join == InnerJoin:
-		p.write("cross join ")
-	default:
-		p.write(joinWords[f.Join])
 	}
+	p.write(f.keyword(first))
 	if table, ok := f.Relation.(Table); ok {
 		table.print(p)
 	} else {
 		s, isBlock := f.Relation.(*Select)
 		p.subquery(f.Relation, isBlock && p.fits(s.size()+len("() alias")))
 	}
+	p.aliasAndCondition(f)
+}
+
+func (p *printer) aliasAndCondition(f From) {
 	if f.Alias != "" {
 		p.token(" " + Identifier(f.Alias))
 	}

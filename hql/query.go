@@ -15,6 +15,8 @@ type Select struct {
 	OrderBy  []Expr
 	// Limit is zero for all rows.
 	Limit int
+	// MustMatch marks a filter on one table that stops the script if it leaves no row.
+	MustMatch bool
 }
 
 // Item is an entry of a select list. Its name may be empty.

@@ -1,9 +1,6 @@
 package hql
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 func (w *writer) buildStatement(ctes []cte) string {
 	if w.Layout == SinglePassLayout {
@@ -20,8 +17,7 @@ func (w *writer) loadScript(ctes []cte) string {
 	}
 	return script(
 		w.loadHeader(),
-		w.settings(),
-		hivevarStatements(namesAmong(w.params())),
+		w.opening(),
 		w.stagingStatements(),
 		lines(section("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.beforeCheckpoint().statements()),
 		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), w.buildStatement(ctes)),
@@ -30,10 +26,6 @@ func (w *writer) loadScript(ctes []cte) string {
 		keep,
 		lines(section("Publish. If this statement dies, run "+PublishFile+"."), w.replaceTarget(w.Tmp)),
 	)
-}
-
-func section(title string) string {
-	return lines(Comment(strings.Repeat("=", commentWidth)), prose(title), Comment(strings.Repeat("=", commentWidth)))
 }
 
 func (w *writer) replaceTarget(from Table) string {

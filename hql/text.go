@@ -40,8 +40,6 @@ func joinPresent(parts []string, separator string) string {
 	return strings.Join(kept, separator)
 }
 
-func script(parts ...string) string { return paragraphs(parts...) + "\n" }
-
 // packed joins parts into rows of up to about the given width.
 func packed(parts []string, separator string, limit int) []string {
 	var rows []string

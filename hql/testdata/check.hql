@@ -16,8 +16,7 @@ set hive.mapjoin.hybridgrace.hashtable=false;
 -- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
 set hive.vectorized.execution.enabled=false;
 
-drop table if exists dw.customer__check;
-create temporary table dw.customer__check stored as parquet as
+create temporary table dw.customer__check stored as orc as
 select f.finding,
        coalesce(cast(v.old_id as string), 'NULL')                  as business_key,
        cast(v.old_start_dt as string)                              as valid_from,
@@ -69,3 +68,5 @@ where c.place <= 20
 order by finding, business_key, valid_from;
 
 select assert_true(count(*) = 0) as passed from dw.customer__check f where f.finding <> 'gap';
+
+drop table if exists dw.customer__check;

@@ -19,8 +19,7 @@ stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists dw.customer_tmp like dw.customer
-tblproperties ('transactional' = 'false');
+create table if not exists dw.customer_tmp like dw.customer tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
 create table if not exists dw.customer_tmp_seal (
@@ -36,5 +35,4 @@ stored as parquet
 tblproperties ('transactional' = 'false');
 
 -- The table as it was before the last load.
-create table if not exists dw.customer_prev like dw.customer
-tblproperties ('transactional' = 'false');
+create table if not exists dw.customer_prev like dw.customer tblproperties ('transactional' = 'false');

@@ -17,8 +17,7 @@ set hive.mapjoin.hybridgrace.hashtable=false;
 -- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
 set hive.vectorized.execution.enabled=false;
 
-drop table if exists dw.customer__reconcile;
-create temporary table dw.customer__reconcile stored as parquet as
+create temporary table dw.customer__reconcile stored as orc as
 select f.finding, p.business_key, p.valid_from,
        p.details[f.place] as detail
 from (
@@ -92,3 +91,5 @@ where c.place <= 20
 order by finding, business_key, valid_from;
 
 select assert_true(count(*) = 0) as passed from dw.customer__reconcile f;
+
+drop table if exists dw.customer__reconcile;

@@ -18,22 +18,17 @@ set hive.vectorized.execution.enabled=false;
 
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
 -- is.
-drop table if exists dw.customer__rollback;
-create temporary table dw.customer__rollback stored as parquet as
+create temporary table dw.customer__rollback stored as orc as
 select case
          when probe.tables_in_order <> 1
-           then concat('STOP column-order: the columns of dw.customer are not in the order of ddl.hql. Translate the job ',
-             'again with the real definition, or rebuild the table.')
+           then concat('STOP column-order: the columns of dw.customer are not in the order of ddl.hql. Translate the job again with the real ',
+             'definition, or rebuild the table.')
          when kept.row_count = 0 or kept.fingerprint <> coalesce(seal.fingerprint_before, '')
-           then concat('STOP no-previous-table: dw.customer_prev does not hold the table as it was before the last load. ',
-             'That load was the first, has been rolled back already, or died before it kept a copy.')
+           then concat('STOP no-previous-table: dw.customer_prev does not hold the table as it was before the last load. That load was the first, has ',
+             'been rolled back already, or died before it kept a copy.')
          else 'ok'
        end as verdict
-from (
-  select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as fingerprint
-  from dw.customer_prev t
-) kept
+from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as fingerprint from dw.customer_prev t) kept
 cross join (select max(s.fingerprint_before) as fingerprint_before from dw.customer_tmp_seal s) seal
 cross join (
   select count(*) as tables_in_order
@@ -41,10 +36,7 @@ cross join (
     select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (
       select t.* from dw.customer t where false
-      union all
-      select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)
-    ) t
-  ) t
+      union all select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)) t) t
   where t.sk <=> 1
     and t.id <=> 2
     and t.name <=> '3'
@@ -52,9 +44,7 @@ cross join (
     and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date)
     and t.flag <=> 7
-    and t.changed_at <=> cast('2000-01-08' as timestamp)
-) probe;
-
+    and t.changed_at <=> cast('2000-01-08' as timestamp)) probe;
 select g.verdict from dw.customer__rollback g;
 select assert_true(max(g.verdict) = 'ok') as passed from dw.customer__rollback g;
 
@@ -65,3 +55,5 @@ from dw.customer_prev t;
 
 -- The tmp table still holds the load that was taken back. Without its seal, it cannot be published.
 truncate table dw.customer_tmp_seal;
+
+drop table if exists dw.customer__rollback;

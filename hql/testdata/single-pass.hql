@@ -24,46 +24,37 @@ set hive.vectorized.execution.enabled=false;
 
 -- The source, evaluated once.
 -- Legacy: view customer_feed at load.sql:3
-drop table if exists dw.customer__new;
-create temporary table dw.customer__new stored as parquet as
+create temporary table dw.customer__new stored as orc as
 select s.id, s.name, s.city
 from customer_feed s;
 
--- ================================================================================================================
--- Guards on the hivevars, the table and the source. Nothing has been changed yet.
--- ================================================================================================================
+-- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
 -- is.
-drop table if exists dw.customer__before;
-create temporary table dw.customer__before stored as parquet as
+create temporary table dw.customer__before stored as orc as
 select case
          when not ('${hivevar:run_ts}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
            or coalesce(instr(cast(cast('${hivevar:run_ts}' as timestamp) as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
            then 'STOP bad-hivevar: run_ts is not set or not well formed. Pass --hivevar run_ts=YYYY-MM-DD[ HH:MM:SS]'
-         when staged.any_rows > 0
-           and tbl.row_count < greatest(seal.rows_before, seal.rows_after)
-           and tbl.fingerprint <> seal.fingerprint_after
-           and not (tbl.fingerprint = seal.fingerprint_before
-             and tbl.row_count > 0
-             and seal.run = cast(cast('${hivevar:run_ts}' as timestamp) as string))
-           then concat('STOP unfinished-publish: dw.customer has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ',
-             seal.rows_after, '. Run publish.hql, which restores them from dw.customer_tmp. Only if the rows were removed on ',
-             'purpose, truncate dw.customer_tmp_seal instead.')
+         when staged.any_rows > 0 and tbl.row_count < greatest(seal.rows_before, seal.rows_after) and tbl.fingerprint <> seal.fingerprint_after
+           and not (tbl.fingerprint = seal.fingerprint_before and tbl.row_count > 0 and seal.run = cast(cast('${hivevar:run_ts}' as timestamp) as string))
+           then concat('STOP unfinished-publish: dw.customer has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
+             '. Run publish.hql, which restores them from dw.customer_tmp. Only if the rows were removed on purpose, truncate ',
+             'dw.customer_tmp_seal instead.')
          when probe.tables_in_order <> 2
-           then concat('STOP column-order: the columns of dw.customer or dw.customer_tmp are not in the order of ddl.hql. ',
-             'Translate the job again with the real definition, or rebuild the table.')
+           then concat('STOP column-order: the columns of dw.customer or dw.customer_tmp are not in the order of ddl.hql. Translate the job again with ',
+             'the real definition, or rebuild the table.')
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
-           then concat('STOP empty-table: dw.customer is empty. Import or restore its history, or pass --hivevar ',
-             'first_load=true if it has none.')
+           then 'STOP empty-table: dw.customer is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.'
          when tbl.row_count > 0 and tbl.any_current = 0
            then concat('STOP no-current-rows: none of the ', tbl.row_count,
              ' rows of dw.customer is current. See whether the import kept the open end and the flag.')
          when tbl.newest_start > to_date(cast('${hivevar:run_ts}' as timestamp))
            then concat('STOP backdated-run: the table has a version that starts on ', tbl.newest_start,
-             ', later than those of this run. Check run_ts and the other hivevars. History cannot be loaded out ', 'of order.')
+             ', later than those of this run. Check run_ts and the other hivevars. History cannot be loaded out of order.')
          when tbl.fingerprint = seal.fingerprint_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
            then concat('STOP backdated-run: the table was last loaded for ', seal.run,
-             ', a later day than this run. Check run_ts and the other hivevars. History cannot be loaded out of ', 'order.')
+             ', a later day than this run. Check run_ts and the other hivevars. History cannot be loaded out of order.')
          when in_new.row_count = 0 and tbl.current_rows > 0
            then concat('STOP empty-source: the source is empty, so the ', tbl.current_rows,
              ' current rows would be taken for deleted. See whether the extract has arrived.')
@@ -74,46 +65,27 @@ select case
        end as verdict,
        tbl.row_count, tbl.fingerprint, tbl.kept_rows, tbl.current_rows, tbl.null_starts, tbl.reversed_rows, tbl.highest_key
 from (
-  select count(*)                                                   as row_count,
+  select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as fingerprint,
-         count(*)                                                   as kept_rows,
-         count(case when t.flag = 1 then 1 end)                     as current_rows,
-         count(case when t.start_dt is null then 1 end)             as null_starts,
+         count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows, count(case when t.start_dt is null then 1 end) as null_starts,
          count(case when t.end_dt < t.start_dt and t.end_dt <> cast('9999-12-31' as date) then 1 end) as reversed_rows,
          cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key,
-         count(case when t.flag = 1 then 1 end)                     as any_current,
-         max(t.start_dt)                                            as newest_start
-  from dw.customer t
-) tbl
+         count(case when t.flag = 1 then 1 end) as any_current, max(t.start_dt) as newest_start from dw.customer t) tbl
 cross join (
-  select max(s.run)                as run,
-         max(s.rows_before)        as rows_before,
-         max(s.fingerprint_before) as fingerprint_before,
-         max(s.rows_after)         as rows_after,
-         max(s.fingerprint_after)  as fingerprint_after
-  from dw.customer_tmp_seal s
-) seal
-cross join (
-  select count(*) as any_rows
-  from (select 1 as one from dw.customer_tmp t limit 1) k
-) staged
+  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+         max(s.fingerprint_after) as fingerprint_after from dw.customer_tmp_seal s) seal
+cross join (select count(*) as any_rows from (select 1 as one from dw.customer_tmp t limit 1) k) staged
 cross join (
   select count(*) as tables_in_order
   from (
     select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (
       select t.* from dw.customer t where false
-      union all
-      select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)
-    ) t
-    union all
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+      union all select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)) t
+    union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (
       select t.* from dw.customer_tmp t where false
-      union all
-      select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)
-    ) t
-  ) t
+      union all select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp)) t) t
   where t.sk <=> 1
     and t.id <=> 2
     and t.name <=> '3'
@@ -121,26 +93,15 @@ cross join (
     and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date)
     and t.flag <=> 7
-    and t.changed_at <=> cast('2000-01-08' as timestamp)
-) probe
+    and t.changed_at <=> cast('2000-01-08' as timestamp)) probe
 cross join (select count(*) as row_count from dw.customer__new t) in_new
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
-  from (
-    select coalesce(cast(t.id as string), 'NULL') as key_text
-    from dw.customer__new t
-    group by t.id
-    having count(*) > 1
-  ) k
-) repeated;
-
+  select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer__new t group by t.id having count(*) > 1) k) repeated;
 select g.verdict from dw.customer__before g;
 select assert_true(max(g.verdict) = 'ok') as passed from dw.customer__before g;
 
--- ================================================================================================================
--- Build the whole table anew in dw.customer_tmp.
--- ================================================================================================================
+-- ==== Build the whole table anew in dw.customer_tmp. ====
 with
 -- Source: the new data.
 -- Legacy: view customer_feed at load.sql:3
@@ -271,73 +232,48 @@ union all
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
 from tmp_numbered t;
 
--- ================================================================================================================
--- Guards on the result. dw.customer has not been changed yet.
--- ================================================================================================================
+-- ==== Guards on the result. dw.customer has not been changed yet. ====
 -- Surrogate keys are checked 32 at a time, so that the history is not shuffled. Each key adds one bit to a sum,
 -- and a repeated key leaves fewer bits than rows.
-drop table if exists dw.customer__after;
-create temporary table dw.customer__after stored as parquet as
+create temporary table dw.customer__after stored as orc as
 select case
          when staged.null_starts > tbl.null_starts
            then concat('STOP null-start: ', staged.null_starts - tbl.null_starts, ' new rows have no start_dt. Mend the source.')
          when twice_current.found > 0
-           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have more than one current row, such as (',
-             twice_current.example, '). Run check.hql and mend the rows that it lists.')
+           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have more than one current row, such as (', twice_current.example,
+             '). Run check.hql and mend the rows that it lists.')
          when bad_keys.found > 0
            then concat('STOP duplicate-surrogate-key: a value of sk would be repeated or NULL, at or just above ', bad_keys.example,
-             '. Run check.hql and mend the rows that it lists. If it lists none, see whether the type of the ',
-             'column has run out of numbers.')
+             '. Run check.hql and mend the rows that it lists. If it lists none, see whether the type of the column has run out of numbers.')
          when staged.row_count < tbl.kept_rows
            then concat('STOP history-shrinks: dw.customer_tmp has ', staged.row_count, ' rows, fewer than the ', tbl.kept_rows,
              ' that it should keep. See whether something else wrote to either table, and run again.')
          when staged.reversed_rows > tbl.reversed_rows
-           then concat('STOP ends-before-start: ',
-             staged.reversed_rows - tbl.reversed_rows, ' rows would end before they start. Mend the dates in the source.')
-         when tbl.current_rows > 1000
-           and staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows) > 0.5 * tbl.current_rows
-           then concat('STOP close-share: ',
-             staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows), ' of the ',
-             tbl.current_rows, ' current rows would close. Look for a partial extract, or a change in how a compared value is ',
-             'written. If the changes are real, raise the share in the decisions.')
+           then concat('STOP ends-before-start: ', staged.reversed_rows - tbl.reversed_rows,
+             ' rows would end before they start. Mend the dates in the source.')
+         when tbl.current_rows > 1000 and staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows) > 0.5 * tbl.current_rows
+           then concat('STOP close-share: ', staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows), ' of the ', tbl.current_rows,
+             ' current rows would close. Look for a partial extract, or a change in how a compared value is written. If the changes are ',
+             'real, raise the share in the decisions.')
          else 'ok'
-       end                                                    as verdict,
-       cast(cast('${hivevar:run_ts}' as timestamp) as string) as run,
-       tbl.row_count                                          as rows_before,
-       tbl.fingerprint                                        as fingerprint_before,
-       staged.row_count                                       as rows_after,
-       staged.fingerprint                                     as fingerprint_after
+       end as verdict,
+       cast(cast('${hivevar:run_ts}' as timestamp) as string) as run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before,
+       staged.row_count as rows_after, staged.fingerprint as fingerprint_after
 from (
-  select count(*)                                       as row_count,
+  select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as fingerprint,
-         count(case when t.flag = 1 then 1 end)         as current_rows,
-         count(case when t.start_dt is null then 1 end) as null_starts,
-         count(case when t.end_dt < t.start_dt and t.end_dt <> cast('9999-12-31' as date) then 1 end) as reversed_rows
-  from dw.customer_tmp t
-) staged
+         count(case when t.flag = 1 then 1 end) as current_rows, count(case when t.start_dt is null then 1 end) as null_starts,
+         count(case when t.end_dt < t.start_dt and t.end_dt <> cast('9999-12-31' as date) then 1 end) as reversed_rows from dw.customer_tmp t) staged
 cross join dw.customer__before tbl
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
-  from (
-    select coalesce(cast(t.id as string), 'NULL') as key_text
-    from dw.customer_tmp t
-    where t.flag = 1
-    group by t.id
-    having count(*) > 1
-  ) k
-) twice_current
+  select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer_tmp t where t.flag = 1 group by t.id having count(*) > 1) k) twice_current
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
+  select count(*) as found, min(k.key_text) as example
   from (
     select coalesce(cast(min(t.sk) as string), 'NULL') as key_text
-    from dw.customer_tmp t
-    group by shiftright(cast(t.sk as bigint), 5)
-    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.sk as bigint) & 31 as int)))), '0', '')))
-  ) k
-) bad_keys;
-
+    from dw.customer_tmp t group by shiftright(cast(t.sk as bigint), 5)
+    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.sk as bigint) & 31 as int)))), '0', '')))) k) bad_keys;
 select g.verdict from dw.customer__after g;
 
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
@@ -347,10 +283,10 @@ select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_a
 from dw.customer__after g
 where assert_true(g.verdict = 'ok') is null;
 
--- ================================================================================================================
--- Publish. If this statement dies, run publish.hql.
--- ================================================================================================================
+-- ==== Publish. If this statement dies, run publish.hql. ====
 reset hive.stats.column.autogather;
 insert overwrite table dw.customer
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
 from dw.customer_tmp t;
+
+drop table if exists dw.customer__new; drop table if exists dw.customer__before; drop table if exists dw.customer__after;

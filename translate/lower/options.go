@@ -12,6 +12,8 @@ type Options struct {
 	// Filter gives a Hive condition, over bare column names, that limits every read of a source table; or nothing.
 	// It may refer to hivevars.
 	Filter func(program.TableName) string
+	// MayBeEmpty reports whether it is normal for a table's Filter to match no row. Otherwise that stops the script.
+	MayBeEmpty func(program.TableName) bool
 	// IsFile reports whether a source table stands for a file, in which empty text is not NULL.
 	IsFile func(program.TableName) bool
 	// IsAssumed reports whether a source table has no definition, so that its columns may have other types in Hive.

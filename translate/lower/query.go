@@ -237,7 +237,8 @@ func (l *lowerer) table(name program.TableName) hql.Relation {
 		return table
 	}
 	filter := l.verbatim(strings.TrimSpace(l.options.Filter(name)))
-	return &hql.Select{Items: []hql.Item{{Value: hql.Format("*")}}, From: []hql.From{{Relation: table}}, Where: filter}
+	return &hql.Select{Items: []hql.Item{{Value: hql.Format("*")}}, From: []hql.From{{Relation: table}}, Where: filter,
+		MustMatch: l.options.MayBeEmpty == nil || !l.options.MayBeEmpty(name)}
 }
 
 func (w queryWriter) column(r *relation, column *program.Column) value {

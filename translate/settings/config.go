@@ -38,13 +38,14 @@ type Config struct {
 	// KeepLogs matches the log tables that are written all the same.
 	KeepLogs []Pattern `yaml:"keep_logs"`
 
-	Parameters    map[string]string        `yaml:"parameters"`
-	Types         map[string]string        `yaml:"types"`
-	Functions     map[string]string        `yaml:"functions"`
-	Routines      map[string]RoutineEffect `yaml:"routines"`
-	StorageFormat StorageFormat            `yaml:"storage_format"`
-	HiveSettings  map[string]string        `yaml:"hive_settings"`
-	Defaults      Policy                   `yaml:"defaults"`
+	Parameters     map[string]string        `yaml:"parameters"`
+	Types          map[string]string        `yaml:"types"`
+	Functions      map[string]string        `yaml:"functions"`
+	Routines       map[string]RoutineEffect `yaml:"routines"`
+	StorageFormat  StorageFormat            `yaml:"storage_format"`
+	ExternalTables bool                     `yaml:"external_tables"`
+	HiveSettings   map[string]string        `yaml:"hive_settings"`
+	Defaults       Policy                   `yaml:"defaults"`
 }
 
 // StorageFormat is an hql.StorageFormat as a word of the file.
@@ -116,7 +117,7 @@ func (c Config) Format() hql.StorageFormat {
 // Options returns the template's options for a target, under a policy that has the configured defaults behind it.
 func (c Config) Options(target hql.Table, policy Policy) hql.Options {
 	options := policy.Over(c.Defaults).Options()
-	options.Format = c.Format()
+	options.Format, options.External = c.Format(), c.ExternalTables
 	options.Tmp = c.Resolve(cmp.Or(c.TmpTable, "{table}_tmp").beside(target))
 	options.Previous = c.Resolve(cmp.Or(c.PreviousTable, "{table}_prev").beside(target))
 	options.Legacy = c.Resolve(cmp.Or(c.LegacyTable, "{table}_legacy").beside(target))

@@ -25,6 +25,8 @@ type SourceRule struct {
 	Hive  Template `yaml:"hive"`
 	// Filter is a Hive condition that is added to every read.
 	Filter string `yaml:"filter"`
+	// AllowEmpty says that it is normal for the filter to match no row.
+	AllowEmpty *bool `yaml:"allow_empty"`
 	// PartitionedBy names the text columns that the Hive table has as partitions, beyond the legacy table's own.
 	PartitionedBy []string `yaml:"partitioned_by"`
 }
@@ -39,7 +41,7 @@ func (r TargetRule) Validate() error {
 
 // Validate checks that the rule is whole.
 func (r SourceRule) Validate() error {
-	if r.Match == "" || r.Hive == "" && r.Filter == "" && len(r.PartitionedBy) == 0 {
+	if r.Match == "" || r.Hive == "" && r.Filter == "" && len(r.PartitionedBy) == 0 && r.AllowEmpty == nil {
 		return errors.New("a rule needs match, and hive or filter")
 	}
 	return nil
@@ -49,6 +51,7 @@ func (r SourceRule) Validate() error {
 type Source struct {
 	Table         hql.Table
 	Filter        string
+	AllowEmpty    bool
 	PartitionedBy []string
 }
 
@@ -68,16 +71,18 @@ func (c Config) Source(name program.TableName) Source {
 	table := c.unmapped(name)
 	var source Source
 	var template Template
+	var allowEmpty *bool
 	for _, rule := range c.Sources {
 		if !rule.Match.matches(name, table) {
 			continue
 		}
 		template, source.Filter = cmp.Or(template, rule.Hive), cmp.Or(source.Filter, rule.Filter)
+		allowEmpty = cmp.Or(allowEmpty, rule.AllowEmpty)
 		if source.PartitionedBy == nil {
 			source.PartitionedBy = rule.PartitionedBy
 		}
 	}
-	source.Table = table
+	source.Table, source.AllowEmpty = table, allowEmpty != nil && *allowEmpty
 	if template != "" {
 		source.Table = template.apply(table)
 	}
