@@ -9,7 +9,8 @@ import (
 // catalogue is what is known about the project's tables. It outlives the passes.
 type catalogue struct {
 	naming
-	views map[program.TableName]*program.View
+	sameAs map[program.TableName]program.TableName
+	views  map[program.TableName]*program.View
 	// disputed holds the views that are defined in more than one way.
 	disputed map[*program.View]bool
 	tables   map[program.TableName]*table
@@ -57,6 +58,7 @@ func newCatalogue(project *program.Project) *catalogue {
 		named:    map[*program.Header]map[string]string{},
 	}
 	c.naming = newNaming(project)
+	c.sameAs = sameAs(project, c.name)
 	for _, definition := range project.Tables {
 		c.table(definition.Name).define(definition)
 		for _, other := range c.unrelated[definition.Name.Name] {
@@ -178,7 +180,7 @@ func (c *catalogue) definitions() []*program.Table {
 	var definitions []*program.Table
 	for _, t := range c.order {
 		definition := t.definition
-		definition.Columns = nil
+		definition.Columns, definition.SameAs = nil, c.sameAs[definition.Name]
 		for _, name := range t.names() {
 			definition.Columns = append(definition.Columns, t.byName[name].ColumnDef)
 		}

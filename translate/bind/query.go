@@ -196,6 +196,7 @@ func (b *binder) trial(query program.Query, outer *scope) *result {
 func (b *binder) relation(from program.Relation, s *scope) program.Relation {
 	switch r := from.(type) {
 	case *program.Scan:
+		b.askForSchema(r.Table)
 		if doubt := b.tables.doubts[r.Table.Name]; doubt != "" {
 			b.note(finding.AssumedCode, "%s", doubt)
 		}

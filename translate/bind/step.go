@@ -17,6 +17,7 @@ func (b *binder) steps(steps []program.Step, outer *scope) []program.Step {
 			w.table, w.viewColumns, view = b.written(name)
 			b.target = w.table
 			b.checkTarget(w.table, view)
+			b.askForSchema(name)
 		}
 		bound = append(bound, b.oneStep(step, w, outer))
 		if view != nil {

@@ -104,18 +104,35 @@ func (s *sequence) reserveHivevars() {
 	}
 }
 
-// standIn makes a hivevar of a computed value. Equal expressions share one, and different ones never do.
+// computation is an expression of a sequence, without its layout.
+type computation struct {
+	sequence   *graph.Job
+	expression string
+}
+
+// standIn makes a hivevar of a computed value, under the parameter's name. Only where one sequence gives the
+// parameter values that differ does it take another. A number that is drawn for each run is as good as any other.
 func (s *sequence) standIn(parameter graph.Parameter, expression string, place finding.Place) argument {
-	if value, known := s.linker.options.Values[hivevar(parameter.Name)]; known {
+	name := hivevar(parameter.Name)
+	if value, known := s.linker.options.Values[name]; known {
 		return argument{value: program.Text(value)}
 	}
 	key := strings.Join(strings.Fields(expression), " ")
 	if s.computed[key] == "" {
-		s.computed[key] = s.hivevars.claim(hivevar(parameter.Name))
+		s.computed[key] = s.hivevars.claim(name)
 	}
-	message := fmt.Sprintf("the sequence works out parameter %s; pass it as the hivevar %s", parameter.Name, s.computed[key])
-	return argument{
-		value: &program.Param{Name: s.computed[key], Type: parameterType(parameter)},
-		notes: []finding.Finding{finding.ComputedParameter.At(place, message)},
+	param := &program.Param{Name: s.computed[key], Type: parameterType(parameter)}
+	_, drawn := s.linker.parseLoosely(expression).(*program.NextValue)
+	switch first, seen := s.linker.computed[param.Name]; {
+	case drawn && param.Name != name:
+		param.Name, param.Former = name, param.Name
+	case drawn:
+	case !seen:
+		s.linker.computed[param.Name] = computation{s.job, key}
+	case first.expression != key:
+		s.linker.remarks[s.job] = append(s.linker.remarks[s.job], finding.SequenceNotKept.At(place,
+			fmt.Sprintf("sequence %s works out parameter %s in another way, and both become the hivevar %s", first.sequence.Name, parameter.Name, param.Name)))
 	}
+	message := fmt.Sprintf("the sequence works out parameter %s; pass it as the hivevar %s", parameter.Name, param.Name)
+	return argument{value: param, notes: []finding.Finding{finding.ComputedParameter.At(place, message)}}
 }

@@ -34,6 +34,7 @@ func Read(source *graph.Project, options Options) *program.Project {
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
 		survey: takeSurvey(slices.Concat(jobs, containers)), ddl: map[string][]*program.Table{}, layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
 		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
+		remarks: map[*graph.Job][]finding.Finding{}, skipped: map[*graph.Job]bool{}, computed: map[string]computation{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
 		l.sets[strings.ToLower(set.Name)] = set
@@ -47,12 +48,12 @@ func Read(source *graph.Project, options Options) *program.Project {
 	}
 	settleNames(l.calls)
 	assumeTruncates(l.calls)
-	project, remarks := &program.Project{Tables: defineTables(l.calls, l.definitions)}, map[*graph.Job][]finding.Finding{}
+	project := &program.Project{Tables: defineTables(l.calls, l.definitions)}
 	for _, c := range l.calls {
-		remarks[c.job] = append(remarks[c.job], c.remarks...)
+		l.remarks[c.job] = append(l.remarks[c.job], c.remarks...)
 	}
 	for _, job := range slices.Concat(jobs, containers) {
-		project.Jobs = append(project.Jobs, l.describe(job, remarks[job]))
+		project.Jobs = append(project.Jobs, l.describe(job))
 	}
 	for _, plan := range plans {
 		project.Runs = append(project.Runs, plan.run())
@@ -73,6 +74,11 @@ type linker struct {
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
 	bySignature map[callSignature]*call
+	// remarks are about a job as a whole, and skipped holds the jobs that their sequences do not get to.
+	remarks map[*graph.Job][]finding.Finding
+	skipped map[*graph.Job]bool
+	// computed holds the first way in which a sequence works out each hivevar.
+	computed map[string]computation
 }
 
 // namesakes holds the different jobs of each name. Letter case tells names apart.
@@ -134,9 +140,12 @@ func (l *linker) namesakes(job *graph.Job) []*graph.Job {
 	return l.jobs[job.Name]
 }
 
-func (l *linker) describe(job *graph.Job, remarks []finding.Finding) *program.Job {
+func (l *linker) describe(job *graph.Job) *program.Job {
 	place := l.place(job)
-	described := &program.Job{Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job), Findings: finding.Sorted(remarks)}
+	described := &program.Job{
+		Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job), Findings: finding.Sorted(l.remarks[job]),
+		TwinOf: job.OptimisedFrom, Skipped: l.skipped[job],
+	}
 	if first := l.namesakes(job)[0]; first != job {
 		described.Findings = append(described.Findings,
 			finding.DuplicateJob.At(place, fmt.Sprintf("a different job named %s is in %s", job.Name, first.Pos.File)))

@@ -29,6 +29,7 @@ func (n node) reader(s scope) *reader {
 func (r *reader) language() transformer.Scope {
 	return transformer.Scope{
 		Resolve: r.resolve, Substitute: r.parameters.substitute, LastInGroup: r.groups.lastInGroup, Sequence: r.sequenceName(), Formats: r.formats(),
+		UserFunction: r.linker.userFunction,
 	}
 }
 

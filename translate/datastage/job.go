@@ -46,7 +46,7 @@ func (l *linker) translate(c *call) {
 	if c.job.HasControlCode {
 		c.steps = append(c.steps, unseenStep(header, "the job's control code is not translated"))
 	}
-	c.steps = slices.Concat(c.steps, subroutine(header, c.job.Before), t.work(), subroutine(header, c.job.After))
+	c.steps = slices.Concat(c.steps, l.subroutine(header, c.job.Before), t.work(), l.subroutine(header, c.job.After))
 	annotate(c.steps, slices.Concat(c.notes, t.localeNotes()))
 	for _, b := range t.bodies {
 		if doubt := b.graph.CharsetDoubt; doubt != "" {
@@ -55,12 +55,12 @@ func (l *linker) translate(c *call) {
 	}
 }
 
-func subroutine(header program.Header, routine *graph.Subroutine) []program.Step {
+func (l *linker) subroutine(header program.Header, routine *graph.Subroutine) []program.Step {
 	if routine == nil {
 		return nil
 	}
 	header.Text += ", subroutine " + routine.Name
-	return []program.Step{routineStep(header, routine.Name)}
+	return []program.Step{l.routineStep(header, routine.Name)}
 }
 
 // lastPhase comes after the rows of every link.
@@ -104,7 +104,7 @@ func (t *translation) work() []program.Step {
 // that link, which matters where it reads back what it has written.
 func (n node) scripts(s schedule) {
 	header := program.Header{Place: n.place(nil), Text: title(n.stage)}
-	s.before[0] = append(s.before[0], subroutine(header, n.stage.Before))
+	s.before[0] = append(s.before[0], n.linker.subroutine(header, n.stage.Before))
 	var last []program.Step
 	for i, link := range slices.Concat(n.stage.Inputs, n.stage.Outputs) {
 		access, writes := link.Read, i < len(n.stage.Inputs)
@@ -125,7 +125,7 @@ func (n node) scripts(s schedule) {
 			last = append(last, after...)
 		}
 	}
-	s.after[lastPhase] = append(s.after[lastPhase], n.unknownEnd(), append(last, subroutine(header, n.stage.After)...))
+	s.after[lastPhase] = append(s.after[lastPhase], n.unknownEnd(), append(last, n.linker.subroutine(header, n.stage.After)...))
 }
 
 func (n node) script(texts []string, access *graph.Access) (steps []program.Step) {

@@ -40,7 +40,7 @@ type callSignature struct {
 func (l *linker) call(job *graph.Job, passed map[string]argument, notes []finding.Finding) *call {
 	var spelled strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(passed)) {
-		spell(&spelled, name, program.Format(passed[name].value), passed[name].usual, passed[name].notes)
+		spell(&spelled, name, program.FormatForDigest(passed[name].value), passed[name].usual, passed[name].notes)
 	}
 	spell(&spelled, notes)
 	signature := callSignature{job, spelled.String()}
@@ -64,11 +64,16 @@ type plan struct {
 	// reached holds the jobs and sequences that some run has taken in; open those that are being read.
 	reached, open map[*graph.Job]bool
 	length        int
+	// skipped says that the root is named by a sequence, which does not get to it.
+	skipped bool
 }
 
 func (p *plan) run() *program.Run {
 	place := p.linker.place(p.root)
 	run := &program.Run{Name: place.Job, File: place.File, Form: formOf(p.root)}
+	if p.root.Kind == graph.Sequence {
+		run.After = p.waits()
+	}
 	for _, c := range p.inMeantOrder() {
 		run.Steps = append(run.Steps, c.steps...)
 	}
@@ -87,7 +92,7 @@ func (l *linker) plan(jobs []*graph.Job) []*plan {
 	}
 	var plans []*plan
 	reached := map[*graph.Job]bool{}
-	for _, starts := range []func(*graph.Job) bool{
+	for round, starts := range []func(*graph.Job) bool{
 		func(job *graph.Job) bool { return job.Kind == graph.Sequence && !called[job] },
 		func(job *graph.Job) bool { return job.Kind == graph.Sequence },
 		func(*graph.Job) bool { return true },
@@ -95,6 +100,7 @@ func (l *linker) plan(jobs []*graph.Job) []*plan {
 		for _, job := range jobs {
 			if !reached[job] && starts(job) {
 				p := &plan{linker: l, root: job, reached: reached, open: map[*graph.Job]bool{}}
+				p.skipped = round > 0 && called[job]
 				p.include(job, nil, nil)
 				plans = append(plans, p)
 			}
@@ -104,13 +110,14 @@ func (l *linker) plan(jobs []*graph.Job) []*plan {
 }
 
 func (p *plan) include(job *graph.Job, passed map[string]argument, notes []finding.Finding) {
+	p.linker.skipped[job] = p.skipped && (!p.reached[job] || p.linker.skipped[job])
 	p.reached[job] = true
 	if job.Kind != graph.Sequence {
 		p.start(p.linker.call(job, passed, notes))
 		return
 	}
 	s := &sequence{
-		plan: p, job: job, parameters: &parameters{linker: p.linker, job: job, passed: passed},
+		plan: p, job: job, circles: circlesOf(job), parameters: &parameters{linker: p.linker, job: job, passed: passed},
 		variables: map[string]argument{}, computed: map[string]string{}, hivevars: nameSet{},
 	}
 	s.reserveHivevars()
@@ -130,6 +137,7 @@ func (p *plan) start(c *call) {
 // sequence is one sequence within a run.
 type sequence struct {
 	*plan
+	circles
 	job        *graph.Job
 	parameters *parameters
 	// variables are those of User Variables activities, as activity.name in lower case.
@@ -157,17 +165,24 @@ func (s *sequence) perform(stage *graph.Stage, notes []finding.Finding) {
 	if activity == nil {
 		activity = &graph.Activity{}
 	}
-	switch stage.Type {
-	case graph.JobActivity:
+	for _, a := range activity.Arguments {
+		for _, routine := range s.linker.routinesIn(a.Value) {
+			s.add(s.linker.routineStep(header, routine))
+		}
+	}
+	switch {
+	case aborts(stage):
+		s.add(&program.Harmless{Header: header, Reason: "ends the sequence"})
+	case stage.Type == graph.JobActivity:
 		s.runJob(activity, header, notes)
-	case graph.VariablesActivity:
+	case stage.Type == graph.VariablesActivity:
 		for _, variable := range activity.Arguments {
 			s.variables[strings.ToLower(stage.Name+"."+variable.Name)] = s.evaluate(variable.Value)
 		}
-	case graph.RoutineActivity:
-		s.add(routineStep(header, activity.Routine))
-	case graph.CommandActivity:
-		s.add(unseenStep(header, "the command of activity "+stage.Name+" is not translated"))
+	case stage.Type == graph.RoutineActivity:
+		s.add(s.linker.routineStep(header, activity.Routine))
+	case stage.Type == graph.CommandActivity:
+		s.add(s.linker.unseenCode(header, strings.ToLower(s.job.Name+"."+stage.Name), "the command of activity "+stage.Name+" is not translated"))
 	default:
 		s.add(&program.Harmless{Header: header, Reason: "steers the sequence or sends a message"})
 	}
@@ -190,22 +205,4 @@ func (s *sequence) runJob(activity *graph.Activity, header program.Header, notes
 		}
 		s.include(job, passed, slices.Concat(notes, doubts))
 	}
-}
-
-func unseenStep(header program.Header, message string) program.Step {
-	header.Notes = append(header.Notes, finding.OutsideExport.At(header.Place, message))
-	return &program.Opaque{Header: header, WritesUnknown: true}
-}
-
-// reportingRoutines come with DataStage and touch no table.
-var reportingRoutines = []string{
-	"dssendmail", "dssendmailattachmenttester", "dsjobreport", "dswaitforfile", "utilitymessagetolog", "utilitywarningtolog",
-	"utilityaborttolog", "utilitygetrunjobinfo",
-}
-
-func routineStep(header program.Header, routine string) program.Step {
-	if slices.Contains(reportingRoutines, strings.ToLower(routine[strings.LastIndexByte(routine, '.')+1:])) {
-		return &program.Harmless{Header: header, Reason: "reports or waits"}
-	}
-	return unseenStep(header, "routine "+routine+" is not translated")
 }

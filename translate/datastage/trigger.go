@@ -25,13 +25,17 @@ func (s *sequence) walk(notes []finding.Finding) {
 	passages := map[*graph.Link]passage{}
 	start, finished := s.done, map[*graph.Stage]callSet{}
 	all := start
-	for _, stage := range inTriggerOrder(s.job) {
-		arrival := arrive(stage, passages)
-		if !arrival.taken {
+	for _, stage := range s.inTriggerOrder() {
+		arrival := s.arrive(stage, passages)
+		doubts := arrival.doubts
+		if s.repeated[stage] {
+			doubts = append(slices.Clip(doubts), finding.ConditionalJob.At(s.place(stage), loopMessage))
+		}
+		if s.remarkOnArrival(stage, passage{arrival.taken, doubts}); !arrival.taken {
 			continue
 		}
-		s.done = start.or(awaited(stage, passages, finished))
-		s.perform(stage, finding.Sorted(slices.Concat(notes, arrival.doubts)))
+		s.done = start.or(s.awaited(stage, passages, finished))
+		s.perform(stage, finding.Sorted(slices.Concat(notes, doubts)))
 		finished[stage], all = s.done, all.or(s.done)
 		if stage.Type == graph.EndLoop {
 			arrival.doubts = slices.DeleteFunc(arrival.doubts, func(f finding.Finding) bool { return f.Message == loopMessage })
@@ -45,8 +49,8 @@ func (s *sequence) walk(notes []finding.Finding) {
 
 // awaited returns the calls that are sure to have finished when an activity starts. A sequencer that goes on after
 // any input waits only for what they all do, unless conditions choose among them.
-func awaited(stage *graph.Stage, passages map[*graph.Link]passage, finished map[*graph.Stage]callSet) (calls callSet) {
-	links := slices.DeleteFunc(triggers(stage), func(link *graph.Link) bool { return !passages[link].taken })
+func (s *sequence) awaited(stage *graph.Stage, passages map[*graph.Link]passage, finished map[*graph.Stage]callSet) (calls callSet) {
+	links := slices.DeleteFunc(s.triggers(stage), func(link *graph.Link) bool { return !passages[link].taken })
 	takesFirst := stage.Activity != nil && stage.Activity.AnyInput &&
 		!slices.ContainsFunc(links, func(link *graph.Link) bool { return len(passages[link].doubts) > 0 })
 	for i, link := range links {
@@ -59,40 +63,40 @@ func awaited(stage *graph.Stage, passages map[*graph.Link]passage, finished map[
 	return calls
 }
 
-func triggers(stage *graph.Stage) []*graph.Link {
+func (s *sequence) triggers(stage *graph.Stage) []*graph.Link {
 	return slices.DeleteFunc(slices.Clone(stage.Inputs), func(link *graph.Link) bool {
-		return link.From == nil || stage.Type == graph.StartLoop && link.From.Type == graph.EndLoop
+		return link.From == nil || s.back[link]
 	})
 }
 
 // inTriggerOrder follows each branch as far as it can before it starts the next.
-func inTriggerOrder(job *graph.Job) []*graph.Stage {
+func (s *sequence) inTriggerOrder() []*graph.Stage {
 	waiting := map[*graph.Stage]int{}
 	var order []*graph.Stage
 	var visit func(*graph.Stage)
 	visit = func(stage *graph.Stage) {
 		order = append(order, stage)
 		for _, link := range stage.Outputs {
-			if link.To != nil && (stage.Type != graph.EndLoop || link.To.Type != graph.StartLoop) {
+			if link.To != nil && !s.back[link] {
 				if waiting[link.To]--; waiting[link.To] == 0 {
 					visit(link.To)
 				}
 			}
 		}
 	}
-	for _, stage := range job.Stages {
-		waiting[stage] = len(triggers(stage))
+	for _, stage := range s.job.Stages {
+		waiting[stage] = len(s.triggers(stage))
 	}
-	for _, stage := range job.Stages {
-		if len(triggers(stage)) == 0 {
+	for _, stage := range s.job.Stages {
+		if len(s.triggers(stage)) == 0 {
 			visit(stage)
 		}
 	}
 	return order
 }
 
-func arrive(stage *graph.Stage, passages map[*graph.Link]passage) passage {
-	links := triggers(stage)
+func (s *sequence) arrive(stage *graph.Stage, passages map[*graph.Link]passage) passage {
+	links := s.triggers(stage)
 	if len(links) == 0 {
 		return passage{taken: stage.Type != graph.ExceptionHandler}
 	}

@@ -22,6 +22,10 @@ var (
 		"A statement uses a column that the table's definition lacks. The definition was taken to be older than the job, and the "+
 			"column to have been added at the table's end, with the type that its use calls for.",
 		"Pass the table's current definition with --schema, or check the column and accept it.")
+	SchemaInDoubt = declare("schema-in-doubt", NeedsReview,
+		"One job names a table through a schema parameter, and another spells a schema out. The scripts are ordered as if both meant one table, "+
+			"and each keeps its own spelling.",
+		"Give the parameter its value under parameters in the configuration. If that is another schema, they are two tables.")
 	ConflictingDefinitions = declare("conflicting-definitions", NeedsReview,
 		"The input defines one table, view or synonym more than once, in different ways. Of a table, the CREATE TABLE with the most columns was used; otherwise the last definition.",
 		"Leave the outdated definition out of the input.")

@@ -81,12 +81,17 @@ var (
 	ConditionalJob = declare("conditional-job", NeedsReview,
 		"A sequence runs the job only under a condition, or in a loop. The HQL does its work once on every run.",
 		"Put the condition or the loop in your scheduler.")
+	SequenceNotKept = declare("sequence-not-kept", NeedsReview,
+		"The plan is a night on which every job succeeds, and runs each script once. It has no loops, conditions or failure branches, "+
+			"and passes one value for each hivevar.",
+		"Add what you need of this to your scheduler.")
 	JobsRace = declare("jobs-race", NeedsReview,
 		"Branches of a sequence run two jobs at the same time, and the result depends on which is first. The HQL does them in the order that seems meant.",
 		"Check that order. If nothing else has been enforcing it, check the table's history too.")
 	OutsideExport = declare("outside-export", NeedsReview,
 		"A job or sequence runs a job, routine or command that is not in the input, so what it does to the tables is not known.",
-		"Export the missing job with the others. For a routine or command, check whether the load needs it.")
+		"Export the missing job with the others. If a routine or command changes no table, "+
+			"say so under routines in the configuration: a command goes by SEQUENCE.ACTIVITY.")
 	DefinitionNotUsed = declare("definition-not-used", Warns,
 		"A link writes a column that the exported table definition lacks. The definition was taken to be out of date, and the column is written.",
 		"If the table really lacks the column, the connector drops it: remove it from the link. Otherwise import the definition again.")

@@ -44,6 +44,8 @@ const (
 type Param struct {
 	Name string
 	Type Type
+	// Former is the name that an earlier release gave it, if another. Fingerprints keep to that.
+	Former string
 }
 
 // Variable reads what an Assign or a Fetch has set.

@@ -97,7 +97,11 @@ func (f *formatter) expr(e Expr) {
 	case *Literal:
 		f.literal(e)
 	case *Param:
-		f.write("${", e.Name, "}")
+		if f.revealsSecrets && e.Former != "" {
+			f.write("${", e.Former, "}")
+		} else {
+			f.write("${", e.Name, "}")
+		}
 	case *Variable:
 		f.write(":", e.Name)
 	case *Clock:

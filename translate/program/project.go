@@ -26,6 +26,8 @@ type Job struct {
 	Diagram *Diagram
 	// TwinOf names the job from which DataStage's optimiser made this one. The two are alternatives.
 	TwinOf string
+	// Skipped says that sequences name the job, and that none runs it on a night when nothing fails.
+	Skipped bool
 	// Calls are the procedures and scripts that this one runs itself, in order, each once.
 	Calls []*Job
 }
@@ -104,6 +106,9 @@ type Table struct {
 	Temporary bool
 	// Stands describes the file or foreign table that this table stands for, if it is one.
 	Stands string
+	// SameAs is another name that probably means this table, and under which it is written: one of the two has a
+	// parameter for its schema. Scripts are ordered as if they were one, and neither is a source.
+	SameAs TableName
 	// File is the format of the text file that the table stands for, if no job writes it and it has delimited lines.
 	File  *TextFile
 	Place finding.Place

@@ -93,6 +93,9 @@ func (s Scope) apply(name string, args []program.Expr) program.Expr {
 	if special != nil {
 		return special
 	}
+	if s.UserFunction != nil && program.LookUp(program.DataStage, name) == nil {
+		return s.UserFunction(call(name, args...))
+	}
 	return s.Formats.withDefault(name, args)
 }
 

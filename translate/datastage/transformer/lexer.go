@@ -33,6 +33,9 @@ func (t token) String() string {
 	if t.kind == endToken {
 		return "the end"
 	}
+	if t.kind == stringToken {
+		return "a text"
+	}
 	return fmt.Sprintf("%q", t.text)
 }
 

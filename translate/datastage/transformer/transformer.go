@@ -20,6 +20,8 @@ type Scope struct {
 	Test func(*program.Operation) program.Expr
 	// LastInGroup, if set, returns the condition that LastRowInGroup of a column stands for, or nil.
 	LastInGroup func(column program.Expr) program.Expr
+	// UserFunction, if set, is given each call of a function that is not built in, and returns what to use for it.
+	UserFunction func(*program.Call) program.Expr
 	// Sequence names the generator behind NextSurrogateKey.
 	Sequence string
 	Formats  Formats

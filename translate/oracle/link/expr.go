@@ -147,7 +147,7 @@ func (r *run) quotedPlaceholder(name string) program.Expr {
 	value := r.placeholder(name)
 	_, isHole := r.holes[name]
 	if param, ok := value.(*program.Param); ok && !isHole {
-		return &program.Param{Name: param.Name, Type: program.Type{Kind: program.TextType}}
+		return &program.Param{Name: param.Name, Type: program.Type{Kind: program.TextType}, Former: param.Former}
 	}
 	if evidentType(value).IsTemporal() && isHole {
 		r.note(finding.AssumedCode, "a date is pasted into dynamic SQL as text; it was taken to keep its time of day")
