@@ -59,7 +59,7 @@ linters:
           list-mode: lax
           files: ["**/translate/replay/**", "!$test", "!**/jobtest/**"]
           deny: [{pkg: scd2hive}]
-          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/replay, scd2hive/translate/scd2/mapping]
+          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/replay, scd2hive/translate/scd2/mapping, scd2hive/translate/steps]
         lower:
           list-mode: lax
           files: ["**/translate/lower/**", "!$test"]

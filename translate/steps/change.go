@@ -43,7 +43,7 @@ func (r *rewriter) change(s *program.Merge, step program.Step) *change {
 	r.noteAccesses(all, v.origins, target)
 	r.demandFresh(v.stale)
 	if c.Using == nil && r.loop == nil {
-		c.On, c.InsertWhere = filter(both(c.On, r.path)), filter(both(c.InsertWhere, r.path))
+		c.On, c.InsertWhere = filter(both(r.path, c.On)), filter(both(r.path, c.InsertWhere))
 	} else {
 		c.gatherSource()
 	}

@@ -77,7 +77,7 @@ func (r *rewriter) storeAggregates(s *program.Fetch, block *program.Select, name
 		folded := r.lateral().foldPerPass(row)
 		return r.widen(purpose, folded.From, folded.Items...)
 	}
-	row.Where = filter(both(row.Where, r.path))
+	row.Where = filter(both(r.path, row.Where))
 	stored := r.storeOne(names[0], purpose, row)
 	var cells []program.Expr
 	for _, item := range row.Items {

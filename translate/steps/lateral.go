@@ -21,7 +21,7 @@ func (r *rewriter) forPasses(query program.Query) program.Query {
 		block = selectAll(query, r.names.alias("q"))
 	}
 	filtered := *block
-	filtered.Where = filter(both(block.Where, r.path))
+	filtered.Where = filter(both(r.path, block.Where))
 	return &filtered
 }
 

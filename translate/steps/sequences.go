@@ -265,6 +265,7 @@ func (r *rewriter) seedColumns(steps []program.Step) map[string][]Column {
 		}
 		for name, how := range flow.Sources(column) {
 			switch {
+			case name == randomSource:
 			case name == rowIDSequence:
 				r.findings = append(r.findings, finding.Unsupported.At(flow.Place(column),
 					column.Table.String()+"."+column.Name+" keeps a ROWID from one run to the next, and Hive has none"))

@@ -23,8 +23,10 @@ const (
 	Copied
 )
 
-// sources are the sequences behind a value, by name. ROWID counts as one.
+// sources are the sequences behind a value, by name. ROWID counts as one, and so do functions such as SYS_GUID.
 type sources map[string]Passage
+
+const randomSource = "(random)"
 
 func (s sources) add(other sources, limit Passage) (grew bool) {
 	for name, how := range other {
@@ -211,6 +213,9 @@ func (f *Flow) expr(e program.Expr, in scope) sources {
 	case *program.Call:
 		if operands = e.Args; e.Name == "count" {
 			return nil
+		}
+		if e.Is(program.Volatile) {
+			return sources{randomSource: Copied}
 		}
 		if alternatives := e.Alternatives(); len(alternatives) > 0 {
 			operands, how = alternatives, Copied

@@ -133,7 +133,10 @@ func (m *Machine) nextValue(e *program.NextValue) Formula {
 	state := m.sequences[e.Sequence]
 	return func() value.Value {
 		if !e.Current && state.row != m.row {
-			state.last, state.row = m.next(), m.row
+			state.last, state.row = m.generated(), m.row
+		}
+		if state.last.IsNull() && m.strict != nil {
+			m.fail(errNoCurrentValue)
 		}
 		return state.last
 	}

@@ -20,6 +20,7 @@ const maxWork = 200_000
 // The errors that end a run, besides those of conversions and arithmetic.
 var (
 	ErrAborted     = errors.New("the job stops with an error")
+	ErrRefused     = errors.New("the database refuses the statement")
 	ErrTooMuchWork = errors.New("the statements are too large to replay")
 )
 
@@ -64,6 +65,9 @@ type Machine struct {
 	rowCount       int
 	work           int
 	err            error
+
+	// strict is nil unless the machine enforces what the database does.
+	strict *strictness
 
 	probing bool
 	probes  []bool
@@ -132,9 +136,14 @@ func (m *Machine) Run(body func()) error {
 	for _, variable := range m.variables {
 		*variable = value.Null
 	}
+	m.strict.begin(m)
 	body()
+	m.strict.rollBack()
 	return m.err
 }
+
+// Work is the number of rows that the last run visited.
+func (m *Machine) Work() int { return m.work }
 
 // Probe is a Run in which no condition cuts another short. It counts the conjuncts that held for some row, which tells
 // how close the rows came to passing every filter, and notes what each operand of an equality was last compared with.

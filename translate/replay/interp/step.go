@@ -1,20 +1,23 @@
 package interp
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay/value"
 )
 
-var errUnstableMerge = errors.New("a MERGE changes one row twice")
+var (
+	errUnstableMerge = fmt.Errorf("%w: a MERGE changes one row twice", ErrRefused)
+	errFetchesMany   = fmt.Errorf("%w: SELECT INTO finds more than one row", ErrRefused)
+)
 
 // Steps compiles steps. Those that could not be read do nothing.
 func (s *Scope) Steps(steps []program.Step) func() {
 	actions := make([]func(), len(steps))
 	for i, step := range steps {
-		actions[i] = s.step(step)
+		actions[i] = s.enforced(step, s.step(step))
 	}
 	return func() {
 		for _, action := range actions {
@@ -85,8 +88,8 @@ func (s *Scope) fetch(step *program.Fetch) func() {
 		switch *found = value.Int(m.rowCount); {
 		case len(rows) == 0 && step.Found == "":
 			m.fail(ErrAborted)
-		case len(rows) > 1 && step.Found == "":
-			m.fail(errManyRows)
+		case len(rows) > 1 && (step.Found == "" || m.strict != nil):
+			m.fail(errFetchesMany)
 		case len(rows) > 0:
 			for i := range min(len(into), len(rows[0])) {
 				*into[i] = rows[0][i]
