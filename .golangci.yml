@@ -64,7 +64,7 @@ linters:
           list-mode: lax
           files: ["**/translate/lower/**", "!$test"]
           deny: [{pkg: scd2hive}]
-          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/lower, scd2hive/translate/scd2/mapping, scd2hive/hql]
+          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/lower, scd2hive/translate/scd2/mapping, scd2hive/translate/steps, scd2hive/hql]
     misspell:
       mode: restricted
     nolintlint:

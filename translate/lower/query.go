@@ -27,16 +27,22 @@ type queryWriter struct {
 	*lowerer
 	// columnNames are all those in the query. Hive mistakes an alias that equals one.
 	columnNames map[string]bool
+	// own is nil outside the steps form.
+	own *ownTables
 }
 
 // query lowers the wanted columns of a query to one block.
 func (l *lowerer) query(query *program.Select, wanted []string, expected hints) block {
-	l.querySize = 0
-	flat, findings := flatten.Query(query, wanted, l.place)
-	if l.findings = append(l.findings, findings...); flat == nil {
+	return queryWriter{lowerer: l}.lowered(query, wanted, expected)
+}
+
+func (w queryWriter) lowered(query *program.Select, wanted []string, expected hints) block {
+	w.querySize = 0
+	flat, findings := flatten.Query(query, wanted, w.place)
+	if w.findings = append(w.findings, findings...); flat == nil {
 		return block{names: wanted, columns: slices.Repeat([]value{untranslated(shape{})}, len(wanted))}
 	}
-	w := queryWriter{lowerer: l, columnNames: map[string]bool{}}
+	w.columnNames = map[string]bool{}
 	visitor := program.Visitor{OnExpr: func(e program.Expr) {
 		if column, ok := e.(*program.Column); ok {
 			w.columnNames[column.Name] = true
@@ -56,6 +62,8 @@ type relation struct {
 	// A table has a name, and a derived query columns.
 	table   program.TableName
 	columns map[string]value
+	// result is set for a table that the steps write.
+	result *resultTable
 }
 
 func (w queryWriter) block(s *program.Select, expected hints) block {
@@ -120,7 +128,7 @@ func (w queryWriter) bring(from program.Relation, relations map[string]*relation
 		w.bring(r.Left, relations, expected)
 		w.bring(r.Right, relations, expected)
 	case *program.Scan:
-		relations[r.Alias] = &relation{alias: w.alias(r.Alias, relations), body: w.table(r.Table), table: r.Table}
+		relations[r.Alias] = w.scanned(r.Table, w.alias(r.Alias, relations))
 	case *program.Derived:
 		derived := &relation{alias: w.alias(r.Alias, relations), columns: map[string]value{}}
 		blocks := w.branches(r.Query, expected[r.Alias])
@@ -162,21 +170,8 @@ func (w queryWriter) branches(query program.Query, expected hints) []block {
 	for _, branch := range flatten.Branches(query) {
 		blocks = append(blocks, w.block(branch.(*program.Select), expected))
 	}
-	if len(blocks) == 1 {
-		return blocks
-	}
 	for i, name := range blocks[0].names {
-		var column []value
-		for _, b := range blocks {
-			column = append(column, w.assume(b.columns[i], expected[name]))
-		}
-		unified, common := w.unify(column)
-		common.kind = commonKind(column, common.kind)
-		for j, v := range unified {
-			v = w.settle(w.retype(v, common.hive))
-			v.shape = common
-			blocks[j].columns[i] = v
-		}
+		w.giveOneType(blocks, i, expected[name])
 	}
 	return blocks
 }
@@ -245,6 +240,12 @@ func (w queryWriter) column(r *relation, column *program.Column) value {
 	if r == nil {
 		return w.refuse("the column %s belongs to no table that Hive can see there", column.Name)
 	}
+	if r.result != nil {
+		if !slices.Contains(r.result.Read, column.Name) {
+			r.result.Read = append(r.result.Read, column.Name)
+		}
+		return w.assume(w.resultColumn(r.result, column.Name, hql.Ref(r.alias, column.Name)), column.Type.Kind)
+	}
 	if r.columns == nil {
 		return w.tableColumn(r, column)
 	}
@@ -271,7 +272,7 @@ func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
 	held := storedShape(t, w.options.hiveType(t))
 	if held.hive.isText() {
 		held.empty = emptyIsNull
-		if w.options.IsFile != nil && w.options.IsFile(r.table) {
+		if w.isFile(r.table) {
 			held.empty = emptyIsText
 		}
 		held.unpadded = t.Kind == program.CharType && t.Precision > 1
@@ -361,4 +362,21 @@ func (l *lowerer) groupBy(keys []program.Expr) []hql.Expr {
 	}
 	l.groups = groups
 	return list
+}
+
+func (l *lowerer) giveOneType(blocks []block, index int, expected program.TypeKind) {
+	if len(blocks) == 1 {
+		return
+	}
+	var column []value
+	for _, b := range blocks {
+		column = append(column, l.assume(b.columns[index], expected))
+	}
+	unified, common := l.unify(column)
+	common.kind = commonKind(column, common.kind)
+	for i, v := range unified {
+		v = l.settle(l.retype(v, common.hive))
+		v.shape = common
+		blocks[i].columns[index] = v
+	}
 }

@@ -1,0 +1,169 @@
+package lower
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"scd2hive/hql"
+	"scd2hive/hql/hivetest"
+	"scd2hive/translate/bind"
+	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle"
+	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/steps"
+)
+
+// stepsOf translates an Oracle script in the steps form.
+func stepsOf(tb testing.TB, text string, known *mapping.Mapping, options hql.Options) *hql.StepScripts {
+	tb.Helper()
+	project := bind.Project(oracle.Read("job.sql", text))
+	define := func(name program.TableName) *program.Table {
+		if i := slices.IndexFunc(project.Tables, func(t *program.Table) bool { return t.Name == name }); i >= 0 {
+			return project.Tables[i]
+		}
+		return nil
+	}
+	rewritten, findings := steps.Rewrite(project.Runs[0].Steps, steps.Options{Define: define})
+	if rewritten == nil {
+		tb.Fatal(findings)
+	}
+	lowered, findings := Steps(rewritten, known, Options{})
+	if finding.Gravest(findings) == finding.Blocks {
+		tb.Fatal(findings)
+	}
+	scripts, err := hql.WriteSteps(lowered, hql.Script{File: hql.LoadFile, Base: hql.Table{Name: "job"}}, options)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return scripts
+}
+
+func textOf(scripts *hql.StepScripts, name string) string {
+	if i := slices.IndexFunc(scripts.Files, func(f hql.File) bool { return f.Name == name }); i >= 0 {
+		return scripts.Files[i].Text
+	}
+	return ""
+}
+
+// postings reads and replaces one table, appends to another, and numbers rows: nothing in it can be done twice.
+const postings = `
+create table feed (id number(9), amount number(9));
+create table balance (id number(9), total number(9));
+create table journal (seq number(9), id number(9), amount number(9));
+create sequence journal_seq;
+
+-- Tonight's amounts.
+merge into balance b using feed f on (b.id = f.id)
+when matched then update set b.total = b.total + f.amount
+when not matched then insert (id, total) values (f.id, f.amount);
+
+insert into journal (seq, id, amount) select journal_seq.nextval, id, amount from feed;
+`
+
+const reload = `
+create table feed (id number(9), amount number(9));
+create table large (id number(9), amount number(9));
+truncate table large;
+insert into large select id, amount from feed where amount > 10;
+`
+
+func TestPlainReloadIsOneOverwrite(t *testing.T) {
+	scripts := stepsOf(t, reload, nil, hql.Options{})
+	load := textOf(scripts, hql.LoadFile)
+	if len(scripts.Files) != 2 || strings.Count(load, "\ninsert ") != 1 || !strings.Contains(load, "\ninsert overwrite table large\n") {
+		t.Errorf("got %d files, and\n%s", len(scripts.Files), load)
+	}
+}
+
+func TestEachStatementHasABlockAndTheScriptGrowsLinearly(t *testing.T) {
+	size := func(statements int) int {
+		text := postings + strings.Repeat("update balance b set total = total + 1 where id in (select id from feed);\n", statements)
+		scripts := stepsOf(t, text, nil, hql.Options{})
+		load := textOf(scripts, hql.LoadFile)
+		if len(scripts.Blocks) < statements+2 || !strings.Contains(load, "MERGE at job.sql:8\n-- Tonight’s amounts.") {
+			t.Fatalf("%d statements have %d blocks:\n%s", statements+2, len(scripts.Blocks), load)
+		}
+		if strings.Contains(load, "insert overwrite table journal\n") {
+			t.Fatalf("an append rewrites its table:\n%s", load)
+		}
+		return len(load)
+	}
+	if ten, twenty, forty := size(10), size(20), size(40); forty-twenty > (twenty-ten)*21/10 {
+		t.Errorf("10, 20 and 40 statements take %d, %d and %d bytes", ten, twenty, forty)
+	}
+}
+
+// site is a Hive with the tables of one job.
+type site struct {
+	*hivetest.Hive
+	t       *testing.T
+	scripts *hql.StepScripts
+}
+
+func newSite(t *testing.T, hive *hivetest.Hive, scripts *hql.StepScripts) site {
+	t.Helper()
+	hive.MustRun(textOf(scripts, hql.DDLFile), nil)
+	return site{hive, t, scripts}
+}
+
+// feed makes the source give these rows of id and amount.
+func (s site) feed(rows ...string) {
+	s.t.Helper()
+	s.Query("drop view if exists feed")
+	s.Query("create view feed as select id, amount from (select inline(array(struct(" + strings.Join(rows, "), struct(") + "))) as (id, amount)) v")
+}
+
+func day(number string) hivetest.Vars {
+	return hivetest.Vars{"run_ts": "2025-03-0" + number, "first_load": "true"}
+}
+
+// run requires that a script passes or, if a guard is given, that that stops it.
+func (s site) run(file string, vars hivetest.Vars, guard hql.Guard) {
+	s.t.Helper()
+	results, err := s.Run(textOf(s.scripts, file), vars)
+	if printed := results.Printed(); (err == nil) != (guard == "") || guard != "" && !strings.Contains(printed, "STOP "+string(guard)+": ") {
+		s.t.Fatalf("%s printed %q and gave %.1500v, want %s", file, printed, err, cmp.Or(guard, "success"))
+	}
+}
+
+func (s site) want(query string, rows ...string) {
+	s.t.Helper()
+	var got []string
+	for _, row := range s.Query(query) {
+		got = append(got, strings.Join(row, " "))
+	}
+	if slices.Sort(got); !slices.Equal(got, rows) {
+		s.t.Fatalf("%s gives %q, want %q", query, got, rows)
+	}
+}
+
+func TestStepsRunOnceANight(t *testing.T) {
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		s := newSite(t, hive, stepsOf(t, postings, nil, hql.Options{}))
+		s.feed("1, 10", "2, 20")
+		s.run(hql.LoadFile, day("1"), "")
+
+		// The second night dies between its tables, and leaves the first empty.
+		s.feed("2, 5", "3, 0")
+		statements := s.Split(textOf(s.scripts, hql.LoadFile))
+		crash := slices.IndexFunc(statements, func(statement string) bool { return strings.Contains(statement, "insert into table journal\n") })
+		if _, err := s.RunStatements(statements[:crash], day("2")); err != nil {
+			t.Fatal(err)
+		}
+		s.Query("truncate table balance")
+		s.run(hql.LoadFile, day("3"), hql.UnfinishedPublish)
+		s.run(hql.PublishFile, nil, "")
+		s.run(hql.LoadFile, day("2"), "")
+		s.want("select * from balance", "1 10", "2 25", "3 0")
+		s.want("select * from journal", "1 1 10", "2 2 20", "3 2 5", "4 3 0")
+
+		s.feed("2, 5", "3, cast(null as int)")
+		s.run(hql.LoadFile, day("2"), hql.AlreadyApplied)
+		s.run(hql.RollbackFile, nil, "")
+		s.want("select * from balance", "1 10", "2 20")
+		s.want("select * from journal", "1 1 10", "2 2 20")
+	})
+}
