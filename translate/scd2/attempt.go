@@ -234,7 +234,7 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 	case len(a.Inserts) == 0 && !sentinel && (len(a.Matches) == 0 || !a.tests(model.To).ForNull && a.index.Feeds(a.table.Name)):
 		// Rows that are read and then marked are staged ones.
 		return a.overwriting()
-	case len(a.Matches) == 0 && !sentinel && len(a.Inserts) > 0 && a.Inserts[0].Place.Line < a.Updates[0].Place.Line:
+	case len(a.Matches) == 0 && !sentinel && a.insertsFirst():
 		// Rows that are inserted and then marked are a queue.
 		return a.overwriting()
 	case len(a.Inserts) == 0:
@@ -247,6 +247,11 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 		return a.manual(finding.HalfLoad, missing)
 	}
 	return a.manual(finding.NoKey, "rows are closed and inserted, but never matched with a source table")
+}
+
+func (a *attempt) insertsFirst() bool {
+	first := firstWrite(a.slice.Steps, a.table.Name)
+	return slice.AddsRows(first) && !slice.ChangesRows(first)
 }
 
 // emptiedMidway returns the step that empties a work table for good after the target has been updated, if there is one.

@@ -76,8 +76,8 @@ func (c *chooser) choose() *Load {
 			break
 		}
 	}
-	if rest := c.supplements(chosen); best.sound() && len(rest) > 0 {
-		if whole := c.try(c.inOrder(slices.Concat(chosen, rest))); whole.sound() {
+	if rest := c.supplements(chosen, best.Fits()); len(rest) > 0 && (best.sound() || best.Kind == SCD2 && !best.Fits()) {
+		if whole := c.try(c.inOrder(slices.Concat(chosen, rest))); whole.sound() || !best.Fits() && whole.Kind == SCD2 {
 			best, chosen = whole, slices.Concat(chosen, rest)
 		}
 	}
@@ -95,12 +95,21 @@ func (c *chooser) isPreferred(set []*slice.Run) bool {
 }
 
 // supplements returns the uncalled procedures that change the table without being a load, such as one for deletions.
-func (c *chooser) supplements(chosen []*slice.Run) []*slice.Run {
+// Where no template fits, no trace can reject one, so one that seems to be another version of the load is passed over.
+func (c *chooser) supplements(chosen []*slice.Run, fits bool) []*slice.Run {
 	if chosen[0].Form == program.SequenceJob {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.runs), func(run *slice.Run) bool {
-		return slices.Contains(chosen, run) || run.Form != chosen[0].Form || run.File != chosen[0].File || !c.does(run, slice.ChangesRows)
+		switch changes, adds := c.does(run, slice.ChangesRows), c.does(run, slice.AddsRows); {
+		case slices.Contains(chosen, run) || run.Form != chosen[0].Form || run.File != chosen[0].File:
+			return true
+		case fits:
+			return !changes
+		default:
+			return run.Form != program.ProcedureJob || changes == adds || c.does(run, slice.Empties) || adds && !run.Reads(c.target) ||
+				slices.ContainsFunc(chosen, func(other *slice.Run) bool { return c.alike(run, other) })
+		}
 	})
 }
 

@@ -44,6 +44,7 @@ func (d *deriver) assemble() {
 	}
 	m.Source = s.source()
 	d.describe(m)
+	m.Validity.MustAdvance = d.mustAdvance()
 	d.Mapping = m
 }
 
@@ -119,7 +120,7 @@ func (s *slotter) deletes() mapping.Deletes {
 	}
 	deletes.Close, deletes.Tombstone = s.assignments(x.closing, allowed), s.assignments(x.tombstone, allowed|term.Generated)
 	if x.list != nil {
-		deletes.KeyList = s.keyList()
+		deletes.KeyList, deletes.ListsLoaded = s.keyList(), x.absence == mapping.GoneIfUnlisted && s.listRulesSource()
 	}
 	return deletes
 }

@@ -92,6 +92,28 @@ func (d *deriver) checkNewer() {
 	}
 }
 
+// mustAdvance reports whether the job inserts a changed row whatever its start, and then closes only the rows that
+// start earlier:
+//
+//	INSERT INTO h ...; UPDATE h SET to = ... WHERE from < (SELECT MAX(from) FROM h n WHERE n.k = h.k)
+func (d *deriver) mustAdvance() bool {
+	start := d.of(d.newVersion, d.From)
+	if start == nil || d.versioned == logic.False {
+		return false
+	}
+	s := d.matched(0)
+	s.usual = false
+	if !d.SameWithin(d.filter, s.inserted(), d.matched(0).inserted()) {
+		return false
+	}
+	if slices.ContainsFunc(d.Atoms(s.ends(d.Current)), d.isLater) {
+		return true
+	}
+	moment, closes := term.MomentOf(start), slices.IndexFunc(d.Writes, d.isClose)
+	return (!moment.OnClock() || moment.Truncated || moment.Formatted) && closes > slices.IndexFunc(d.Writes, d.isInsert) &&
+		slices.ContainsFunc(d.Bounds, func(bound trace.Bound) bool { return bound.OfStart && bound.Step == d.Writes[closes].Step })
+}
+
 // checkRest accounts for the steps that left no mark on the rows.
 func (d *deriver) checkRest() {
 	for _, abort := range d.Aborts {

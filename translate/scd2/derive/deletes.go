@@ -56,6 +56,12 @@ func (d *deriver) findList() {
 	}
 }
 
+// listRulesSource reports whether a list of keys has a say in what becomes of a key that the source has.
+func (d *deriver) listRulesSource() bool {
+	s := d.when(sourceRow|currentRow, d.living)
+	return d.deletion.list != d.Source && slices.Contains(d.Support(s.ends(d.Current), s.inserted()), d.deletion.list.Exists)
+}
+
 // findDeletes looks at a current row whose key has no source row, or one that is not loaded.
 func (d *deriver) findDeletes() {
 	absent, unloaded := d.when(currentRow), d.when(sourceRow|currentRow, d.granted)

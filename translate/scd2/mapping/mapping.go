@@ -6,8 +6,8 @@
 //
 // One night goes like this. Rewind, if any, is applied first. Each source row is matched to the current row of its
 // key, NULL-safely. With no match it is inserted with NewKey. With a match that has changed, the current row gets
-// Close and a row is inserted with NewVersion; but if the new start equals the current row's, that row is replaced
-// in place and keeps its generated keys, and an earlier start stops the load. Overwrites and Deletes do the rest.
+// Close and a row is inserted with NewVersion, whether its start is later, equal or earlier. Overwrites and Deletes do
+// the rest. A rerun takes the last run back first, and is then a night like any other.
 package mapping
 
 import (
@@ -108,6 +108,8 @@ type Deletes struct {
 	Absence Absence
 	// KeyList has one column for each of the mapping's Keys, to be matched with their Target.
 	KeyList *program.Select
+	// ListsLoaded says that the job also deletes a key of the source if KeyList, the keys that still exist, lacks it.
+	ListsLoaded bool
 	// Marked reads New, and is nil if the source marks no deletions.
 	Marked program.Expr
 	// OnlyIf reads Old. It keeps a tombstone from being deleted again.
@@ -129,6 +131,8 @@ type Validity struct {
 	// OpenEnd is To's value in a current row: NULL, or a date, text or number literal.
 	OpenEnd *program.Literal
 	Ending  Ending
+	// MustAdvance says that the job closes the current row only if the new one starts later, and inserts that one anyway.
+	MustAdvance bool
 }
 
 // Flag describes the column that marks the current row.

@@ -175,6 +175,9 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 	return steps
 }
 
+// Reads reports whether a run reads a table.
+func (r *Run) Reads(table program.TableName) bool { return len(r.reads[table]) > 0 }
+
 // MayDerive reports whether a run could work a table's history out without changing any row in place.
 func (r *Run) MayDerive(table program.TableName) bool {
 	writes, reads := r.writes[table], r.reads[table]
@@ -187,7 +190,7 @@ func Empties(step program.Step) bool {
 	case *program.Truncate:
 		return true
 	case *program.Delete:
-		return step.Where == nil
+		return step.Where == nil && !step.Undone
 	}
 	return false
 }
