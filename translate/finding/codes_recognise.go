@@ -81,11 +81,11 @@ var (
 	NoEffect = declare("no-effect", NeedsReview,
 		"A write on the target changes no row of a sound history table, and is left out.",
 		"Check that it is a clean-up which the HQL does not need.")
-	RerunStep = declare("rerun-step", Informs,
-		"A write on the target only acts when the job runs twice for one date. It is left out, since the HQL replaces that date's versions in place.",
-		"Nothing to do.")
+	RerunStep = declare("rerun-step", NeedsReview,
+		"A write on the target only acts when the job runs twice for one date. The template leaves it out: it takes the last run back if run_ts is the same, and otherwise adds a version.",
+		"Rerun a night with its first run_ts, or choose the steps form.")
 	StartFromSource = declare("start-from-source", NeedsReview,
-		"A version's start is taken from the source, while the old version's end is not. A change that does not move that date replaces the current row in place.",
+		"A version's start is taken from the source, while the old version's end is not. A change that does not move that date gives two versions with one start, and one that moves it back stops the load.",
 		"Check that the source's date moves with every change, or choose another valid-from column.")
 	ListedAndLoaded = declare("listed-and-loaded", NeedsReview,
 		"Deleted keys come from a list of their own. If a key is in that list and in the source on the same night, the job deletes it, while the HQL keeps it.",

@@ -12,6 +12,8 @@ import (
 	"scd2hive/translate/replay/scenario"
 )
 
+const untilSecondRun = 6 * time.Hour
+
 // diff tells stories to two sides.
 type diff struct {
 	plan         *scenario.Plan
@@ -25,10 +27,11 @@ type diff struct {
 
 // state is both tables after some nights.
 type state struct {
-	previous     *state
-	event        *scenario.Event
-	night        *scenario.Night
-	number       int
+	previous *state
+	event    *scenario.Event
+	night    *scenario.Night
+	// number counts the runs so far, and days the days on which they were.
+	number, days int
 	legacy, ours []interp.Row
 	// before is the target as the event's alteration left it.
 	before []interp.Row
@@ -74,7 +77,13 @@ func (d *diff) advance(from *state, event *scenario.Event) *state {
 }
 
 func (d *diff) play(from *state, event *scenario.Event) *state {
-	to := &state{previous: from, event: event, number: from.number + 1, night: d.plan.Night(event.Scene, cmp.Or(event.Night, from.number))}
+	to := &state{previous: from, event: event, number: from.number + 1, days: from.days + 1}
+	if event.Again {
+		to.days = from.days
+	}
+	if to.night = d.plan.Night(event.Scene, cmp.Or(event.Night, to.days-1)); event.Again {
+		to.night.Clock = from.night.Clock.Add(untilSecondRun)
+	}
 	to.before = d.altered(from.legacy, event.Alteration)
 	legacy, ours := d.legacy.run(to.night, to.before), d.ours.run(to.night, d.altered(from.ours, event.Alteration))
 	if event.Repeats && len(legacy.rows) < len(ours.rows) && legacy.departure == nil && errors.Is(ours.departure, errDuplicateKeys) {

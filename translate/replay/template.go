@@ -11,12 +11,11 @@ import (
 	"scd2hive/translate/scd2/mapping"
 )
 
-// The nights on which the template departs from any job, by design.
+// The nights on which a guard stops the template.
 var (
 	errDuplicateKeys = errors.New("the source has two rows for one key")
 	errNullKey       = errors.New("a key is NULL or empty, or a start is NULL")
-	errKeyList       = errors.New("the list of keys contradicts the source")
-	errStandstill    = errors.New("a new version does not start after the last one")
+	errAssumption    = errors.New("the rows break an assumption that the template checks")
 	errTwoCurrent    = errors.New("a key has two current rows")
 )
 
@@ -25,7 +24,9 @@ type template struct {
 	*database
 	mapping         *mapping.Mapping
 	source, keyList func() []interp.Row
-	fresh, old      *interp.Binding
+	// broken give the rows that break each of the mapping's assumptions.
+	broken     []func() []interp.Row
+	fresh, old *interp.Binding
 
 	sourceKey, targetKey                                []interp.Formula
 	current, changed, marked, deletable, drops, reopens func() bool
@@ -50,6 +51,9 @@ func newTemplate(m *mapping.Mapping, define func(program.TableName) *program.Tab
 	t.source = t.machine.Scope().Query(m.Source)
 	if list := m.Deletes.KeyList; list != nil {
 		t.keyList = t.machine.Scope().Query(list)
+	}
+	for _, stop := range m.Assumptions() {
+		t.broken = append(t.broken, t.machine.Scope().Query(stop.Rows))
 	}
 	s := t.machine.Scope()
 	t.fresh, t.old = s.BindQuery(mapping.New, m.Source), s.BindTable(mapping.Old, t.target)
@@ -115,6 +119,9 @@ func (t *template) run(night *scenario.Night, before []interp.Row) outcome {
 	t.load(night, before)
 	t.outcome = outcome{}
 	t.outcome.err = t.machine.Run(func() {
+		if slices.ContainsFunc(t.broken, func(rows func() []interp.Row) bool { return len(rows()) > 0 }) {
+			t.depart(errAssumption)
+		}
 		arrivals, listed := t.read()
 		t.outcome.rows = t.rebuild(t.rewound(before), arrivals, listed)
 	})
@@ -155,7 +162,6 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 			t.depart(errDuplicateKeys)
 		}
 		if onList := interp.HasRow(listed, a.key); absence == mapping.GoneIfListed && onList || absence == mapping.GoneIfUnlisted && !onList {
-			t.depart(errKeyList)
 			t.outcome.contradicted = true
 		}
 		arrivals = append(arrivals, a)
@@ -307,16 +313,9 @@ func (t *template) remove(after []interp.Row, current int) []interp.Row {
 	return after
 }
 
-// succeed closes the current row and adds the next, or replaces it if both have one start.
+// succeed closes the current row and adds the next.
 func (t *template) succeed(after []interp.Row, current int, closing, opening *interp.Setter) []interp.Row {
 	next := t.started(opening.Fresh())
-	if t.from >= 0 && !t.old.Row[t.from].IsNull() && value.Order(next[t.from], t.old.Row[t.from]) <= 0 {
-		if t.startMoves {
-			t.depart(errStandstill)
-		}
-		after[current] = next
-		return after
-	}
 	t.outcome.versioned = t.outcome.versioned || opening == t.newVersion
 	after[current] = closing.Changed(after[current])
 	return append(after, next)

@@ -34,7 +34,7 @@ var (
 	// departures say that the template leaves out something that the job does, which is no defect.
 	departures = []finding.Code{
 		finding.BecomesHivevar, finding.ConditionAssumed, finding.JobStops, finding.NoEffect, finding.ListedAndLoaded, finding.OneChangePerNight,
-		finding.FoldsRows, finding.StampNotRenewed, finding.EmptyVersionsKept, finding.MarksAssumed, finding.Interleaved,
+		finding.FoldsRows, finding.StampNotRenewed, finding.EmptyVersionsKept, finding.MarksAssumed, finding.Interleaved, finding.RerunStep,
 	}
 	// inEitherForm are the findings of a trace that hold for the job's own statements too.
 	inEitherForm = []finding.Code{finding.NullBlindCompare, finding.VersionGap, finding.StaysDeleted, finding.NearOpenEnd, finding.KnownKeysOnly}

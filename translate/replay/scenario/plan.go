@@ -34,6 +34,8 @@ type Plan struct {
 	// alterations are the values that the job tests in target columns which no source feeds.
 	alterations []Alteration
 	loops       bool
+	// rewinds says that the job can take earlier nights back.
+	rewinds bool
 	// asksTheDate says that some condition reads nothing but the clock or parameters.
 	asksTheDate bool
 	// digits says that made-up text must read as a number.
@@ -150,6 +152,7 @@ func NewPlan(job Job) *Plan {
 	}
 	a.passOnTargetFacts()
 	a.formAttributes()
+	a.plan.rewinds = job.Mappings[0].Rewind != nil
 	return a.plan
 }
 
@@ -226,9 +229,12 @@ func (a *analysis) passOnTargetFacts() {
 				feeder.merge(facts{equals: c.equals, bounds: c.bounds, standIns: c.standIns, patterns: c.patterns, offsets: c.offsets})
 			}
 		}
-		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && (column == nil || column.Role == mapping.Carried) && a.nulled[c] == a.writes[c] {
+		// A column that the job fills with a constant and tests for it may hold another in the rows of other systems.
+		if column := m.Column(c.Name); len(a.feeds[c]) == 0 && (column == nil || column.Role == mapping.Carried) {
 			for _, v := range slices.Concat(c.equals, c.bounds) {
-				a.plan.alterations = append(a.plan.alterations, Alteration{Column: c.Name, Value: v})
+				if a.nulled[c] == a.writes[c] {
+					a.plan.alterations = append(a.plan.alterations, Alteration{Column: c.Name, Value: v})
+				}
 			}
 			if c.tested {
 				a.plan.alterations = append(a.plan.alterations, Alteration{Column: c.Name, Value: value.Opaque(c.Name)})

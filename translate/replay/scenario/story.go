@@ -19,6 +19,8 @@ type Event struct {
 	Alteration *Alteration
 	// Night, unless it is 0, is the number of the night in place of the next one.
 	Night int
+	// Again says that this is a second run on the day of the one before.
+	Again bool
 	// Repeats says that the source has two rows for one key.
 	Repeats bool
 }
@@ -57,8 +59,11 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 		if n.lifeCycle(); i == 0 {
 			n.tables()
 			n.calendar()
+			n.secondRuns()
+			n.otherSlices()
 			n.demands(s.demanding(base))
 		}
+		n.sourceDates()
 		for _, t := range p.attributes {
 			if !told[t.index] && len(t.digestOf) == 0 && (t.shared || t.in(func(table *source) bool { return !base.absent[table.index] })) {
 				told[t.index] = true
@@ -281,7 +286,7 @@ func (n *storyBuilder) value(t *attribute, option setting) {
 	is := t.name() + " is " + spelled
 	arrives := n.varied("a key arrives and "+is, n.base, t, option)
 	if t.validity {
-		// Times that run backwards or stand still are the template's to refuse.
+		// Its later nights are those of sourceDates.
 		n.tell(arrives)
 		return
 	}
