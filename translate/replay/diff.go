@@ -16,9 +16,10 @@ const untilSecondRun = 6 * time.Hour
 
 // diff tells stories to two sides.
 type diff struct {
-	plan         *scenario.Plan
-	legacy, ours side
-	comparer     *comparer
+	plan     *scenario.Plan
+	legacy   side
+	ours     *template
+	comparer *comparer
 	// versioned is the first night that closed a row and opened another, alike on both sides.
 	versioned *state
 	// broken is why a story was last broken off, and obstacle why the first and plainest one was.
@@ -92,6 +93,10 @@ func (d *diff) play(from *state, event *scenario.Event) *state {
 	}
 	if err := cmp.Or(legacy.err, ours.err, legacy.departure, ours.departure); err != nil {
 		d.broken = err
+		return nil
+	}
+	if ours.standsStill && d.ours.hasTwoCurrent(legacy.rows) {
+		// The job corrupts its table tonight. Where it copes, stopping is a difference.
 		return nil
 	}
 	to.legacy, to.ours = d.comparer.sorted(legacy.rows), d.comparer.sorted(ours.rows)

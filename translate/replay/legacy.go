@@ -23,6 +23,8 @@ type outcome struct {
 	// versioned says that a row was closed and another opened; emptySource, that the rows which keep keys alive are missing;
 	// and contradicted, that the list of keys disagrees with the source.
 	versioned, emptySource, contradicted bool
+	// standsStill says that the template stops, since a version does not start after the one before.
+	standsStill bool
 }
 
 // database is a machine and its target table.

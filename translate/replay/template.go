@@ -15,7 +15,7 @@ import (
 var (
 	errDuplicateKeys = errors.New("the source has two rows for one key")
 	errNullKey       = errors.New("a key is NULL or empty, or a start is NULL")
-	errAssumption    = errors.New("the rows break an assumption that the template checks")
+	errUnlisted      = errors.New("a key of the source is not in the list of keys")
 	errTwoCurrent    = errors.New("a key has two current rows")
 )
 
@@ -24,9 +24,9 @@ type template struct {
 	*database
 	mapping         *mapping.Mapping
 	source, keyList func() []interp.Row
-	// broken give the rows that break each of the mapping's assumptions.
-	broken     []func() []interp.Row
-	fresh, old *interp.Binding
+	// standsStill and unlisted report whether the mapping's stops have any rows.
+	standsStill, unlisted func() bool
+	fresh, old            *interp.Binding
 
 	sourceKey, targetKey                                []interp.Formula
 	current, changed, marked, deletable, drops, reopens func() bool
@@ -52,9 +52,7 @@ func newTemplate(m *mapping.Mapping, define func(program.TableName) *program.Tab
 	if list := m.Deletes.KeyList; list != nil {
 		t.keyList = t.machine.Scope().Query(list)
 	}
-	for _, stop := range m.Assumptions() {
-		t.broken = append(t.broken, t.machine.Scope().Query(stop.Rows))
-	}
+	t.standsStill, t.unlisted = t.stops(m.AdvanceStop()), t.stops(m.ListStop())
 	s := t.machine.Scope()
 	t.fresh, t.old = s.BindQuery(mapping.New, m.Source), s.BindTable(mapping.Old, t.target)
 	for _, key := range m.Keys {
@@ -76,6 +74,21 @@ func newTemplate(m *mapping.Mapping, define func(program.TableName) *program.Tab
 	}
 	t.from, t.startMoves = t.target.Index(m.Validity.From), readsTheNight(mapping.Value(m.NewVersion, m.Validity.From))
 	return t
+}
+
+func (t *template) stops(stop *program.Stop) func() bool {
+	if stop == nil {
+		return func() bool { return false }
+	}
+	rows := t.machine.Scope().Query(stop.Rows)
+	return func() bool { return len(rows()) > 0 }
+}
+
+// hasTwoCurrent reports whether any key has two current rows.
+func (t *template) hasTwoCurrent(rows []interp.Row) bool {
+	t.outcome = outcome{}
+	t.histories(rows)
+	return t.outcome.departure != nil
 }
 
 func orNever(condition program.Expr) program.Expr {
@@ -119,8 +132,8 @@ func (t *template) run(night *scenario.Night, before []interp.Row) outcome {
 	t.load(night, before)
 	t.outcome = outcome{}
 	t.outcome.err = t.machine.Run(func() {
-		if slices.ContainsFunc(t.broken, func(rows func() []interp.Row) bool { return len(rows()) > 0 }) {
-			t.depart(errAssumption)
+		if t.outcome.standsStill = t.standsStill(); t.unlisted() {
+			t.depart(errUnlisted)
 		}
 		arrivals, listed := t.read()
 		t.outcome.rows = t.rebuild(t.rewound(before), arrivals, listed)

@@ -92,15 +92,37 @@ func (d *deriver) checkNewer() {
 	}
 }
 
-// mustAdvance reports whether the job inserts a changed row whatever its start, and then closes only the rows that
-// start earlier:
-//
-//	INSERT INTO h ...; UPDATE h SET to = ... WHERE from < (SELECT MAX(from) FROM h n WHERE n.k = h.k)
+// mustAdvance reports whether the job relies on each version starting later than the one before.
 func (d *deriver) mustAdvance() bool {
 	start := d.of(d.newVersion, d.From)
-	if start == nil || d.versioned == logic.False {
+	if start == nil || d.versioned == logic.False || len(d.Undos) > 0 {
 		return false
 	}
+	moment := term.MomentOf(start)
+	return (!moment.OnClock() || moment.Truncated || moment.Formatted) && (d.namesVersionsByStart() || d.closesEarlierRows())
+}
+
+// namesVersionsByStart reports whether a unique key, or the match of a MERGE, tells a key's versions apart by their start.
+func (d *deriver) namesVersionsByStart() bool {
+	found := slices.ContainsFunc(d.Table.UniqueKeys, func(key program.UniqueKey) bool {
+		others := slices.DeleteFunc(key.Columns(), func(column string) bool { return slices.Contains(d.Keys, column) })
+		return slices.Equal(others, []string{d.From})
+	})
+	program.EachStep(d.Steps, func(step program.Step) {
+		if merge, ok := step.(*program.Merge); ok && merge.Table == d.Table.Name && len(merge.Insert) > 0 {
+			found = found || program.Contains(merge.On, func(e program.Expr) bool {
+				column, ok := e.(*program.Column)
+				return ok && column.Table == merge.Alias && column.Name == d.From
+			})
+		}
+	})
+	return found
+}
+
+// closesEarlierRows reports whether the job inserts a changed row whatever its start, and closes only what starts earlier.
+//
+//	INSERT INTO h ...; UPDATE h SET to = ... WHERE from < (SELECT MAX(from) FROM h n WHERE n.k = h.k)
+func (d *deriver) closesEarlierRows() bool {
 	s := d.matched(0)
 	s.usual = false
 	if !d.SameWithin(d.filter, s.inserted(), d.matched(0).inserted()) {
@@ -109,8 +131,8 @@ func (d *deriver) mustAdvance() bool {
 	if slices.ContainsFunc(d.Atoms(s.ends(d.Current)), d.isLater) {
 		return true
 	}
-	moment, closes := term.MomentOf(start), slices.IndexFunc(d.Writes, d.isClose)
-	return (!moment.OnClock() || moment.Truncated || moment.Formatted) && closes > slices.IndexFunc(d.Writes, d.isInsert) &&
+	closes := slices.IndexFunc(d.Writes, d.isClose)
+	return closes > slices.IndexFunc(d.Writes, d.isInsert) &&
 		slices.ContainsFunc(d.Bounds, func(bound trace.Bound) bool { return bound.OfStart && bound.Step == d.Writes[closes].Step })
 }
 

@@ -2,29 +2,33 @@ package mapping
 
 import "scd2hive/translate/program"
 
-// The aliases of the source, the target and the key list in the queries of Assumptions.
+// The aliases of the source, the target and the key list in the queries of these stops.
 const (
 	arriving = "arriving"
 	stored   = "stored"
 	listed   = "listed"
 )
 
-// Assumptions returns a stop for each kind of night on which the slots would not do what the job does. Their queries
-// are like those of Stops.
-func (m *Mapping) Assumptions() (stops []*program.Stop) {
-	if m.Validity.MustAdvance && m.Validity.From != "" && m.Rewind == nil {
-		stops = append(stops, &program.Stop{
-			Rows:    m.standingStill(),
-			Problem: "a changed row does not start later than its current version, and the job would leave both open",
-		})
+// AdvanceStop returns the stop for Validity.MustAdvance, or nil. Its query is like those of Stops.
+func (m *Mapping) AdvanceStop() *program.Stop {
+	if !m.Validity.MustAdvance || m.Validity.From == "" {
+		return nil
 	}
-	if m.Deletes.ListsLoaded && m.Deletes.Policy != Ignore && m.Deletes.Absence == GoneIfUnlisted && m.Deletes.KeyList != nil {
-		stops = append(stops, &program.Stop{
-			Rows:    m.unlisted(),
-			Problem: "a key is in the source, but not in the list of the keys that exist; the job would load it and delete it at once",
-		})
+	return &program.Stop{
+		Rows:    m.standingStill(),
+		Problem: "a changed row does not start later than its current version, which the job cannot load; to correct a night, run it again with its own run_ts",
 	}
-	return stops
+}
+
+// ListStop returns the stop for Deletes.ListsLoaded, or nil. Its query is like those of Stops.
+func (m *Mapping) ListStop() *program.Stop {
+	if !m.Deletes.ListsLoaded || m.Deletes.Policy == Ignore || m.Deletes.Absence != GoneIfUnlisted || m.Deletes.KeyList == nil {
+		return nil
+	}
+	return &program.Stop{
+		Rows:    m.unlisted(),
+		Problem: "a key is in the source, but not in the list of the keys that exist; the job would load it and delete it at once",
+	}
 }
 
 // standingStill selects the keys whose new version would not start after the current one.

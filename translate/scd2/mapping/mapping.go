@@ -131,7 +131,7 @@ type Validity struct {
 	// OpenEnd is To's value in a current row: NULL, or a date, text or number literal.
 	OpenEnd *program.Literal
 	Ending  Ending
-	// MustAdvance says that the job closes the current row only if the new one starts later, and inserts that one anyway.
+	// MustAdvance says that the job fails, or leaves two rows open, if a new version does not start after the current one.
 	MustAdvance bool
 }
 
