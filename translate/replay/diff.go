@@ -24,6 +24,9 @@ type diff struct {
 	versioned *state
 	// broken is why a story was last broken off, and obstacle why the first and plainest one was.
 	broken, obstacle error
+	// needsLaterStarts says that a start which did not advance has made the job corrupt its table. For a job that
+	// copes with such starts, stopping at them is a difference.
+	needsLaterStarts bool
 }
 
 // state is both tables after some nights.
@@ -95,8 +98,8 @@ func (d *diff) play(from *state, event *scenario.Event) *state {
 		d.broken = err
 		return nil
 	}
-	if ours.standsStill && d.ours.hasTwoCurrent(legacy.rows) {
-		// The job corrupts its table tonight. Where it copes, stopping is a difference.
+	if ours.standsStill && (d.needsLaterStarts || d.ours.hasTwoCurrent(legacy.rows)) {
+		d.needsLaterStarts = true
 		return nil
 	}
 	to.legacy, to.ours = d.comparer.sorted(legacy.rows), d.comparer.sorted(ours.rows)
