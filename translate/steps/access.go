@@ -12,7 +12,7 @@ type access struct {
 	alias string
 	// A row matters to a pass only if it meets the conditions, together with some rows of context.
 	conditions []program.Expr
-	context    program.Relation
+	context    []program.Relation
 	// tied says that the conditions read the pass. Without that, every pass meets the same rows.
 	tied bool
 	// columns are those that it reads, and writes says that it changes the rows that it meets.
@@ -219,7 +219,7 @@ func (f *accessFinder) record(member program.Relation, around surroundings) {
 	}
 	for _, m := range members {
 		if slices.Contains(reached, program.Alias(m)) {
-			a.context, a.tied = product(a.context, m), a.tied || relationReads(m, r.loop.alias)
+			a.context, a.tied = append(a.context, m), a.tied || relationReads(m, r.loop.alias)
 		}
 	}
 	r.loop.log.accesses = append(r.loop.log.accesses, a)

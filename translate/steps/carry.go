@@ -162,6 +162,9 @@ func (r *rewriter) close(s *program.ForEach, c *carrying, ends []ending) {
 		if !r.usage.afterLoop[nameOf(s)][need{variable: name}] {
 			continue
 		}
+		if !ends[0].loop.ordered && mentions(ends[0].variables[name].value, isA[*program.Column]) {
+			r.report(finding.ArbitraryRow, "%s keeps the value of the loop's last row, and the rows come in no stated order", name)
+		}
 		rows := r.leftIn(name, ends)
 		value, number := rows.Items[0].Value, rows.Items[1].Value
 		some := r.keepCondition(exceeds(scalar(call("count"), rows.From, rows.Where), 0), maxConditionSize)

@@ -195,12 +195,10 @@ func (r *rewriter) update(s *program.Update) {
 // maxSliceSize bounds the condition that every later read of the table repeats.
 const maxSliceSize = 60
 
-func (r *rewriter) delete(s *program.Delete, counts bool) {
+func (r *rewriter) delete(s *program.Delete) {
 	c := r.change(&program.Merge{Header: s.Header, Table: s.Table, Alias: s.Alias, On: s.Where}, s)
 	c.guardLimit()
-	if counts {
-		r.variables[rowCountVariable] = fresh(c.count())
-	}
+	r.variables[rowCountVariable] = fresh(c.count())
 	c.delete()
 }
 

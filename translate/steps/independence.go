@@ -160,7 +160,11 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 			// The rows of one key do see one another, as long as each has a turn to itself.
 			where = program.AllOf(where, program.AnyOf(program.Apply(program.NotEqual, written(1), l.group), equal(written(2), l.round)))
 		}
-		clashes = unionAll(clashes, a.lateral.query(&program.Select{Items: l.sample(), From: product(touched.scan(a.alias), a.context), Where: where}))
+		from := touched.scan(a.alias)
+		for _, member := range a.context {
+			from = product(from, member)
+		}
+		clashes = unionAll(clashes, a.lateral.query(&program.Select{Items: l.sample(), From: from, Where: where}))
 	}
 	problem := "two rows of the loop work on the same row of " + name.String() + ", so the result depends on their order"
 	if l.round != nil {

@@ -71,6 +71,9 @@ func (r *rewriter) add(t table, columns []string, block *program.Select, from *c
 		return r.count(part)
 	}
 	numberName := r.loop.numberName
+	if alias := r.names.alias("t"); r.loop.watches(t.def.Name) {
+		counted = &program.Select{Items: part.items(alias)[len(whole.Items):], From: part.scan(alias)}
+	}
 	r.noteImage(t.def.Name, nil, func(columns []string) []program.Query {
 		alias := r.names.alias("t")
 		image := &program.Select{From: part.scan(alias)}

@@ -61,7 +61,7 @@ func variablesSet(step program.Step) []string {
 		if names = append(slices.Clone(s.Into), rowCountVariable); s.Found != "" {
 			names = append(names, s.Found)
 		}
-	case *program.Insert, *program.Update, *program.Delete, *program.Merge:
+	case *program.Insert, *program.Update, *program.Delete, *program.Merge, *program.Truncate:
 		names = []string{rowCountVariable}
 	}
 	(&program.Visitor{OnExpr: func(e program.Expr) {
@@ -172,9 +172,7 @@ func (u *usage) mattering(step program.Step, live needs) program.Step {
 		} else if matters {
 			live[need{table: name}] = true
 		}
-		if _, truncates := step.(*program.Truncate); !truncates {
-			delete(live, need{variable: rowCountVariable})
-		}
+		delete(live, need{variable: rowCountVariable})
 	}
 	if !matters {
 		return nil

@@ -42,7 +42,7 @@ func (d demand) add(query program.Query) {
 
 // prune keeps the guards, and the work tables and columns that they or the results read.
 func (r *rewriter) prune(results []Result) []Block {
-	wanted, replaced := demand{}, map[program.TableName]*stored{}
+	wanted, replaced := demand{}, map[program.TableName]program.TableName{}
 	for _, result := range results {
 		for _, column := range result.Table.Columns {
 			wanted.table(result.Rows)[column.Name] = true
@@ -58,7 +58,7 @@ func (r *rewriter) prune(results []Result) []Block {
 					continue
 				}
 				if s := r.stored[name]; s.addsNothing(wanted[name]) {
-					replaced[name] = s.widens
+					replaced[name] = s.widens.Table.Name
 					for column := range wanted[name] {
 						wanted.table(s.widens.Table.Name)[column] = true
 					}
@@ -102,12 +102,12 @@ func narrow(overwrite *Overwrite, wanted map[string]bool) {
 }
 
 // renumber gives the work tables that are left their names: customer_1, customer_2.
-func (r *rewriter) renumber(blocks []Block, results []Result, replaced map[program.TableName]*stored) {
+func (r *rewriter) renumber(blocks []Block, results []Result, replaced map[program.TableName]program.TableName) {
 	final := map[program.TableName]program.TableName{}
 	rename := program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
 		name := scan.Table
-		for replaced[name] != nil {
-			name = replaced[name].Table.Name
+		for IsWork(replaced[name]) {
+			name = replaced[name]
 		}
 		if IsWork(name) {
 			name = final[name]

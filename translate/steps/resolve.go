@@ -131,7 +131,7 @@ func (r *rewriter) demandFresh(stale program.Expr) {
 	if isBool(stale, true) && r.loop != nil {
 		r.report(finding.DependentRows, "the statement reads a variable or a CURRVAL that only an earlier pass of the loop has set")
 	} else if isBool(stale, true) {
-		r.report(finding.Unsupported, "CURRVAL is read before the job draws a number")
+		r.report(finding.Unsupported, "the statement reads a CURRVAL or a row count that no statement before it has set")
 	}
 	r.guardWhen(DependentPasses, stale, problem)
 }

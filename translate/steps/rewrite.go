@@ -86,11 +86,12 @@ func (r *rewriter) step(step program.Step) {
 	case *program.Update:
 		r.update(s)
 	case *program.Delete:
-		r.delete(s, true)
+		r.delete(s)
 	case *program.Merge:
 		r.merge(s)
 	case *program.Truncate:
-		r.delete(&program.Delete{Header: s.Header, Table: s.Table, Alias: r.names.alias("t")}, false)
+		r.delete(&program.Delete{Header: s.Header, Table: s.Table, Alias: r.names.alias("t")})
+		r.variables[rowCountVariable] = fresh(program.Int(0))
 	case *program.ForEach:
 		r.forEach(s)
 	case *program.If:

@@ -191,7 +191,7 @@ func (f *Flow) expr(e program.Expr, in scope) sources {
 	case *program.NextValue:
 		return sources{SequenceName(e): Copied}
 	case *program.RowID:
-		return sources{rowIDSequence: Copied}
+		return sources{rowIDSequence: Computed}
 	case *program.Variable:
 		return f.variables[e.Name]
 	case *program.Column:

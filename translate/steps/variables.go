@@ -31,7 +31,7 @@ func (r *rewriter) variable(name string) binding {
 	switch {
 	case ok:
 		return b
-	case strings.HasSuffix(name, currentSuffix):
+	case strings.HasSuffix(name, currentSuffix) || name == rowCountVariable:
 		return leftOver()
 	}
 	return fresh(program.Null())

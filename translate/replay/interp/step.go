@@ -41,7 +41,7 @@ func (s *Scope) step(step program.Step) func() {
 		return s.merge(step)
 	case *program.Truncate:
 		t := m.Table(step.Table)
-		return func() { t.Rows = nil }
+		return func() { t.Rows, m.rowCount = nil, 0 }
 	case *program.ForEach:
 		inner := s.inner()
 		rows := m.scan(inner.BindQuery(step.Alias, step.Query), s.Query(step.Query))

@@ -52,10 +52,12 @@ type spelled map[program.TableName][][]string
 
 func (c *comparer) spelled(n *night, after tables) spelled {
 	old := map[string]bool{}
-	for _, rows := range n.tables {
-		for _, row := range rows {
-			for _, v := range row {
-				old[v.Key()] = true
+	for _, def := range c.tables {
+		for _, row := range n.tables[def.Name] {
+			for i, how := range c.generated[def.Name] {
+				if how == steps.Copied {
+					old[row[i].Key()] = true
+				}
 			}
 		}
 	}
@@ -95,12 +97,18 @@ func (c *comparer) spelled(n *night, after tables) spelled {
 	return result
 }
 
+// isMadeUp reports whether a value is a number below all that sequences give.
+func isMadeUp(v value.Value) bool {
+	n, err := v.AsInt()
+	return err == nil && n >= -1 && n < sequenceSpacing
+}
+
 // spellRow also returns the positions of the new generated numbers.
 func (c *comparer) spellRow(name program.TableName, row interp.Row, old map[string]bool) (texts []string, isNew []int) {
 	texts = make([]string, len(row))
 	for i, v := range row {
 		switch how := c.generated[name][i]; {
-		case how == 0 || v.IsNull() || how == steps.Copied && old[v.Key()]:
+		case how == 0 || v.IsNull() || how == steps.Copied && (old[v.Key()] || isMadeUp(v)):
 			texts[i] = spell(v)
 		case how == steps.Copied:
 			texts[i], isNew = "#", append(isNew, i)

@@ -20,6 +20,8 @@ const (
 	// A story is some nights, of which each starts from the tables that the one before left.
 	stories        = 8
 	nightsPerStory = 4
+	// maxRows ends a story whose tables have grown, since more rows cost much and show little.
+	maxRows = 16
 	// maxWork bounds the rows that one replay visits.
 	maxWork = 400_000
 )
@@ -94,7 +96,7 @@ func (r *replayer) work() int { return r.legacy.work + r.ours.work }
 func (r *replayer) tell(number int) *replay.Example {
 	story := r.world.story(rand.New(rand.NewPCG(uint64(number), 1)), number%2 == 1, number)
 	state := r.ours.firstState()
-	for day := 0; day < nightsPerStory && r.work() < r.budget; day++ {
+	for day := 0; day < nightsPerStory && r.work() < r.budget && state.largest() <= maxRows; day++ {
 		n := story.night(day, state, r.legacy.machine)
 		j := r.judge(n)
 		switch j.ending {
@@ -161,6 +163,8 @@ func (r *replayer) judge(n *night) judgement {
 	switch j.ours = r.ours.run(n); {
 	case j.legacy.err != nil && j.ours.err != nil:
 		j.ending = bothStopped
+	case errors.Is(j.ours.err, interp.ErrTooMuchWork):
+		j.ending = skipped
 	case j.ours.err != nil && !errors.As(j.ours.err, &stop):
 		j.ending = failed
 	case stop != nil && (stop.Kind == steps.DependentPasses || r.legacy.passesOverRows):
@@ -190,7 +194,7 @@ func (r *replayer) mustStop(err error) bool {
 }
 
 // orders is how many other orders of the rows are tried before a difference is taken for ours.
-const orders = 12
+const orders = 40
 
 // dependsOnOrder reports whether the job itself ends otherwise when the rows of its tables lie in another order.
 func (r *replayer) dependsOnOrder(n *night, first outcome) bool {

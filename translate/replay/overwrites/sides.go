@@ -14,6 +14,13 @@ import (
 // tables holds rows, without their ids.
 type tables map[program.TableName][]interp.Row
 
+func (t tables) largest() (count int) {
+	for _, rows := range t {
+		count = max(count, len(rows))
+	}
+	return count
+}
+
 // night is all that one run starts from.
 type night struct {
 	clock  time.Time
