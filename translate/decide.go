@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -21,7 +22,15 @@ func (l *Load) isDecided() bool {
 
 // ProblemsUnder returns the choices among other decisions that could not be carried out. It saves nothing.
 func (l *Load) ProblemsUnder(d settings.Decisions) []settings.Problem {
-	return l.origin.begin(l.file.With(d)).Problems
+	file := l.file.With(d)
+	if l.IsJob() {
+		return l.origin.beginJob(file).Problems
+	}
+	found := l.origin.recognisedWith(d.Jobs)
+	if form, _ := l.origin.fixedForm(found, file); cmp.Or(form, l.Form) == settings.StepsForm {
+		return l.origin.beginSteps(found, file, "").Problems
+	}
+	return l.origin.beginTemplate(found, file).Problems
 }
 
 // Decide saves the decisions, also ones that have Problems, and returns the load under them. Pass that to
@@ -34,7 +43,9 @@ func (l *Load) Decide(d settings.Decisions) (*Load, error) {
 	if err != nil {
 		return l, err
 	}
-	l.origin.shared.names.set(l.origin, file.Choices)
+	if !l.IsJob() {
+		l.origin.shared.names.set(l.origin, file.Choices)
+	}
 	return l.origin.evaluate(file), nil
 }
 
@@ -47,7 +58,7 @@ func (l *Load) stamped(d settings.Decisions) settings.Decisions {
 	if !d.Fingerprint.IsZero() && slices.Equal(d.Jobs, l.file.Jobs) {
 		return d
 	}
-	d.Fingerprint = fingerprintOf(l.origin.recognisedWith(d.Jobs))
+	d.Fingerprint = l.origin.fingerprint(l.origin.recognisedWith(d.Jobs))
 	return d
 }
 
@@ -60,7 +71,7 @@ func (l *Load) Accepting(findings ...Finding) settings.Decisions {
 			d.Accept(f.Acceptance)
 			continue
 		}
-		now := fingerprintOf(l.recognised)
+		now := l.origin.fingerprint(l.recognised)
 		d = l.stillApplying(now)
 		d.Fingerprint, d.Confirmed = now, false
 	}

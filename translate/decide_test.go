@@ -80,7 +80,7 @@ func TestMovedAndCommentedSamplesKeepTheirFingerprints(t *testing.T) {
 		t.Fatalf("%d loads became %d", len(before), len(after))
 	}
 	for i, load := range after {
-		if changes := fingerprintOf(load.recognised).ChangesSince(fingerprintOf(before[i].recognised)); len(changes) > 0 {
+		if changes := fingerprintOf(load).ChangesSince(fingerprintOf(before[i])); len(changes) > 0 {
 			t.Errorf("%s: %v", load.ID, changes)
 		}
 	}

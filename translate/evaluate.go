@@ -10,10 +10,8 @@ import (
 
 	"scd2hive/hql"
 	"scd2hive/translate/finding"
-	"scd2hive/translate/lower"
 	"scd2hive/translate/output"
 	"scd2hive/translate/program"
-	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2"
 	"scd2hive/translate/settings"
 	"scd2hive/translate/settings/yamlfile"
@@ -27,20 +25,19 @@ type evaluation struct {
 	// ofJob are findings about the job, which building the load by hand can leave out. The others are ofResult.
 	ofJob, ofResult []finding.Finding
 	lowered         *hql.Load
+	// work are the tables that the steps form fills for itself alone, and made what has become of its scripts.
+	work []program.TableName
+	made []stepsScript
 }
 
-// begin goes as far as the mapping that the decisions make.
-func (o *origin) begin(file settings.File) *evaluation {
-	found := o.recognisedWith(file.Jobs)
-	e := &evaluation{decided: file.Decisions, ofJob: slices.Clone(found.Findings), Load: &Load{
-		ID: o.id, Folder: output.SafeName(o.id), Target: found.Target, Confirmed: file.Confirmed,
-		Jobs: found.Jobs, Chosen: found.Chosen, Alternatives: found.Alternatives,
-		Reads: tablesRead(found.Mapping), Suggested: found.Mapping, Mapping: found.Mapping,
-		GaveUp: found.Mapping == nil || finding.Gravest(found.Findings) == finding.Blocks,
+// begin starts a history load in a form.
+func (o *origin) begin(found *scd2.Load, file settings.File, form settings.Form) *evaluation {
+	e := &evaluation{decided: file.Decisions, Load: &Load{
+		ID: o.id, Folder: o.folder, Target: found.Target, Form: form, Confirmed: file.Confirmed,
+		Chosen: found.Chosen, Alternatives: found.Alternatives, Suggested: found.Mapping, GaveUp: !found.Fits(),
 		origin: o, recognised: found, file: file,
 	}}
 	e.HiveTable, e.Options = o.shared.names.template(e.Target, file.Choices)
-	e.run(e.checkDecisions, e.applyDecisions)
 	return e
 }
 
@@ -50,16 +47,6 @@ func (e *evaluation) run(steps ...func()) {
 			e.ofResult = append(e.ofResult, *fault)
 		}
 	}
-}
-
-func (o *origin) evaluate(file settings.File) *Load {
-	e := o.begin(file)
-	e.run(e.replay, e.lower, e.checkNames, e.checkUnread, e.writeScripts)
-	e.settle()
-	if e.Status == Manual {
-		e.writeDraft()
-	}
-	return e.Load
 }
 
 // place is where a finding about the load as a whole stands.
@@ -74,8 +61,16 @@ func (e *evaluation) add(code finding.Code, place finding.Place, format string, 
 	e.ofResult = append(e.ofResult, code.At(place, fmt.Sprintf(format, args...)))
 }
 
-func fingerprintOf(load *scd2.Load) settings.Fingerprint {
-	return settings.FingerprintOf(load.Steps, load.Mapping)
+// fingerprint is that of the job from which a load comes, or would come under another choice of jobs.
+func (o *origin) fingerprint(found *scd2.Load) settings.Fingerprint {
+	if o.job == nil {
+		return settings.FingerprintOf(found.Steps, found.Mapping).With(found.Faithful.Steps)
+	}
+	var all []program.Step
+	for _, script := range o.job.Scripts {
+		all = append(all, script.Steps...)
+	}
+	return settings.FingerprintOf(all, nil).With(all)
 }
 
 func (e *evaluation) checkDecisions() {
@@ -87,11 +82,14 @@ func (e *evaluation) checkDecisions() {
 			"%v is not a set of jobs that does this load; there are %v", jobs, append([][]string{e.Chosen}, e.Alternatives...))})
 	}
 	if !e.file.Fingerprint.IsZero() {
-		now := fingerprintOf(e.recognised)
+		now := e.origin.fingerprint(e.recognised)
 		if changes := now.ChangesSince(e.file.Fingerprint); len(changes) > 0 {
 			e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
 			e.Confirmed, e.decided = false, e.stillApplying(now)
 		}
+	}
+	if e.file.Scheduled != nil && !e.IsJob() {
+		e.Problems = append(e.Problems, settings.Problem{Path: []string{"scheduled"}, Message: "a history load is always in the plan"})
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.decided.Sources)) {
 		if reads := e.readNames(); !slices.Contains(reads, name) {
@@ -101,23 +99,7 @@ func (e *evaluation) checkDecisions() {
 	}
 }
 
-func (e *evaluation) applyDecisions() {
-	e.decided.Policy = e.decided.Over(e.origin.shared.Config.Defaults)
-	hasSource := e.Suggested != nil && e.Suggested.Source != nil
-	if e.decided.ByHand && !hasSource {
-		e.Problems = append(e.Problems, settings.Problem{Path: []string{"by_hand"}, Message: "the load cannot be built by hand, since its source was not found"})
-	}
-	e.decided.ByHand = e.decided.ByHand && e.GaveUp && hasSource
-	if e.usable() {
-		var problems []settings.Problem
-		e.Mapping, problems = settings.Apply(e.suggestedWith(e.Options.KeepLatestBy, e.decided.History.StartColumn), e.decided.Choices)
-		e.Problems = append(e.Problems, problems...)
-		e.ofJob = slices.DeleteFunc(e.ofJob, e.isMended)
-		e.checkKeepLatestBy()
-	}
-	if e.decided.ByHand {
-		e.add(finding.MappedByHand, e.file.Place("by_hand"), "the load is built from roles that were assigned by hand; compare its dates and deletes with the job's")
-	}
+func (e *evaluation) reportProblems() {
 	for _, problem := range e.Problems {
 		f := finding.ImpossibleChoice.At(e.file.Place(problem.Path...), problem.Message)
 		if problem.Column != "" {
@@ -125,79 +107,6 @@ func (e *evaluation) applyDecisions() {
 		}
 		e.ofResult = append(e.ofResult, f)
 	}
-}
-
-// checkKeepLatestBy lets a configured column apply only to the loads whose source has it.
-func (e *evaluation) checkKeepLatestBy() {
-	name := e.Options.KeepLatestBy
-	if name == "" {
-		return
-	}
-	switch columns := e.SourceColumns(); {
-	case slices.Contains(columns, name):
-	case e.file.KeepLatestBy == "":
-		e.Options.KeepLatestBy = ""
-	default:
-		message := fmt.Sprintf("the source has no column %s; %s", name, finding.Suggest(name, columns))
-		e.Problems = append(e.Problems, settings.Problem{Path: []string{"keep_latest_by"}, Message: message})
-	}
-}
-
-// usable reports whether the mapping is whole, or is to be made so by hand.
-func (e *evaluation) usable() bool { return !e.GaveUp || e.decided.ByHand }
-
-// isMended reports whether the decisions have removed what a finding warns of.
-func (e *evaluation) isMended(f finding.Finding) bool {
-	if f.Code != finding.NullBlindCompare || e.Mapping == e.Suggested {
-		return false
-	}
-	for _, comparison := range e.Mapping.Comparisons {
-		named := len(f.Columns) == 0 || slices.ContainsFunc(comparison.Columns, func(c string) bool { return slices.Contains(f.Columns, c) })
-		if comparison.NullBlind && named {
-			return false
-		}
-	}
-	return true
-}
-
-// replay holds the suggestion to the job. What the decisions change on top of that is no fault.
-func (e *evaluation) replay() {
-	s := e.origin.shared
-	switch {
-	case s.NoReplay:
-		e.Replay.Reason = "it was turned off with --no-replay"
-		return
-	case !e.usable() || len(e.Problems) > 0:
-		e.Replay.Reason = "the mapping is not complete"
-		return
-	}
-	input := replay.Input{
-		Steps: e.recognised.Steps, WorkTables: e.recognised.WorkTables, Recognised: e.Suggested, Chosen: e.Mapping,
-		Table: func(name program.TableName) *program.Table { return s.tables[name] },
-	}
-	if e.GaveUp {
-		input.Recognised = e.Mapping
-	}
-	e.Replay = replay.Run(input)
-	if e.Replay.Verdict == replay.Differs {
-		e.add(finding.ReplayDiffers, e.place(), "%s", e.Replay.Example.Summary())
-	}
-	if e.Replay.Choice != nil {
-		e.add(finding.DepartsFromJob, e.place(), "%s", e.Replay.Choice.Summary())
-	}
-}
-
-func (e *evaluation) lower() {
-	if e.Mapping == nil || e.Mapping.Source == nil {
-		return
-	}
-	if !e.usable() || len(e.Problems) > 0 {
-		// Half a mapping is lowered only for the draft, and what fails in it is no news.
-		_ = contain(e.place(), func() { e.lowered, _ = lower.Load(e.Mapping, e.lowering()) })
-		return
-	}
-	lowered, findings := lower.Load(e.Mapping, e.lowering())
-	e.lowered, e.ofResult = lowered, append(e.ofResult, findings...)
 }
 
 func (e *evaluation) checkNames() {
@@ -218,35 +127,11 @@ func (e *evaluation) checkNames() {
 	}
 }
 
-func (e *evaluation) checkUnread() {
+// checkProject adds what the rest of the input means for the load.
+func (e *evaluation) checkProject() {
+	e.ofResult = append(e.ofResult, e.origin.shared.division.Load().doubts[e.ID]...)
 	reads, writes := tablesOf(e.Steps())
-	e.ofResult = append(e.ofResult, e.origin.shared.unread.naming(slices.Concat(reads, writes, []program.TableName{e.Target}))...)
-}
-
-func (e *evaluation) writeScripts() {
-	if e.settle(); e.Status == Manual {
-		return
-	}
-	options := e.withHeader()
-	names, hivevars, err := hql.Outline(e.lowered, options)
-	scripts := &hql.Scripts{}
-	if err == nil && !e.origin.shared.NoHQL {
-		scripts, err = hql.Write(e.lowered, options)
-	}
-	if err != nil {
-		e.add(finding.CannotWrite, e.place(), "%v", err)
-		return
-	}
-	e.Params, e.ctes = hivevars, scripts.Stages
-	for _, name := range names {
-		e.addFile(hql.File{Name: name, Text: scripts.Text(name)})
-	}
-}
-
-func (e *evaluation) writeDraft() {
-	if contain(e.place(), func() { e.addFile(hql.Draft(e.lowered, e.withHeader())) }) != nil {
-		e.addFile(hql.Draft(nil, e.withHeader()))
-	}
+	e.ofResult = append(e.ofResult, e.origin.shared.unread.naming(slices.Concat(reads, writes, e.Writes))...)
 }
 
 func (e *evaluation) addFile(file hql.File) {
@@ -274,11 +159,12 @@ func (e *evaluation) withHeader() hql.Options {
 // settle works out what each finding does under the decisions, and from that the status.
 func (e *evaluation) settle() {
 	e.Findings, e.Status = nil, Ready
-	if !e.usable() {
+	if e.Form == settings.TemplateForm && !e.usable() {
 		e.Status = Manual
 	}
+	byPlace := stepsByPlace(e.Steps())
 	for _, f := range finding.Sorted(slices.Concat(e.ofJob, e.ofResult)) {
-		step := stepAt(e.recognised.Steps, f.Place)
+		step := byPlace[f.Place]
 		settled := Finding{Finding: f, Acceptance: settings.AcceptanceOf(f, step)}
 		if step != nil {
 			settled.Excerpt = cmp.Or(f.Excerpt, step.Head().Text)

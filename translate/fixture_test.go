@@ -101,3 +101,5 @@ func wantStatus(t *testing.T, load *Load, want Status) {
 		t.Fatalf("%s is %s with %d files, want %s; findings: %+v", load.ID, load.Status, len(load.Files), want, load.Findings)
 	}
 }
+
+func fingerprintOf(load *Load) settings.Fingerprint { return load.origin.fingerprint(load.recognised) }

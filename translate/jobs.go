@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/translate/divide"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
@@ -36,6 +37,8 @@ type Job struct {
 	Reason string
 	// Loads are the IDs of the loads that the job is part of.
 	Loads []string
+	// Own is the translation of what it writes outside those loads, or nil.
+	Own *Load
 	// Findings are about the job as a whole, and about its statements that could not be read.
 	Findings []finding.Finding
 	// Harmless are its steps that change no table that matters, such as commits and logging.
@@ -43,49 +46,57 @@ type Job struct {
 	Diagram  *program.Diagram
 }
 
-// Omission is a step that no load includes.
+// Omission is a step that is in no script.
 type Omission struct {
 	Place finding.Place
 	// Table is the table that the step writes, if that is known.
 	Table   string
 	Reason  string
 	Excerpt string
+	// Repeats counts the further statements that set the same table up, and are not listed.
+	Repeats int
 }
 
-// accountant finds a place for every job and step.
 type accountant struct {
 	jobs       map[jobKey]*Job
 	recognised map[program.TableName]*scd2.Load
-	// settled holds the steps that are in a load or already listed, since a step may be inlined in several runs.
-	settled   map[stepKey]bool
+	night      *divide.Night
+	// scripted holds the serial numbers of the steps that some script has.
+	scripted map[int]bool
+	// listed holds the omissions so far, since a step may be inlined in several runs.
+	listed map[stepKey]bool
+	// latest holds the latest omission of each job, to which the like are added.
+	latest    map[*Job]int
 	omissions []Omission
 	// understood holds the files of which some statement could be read.
 	understood map[string]bool
-	// unreadUpdate holds why a script's first UPDATE or MERGE that could not be read was not.
-	unreadUpdate map[*Job]finding.Finding
+	// unreadWrite holds why a script's first write that could not be read was not.
+	unreadWrite map[*Job]finding.Finding
 }
 
 type stepKey struct {
 	place finding.Place
 	text  string
+	table string
 }
 
-func keyOf(step program.Step) stepKey { return stepKey{step.Head().Place, step.Head().Text} }
-
-func account(legacy *program.Project, recognised []*scd2.Load, loads []*Load) ([]Job, []Omission) {
+// account finds a place for every job and step.
+func (p *Project) account() {
+	legacy := p.shared.legacy
 	a := accountant{
-		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*scd2.Load{}, settled: map[stepKey]bool{},
-		understood: map[string]bool{}, unreadUpdate: map[*Job]finding.Finding{},
+		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*scd2.Load{}, night: p.shared.division.Load().Night,
+		scripted: map[int]bool{}, listed: map[stepKey]bool{}, latest: map[*Job]int{},
+		understood: map[string]bool{}, unreadWrite: map[*Job]finding.Finding{},
 	}
 	jobs := make([]Job, len(legacy.Jobs))
 	for i, job := range legacy.Jobs {
 		jobs[i] = newJob(job)
 		a.jobs[jobKey{job.File, job.Name}] = &jobs[i]
 	}
-	for _, load := range recognised {
+	for _, load := range p.recognised {
 		a.recognised[load.Target] = load
 	}
-	for _, load := range loads {
+	for _, load := range p.All() {
 		a.addLoad(load)
 	}
 	for _, run := range legacy.Runs {
@@ -101,7 +112,20 @@ func account(legacy *program.Project, recognised []*scd2.Load, loads []*Load) ([
 	slices.SortStableFunc(a.omissions, func(a, b Omission) int {
 		return cmp.Or(cmp.Compare(a.Place.File, b.Place.File), cmp.Compare(a.Place.Line, b.Place.Line))
 	})
-	return jobs, a.omissions
+	p.Jobs, p.Omissions = jobs, a.omissions
+	p.link()
+}
+
+// link brings up to date what each load and job shows of the others.
+func (p *Project) link() {
+	p.noteManualFeeders()
+	own := map[jobKey]*Load{}
+	for _, load := range p.JobLoads {
+		own[jobOf(load.origin.job.Place)] = load
+	}
+	for i, job := range p.Jobs {
+		p.Jobs[i].Own = own[jobKey{job.File, job.Name}]
+	}
 }
 
 func newJob(job *program.Job) Job {
@@ -119,9 +143,9 @@ func newJob(job *program.Job) Job {
 }
 
 func (a *accountant) addLoad(load *Load) {
-	program.EachStep(load.Steps(), func(step program.Step) { a.settled[keyOf(step)] = true })
+	program.EachStep(load.Steps(), func(step program.Step) { a.scripted[step.Head().Serial] = true })
 	for _, place := range load.Jobs {
-		if job := a.jobs[jobOf(place)]; job != nil {
+		if job := a.jobs[jobOf(place)]; job != nil && !load.IsJob() {
 			job.Loads = append(job.Loads, load.ID)
 			job.raise(SCD2Job, "keeps the history of "+load.ID)
 		}
@@ -129,7 +153,7 @@ func (a *accountant) addLoad(load *Load) {
 }
 
 // conclude takes a job for unread if nothing but errors came of its file, if its only writes are in a loop that could
-// not be followed, or if it is part of no load and an update of it could not be read. Each may well keep history.
+// not be followed, or if it is part of no load and a write of it could not be read. Each may well keep history.
 func (a *accountant) conclude(job *Job) {
 	job.Findings = finding.Sorted(job.Findings)
 	job.Reason = cmp.Or(job.Reason, "writes no table")
@@ -139,7 +163,7 @@ func (a *accountant) conclude(job *Job) {
 	})
 	if i >= 0 && job.Kind == OtherJob {
 		job.Kind, job.Reason = ErrorJob, job.Findings[i].Message
-	} else if why, ok := a.unreadUpdate[job]; ok && job.Kind < SCD2Job {
+	} else if why, ok := a.unreadWrite[job]; ok && job.Kind < SCD2Job {
 		job.Kind, job.Reason = ErrorJob, why.Message
 	}
 }
@@ -163,8 +187,8 @@ func (a *accountant) addStep(step program.Step) {
 		omission.Reason = "it could not be read"
 		if len(head.Notes) > 0 {
 			omission.Reason = head.Notes[0].Message
-			if _, seen := a.unreadUpdate[job]; step.Updates && job.Diagram == nil && !seen {
-				a.unreadUpdate[job] = head.Notes[0]
+			if _, seen := a.unreadWrite[job]; (step.Updates || step.Writes) && job.Diagram == nil && !seen {
+				a.unreadWrite[job] = head.Notes[0]
 			}
 		}
 		job.Findings = append(job.Findings, head.Notes...)
@@ -175,27 +199,49 @@ func (a *accountant) addStep(step program.Step) {
 			return
 		}
 		a.understood[head.Place.File] = true
-		kind, reason := a.explain(table)
-		omission.Table, omission.Reason = table.String(), reason
-		job.raise(kind, reason)
+		if !a.addWrite(step, table, job, &omission) {
+			return
+		}
 	}
-	if !a.settled[keyOf(step)] {
-		a.settled[keyOf(step)] = true
+	if key := (stepKey{head.Place, head.Text, omission.Table}); !a.listed[key] && !a.scripted[head.Serial] {
+		a.listed[key] = true
 		omission.Excerpt = excerpt(head.Text)
 		*list = append(*list, omission)
 	}
 }
 
-// explain says what a write on a table is, where it is not part of a load.
+// addWrite gives a job its kind by a write, and reports whether the write is to be listed as an omission.
+func (a *accountant) addWrite(step program.Step, table program.TableName, job *Job, omission *Omission) bool {
+	serial := step.Head().Serial
+	why, isLeftOut := a.night.LeftOut[serial]
+	if !isLeftOut {
+		if owner, ok := a.night.Owners[serial]; ok && a.jobs[jobOf(owner)] != nil {
+			job.raise(OtherJob, "its writes are part of the jobs that call it")
+			job = a.jobs[jobOf(owner)]
+		}
+		job.raise(a.explain(table))
+		return false
+	}
+	omission.Table, omission.Reason = table.String(), why.Of(table)
+	job.raise(OtherJob, omission.Reason)
+	if i, ok := a.latest[job]; ok && why == divide.SetUp && i < len(a.omissions) && a.omissions[i].Reason == omission.Reason {
+		a.omissions[i].Repeats++
+		return false
+	}
+	a.latest[job] = len(a.omissions)
+	return true
+}
+
+// explain says what a write that a script does is.
 func (a *accountant) explain(table program.TableName) (JobKind, string) {
 	load := a.recognised[table]
 	switch {
 	case load == nil:
 		return PlainJob, fmt.Sprintf("%s is a work table", table)
 	case load.Kind == scd2.SCD2:
-		return OtherJob, fmt.Sprintf("writes %s outside its nightly load: set-up, a one-off, or another version of the job", table)
+		return OtherJob, "keeps the history of " + table.String()
 	}
-	return jobKinds[load.Kind], fmt.Sprintf("%s: %s", table, cmp.Or(load.Reason, "no history is kept"))
+	return max(jobKinds[load.Kind], PlainJob), fmt.Sprintf("%s: %s", table, cmp.Or(load.Reason, "no history is kept"))
 }
 
 // The size of an excerpt.
@@ -218,11 +264,12 @@ func excerpt(text string) string {
 	return text
 }
 
-// stepAt returns the step at a place, or nil.
-func stepAt(steps []program.Step, place finding.Place) (found program.Step) {
+// stepsByPlace returns the first step at each place.
+func stepsByPlace(steps []program.Step) map[finding.Place]program.Step {
+	found := map[finding.Place]program.Step{}
 	program.EachStep(steps, func(step program.Step) {
-		if found == nil && step.Head().Place == place && (place.Line > 0 || place.Stage != "") {
-			found = step
+		if place := step.Head().Place; found[place] == nil && (place.Line > 0 || place.Stage != "") {
+			found[place] = step
 		}
 	})
 	return found

@@ -24,6 +24,10 @@ type hiveNames struct {
 	// written holds each load's target first.
 	written map[program.TableName][]hql.Table
 	writers map[hql.Table][]string
+	// filled holds the other tables that scripts fill, and that are therefore no sources.
+	filled map[program.TableName]bool
+	// filledAs holds them by their names in Hive.
+	filledAs map[hql.Table][]program.TableName
 }
 
 func newHiveNames(c settings.Config, legacy *program.Project) *hiveNames {
@@ -139,14 +143,58 @@ func (n *hiveNames) set(o *origin, choices settings.Choices) {
 	}
 }
 
-// target returns the Hive name of a table that a load writes.
-func (n *hiveNames) target(name program.TableName) (hql.Table, bool) {
+// setFilled takes in the tables that scripts fill. One that a history load reads stays a source if a rule singles it out,
+// since the user then lands it.
+func (n *hiveNames) setFilled(filled, readByLoads map[program.TableName]bool) {
+	maps.DeleteFunc(filled, func(table program.TableName, is bool) bool {
+		return !is || readByLoads[table] && n.config.NamesSource(table)
+	})
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	n.filled, n.filledAs = filled, map[hql.Table][]program.TableName{}
+	for _, name := range slices.SortedFunc(maps.Keys(filled), compareNames) {
+		if _, isHistory := n.written[name]; !isHistory {
+			n.filledAs[n.config.Target(name)] = append(n.filledAs[n.config.Target(name)], name)
+		}
+	}
+}
+
+func (n *hiveNames) isFilled(name program.TableName) bool {
 	n.mutex.RLock()
 	defer n.mutex.RUnlock()
-	if tables, ok := n.written[name]; ok {
-		return tables[0], true
+	return n.filled[name]
+}
+
+// namesake returns another filled table that has the same name in Hive.
+func (n *hiveNames) namesake(name program.TableName) (program.TableName, bool) {
+	table := n.stored(name).Table
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	for _, other := range n.filledAs[table] {
+		if other != name {
+			return other, true
+		}
 	}
-	return hql.Table{}, false
+	return program.TableName{}, false
+}
+
+// stored says how a table is found in Hive.
+func (n *hiveNames) stored(name program.TableName) settings.Source {
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	if tables, isHistory := n.written[name]; isHistory {
+		return settings.Source{Table: tables[0]}
+	}
+	if n.filled[name] {
+		return settings.Source{Table: n.config.Target(name)}
+	}
+	return n.config.Source(name)
+}
+
+// isLanded reports whether Hive has more of a table than the jobs see.
+func (n *hiveNames) isLanded(name program.TableName) bool {
+	source := n.stored(name)
+	return source.Filter != "" || len(source.PartitionedBy) > 0
 }
 
 // rival returns another load that writes a Hive table.
@@ -167,7 +215,12 @@ func writtenTables(target hql.Table, options hql.Options) []hql.Table {
 	return []hql.Table{target, options.Tmp}
 }
 
-func (l *Load) hiveTables() []hql.Table { return writtenTables(l.HiveTable, l.Options) }
+func (l *Load) hiveTables() []hql.Table {
+	if l.IsJob() {
+		return nil
+	}
+	return writtenTables(l.HiveTable, l.Options)
+}
 
 func (l *Load) lowering() lower.Options {
 	s := l.origin.shared
@@ -185,18 +238,11 @@ func (l *Load) lowering() lower.Options {
 			if chosen, ok := l.file.Sources[name.String()]; ok {
 				return c.Resolve(chosen.Table())
 			}
-			if table, isTarget := s.names.target(name); isTarget {
-				return table
-			}
-			return c.Source(name).Table
+			return c.Resolve(s.names.stored(name).Table)
 		},
-		Filter: func(name program.TableName) string {
-			if _, isTarget := s.names.target(name); isTarget {
-				return ""
-			}
-			return c.Source(name).Filter
-		},
-		IsFile:    func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
-		IsAssumed: func(name program.TableName) bool { return s.tables[name] == nil || s.tables[name].Inferred },
+		Filter:     func(name program.TableName) string { return s.names.stored(name).Filter },
+		MayBeEmpty: func(name program.TableName) bool { return s.names.stored(name).AllowEmpty },
+		IsFile:     func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
+		IsAssumed:  func(name program.TableName) bool { return s.tables[name] == nil || s.tables[name].Inferred },
 	}
 }

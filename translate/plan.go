@@ -5,131 +5,115 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"scd2hive/hql"
-	"scd2hive/translate/lower"
+	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
-	"scd2hive/translate/settings"
+	"scd2hive/translate/schedule"
 )
 
-// RunOrder is the order in which loads must run, because some read the tables of others.
+// Plan returns every nightly script, of loads and jobs, in an order in which they can run.
+func (p *Project) Plan() schedule.Plan {
+	order := p.shared.division.Load().plan
+	planned := map[string]schedule.Task{}
+	for _, task := range order.Tasks {
+		planned[task.Name] = task
+	}
+	var tasks []schedule.Task
+	for _, load := range p.All() {
+		for i, script := range load.Scripts {
+			task, scheduled := planned[taskName(load.ID, i)]
+			if !scheduled {
+				continue
+			}
+			// Scripts that draw from one sequence may run in any order, but not side by side.
+			task.Script, task.Params, task.Writes = script.Path, script.Params, slices.Concat(task.Writes, script.sequences)
+			if load.Status == Manual {
+				task.Manual = load.Findings[0].Message
+			} else {
+				task.SetUp = []string{load.Folder + "/" + hql.DDLFile}
+			}
+			tasks = append(tasks, task)
+		}
+	}
+	plan := schedule.New(tasks)
+	plan.Doubts = order.Doubts
+	return plan
+}
+
+// RunOrder is the plan as far as it concerns the history loads.
 type RunOrder struct {
 	// Waves run one after another. The loads of one wave can run side by side.
 	Waves [][]*Load
-	// Circular are the loads that read each other, and those that wait for them.
+	// Circular are the loads that need each other's tables, and those that wait for them.
 	Circular []*Load
-	// After holds the IDs of the loads that each must wait for.
+	// After holds the IDs of the loads that each must wait for, directly or through jobs.
 	After map[string][]string
 }
 
-// RunOrder orders the loads.
-func (p *Project) RunOrder() RunOrder {
+// RunOrder orders the loads as a plan of the project does.
+func (p *Project) RunOrder(plan schedule.Plan) RunOrder {
 	order := RunOrder{After: map[string][]string{}}
-	writers := map[program.TableName]*Load{}
+	loads, circular := map[string]*Load{}, set{}
 	for _, load := range p.Loads {
-		writers[load.Target] = load
+		loads[load.ID] = load
 	}
-	readers, waitsFor := map[*Load][]*Load{}, map[*Load]int{}
-	for _, load := range p.Loads {
-		for _, table := range load.Reads {
-			if writer := writers[table]; writer != nil {
-				order.After[load.ID] = append(order.After[load.ID], writer.ID)
-				readers[writer] = append(readers[writer], load)
-				waitsFor[load]++
-			}
+	for _, doubt := range plan.Doubts {
+		for _, task := range doubt.Tasks {
+			circular[task] = circular[task] || doubt.Code == finding.CircularOrder
 		}
 	}
-	wave := slices.DeleteFunc(slices.Clone(p.Loads), func(load *Load) bool { return waitsFor[load] > 0 })
-	for len(wave) > 0 {
-		order.Waves = append(order.Waves, wave)
-		var next []*Load
-		for _, load := range wave {
-			for _, reader := range readers[load] {
-				if waitsFor[reader]--; waitsFor[reader] == 0 {
-					next = append(next, reader)
-				}
-			}
+	// nearest holds, for a job, the loads that it waits for, and waves how many must have run when a task has.
+	nearest, waves := map[string]set{}, map[string]int{}
+	for _, task := range plan.Tasks {
+		before := set{}
+		for _, name := range task.After {
+			maps.Copy(before, nearest[name])
+			waves[task.Name], circular[task.Name] = max(waves[task.Name], waves[name]), circular[task.Name] || circular[name]
 		}
-		wave = slices.SortedFunc(slices.Values(next), func(a, b *Load) int { return cmp.Compare(a.ID, b.ID) })
+		if nearest[task.Name] = before; loads[task.Name] != nil {
+			order.After[task.Name], nearest[task.Name] = before.sorted(), set{task.Name: true}
+			waves[task.Name]++
+		}
 	}
-	order.Circular = slices.DeleteFunc(slices.Clone(p.Loads), func(load *Load) bool { return waitsFor[load] == 0 })
+	for _, load := range p.Loads {
+		if circular[load.ID] {
+			order.Circular = append(order.Circular, load)
+			continue
+		}
+		for len(order.Waves) < waves[load.ID] {
+			order.Waves = append(order.Waves, nil)
+		}
+		order.Waves[waves[load.ID]-1] = append(order.Waves[waves[load.ID]-1], load)
+	}
 	return order
 }
 
-// Source is a table that has to be landed in Hive before the loads that read it can run.
-type Source struct {
-	Name      program.TableName
-	HiveTable hql.Table
-	// Stands describes the file or foreign table that this one stands for, if any.
-	Stands string
-	// Inferred says that the input has no DDL, so the columns are only those that the jobs use.
-	Inferred bool
-	// Loads are the IDs of the loads that read it.
-	Loads []string
-	DDL   string
-}
-
-// Sources returns the tables that loads read and no load writes, in order of their names in Hive.
-func (p *Project) Sources() []Source {
-	sources := map[string]*Source{}
-	for _, load := range p.Loads {
-		lowering := load.lowering()
-		for _, name := range load.Reads {
-			if _, isTarget := p.shared.names.target(name); isTarget {
-				continue
+// noteManualFeeders tells each load and job of the tables that it reads from one which has no HQL. Such a finding holds
+// nothing up, and is in no script.
+func (p *Project) noteManualFeeders() {
+	manual := map[program.TableName]*Load{}
+	for _, load := range p.All() {
+		for _, table := range load.Writes {
+			if load.Status == Manual && load.Unscheduled == "" {
+				manual[table] = cmp.Or(manual[table], load)
 			}
-			table := lowering.HiveTable(name)
-			key := string(settings.NameOf(table))
-			if sources[key] == nil {
-				sources[key] = p.shared.source(name, table, lowering)
+		}
+	}
+	isNote := func(f Finding) bool { return f.Code == finding.FeederManual }
+	for _, list := range [][]*Load{p.Loads, p.JobLoads} {
+		for i, load := range list {
+			findings := slices.DeleteFunc(slices.Clone(load.Findings), isNote)
+			for _, table := range load.Reads {
+				if feeder := manual[table]; feeder != nil && feeder.ID != load.ID {
+					message := fmt.Sprintf("%s is written by %s, which is manual", table, feeder.ID)
+					findings = append(findings, Finding{Finding: finding.FeederManual.At(feeder.Findings[0].Place, message)})
+				}
 			}
-			sources[key].Loads = append(sources[key].Loads, load.ID)
+			if slices.ContainsFunc(findings, isNote) || slices.ContainsFunc(load.Findings, isNote) {
+				noted := *load
+				noted.Findings, list[i] = findings, &noted
+			}
 		}
 	}
-	var sorted []Source
-	for _, key := range slices.Sorted(maps.Keys(sources)) {
-		sorted = append(sorted, *sources[key])
-	}
-	return sorted
-}
-
-func (s *shared) source(name program.TableName, table hql.Table, lowering lower.Options) *Source {
-	definition := cmp.Or(s.tables[name], &program.Table{Inferred: true})
-	source := &Source{Name: name, HiveTable: table, Stands: definition.Stands, Inferred: definition.Inferred}
-	var ddl strings.Builder
-	comment := func(text string) { ddl.WriteString(hql.Comment(text) + "\n") }
-	comment(cmp.Or(source.Stands, name.String()))
-	if err := checkSource(table, definition); err != nil {
-		comment("No DDL: " + err.Error() + ".")
-		source.DDL = ddl.String()
-		return source
-	}
-	if source.Inferred {
-		comment("The input does not define this table. These are the columns that the jobs use, with assumed types.")
-	}
-	if database, _, qualified := strings.Cut(table.String(), "."); qualified {
-		fmt.Fprintf(&ddl, "create database if not exists %s;\n", database)
-	}
-	partitions := s.Config.Source(name).PartitionedBy
-	var columns []hql.Column
-	for _, column := range definition.Columns {
-		if !slices.Contains(partitions, column.Name) {
-			columns = append(columns, hql.Column{Name: column.Name, Type: lowering.HiveType(column.Type)})
-		}
-	}
-	source.DDL = ddl.String() + hql.CreateTable(table, columns, s.Config.Format(), partitions...) + "\n"
-	return source
-}
-
-func checkSource(table hql.Table, definition *program.Table) error {
-	if len(definition.Columns) == 0 {
-		return fmt.Errorf("none of its columns is known")
-	}
-	for _, column := range definition.Columns {
-		if err := hql.CheckColumnName(column.Name); err != nil {
-			return err
-		}
-	}
-	return settings.NameOf(table).Validate()
 }

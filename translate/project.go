@@ -7,12 +7,14 @@ package translate
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding"
 
 	"scd2hive/hql"
+	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
 	"scd2hive/translate/settings"
 )
@@ -29,6 +31,9 @@ type Options struct {
 	NoReplay bool
 	// NoHQL checks that each load can be written, but leaves its scripts without text. It saves time and memory.
 	NoHQL bool
+	// Deliver, unless it is nil, gets each load as soon as it is translated, on several goroutines at once. The project
+	// then lets go of the text of its files. An error ends Open.
+	Deliver func(*Load) error
 }
 
 // Phase is a part of opening a project.
@@ -55,17 +60,20 @@ type Progress struct {
 type Project struct {
 	// Loads are in order of ID.
 	Loads []*Load
+	// JobLoads hold what jobs write outside the history loads, one for each such job, in order of ID.
+	JobLoads []*Load
 	// Jobs are in order of file and name.
 	Jobs []Job
-	// Omissions are the steps that belong to no load and are not harmless.
+	// Omissions are the steps that are in no script and are not harmless.
 	Omissions []Omission
 	// PassedOver lists the files inside folders that are not jobs.
 	PassedOver []string
 
-	shared *shared
+	shared     *shared
+	recognised []*scd2.Load
 }
 
-// Open reads and translates a project on all cores. It fails only for a path that does not exist, or when ctx ends.
+// Open reads and translates a project on all cores. It fails only for a path that does not exist, when ctx ends, or if Deliver does.
 // progress may be nil; it is called from other goroutines, one at a time.
 func Open(ctx context.Context, options Options, progress func(Progress)) (*Project, error) {
 	if progress == nil {
@@ -86,37 +94,83 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 		return nil, err
 	}
 	origins := s.origins(recognised)
-	project := &Project{Loads: make([]*Load, len(origins)), PassedOver: legacy.passedOver, shared: s}
-	err = each(ctx, len(origins), newCounter(Translating, len(origins), progress), func(i int) *Load {
-		project.Loads[i] = origins[i].evaluate(origins[i].read)
-		return project.Loads[i]
+	divided := s.divide(origins, func(i int) settings.File { return origins[i].read })
+	all := slices.Concat(origins, divided.jobs)
+	loads := make([]*Load, len(all))
+	done := newCounter(Translating, len(all), progress)
+	err = eachUntilError(ctx, len(all), func(i int) error {
+		if loads[i] = all[i].evaluate(all[i].read); options.Deliver != nil {
+			if err := options.Deliver(loads[i]); err != nil {
+				return err
+			}
+			loads[i] = loads[i].shelved()
+		}
+		done(loads[i])
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	project.Jobs, project.Omissions = account(legacy.Project, recognised, project.Loads)
+	project := &Project{
+		Loads: slices.Clip(loads[:len(origins)]), JobLoads: loads[len(origins):], PassedOver: legacy.passedOver,
+		shared: s, recognised: recognised,
+	}
+	project.account()
 	return project, nil
 }
 
-// Update puts a load that Decide returned in the place of its former self. If its Hive table has another name now, the
-// loads that read it or share a table with it are translated again.
+// All returns the history loads and then the jobs'.
+func (p *Project) All() []*Load { return slices.Concat(p.Loads, p.JobLoads) }
+
+// Update puts a load that Decide returned in the place of its former self, and translates again what that bears on.
 func (p *Project) Update(load *Load) {
-	i, _ := slices.BinarySearchFunc(p.Loads, load.ID, func(l *Load, id string) int { return cmp.Compare(l.ID, id) })
-	before := p.Loads[i]
-	p.Loads[i] = load
-	if slices.Equal(before.hiveTables(), load.hiveTables()) {
+	list := p.Loads
+	if load.IsJob() {
+		list = p.JobLoads
+	}
+	i, found := slices.BinarySearchFunc(list, load.ID, func(l *Load, id string) int { return cmp.Compare(l.ID, id) })
+	if !found {
+		return // another decision has given the job's writes to a load
+	}
+	before := list[i]
+	if list[i] = load; before.dividesLike(load) && slices.Equal(before.hiveTables(), load.hiveTables()) {
+		p.link()
 		return
 	}
-	tables := append(before.hiveTables(), load.hiveTables()...)
-	for j, other := range p.Loads {
-		rival := slices.ContainsFunc(other.hiveTables(), func(t hql.Table) bool { return slices.Contains(tables, t) })
-		if j != i && (rival || slices.Contains(other.Reads, load.Target)) {
-			p.Loads[j] = other.origin.evaluate(other.file)
-		}
+	former := p.shared.division.Load()
+	origins := make([]*origin, len(p.Loads))
+	for i, other := range p.Loads {
+		origins[i] = other.origin
 	}
+	now := p.shared.divide(origins, func(i int) settings.File { return p.Loads[i].file })
+	tables := append(before.hiveTables(), load.hiveTables()...)
+	moved := append(former.writtenApartFrom(now), load.Target)
+	stale := func(other *Load) bool {
+		return slices.ContainsFunc(other.hiveTables(), func(t hql.Table) bool { return slices.Contains(tables, t) }) ||
+			slices.ContainsFunc(other.Reads, func(t program.TableName) bool { return slices.Contains(moved, t) }) ||
+			len(former.doubts[other.ID])+len(now.doubts[other.ID]) > 0
+	}
+	p.JobLoads = make([]*Load, len(now.jobs))
+	_ = each(context.Background(), len(p.Loads)+len(now.jobs), func(struct{}) {}, func(i int) (done struct{}) {
+		if j := i - len(p.Loads); j >= 0 {
+			p.JobLoads[j] = now.jobs[j].evaluate(now.jobs[j].read)
+		} else if other := p.Loads[i]; stale(other) {
+			p.Loads[i] = other.origin.evaluate(other.file)
+		}
+		return done
+	})
+	p.account()
 }
 
-// Count returns how many loads have the status.
+// dividesLike reports whether a load under other decisions leaves the same writes to the same jobs.
+func (l *Load) dividesLike(other *Load) bool {
+	if l.IsJob() {
+		return reflect.DeepEqual(l.file.Scheduled, other.file.Scheduled)
+	}
+	return slices.Equal(l.Chosen, other.Chosen) && l.Form == other.Form
+}
+
+// Count returns how many history loads have the status.
 func (p *Project) Count(status Status) int {
 	count := 0
 	for _, load := range p.Loads {

@@ -33,7 +33,7 @@ func TestEveryJobAndStepIsAccountedFor(t *testing.T) {
 	}
 	want := []string{
 		"a.sql scd2", "binary.sql error", "loop.sql error", "harmless loop.sql:2", "plain.sql plain", "harmless plain.sql:3", "upsert.sql upsert",
-		"loop.sql:2", "plain.sql:1", "plain.sql:2", "upsert.sql:1", "notes.md",
+		"loop.sql:2", "notes.md",
 	}
 	if got = append(got, project.PassedOver...); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -75,7 +75,7 @@ func TestALoadRunsAfterTheOneItReads(t *testing.T) {
 	})
 	project := open(t, odsConfiguration)
 	a, b := project.Loads[0], project.Loads[1]
-	order := project.RunOrder()
+	order := project.RunOrder(project.Plan())
 	if len(order.Waves) != 2 || order.Waves[0][0] != b || order.Waves[1][0] != a || len(order.Circular) != 2 {
 		t.Errorf("order: %+v", order)
 	}

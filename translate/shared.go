@@ -5,21 +5,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"scd2hive/translate/divide"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
+	"scd2hive/translate/scd2/mapping"
 	"scd2hive/translate/settings"
 )
 
 // shared is what all loads of a project draw on.
 type shared struct {
 	Options
+	legacy     *program.Project
 	recogniser *scd2.Recogniser
 	tables     map[program.TableName]*program.Table
 	jobs       map[jobKey]*program.Job
 	names      *hiveNames
 	unread     unreadFiles
+	division   atomic.Pointer[division]
 }
 
 type jobKey struct{ file, name string }
@@ -27,8 +33,9 @@ type jobKey struct{ file, name string }
 func jobOf(place finding.Place) jobKey { return jobKey{place.File, place.Job} }
 
 func newShared(options Options, legacy *reading) *shared {
+	divide.Number(legacy.Project)
 	s := &shared{
-		Options: options, recogniser: scd2.New(legacy.Project, options.Config.Parameters),
+		Options: options, legacy: legacy.Project, recogniser: scd2.New(legacy.Project, options.Config.Parameters),
 		tables: map[program.TableName]*program.Table{}, jobs: map[jobKey]*program.Job{},
 		names: newHiveNames(options.Config, legacy.Project),
 	}
@@ -46,15 +53,18 @@ func newShared(options Options, legacy *reading) *shared {
 func (s *shared) recognise(target program.TableName, prefer []string) *scd2.Load {
 	var load *scd2.Load
 	if fault := contain(finding.Place{}, func() { load = s.recogniser.Load(target, prefer) }); fault != nil {
-		return &scd2.Load{Target: target, Kind: scd2.SCD2, Findings: []finding.Finding{*fault}}
+		faults := []finding.Finding{*fault}
+		return &scd2.Load{Target: target, Kind: scd2.SCD2, Findings: faults, Faithful: scd2.Faithful{Findings: faults}, Known: &mapping.Mapping{}}
 	}
 	return load
 }
 
 // origin is the part of a load that no decision changes.
 type origin struct {
-	shared *shared
-	id     string
+	shared     *shared
+	id, folder string
+	// job is set in place of usual for a job's own writes.
+	job *divide.Job
 	// usual is the load from the set of jobs that the recogniser chose.
 	usual *scd2.Load
 	// read is the decisions file as the project found it, and mistake what is wrong with it.
@@ -72,6 +82,7 @@ func (s *shared) origins(recognised []*scd2.Load) []*origin {
 		if i > 0 && loads[i-1].Target.String() == o.id {
 			o.id = fmt.Sprintf("$%s.%s", load.Target.Schema, load.Target.Name)
 		}
+		o.folder = output.SafeName(o.id)
 		o.read, o.mistake = settings.ReadDecisions(s.Decisions, o.id)
 		s.names.set(o, o.read.Choices)
 		origins[i] = o
@@ -85,7 +96,7 @@ func compareNames(a, b program.TableName) int {
 }
 
 func (o *origin) recognisedWith(jobs []string) *scd2.Load {
-	if len(jobs) == 0 || slices.Equal(jobs, o.usual.Chosen) {
+	if o.usual == nil || len(jobs) == 0 || slices.Equal(jobs, o.usual.Chosen) {
 		return o.usual
 	}
 	return o.shared.recognise(o.usual.Target, jobs)

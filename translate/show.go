@@ -9,6 +9,14 @@ import (
 // Defaults returns what the configuration chooses where the load's decisions do not.
 func (l *Load) Defaults() settings.Policy { return l.origin.shared.Config.Defaults }
 
+// RoleOf names a column's role. In the steps form only some roles are known, and the others have no name.
+func (l *Load) RoleOf(column mapping.Column) string {
+	if l.Form == settings.StepsForm && column.Role == mapping.Carried {
+		return ""
+	}
+	return column.Role.String()
+}
+
 // Spell writes a slot of a mapping for people, calling the source row src as the evidence does.
 func Spell(slot program.Expr) string { return program.Format(asEvidence(slot)) }
 

@@ -66,7 +66,7 @@ func TestAnAcceptanceCoversOnlyItsStatement(t *testing.T) {
 	load := openLoad(t)
 	wantStatus(t, load, Review)
 	wantStatus(t, must(load.Decide(load.Accepting(findingOf(t, load, finding.MayBeTouched)))), Ready)
-	put(t, "other.sql", "\n\n"+strings.ToUpper(strings.ReplaceAll(first, " ", "\r\n  ")))
+	put(t, "other.sql", "\n\n"+strings.ToUpper(strings.ReplaceAll(first, " ", " \t ")))
 	wantStatus(t, openLoad(t), Ready)
 	put(t, "other.sql", first+later)
 	wantStatus(t, openLoad(t), Review)

@@ -18,9 +18,11 @@ func (p *Project) Usage() settings.Usage {
 	for _, source := range p.Sources() {
 		sources[source.Name.Schema] = true
 	}
-	for _, load := range p.Loads {
-		targets[load.Target.Schema] = true
-		for _, table := range append([]program.TableName{load.Target}, load.Reads...) {
+	for _, load := range p.All() {
+		for _, table := range load.Writes {
+			targets[table.Schema] = true
+		}
+		for _, table := range slices.Concat(load.Writes, load.Reads) {
 			if table.SchemaIsParam {
 				parameters[table.Schema] = true
 			}

@@ -18,8 +18,8 @@ type Outcome struct {
 	// Stale are files of earlier runs that are no part of the result, and were left alone: they were edited, or their
 	// load is not in this input.
 	Stale []string
-	// Undecided are the loads whose scripts had been made under decisions, and now have none.
-	Undecided []*Load
+	// Undecided are the decisions files under which scripts had been made, and that are gone.
+	Undecided []string
 }
 
 // Writer puts loads into a locked output folder. It is safe for concurrent use.
@@ -42,7 +42,7 @@ func (w *Writer) Load(load *Load) error {
 	w.folder.MarkDecided(load.Folder, load.isDecided())
 	if w.wasDecided[load.Folder] && !load.isDecided() {
 		w.mutex.Lock()
-		w.outcome.Undecided = append(w.outcome.Undecided, load)
+		w.outcome.Undecided = append(w.outcome.Undecided, load.DecisionsPath())
 		w.mutex.Unlock()
 	}
 	return w.Files(load.Files...)
@@ -110,15 +110,19 @@ func (w *Writer) Outcome() Outcome {
 	slices.Sort(o.Written)
 	slices.Sort(o.Unchanged)
 	slices.SortFunc(o.Edited, func(a, b output.File) int { return strings.Compare(a.Path, b.Path) })
-	slices.SortFunc(o.Undecided, func(a, b *Load) int { return strings.Compare(a.ID, b.ID) })
+	slices.Sort(o.Undecided)
 	return *o
 }
 
 // folders returns those of the output folder that belong to something in the input.
 func (p *Project) folders() map[string]bool {
 	folders := map[string]bool{}
-	for _, load := range p.Loads {
+	for _, load := range p.All() {
 		folders[load.Folder] = true
+	}
+	for _, job := range p.Jobs { // whose writes a load may have taken over
+		folder := folderOfJob(job.Name)
+		folders[folder] = folders[folder] || job.Kind != ErrorJob
 	}
 	return folders
 }

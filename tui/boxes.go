@@ -36,7 +36,7 @@ func boxesOf(stage translate.Stage, d translate.Diagram, target program.TableNam
 	}
 	var boxes []string
 	for _, box := range d.Stages {
-		if upstream[box.Name] && doesStage(stage.Stage, box, len(into[box.Name]), outOf[box.Name], target) {
+		if upstream[box.Name] && (stage.IsStatement() || doesStage(stage.Stage, box, len(into[box.Name]), outOf[box.Name], target)) {
 			boxes = append(boxes, box.Name)
 		}
 	}

@@ -57,8 +57,11 @@ func (c *columnsScreen) built() *columnsScreen {
 func (c *columnsScreen) refresh() {
 	m := c.load.Mapping
 	c.list.Title, c.list.Empty = c.title(c.name), noMatch
-	if c.shown = nil; !hasSource(c.load) {
+	if c.shown = nil; !hasColumns(c.load) {
 		c.list.Empty = "The load's source was not found, so there are no columns to choose from. Findings says why."
+		if inSteps(c.load) {
+			c.list.Empty = whyReadOnly(c.load)
+		}
 		c.list.Show(nil)
 		return
 	}
@@ -78,6 +81,10 @@ func (c *columnsScreen) refresh() {
 	c.list.Title = c.title(fmt.Sprintf("%s: %d ticked", c.name, len(m.Named(c.ticked))))
 	c.list.Show(rows)
 	c.placeCursor()
+}
+
+func hasColumns(load *translate.Load) bool {
+	return hasSource(load) || inSteps(load) && load.Mapping != nil && len(load.Mapping.Columns) > 0
 }
 
 // refilter keeps the cursor on its column if that is still shown.
@@ -102,7 +109,7 @@ var roleTones = map[mapping.Role]view.Tone{
 }
 
 func (c *columnsScreen) row(column mapping.Column) view.Row {
-	tick, name, role := view.Muted.Of(" · "), view.Muted.Of(column.Name), view.Muted.Of(column.Role.String())
+	tick, name, role := view.Muted.Of(" · "), view.Muted.Of(column.Name), view.Muted.Of(c.load.RoleOf(column))
 	if tone, isData := roleTones[column.Role]; isData {
 		name, role = name.In(view.Plain), role.In(tone)
 	}
@@ -110,6 +117,9 @@ func (c *columnsScreen) row(column mapping.Column) view.Row {
 		tick = view.Good.Of("[x]")
 	} else if c.whyFixed(column) == "" {
 		tick = view.Muted.Of("[ ]")
+	}
+	if inSteps(c.load) {
+		return view.Row{tick, name, view.Muted.Of(column.Type.String()), role, nil}
 	}
 	if suggested := c.load.Suggested.Column(column.Name); suggested != nil && suggested.Role != column.Role {
 		role = view.Join(role, view.Caution.Of("*"))
@@ -130,6 +140,9 @@ func (c *columnsScreen) value(column mapping.Column) string {
 
 // whyFixed says why a column cannot be ticked here.
 func (c *columnsScreen) whyFixed(column mapping.Column) string {
+	if inSteps(c.load) {
+		return whyReadOnly(c.load)
+	}
 	if _, isData := roleTones[column.Role]; !isData {
 		return fmt.Sprintf("%s is the %s, and a column has one role. Press r to give it another.", column.Name, column.Role)
 	}
@@ -152,6 +165,10 @@ func (c *columnsScreen) detail(width int) view.Page {
 		return view.Page{}
 	}
 	facts := []view.Fact{{Label: "why", Value: view.Plain.Of(column.Why)}}
+	if inSteps(c.load) {
+		text := append(view.Facts(width, facts...), c.mentions(column.Name, column.Place, width, c.detailRoom)...)
+		return view.Page{Title: view.Plain.Of(column.Name), Subject: column.Name, Content: text}
+	}
 	if suggested := c.load.Suggested.Column(column.Name); suggested != nil && suggested.Why != column.Why {
 		facts = append(facts, view.Fact{Label: "the job", Value: view.Plain.Of(suggested.Why)})
 	}
@@ -179,23 +196,24 @@ func (c *columnsScreen) detail(width int) view.Page {
 
 func (c *columnsScreen) actions() []action {
 	column, hasRow := c.current()
-	fixed := c.whyFixed(column)
+	fixed, able := c.whyFixed(column), !inSteps(c.load)
 	actions := []action{
 		c.nextPage(),
 		keyTick.starts(func() tea.Cmd { return c.toggle([]mapping.Column{column}) }).onlyIf(hasRow, c.list.Empty).onlyIf(fixed == "", fixed),
 	}
 	if c.ticked == mapping.Tracked {
 		actions = append(actions,
-			keyNullSafe.starts(func() tea.Cmd { return c.toggleNullSafe(column.Name) }).onlyIf(hasRow, c.list.Empty).
+			keyNullSafe.starts(func() tea.Cmd { return c.toggleNullSafe(column.Name) }).onlyIf(able, fixed).onlyIf(hasRow, c.list.Empty).
 				onlyIf(column.Role == mapping.Tracked, column.Name+" is not tracked, so it is not compared.").
 				onlyIf(hasRow && c.wasNullBlind(column.Name), "The comparison of "+column.Name+" is not blind to NULL."),
 			c.allNullSafe().quietly(),
 		)
 	}
 	return append(actions,
-		keyRole.does(func() { c.chooseRole(column) }).onlyIf(hasRow, c.list.Empty),
+		keyRole.does(func() { c.chooseRole(column) }).onlyIf(able, fixed).onlyIf(hasRow, c.list.Empty),
 		c.action(c.session),
-		keyTickAll.starts(c.toggleShown).onlyIf(hasRow, c.list.Empty),
+		keyTickAll.starts(c.toggleShown).onlyIf(able, fixed).onlyIf(hasRow, c.list.Empty),
+		c.otherForm(),
 	)
 }
 
@@ -282,7 +300,7 @@ func (c *columnsScreen) panes() *view.Panes { return c.layout }
 
 func (c *columnsScreen) draw(area image.Rectangle) view.Text {
 	rows := 0
-	if hasSource(c.load) {
+	if hasColumns(c.load) {
 		rows = len(c.load.Mapping.Columns)
 	}
 	const otherDetails = 8
@@ -291,4 +309,9 @@ func (c *columnsScreen) draw(area image.Rectangle) view.Text {
 	return c.layout.Draw(area, list, detail)
 }
 
-func (c *columnsScreen) hint() view.Line { return view.Muted.Of(c.question) }
+func (c *columnsScreen) hint() view.Line {
+	if inSteps(c.load) {
+		return view.Muted.Of(whyReadOnly(c.load))
+	}
+	return view.Muted.Of(c.question)
+}

@@ -115,13 +115,13 @@ func (f *findingsScreen) settlingPage(found translate.Finding) page {
 	if found.Code == finding.ImpossibleChoice && len(f.load.Problems) > 0 && f.load.Problems[0].Path[0] != "roles" {
 		return historyPage
 	}
-	if example := f.load.Replay.Example; found.Code == finding.ReplayDiffers && example != nil {
+	if example := f.load.Replay.Example; found.Code == finding.ReplayDiffers && example != nil && !inSteps(f.load) {
 		if slices.Contains(f.load.Timeline().Columns, example.Cell.Column) {
 			return historyPage
 		}
 		return columnsPage
 	}
-	if settledBy[found.Code] != "" {
+	if settledBy[found.Code] != "" || found.Code == finding.NotScheduled {
 		return historyPage
 	}
 	if p, ok := settledOn[found.Code]; ok {
@@ -158,7 +158,7 @@ func (f *findingsScreen) actions() []action {
 	if everywhere.unable == "" {
 		everywhere = everywhere.called(fmt.Sprintf("in %d loads", f.shared[sameness(found)]))
 	}
-	return []action{f.nextPage(), accept, everywhere, nullSafe, f.byHand(), settle}
+	return []action{f.nextPage(), accept, everywhere, f.otherForm(), nullSafe, f.byHand(), settle}
 }
 
 func (f *findingsScreen) panes() *view.Panes { return f.layout }

@@ -51,8 +51,8 @@ func (m *model) header(width int) view.Line {
 	case m.page == pickerPage:
 		return view.Join(name, view.Muted.Of("SCD type 2 loads from DataStage and Oracle, to Hive"))
 	case m.page.showsLoad():
-		standing := view.Separated(view.Space(2), confirmedMark(m.load), statusMark(m.load.Status))
-		return view.Spread(view.Join(name, view.Strong.Of(m.load.ID)), view.Join(standing, view.Space(1)), width)
+		standing := view.Separated(view.Space(2), view.Muted.Of(string(m.load.Form)), confirmedMark(m.load), statusMark(m.load.Status))
+		return view.Spread(view.Join(name, nameOf(m.load).In(view.Strong)), view.Join(standing, view.Space(1)), width)
 	}
 	counts := view.Join(m.counts(), view.Space(1))
 	paths := view.Strong.Of(strings.Join(m.paths, " ")).Tail(max(width-name.Width()-counts.Width()-2, 1))

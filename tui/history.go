@@ -21,8 +21,8 @@ type historyScreen struct {
 
 func newHistoryScreen(s *session) *historyScreen {
 	h := &historyScreen{session: s, list: view.List{
-		Title: view.Plain.Of("How history is kept"), LastShare: 2,
-		Empty: "The load's source was not found, so there is nothing to set. Findings says why.",
+		LastShare: 2,
+		Empty:     "The load's source was not found, so there is nothing to set. Findings says why.",
 	}}
 	h.layout = view.NewPanes(&h.list, &view.Pager{Fill: h.detail})
 	return h
@@ -31,6 +31,9 @@ func newHistoryScreen(s *session) *historyScreen {
 func (h *historyScreen) refresh() {
 	if h.settings, h.timeline = nil, nil; hasSource(h.load) {
 		h.settings, h.timeline = settingsOf(h.load), drawTimeline(h.load.Timeline())
+	}
+	if h.list.Title = view.Plain.Of("How history is kept"); inSteps(h.load) {
+		h.settings, h.list.Title = settingsOf(h.load), view.Plain.Of("How it is written")
 	}
 	rows := make([]view.Row, len(h.settings))
 	for i, s := range h.settings {
@@ -68,6 +71,9 @@ func (h *historyScreen) detail(width int) view.Page {
 	about := slices.Concat(
 		view.Hanging(view.Strong.Of(s.label+": ").Shorten(width/2), view.Accent.Of(s.shown()), width),
 		prose(view.Plain, s.about, width), prose(view.Muted, s.evidence, width))
+	if inSteps(h.load) {
+		return view.Page{Title: view.Plain.Of(s.label), Subject: s.label, Content: about}
+	}
 	return view.Page{Title: view.Plain.Of("The rows of one key"), Subject: s.label, Content: view.Paragraphs(h.timeline, about)}
 }
 

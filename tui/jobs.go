@@ -14,7 +14,7 @@ import (
 	"scd2hive/tui/view"
 )
 
-// jobsScreen accounts for all that is not a load: other jobs, statements that no load includes, and other files.
+// jobsScreen accounts for all that has no script: other jobs, statements that are left out, and other files.
 type jobsScreen struct {
 	*session
 	filter
@@ -53,7 +53,7 @@ func (j *jobsScreen) refresh() {
 		}
 	}
 	j.shown = slices.DeleteFunc(slices.Clone(j.all), func(job *otherJob) bool { return !j.passes(job.words) })
-	j.list.Title, j.list.Empty = j.title("Not translated"), "Every job is part of a load, with all its statements."
+	j.list.Title, j.list.Empty = j.title("Not translated"), "Every statement of every job is in a script."
 	if j.project == nil {
 		j.list.Empty = "The jobs appear here when the project has been read."
 	} else if len(j.all) > 0 {
@@ -75,11 +75,11 @@ func otherJobs(project *translate.Project) []*otherJob {
 	var all []*otherJob
 	for _, job := range project.Jobs {
 		other := &otherJob{Job: job, kind: job.Kind.String(), omissions: omissions[[2]string{job.File, job.Name}]}
-		if job.Kind == translate.SCD2Job {
+		if job.Kind == translate.SCD2Job || job.Own != nil {
 			if len(other.omissions) == 0 {
 				continue
 			}
-			other.kind, other.Reason = "in part", report.Count(len(other.omissions), "step")+" outside the load of "+names(job.Loads)
+			other.kind, other.Reason = "in part", report.Count(len(other.omissions), "step")+" left out"
 		}
 		all = append(all, other)
 	}

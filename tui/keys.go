@@ -50,11 +50,12 @@ var (
 	keyOpen        = bind("enter", "open", "Open the load", "enter")
 	keyFilter      = bind("/", "filter", "Show only the rows that have every word you type", "/")
 	keyUnconfirmed = bind("n", "next", "Jump to the next load that is not confirmed", "n")
-	keyWriteReady  = bind("w", "write ready", "Write the files of every load that is ready", "w")
+	keyWriteReady  = bind("w", "write ready", "Write the files of every load and job that is ready", "w")
 	keyOtherJobs   = bind("o", "other jobs", "Switch between the loads and all that is not translated", "o")
 
 	keyNext   = bind("enter", "next", "Keep what is shown, and go to the next screen", "enter")
 	keyByHand = bind("m", "map by hand", "Build a load that was not recognised from roles that you assign", "m")
+	keyForm   = bind("f", "as the job", "Switch between the template and the job's own statements", "f")
 	keyJobSet = bind("J", "jobs", "Choose another set of jobs that does this load", "J")
 
 	keyTick        = bind("space", "tick", "Tick or untick the column", " ")

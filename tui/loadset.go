@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // loadSet holds the loads with all that the list needs of each, so that a keypress does not visit their contents.
 type loadSet struct {
-	// ordered has what needs attention first.
+	// ordered has the history loads and then the jobs, each with what needs attention first.
 	ordered   []*entry
 	byID      map[string]*entry
 	byStatus  [translate.Manual + 1]int
@@ -27,7 +28,39 @@ type entry struct {
 
 func newLoadSet() *loadSet { return &loadSet{byID: map[string]*entry{}} }
 
-func (s *loadSet) get(id string) *translate.Load { return s.byID[id].Load }
+func (s *loadSet) get(id string) *translate.Load {
+	if e := s.byID[id]; e != nil {
+		return e.Load
+	}
+	return nil
+}
+
+// keepOnly drops the jobs whose writes a load has taken over.
+func (s *loadSet) keepOnly(loads []*translate.Load) {
+	kept := make(map[string]bool, len(loads))
+	for _, load := range loads {
+		kept[load.ID] = true
+	}
+	maps.DeleteFunc(s.byID, func(id string, _ *entry) bool { return !kept[id] })
+	s.ordered = slices.DeleteFunc(s.ordered, func(e *entry) bool { return !kept[e.ID] })
+}
+
+func nameOf(load *translate.Load) view.Line {
+	if load.IsJob() {
+		return view.Join(view.Muted.Of("job "), view.Plain.Of(load.ID))
+	}
+	return view.Plain.Of(load.ID)
+}
+
+func group(load *translate.Load) int {
+	switch {
+	case load.Unscheduled != "":
+		return 2
+	case load.IsJob():
+		return 1
+	}
+	return 0
+}
 
 // put adds loads, or replaces those with their IDs.
 func (s *loadSet) put(loads []*translate.Load) {
@@ -36,13 +69,15 @@ func (s *loadSet) put(loads []*translate.Load) {
 		if e == nil {
 			e = &entry{}
 			s.byID[load.ID], s.ordered = e, append(s.ordered, e)
-			s.nameWidth = max(s.nameWidth, view.Plain.Of(load.ID).Width())
+			s.nameWidth = max(s.nameWidth, nameOf(load).Width())
 		}
 		if e.Load != load {
 			e.Load, e.words = load, wordsOf(load)
 		}
 	}
-	slices.SortFunc(s.ordered, func(a, b *entry) int { return cmp.Or(urgency(b.Load)-urgency(a.Load), strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(s.ordered, func(a, b *entry) int {
+		return cmp.Or(group(a.Load)-group(b.Load), urgency(b.Load)-urgency(a.Load), strings.Compare(a.ID, b.ID))
+	})
 	clear(s.byStatus[:])
 	s.confirmed = 0
 	for _, e := range s.ordered {
@@ -62,7 +97,10 @@ func urgency(load *translate.Load) int {
 func isDone(load *translate.Load) bool { return load.Confirmed && load.Status == translate.Ready }
 
 func wordsOf(load *translate.Load) string {
-	words := []string{load.ID, load.Status.String()}
+	words := []string{nameOf(load).String(), load.Status.String(), string(load.Form)}
+	for _, table := range load.Writes {
+		words = append(words, table.String())
+	}
 	if load.Confirmed {
 		words = append(words, "confirmed")
 	}

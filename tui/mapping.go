@@ -36,7 +36,7 @@ func (m *mappingScreen) refresh() {
 	m.stages, m.legacyWidth = m.load.Stages(), 0
 	rows := make([]view.Row, len(m.stages))
 	for i, stage := range m.stages {
-		rows[i] = view.Row{view.Strong.Of(stage.Title), view.Plain.Of(summary(m.load, stage.Stage))}
+		rows[i] = view.Row{view.Strong.Of(stage.Title), view.Plain.Of(summary(m.load, stage))}
 	}
 	if len(m.stages) == 0 {
 		whole := translate.Stage{Title: "whole job"}
@@ -49,13 +49,16 @@ func (m *mappingScreen) refresh() {
 }
 
 // summary says in one line what a stage does.
-func summary(load *translate.Load, stage mapping.Stage) string {
+func summary(load *translate.Load, stage translate.Stage) string {
+	if stage.IsStatement() {
+		return stage.Summary
+	}
 	m := load.Mapping
-	switch stage {
+	switch stage.Stage {
 	case mapping.RewindStage:
 		return "undoes an earlier run of the same night"
 	case mapping.SourceStage:
-		return "reads " + tablesRead(load)
+		return "reads " + tableNames(load.Reads)
 	case mapping.LookupStage:
 		if m.Current == nil {
 			return "matches on " + names(m.Named(mapping.BusinessKey))
@@ -108,9 +111,15 @@ func (m *mappingScreen) stage() translate.Stage {
 	return m.stages[i]
 }
 
+// subject tells the stage under the cursor from others, which may have its title.
+func (m *mappingScreen) subject() string {
+	i, _ := m.list.Cursor()
+	return fmt.Sprint(m.load.Form, i)
+}
+
 func (m *mappingScreen) legacyPage(width int) view.Page {
 	stage := m.stage()
-	if m.legacy.Subject == stage.Title && m.legacyWidth == width {
+	if m.legacy.Subject == m.subject() && m.legacyWidth == width {
 		return m.legacy
 	}
 	title := "DataStage"
@@ -121,7 +130,7 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 	if len(stage.Legacy) == 0 {
 		text = view.Paragraphs(prose(view.Muted, "The job has no step of its own for this stage.", width), text)
 	}
-	subjects := subjectsOf(m.load, stage.Stage)
+	subjects := subjectsOf(m.load, stage)
 	settled := centre != image.Point{}
 	for _, step := range stage.Legacy {
 		text = view.Paragraphs(text, prose(view.Muted, shortPlace(step.Place), width))
@@ -136,7 +145,7 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 	if slices.ContainsFunc(stage.Legacy, func(step *program.Header) bool { return isDescribed(step.Place, step.Text) }) {
 		text = view.Paragraphs(text, m.derivations(subjects, width))
 	}
-	m.legacy, m.legacyWidth = view.Page{Title: view.Plain.Of(title), Subject: stage.Title, Content: text, Centre: centre}, width
+	m.legacy, m.legacyWidth = view.Page{Title: view.Plain.Of(title), Subject: m.subject(), Content: text, Centre: centre}, width
 	return m.legacy
 }
 
@@ -175,9 +184,9 @@ func (m *mappingScreen) drawGraphs(stage translate.Stage) (text view.Text, centr
 }
 
 // subjectsOf returns the tables or columns that a stage is about, to be pointed out in the legacy text.
-func subjectsOf(load *translate.Load, stage mapping.Stage) map[string]bool {
-	m, subjects := load.Mapping, map[string]bool{}
-	if m == nil {
+func subjectsOf(load *translate.Load, part translate.Stage) map[string]bool {
+	m, stage, subjects := load.Mapping, part.Stage, map[string]bool{}
+	if m == nil || part.IsStatement() {
 		return nil
 	}
 	roles := map[mapping.Stage][]mapping.Role{
@@ -198,7 +207,7 @@ func subjectsOf(load *translate.Load, stage mapping.Stage) map[string]bool {
 
 func (m *mappingScreen) hivePage(width int) view.Page {
 	stage := m.stage()
-	page := view.Page{Title: view.Plain.Of("Hive"), Subject: stage.Title}
+	page := view.Page{Title: view.Plain.Of("Hive"), Subject: m.subject()}
 	if f, held := firstHold(m.load); held && m.load.Status == translate.Manual {
 		page.Content = view.Paragraphs(prose(view.Bad, "There is no HQL, as the load is manual:", width), prose(view.Plain, f.Message, width))
 		return page
@@ -216,7 +225,7 @@ func (m *mappingScreen) hivePage(width int) view.Page {
 
 func (m *mappingScreen) actions() []action {
 	return []action{
-		m.nextPage(), m.byHand(),
+		m.nextPage(), m.otherForm(), m.byHand(),
 		keyJobSet.does(m.chooseJobs).onlyIf(m.load != nil && len(m.load.Alternatives) > 0, "Only one set of jobs does this load."),
 	}
 }
@@ -242,6 +251,9 @@ func (m *mappingScreen) draw(area image.Rectangle) view.Text {
 }
 
 func (m *mappingScreen) hint() view.Line {
+	if inSteps(m.load) {
+		return view.Muted.Of("Move through the statements: each is shown beside its HQL.")
+	}
 	if m.load.GaveUp && !m.load.Decisions().ByHand {
 		return view.Caution.Of("This is a best guess: the job was not fully recognised. Findings says why.")
 	}

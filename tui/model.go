@@ -237,7 +237,7 @@ func (m *model) back() {
 	}
 	switch {
 	case m.page.showsLoad():
-		m.page--
+		m.turn(m.page - 1)
 	case m.page == jobsPage:
 		m.page = projectPage
 	case m.page == projectPage && len(m.config.Paths) == 0:

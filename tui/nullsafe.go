@@ -62,5 +62,6 @@ func (s *session) allNullSafe() action {
 		d := s.load.Decisions()
 		d.NullSafe, d.AllNullSafe = nil, new(true)
 		return s.decide(d, "Changes to and from NULL are now seen in "+report.Count(len(blind), "more column"))
-	}).onlyIf(s.load != nil && len(nullBlind(s.load.Suggested)) > 0, "No comparison of this load is blind to NULL.")
+	}).onlyIf(!inSteps(s.load), "The steps form compares as the job does.").
+		onlyIf(s.load != nil && len(nullBlind(s.load.Suggested)) > 0, "No comparison of this load is blind to NULL.")
 }

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/report"
 	"scd2hive/translate/scd2/mapping"
@@ -102,7 +104,7 @@ func (p *projectScreen) whyEmpty() string {
 	case len(p.loads.ordered) > 0:
 		return noMatch
 	}
-	return "No SCD2 load was found. Press o to see each job, and why it is not one."
+	return "Nothing was found to translate. Press o to see each job, and why."
 }
 
 func (p *projectScreen) row(i int) view.Row {
@@ -111,7 +113,7 @@ func (p *projectScreen) row(i int) view.Row {
 	if isDone(load) {
 		status = confirmedMark(load)
 	}
-	return view.Row{status, view.Plain.Of(load.ID), headline(load)}
+	return view.Row{status, nameOf(load), headline(load)}
 }
 
 // headline is the one thing to know about a load.
@@ -122,14 +124,28 @@ func headline(load *translate.Load) view.Line {
 		}
 		return view.Muted.Of(f.Message)
 	}
-	if load.Mapping == nil {
-		return nil
-	}
-	line := view.Muted.Format("key %s; %d tracked", names(load.Mapping.Named(mapping.BusinessKey)), len(load.Mapping.Named(mapping.Tracked)))
+	line := gist(load)
 	if i := slices.IndexFunc(load.Findings, func(f translate.Finding) bool { return f.Effect() == finding.Warns }); i >= 0 {
 		line = view.Join(line, view.Muted.Format("; %s", load.Findings[i].Code))
 	}
 	return line
+}
+
+func gist(load *translate.Load) view.Line {
+	if load.IsJob() || load.Mapping == nil {
+		return view.Muted.Of("writes " + tableNames(load.Writes))
+	}
+	var parts []string
+	if inSteps(load) {
+		parts = append(parts, "in steps")
+	}
+	if keys := load.Mapping.Named(mapping.BusinessKey); len(keys) > 0 {
+		parts = append(parts, "key "+names(keys))
+	}
+	if tracked := len(load.Mapping.Named(mapping.Tracked)); tracked > 0 || !inSteps(load) {
+		parts = append(parts, fmt.Sprintf("%d tracked", tracked))
+	}
+	return view.Muted.Of(strings.Join(parts, "; "))
 }
 
 func (p *projectScreen) detail(width int) view.Page {
@@ -151,7 +167,9 @@ func (p *projectScreen) detail(width int) view.Page {
 	}
 	text := view.Facts(width,
 		view.Fact{Label: "from", Value: view.Join(view.Plain.Of(names(jobs)), view.Muted.Of(" in "+names(files)))},
-		view.Fact{Label: "reads", Value: view.Plain.Of(tablesRead(load))},
+		view.Fact{Label: "form", Value: formLine(load)},
+		view.Fact{Label: "reads", Value: view.Plain.Of(tableNames(load.Reads))},
+		view.Fact{Label: "writes", Value: view.Plain.Of(tableNames(slices.DeleteFunc(slices.Clone(load.Writes), func(t program.TableName) bool { return t == load.Target })))},
 		view.Fact{Label: "key", Value: named(mapping.BusinessKey)},
 		view.Fact{Label: "tracked", Value: named(mapping.Tracked)},
 		view.Fact{Label: "overwritten", Value: named(mapping.Overwritten)},
@@ -164,14 +182,14 @@ func (p *projectScreen) detail(width int) view.Page {
 	}
 	var stages []view.Fact
 	for _, stage := range load.Stages() {
-		stages = append(stages, view.Fact{Label: stage.Title, Value: view.Plain.Of(summary(load, stage.Stage))})
+		stages = append(stages, view.Fact{Label: stage.Title, Value: view.Plain.Of(summary(load, stage))})
 	}
 	return view.Page{Title: view.Plain.Of(load.ID), Subject: load.ID, Content: view.Paragraphs(text, findings, view.Facts(width, stages...))}
 }
 
-func tablesRead(load *translate.Load) string {
+func tableNames(all []program.TableName) string {
 	var tables []string
-	for _, table := range load.Reads {
+	for _, table := range all {
 		tables = append(tables, table.String())
 	}
 	return names(tables)
@@ -211,9 +229,9 @@ func (p *projectScreen) jumpToNext() {
 }
 
 func (p *projectScreen) writeReady() tea.Cmd {
-	ready := slices.DeleteFunc(slices.Clone(p.project.Loads), func(load *translate.Load) bool { return load.Status != translate.Ready })
+	ready := slices.DeleteFunc(p.project.All(), func(load *translate.Load) bool { return load.Status != translate.Ready })
 	return p.write(ready, func() {
-		if others := len(p.project.Loads) - len(ready); others > 0 {
+		if others := len(p.loads.ordered) - len(ready); others > 0 {
 			p.notice = view.Join(p.notice, view.Muted.Format(" Left out: %s not ready.", report.Count(others, "load")))
 		}
 	})
@@ -238,8 +256,8 @@ func (p *projectScreen) hint() view.Line {
 	if n := p.project.CountJobs(translate.ErrorJob); n > 0 {
 		return view.Join(line, view.Bad.Format(" %s could not be read; o says why.", report.Count(n, "job")))
 	}
-	if n := len(p.project.Jobs) - p.project.CountJobs(translate.SCD2Job); n > 0 {
-		return view.Join(line, view.Muted.Format(" Not SCD2: %s; o says why.", report.Count(n, "job")))
+	if n := len(p.project.Omissions); n > 0 {
+		return view.Join(line, view.Muted.Format(" Left out: %s; o says why.", report.Count(n, "step")))
 	}
 	return line
 }

@@ -93,7 +93,7 @@ func (s *session) takeReading(msg readingMsg) tea.Cmd {
 		for _, load := range r.decided {
 			s.project.Update(load)
 		}
-		s.take(s.project.Loads...)
+		s.takeProject()
 		if strays := report.StrayDecisions(s.project); len(strays) > 1 {
 			s.notice = view.Caution.Format("%s. So it is with %s.", strays[0], report.Count(len(strays)-1, "more file"))
 		} else if len(strays) == 1 {

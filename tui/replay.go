@@ -20,8 +20,8 @@ func drawReplay(result replay.Result, width int) view.Text {
 	if result.Choice != nil {
 		text = view.Paragraphs(text, prose(view.Plain, "Under your decisions, "+result.Choice.Summary()+".", width), drawExample(result.Choice, width))
 	}
-	return view.Paragraphs(text, prose(view.Muted, "The replay runs the job's own steps and our mapping on a few made-up rows, night after "+
-		"night, and compares the two history tables. It needs no database, and does not run the HQL.", width))
+	return view.Paragraphs(text, prose(view.Muted, "The replay runs the job's own steps and our translation on a few made-up rows, night after "+
+		"night, and compares the tables. It needs no database, and does not run the HQL.", width))
 }
 
 // drawExample has the two tables first, and then the nights that led to them.

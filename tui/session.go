@@ -187,22 +187,42 @@ func (s *session) replace(load *translate.Load) {
 		return
 	}
 	s.project.Update(load)
-	s.take(s.project.Loads...)
+	s.takeProject()
+}
+
+func (s *session) takeProject() {
+	all := s.project.All()
+	s.loads.keepOnly(all)
+	s.take(all...)
 }
 
 func (s *session) take(loads ...*translate.Load) {
 	s.loads.put(loads)
 	if s.load != nil {
-		s.load = s.loads.get(s.load.ID)
+		if s.load = s.loads.get(s.load.ID); s.load == nil {
+			s.page = projectPage
+		}
 	}
 	s.revision++
 }
 
-func (s *session) nextPage() action { return keyNext.does(func() { s.page++ }) }
+func (s *session) nextPage() action { return keyNext.does(func() { s.turn(s.page + 1) }) }
+
+// turn goes on or back one screen. It passes over those of roles for a job, which has none.
+func (s *session) turn(to page) {
+	switch {
+	case to == keysPage && s.load.IsJob():
+		to = historyPage
+	case to == columnsPage && s.load.IsJob():
+		to = mappingPage
+	}
+	s.page = to
+}
 
 func (s *session) byHand() action {
 	toggle := keyByHand.starts(func() tea.Cmd {
 		d := s.load.Decisions()
+		d.Form = ""
 		if d.ByHand = !d.ByHand; !d.ByHand {
 			return s.decide(d, "The load is no longer mapped by hand")
 		}
@@ -214,11 +234,12 @@ func (s *session) byHand() action {
 	if s.load == nil {
 		return toggle
 	}
-	toggle.minor = s.load.Decisions().ByHand
-	return toggle.onlyIf(s.load.GaveUp, "This load was recognised; change its roles on Keys and Columns.").
-		onlyIf(hasSource(s.load), "The load's source was not found, so there is nothing to assign roles to.")
+	toggle.minor = s.load.Decisions().ByHand || s.load.Status != translate.Manual
+	return toggle.onlyIf(!s.load.IsJob(), "A job that keeps no history has no roles.").
+		onlyIf(s.load.GaveUp, "This load was recognised; change its roles on Keys and Columns.").
+		onlyIf(s.load.Suggested != nil && s.load.Suggested.Source != nil, "The load's source was not found, so there is nothing to assign roles to.")
 }
 
 func hasSource(load *translate.Load) bool {
-	return load != nil && load.Mapping != nil && load.Mapping.Source != nil
+	return load != nil && !inSteps(load) && load.Mapping != nil && load.Mapping.Source != nil
 }

@@ -68,19 +68,26 @@ func typed[T ~string](label, value, about string, field func(*settings.Decisions
 	}
 }
 
+type settingGroup struct {
+	name     string
+	settings []setting
+}
+
 func settingsOf(load *translate.Load) []setting {
+	groups := []settingGroup{{"In Hive", nameSettings(load)}, {"Parameter", parameterSettings(load)}}
+	switch {
+	case load.IsJob():
+		scheduled := yesOrNo("Scheduled", load.Unscheduled == "", "Whether the job is in the plan of each night.",
+			func(d *settings.Decisions, is bool) { d.Scheduled = &is }, func(d *settings.Decisions) { d.Scheduled = nil })
+		scheduled.evidence = load.Unscheduled
+		groups = slices.Insert(groups, 0, settingGroup{"Plan", []setting{scheduled}})
+	case !inSteps(load):
+		surrogate := holder(load, surrogateLabel, settings.SurrogateKey, "numbers the rows, going on from the highest in the table")
+		groups = slices.Insert(groups, 0, settingGroup{"Versions", slices.Concat([]setting{surrogate}, validitySettings(load), flagSettings(load))},
+			settingGroup{"Source", sourceSettings(load)}, settingGroup{"Script", scriptSettings(load)})
+	}
 	var all []setting
-	for _, group := range []struct {
-		name     string
-		settings []setting
-	}{
-		{"Versions", slices.Concat(
-			[]setting{holder(load, surrogateLabel, settings.SurrogateKey, "numbers the rows, going on from the highest in the table")}, validitySettings(load), flagSettings(load))},
-		{"Source", sourceSettings(load)},
-		{"Script", scriptSettings(load)},
-		{"In Hive", nameSettings(load)},
-		{"Parameter", parameterSettings(load)},
-	} {
+	for _, group := range groups {
 		for _, s := range group.settings {
 			s.group = group.name
 			all = append(all, s)
@@ -273,7 +280,13 @@ func nameSettings(load *translate.Load) []setting {
 		typed("Tmp table", string(settings.NameOf(load.Options.Tmp)), "Where the table is built before it is published.",
 			func(d *settings.Decisions) *settings.HiveTable { return &d.TmpTable }),
 	}
+	if load.IsJob() {
+		list = nil
+	}
 	for _, table := range load.Reads {
+		if slices.Contains(load.Writes, table) {
+			continue // other scripts have to find what this one writes
+		}
 		list = append(list, setting{
 			label: table.String(), value: string(settings.NameOf(load.SourceTable(table))),
 			about: "The name in Hive of a table that the load reads. scd2hive.yaml can set this for all loads.",

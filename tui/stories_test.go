@@ -196,7 +196,7 @@ func TestALoadThatWasNotRecognisedIsMappedByHand(t *testing.T) {
 }
 
 func TestTheListPutsWhatNeedsAttentionFirst(t *testing.T) {
-	u := start(t, jobs(t, "customer", "supplier", "tariff", "upsert")).sees("✗ 1 manual ▲ 1 review ● 1 ready")
+	u := start(t, jobs(t, "customer", "supplier", "tariff")).sees("✗ 1 manual ▲ 1 review ● 1 ready")
 	u.isOn("dw.tariff").presses(keyDown).isOn("dw.supplier").presses(keyDown).isOn("dw.customer").writes().isOn("dw.tariff")
 	u.presses(keyUnconfirmed).isOn("dw.supplier").presses(keyUnconfirmed).isOn("dw.tariff")
 	u.presses(keyFilter).types("dw.").presses(keyDown).isOn("dw.supplier").presses(keyCancel)
@@ -222,9 +222,29 @@ func TestWritingManyLoadsCanBeStopped(t *testing.T) {
 }
 
 func TestOtherJobsAreOneKeyAwayWithTheirReasons(t *testing.T) {
-	u := start(t, jobs(t, "upsert").with("jobs/cut.dsx", "BEGIN HEADER\n")).sees("No SCD2 load was found", "could not be read")
-	u.presses(keyOtherJobs).isOn("error cut").selects("upsert upsert dw.country").sees("merge into dw.country d")
-	u.presses(keyBack).sees("No SCD2 load was found")
+	u := start(t, jobs(t, "customer").with("jobs/cut.dsx", "BEGIN HEADER\n").with("jobs/seeds.sql", "insert into stg.city (name) values ('Bern');"))
+	u.sees("could not be read").presses(keyOtherJobs).isOn("error cut").selects("other seeds").sees("sets stg.city up", "'Bern'")
+	u.presses(keyBack).isOn("dw.customer")
+}
+
+func TestAJobIsShownDecidedAndWrittenAsALoadIs(t *testing.T) {
+	u := start(t, jobs(t, "customer", "upsert")).isOn("dw.customer").selects("job upsert").sees("writes dw.country")
+	u.presses(keyOpen).isOn("merge").sees("merge into dw.country d", "MERGE at").presses(keyForm).sees("only the steps form")
+	u.presses(keyNext).isOn("Scheduled yes").presses(keyChange).selects("no").presses(keyChoose).isOn("Scheduled no")
+	u.findsIn("decisions/jobs/upsert.yaml", "scheduled: false").presses(keyNext).sees("not-scheduled")
+	u.writes().findsIn("out/jobs/upsert/run.hql", "insert overwrite")
+}
+
+func TestOneKeyGoesFromAMendedLoadToWhatItsJobDoes(t *testing.T) {
+	job := strings.Replace(jobs(t, "tariff")["jobs/tariff.sql"], "archive.cutoff(code)", "sysdate - 3650", 1)
+	u := start(t, files{"jobs/tariff.sql": job}).isOn("● ready dw.tariff in steps").presses(keyOpen)
+	u.selects("delete").sees("sysdate - 3650", "DELETE at").presses(keyForm).sees("does not fit the template")
+	u.presses(keyNext).selects("valid_to").sees("valid to").presses(keyTick).sees("cannot be changed")
+
+	job, _, _ = strings.Cut(job, "\ndelete from")
+	u.saves("jobs/tariff.sql", strings.Replace(job, "where d.valid_to is null\n   and", "where", 1)).presses(keyReload).isOn("▲ review")
+	u.goesTo(findingsPage).isOn("no-open-row-guard").presses(keyForm).sees("does as the job does", "defect-kept", "● ready")
+	u.findsIn("decisions/dw.tariff.yaml", "form: steps").presses(keyUndo).sees("no-open-row-guard", "▲ review")
 }
 
 func TestWithNoPathAFileIsPicked(t *testing.T) {

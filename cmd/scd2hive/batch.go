@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,8 @@ import (
 const exitCodesHelp = `
 
 Exit 0: no load is manual and every job could be read. Exit 1: otherwise, or with
---strict if a load needs review. Exit 2: bad usage, configuration or output folder.`
+--strict if a load or a job of the plan is not ready.
+Exit 2: bad usage, configuration or output folder.`
 
 func newInspectCommand(flags *projectFlags) *cobra.Command {
 	var asJSON bool
@@ -61,7 +63,7 @@ func warnOfUnread(cmd *cobra.Command, project *translate.Project) {
 			warn(cmd, "%s: %s", job.Findings[0].Place, job.Findings[0].Message)
 		}
 	}
-	for _, load := range project.Loads {
+	for _, load := range project.All() {
 		for _, f := range load.Findings {
 			if f.Code == finding.DecisionsMistake || f.Code == finding.ImpossibleChoice {
 				warn(cmd, "%s: %s", f.Place, f.Message)
@@ -78,7 +80,8 @@ func warn(cmd *cobra.Command, format string, args ...any) {
 }
 
 func (f *projectFlags) verdict(project *translate.Project) error {
-	if project.Count(translate.Manual) > 0 || project.CountJobs(translate.ErrorJob) > 0 || f.strict && project.Count(translate.Review) > 0 {
+	isHeld := func(load *translate.Load) bool { return load.Status != translate.Ready && load.Unscheduled == "" }
+	if project.Count(translate.Manual) > 0 || project.CountJobs(translate.ErrorJob) > 0 || f.strict && slices.ContainsFunc(project.All(), isHeld) {
 		return errNeedsWork
 	}
 	return nil

@@ -19,8 +19,7 @@ const (
 	lineWidth = 64
 )
 
-// openProject shows progress if stderr is a terminal. An interrupt ends it at once, even inside a huge file: nothing
-// has been written yet.
+// openProject shows progress if stderr is a terminal. An interrupt ends it at once, even inside a huge file.
 func openProject(cmd *cobra.Command, options translate.Options) (*translate.Project, error) {
 	var latest atomic.Pointer[translate.Progress]
 	var project *translate.Project

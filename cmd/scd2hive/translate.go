@@ -19,8 +19,8 @@ import (
 func newTranslateCommand(flags *projectFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "translate PATH...",
-		Short: "Write HQL and reports for every load, without asking",
-		Long: `Writes a folder of HQL for each load, and report.html, report.json and report.csv.
+		Short: "Write HQL and reports for every load and job, without asking",
+		Long: `Writes a folder of HQL for each load and job, the plan of the night, and the reports.
 Saved decisions are obeyed. A file that was edited by hand is left alone.` + exitCodesHelp,
 		Example: `  scd2hive translate exports/
   scd2hive translate jobs/ --schema ddl/ --encoding gbk -o hql
@@ -44,19 +44,20 @@ func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error
 	if err := flags.checkOutput(); err != nil {
 		return err
 	}
+	out := &destination{cmd: cmd, dir: flags.output}
+	options.Deliver = func(load *translate.Load) error {
+		return out.write(func(writer *translate.Writer) error { return writer.Load(load) })
+	}
 	project, err := openProject(cmd, options)
-	if err != nil {
+	var found *report.Report
+	if err == nil {
+		found = report.New(project)
+		err = out.write(func(writer *translate.Writer) error { return writeReports(cmd, project, found, writer, flags.prune) })
+	}
+	if err = errors.Join(err, out.close()); err != nil {
 		return err
 	}
-	folder, err := output.Lock(cmd.Context(), flags.output, func() { warn(cmd, "waiting for another scd2hive that writes to %s", flags.output) })
-	if err != nil {
-		return err
-	}
-	found := report.New(project)
-	outcome, err := writeAll(cmd, project, found, translate.NewWriter(folder), flags.prune)
-	if err = errors.Join(err, folder.Close()); err != nil {
-		return fmt.Errorf("cannot write to %s: %w", flags.output, err)
-	}
+	outcome, folder := out.writer.Outcome(), out.folder
 	warnOfOutcome(cmd, outcome, folder)
 	if err := found.WriteSummary(cmd.OutOrStdout()); err != nil {
 		return err
@@ -81,26 +82,23 @@ func (f *projectFlags) checkOutput() error {
 		"or create an empty one to go back to the suggestions", f.output, f.decisions)
 }
 
-func writeAll(cmd *cobra.Command, project *translate.Project, found *report.Report, writer *translate.Writer, prune bool) (translate.Outcome, error) {
+func writeReports(cmd *cobra.Command, project *translate.Project, found *report.Report, writer *translate.Writer, prune bool) error {
 	showStatus(cmd, "writing")
 	defer showStatus(cmd, "")
-	if err := writer.Loads(cmd.Context(), project.Loads...); err != nil {
-		return translate.Outcome{}, err
-	}
 	if err := writer.Sweep(project, prune); err != nil {
-		return translate.Outcome{}, err
+		return err
 	}
 	found.AddOutcome(writer.Outcome())
 	reports, err := found.Files()
-	if err == nil {
-		err = writer.Files(reports...)
+	if err != nil {
+		return err
 	}
-	return writer.Outcome(), err
+	return writer.Files(reports...)
 }
 
 func warnOfOutcome(cmd *cobra.Command, outcome translate.Outcome, folder *output.Folder) {
-	for _, load := range outcome.Undecided {
-		warn(cmd, "%s had been written under decisions, and %s is gone; it now follows the suggestion", load.ID, load.DecisionsPath())
+	for _, file := range outcome.Undecided {
+		warn(cmd, "%s is gone, so the scripts that were written under it now follow the suggestion", file)
 	}
 	for _, file := range outcome.Edited {
 		warn(cmd, "%s was edited by hand, so it was not replaced; delete it to get the new one", folder.Path(file.Path))

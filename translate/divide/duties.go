@@ -1,9 +1,7 @@
 package divide
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
@@ -101,98 +99,6 @@ func (d *divider) publishes(load int, n *node) bool {
 	return n.writes && !d.isTemporary(n.table) && !slices.Contains(d.loads[load].WorkTables, n.table)
 }
 
-// leaveOutSetUp finds the writes of scripts that would do the same on any night.
-func (d *divider) leaveOutSetUp() {
-	for _, r := range d.runs {
-		if r.Form != program.ScriptJob {
-			continue
-		}
-		works := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.writes && !isSpelledOut(n) })
-		for _, writes := range r.writes {
-			first := slices.IndexFunc(writes, func(n *node) bool { return !isSpelledOut(n) })
-			seeds := slices.ContainsFunc(writes, func(n *node) bool { return isDefinition(n) || isInsert(n) })
-			for i, n := range writes {
-				// CREATE, or DROP, and then a procedure that is called each night.
-				createsForOthers := isDefinition(n) && first > i && writes[first].job() != n.job()
-				if n.duty == byJob && (first < 0 && (seeds || !works) || createsForOthers) {
-					n.duty, n.reason = never, SetUp
-				}
-			}
-		}
-	}
-}
-
-func isInsert(n *node) bool {
-	_, ok := n.step.(*program.Insert)
-	return ok
-}
-
-func isDefinition(n *node) bool {
-	truncate, ok := n.step.(*program.Truncate)
-	return ok && truncate.Defines
-}
-
-// isSpelledOut reports whether a write stands in the script itself, and depends on nothing but its text. Seed rows may
-// be stamped with the time.
-func isSpelledOut(n *node) bool {
-	return n.job() == n.run.place() && len(n.uses) == 0 && !n.passed && (n.parent == nil || isDefinition(n)) &&
-		(len(n.reads) == 0 || !n.movesRows() && !isInsert(n)) && (!n.clocked || isInsert(n))
-}
-
-// leaveOutLogs finds the tables into which jobs stamp single rows beside their work.
-func (d *divider) leaveOutLogs() {
-	stamped := map[program.TableName]bool{}
-	for table, writes := range d.writes {
-		stamped[table] = (d.KeepsLog == nil || !d.KeepsLog(table)) && d.isStamped(writes)
-	}
-	works := map[finding.Place]bool{}
-	for _, r := range d.runs {
-		for _, n := range r.nodes {
-			if n.writes && !stamped[n.table] || isUnreadWrite(n) {
-				works[n.owner] = true
-				for _, caller := range n.step.Head().Callers {
-					works[jobOf(caller)] = true
-				}
-			}
-		}
-	}
-	for table, writes := range d.writes {
-		if !stamped[table] || !slices.ContainsFunc(writes, func(n *node) bool { return works[n.owner] }) {
-			continue
-		}
-		for _, n := range writes {
-			if n.duty == byJob {
-				n.duty, n.reason = ifRead, Log
-			}
-		}
-	}
-}
-
-// isStamped reports whether the writes on a table add single rows with the time or a row count, and hold no figure
-// from other tables but counts and latest values.
-func (d *divider) isStamped(writes []*node) bool {
-	writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool { return n.duty == never })
-	if slices.ContainsFunc(writes, (*node).movesRows) || !slices.ContainsFunc(writes, isInsert) {
-		return false
-	}
-	stamps, figures, seen := false, false, map[*node]bool{}
-	for todo := writes; len(todo) > 0; todo = todo[1:] {
-		if n := todo[0]; !seen[n] {
-			seen[n], todo = true, append(todo, n.setters()...)
-			stamps, figures = stamps || n.clocked || n.counted != nil, figures || worksOutFigures(n)
-		}
-	}
-	return stamps && !figures
-}
-
-func worksOutFigures(n *node) (found bool) {
-	(&program.Visitor{OnExpr: func(e program.Expr) {
-		call, ok := e.(*program.Call)
-		found = found || ok && call.IsAggregate() && !slices.Contains([]string{"count", "min", "max"}, call.Name)
-	}}).Step(n.step)
-	return found
-}
-
 // reviveWhatIsRead gives the jobs those writes on work and log tables whose rows another script reads.
 func (d *divider) reviveWhatIsRead() {
 	var todo []*node
@@ -239,78 +145,10 @@ func (d *divider) reviveWhatIsRead() {
 				} else {
 					reviveEverywhere(table)
 				}
-			}
-		})
-	}
-}
-
-// chooseUnscheduled finds the jobs that are alternatives to those of the night.
-func (d *divider) chooseUnscheduled() {
-	nightly := map[finding.Place]bool{}
-	nightlyWriter := map[program.TableName]string{}
-	for _, r := range d.runs {
-		for _, n := range r.nodes {
-			nightly[n.owner] = nightly[n.owner] || len(n.loads) > 0 && n.writes
-			if n.writes && n.duty != never && n.owner != r.place() && r.Form != program.ScriptJob {
-				nightly[n.owner], nightlyWriter[n.table] = true, cmp.Or(nightlyWriter[n.table], n.owner.Job)
-			}
-		}
-	}
-	for _, r := range d.runs {
-		if reason := d.whyAlternative(r, nightlyWriter); reason != "" {
-			for _, n := range r.nodes {
-				if !nightly[n.owner] {
-					d.unscheduled[n.owner] = reason
+				if definition := d.tables[table]; definition != nil {
+					reviveEverywhere(definition.SameAs)
 				}
 			}
-		}
-	}
-	d.unscheduleTwins(nightly)
-	for place := range d.jobs {
-		if d.Scheduled == nil {
-			break
-		}
-		if scheduled := d.Scheduled(place); scheduled != nil && *scheduled {
-			delete(d.unscheduled, place)
-		} else if scheduled != nil {
-			d.unscheduled[place] = "its decisions say that it does not run each night"
-		}
-	}
-}
-
-func (d *divider) whyAlternative(r *run, nightlyWriter map[program.TableName]string) string {
-	if len(r.loads) > 0 {
-		return ""
-	}
-	var others []string
-	for _, n := range r.nodes {
-		switch {
-		case n.reason == OutsideItsLoad && !isSpelledOut(n):
-			return "it writes " + n.table.String() + " outside that table's nightly load, so it is taken for a one-off or another version"
-		case n.writes && n.duty == byJob:
-			others = append(others, nightlyWriter[n.table])
-		}
-	}
-	if slices.Sort(others); len(others) == 0 || others[0] == "" {
-		return ""
-	}
-	others = slices.Compact(others)
-	return "nothing calls it, and jobs that are called write all of its tables, such as " + strings.Join(others[:min(len(others), 3)], ", ")
-}
-
-// unscheduleTwins keeps, of a job and the optimiser's copy, the one that a sequence or a load has, or else the first.
-func (d *divider) unscheduleTwins(nightly map[finding.Place]bool) {
-	byName := map[string][]finding.Place{}
-	for place := range d.jobs {
-		byName[place.Job] = append(byName[place.Job], place)
-	}
-	for twin, job := range d.jobs {
-		for _, original := range byName[job.TwinOf] {
-			if nightly[twin] && !nightly[original] {
-				d.unscheduled[original] = cmp.Or(d.unscheduled[original], "the optimiser's copy of it runs in its place")
-			} else {
-				d.unscheduled[twin] = "it is the optimiser's copy of " + original.Job
-			}
-		}
+		})
 	}
 }

@@ -56,7 +56,7 @@ type scriptKey struct {
 	does  string
 }
 
-// scriptOf gives a job one script for what several runs have it do alike, and for what a script with test data repeats.
+// scriptOf gives a job one script for what several runs have it do alike.
 func (d *divider) scriptOf(r *run, p *part) *Script {
 	script := &Script{Steps: treeOf(p.all), Findings: p.findings}
 	unread := ""
@@ -67,7 +67,7 @@ func (d *divider) scriptOf(r *run, p *part) *Script {
 		}
 	}
 	key := scriptKey{p.owner, describe(script.Steps) + unread}
-	if same := d.copies[key]; same != nil && (d.origins[same] != r || r.hasTestData()) {
+	if same := d.copies[key]; same != nil && d.origins[same] != r {
 		return same
 	}
 	d.copies[key], d.origins[script] = script, r
@@ -78,10 +78,6 @@ func (d *divider) scriptOf(r *run, p *part) *Script {
 	}
 	job.Scripts = append(job.Scripts, script)
 	return script
-}
-
-func (r *run) hasTestData() bool {
-	return slices.ContainsFunc(r.nodes, func(n *node) bool { return n.reason == SetUp && isInsert(n) })
 }
 
 // notesOf makes sure that a write which could not be read blocks its script.

@@ -108,11 +108,24 @@ func (f *Folder) Overwrite(file File) error {
 	if err := f.announce(file.Path, digest); err != nil {
 		return err
 	}
-	if err := WriteFile(f.Path(file.Path), content); err != nil {
+	if err := replace(f.Path(file.Path), content, makeRunnable(file)); err != nil {
 		return err
 	}
 	f.record(file.Path, digest)
 	return nil
+}
+
+// makeRunnable returns what lets those who may read a shell script also run it, or nil for any other file.
+func makeRunnable(file File) func(*os.File) error {
+	if file.Path != RunScript {
+		return nil
+	}
+	return func(scratch *os.File) error {
+		if info, err := scratch.Stat(); err == nil {
+			_ = scratch.Chmod(info.Mode() | info.Mode()&0o444>>2) // some network drives have no permissions to set
+		}
+		return nil
+	}
 }
 
 // RemoveStale removes the files of earlier runs for which stale holds. It leaves those that were edited since.

@@ -1,24 +1,28 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"scd2hive/translate/output"
+	"scd2hive/translate/settings"
 )
 
 var csvHeader = []string{
 	"type", "name", "status", "confirmed", "hive_table", "jobs", "files", "keys", "tracked", "overwritten",
 	"surrogate_key", "valid_from", "valid_to", "current_flag", "deletes", "replay", "after", "open_findings", "findings", "reason",
+	"form", "kind", "writes",
 }
 
 // byteOrderMark makes Excel read the file as UTF-8.
 const byteOrderMark = "\uFEFF"
 
-// WriteCSV writes report.csv: a row for each load, then one for each job that is part of none.
+// WriteCSV writes report.csv: a row for each load, then one for each job that is part of none or has writes of its own.
 func (r *Report) WriteCSV(w io.Writer) error {
 	rows := [][]string{slices.Clone(csvHeader)}
 	rows[0][0] = byteOrderMark + rows[0][0]
@@ -28,16 +32,22 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			joined(filesOf(r.project.Loads[i])), joined(load.Keys), joined(load.Tracked), joined(load.Overwritten),
 			orEmpty(load.SurrogateKey), orEmpty(load.ValidFrom), orEmpty(load.ValidTo), orEmpty(load.CurrentFlag),
 			load.Deletes, load.Replay, joined(load.After), strconv.Itoa(len(holding(load.Findings))),
-			joined(codes(load.Findings)), firstHold(load.Findings),
+			joined(codes(load.Findings)), firstHold(load.Findings), string(load.Form), "", joined(load.Writes),
 		}, inertCell))
 	}
 	for _, job := range r.Jobs {
-		if len(job.Loads) > 0 {
+		if len(job.Loads) > 0 && job.Own == nil {
 			continue
 		}
 		cells := map[string]string{
 			"type": "job", "name": job.Name, "status": job.Kind, "files": job.File,
-			"findings": joined(codes(job.Findings)), "reason": job.Reason,
+			"findings": joined(codes(job.Findings)), "reason": job.Reason, "kind": job.Kind,
+		}
+		if own := job.Own; own != nil {
+			maps.Copy(cells, map[string]string{
+				"status": own.Status, "confirmed": strconv.FormatBool(own.Confirmed), "replay": own.Replay, "form": string(settings.StepsForm),
+				"writes": joined(own.Writes), "open_findings": strconv.Itoa(len(holding(job.Findings))), "reason": cmp.Or(firstHold(job.Findings), job.Reason),
+			})
 		}
 		rows = append(rows, convert(csvHeader, func(column string) string { return inertCell(cells[column]) }))
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"html/template"
+	"path"
 	"runtime"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 // chunkSize is how many loads are compressed together. The page unpacks a chunk only when one of its loads is opened,
@@ -32,7 +34,7 @@ type detail struct {
 	Example   *replay.Example     `json:"example"`
 	Agreement *replay.Example     `json:"agreement"`
 	Choice    *replay.Example     `json:"choice"`
-	Script    output.File         `json:"script"`
+	Scripts   []output.File       `json:"scripts"`
 	Files     []string            `json:"files"`
 }
 
@@ -58,14 +60,15 @@ type legacyStep struct {
 
 // chunks returns each group of loads as JSON, compressed, in base64.
 func (r *Report) chunks() ([]template.JS, error) {
-	chunks := make([]template.JS, (len(r.Loads)+chunkSize-1)/chunkSize)
+	chunks := make([]template.JS, (len(r.all)+chunkSize-1)/chunkSize)
+	loads := r.project.All()
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range chunks {
 		group.Go(func() error {
 			var details []detail
-			for j := i * chunkSize; j < min((i+1)*chunkSize, len(r.Loads)); j++ {
-				details = append(details, newDetail(r.project.Loads[j], r.Loads[j]))
+			for j := i * chunkSize; j < min((i+1)*chunkSize, len(r.all)); j++ {
+				details = append(details, newDetail(loads[j].Unshelved(), r.all[j]))
 			}
 			packed, err := pack(details)
 			chunks[i] = template.JS(packed)
@@ -90,10 +93,14 @@ func pack(details []detail) (string, error) {
 func newDetail(load *translate.Load, summary Load) detail {
 	d := detail{
 		Facts: facts(load, summary), Diagrams: load.Diagrams(), Findings: summary.Findings,
-		Example: load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice, Script: load.Script(),
+		Example: load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice,
+		Scripts: convert(load.Scripts, func(script translate.Script) output.File {
+			file, _ := load.File(path.Base(script.Path))
+			return file
+		}),
 		Files: convert(load.Files, func(file output.File) string { return file.Path }),
 		Stages: convert(load.Stages(), func(stage translate.Stage) stageDetail {
-			return stageDetail{Title: stage.Title, HQL: stage.HQL, Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {
+			return stageDetail{Title: strings.TrimSpace(stage.Title + " " + stage.Summary), HQL: stage.HQL, Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {
 				return legacyStep{step.Place.String(), step.Text}
 			})}
 		}),
@@ -101,9 +108,14 @@ func newDetail(load *translate.Load, summary Load) detail {
 	}
 	if m := load.Mapping; m != nil {
 		d.Columns = convert(m.Columns, func(column mapping.Column) columnDetail {
+			if load.Form == settings.StepsForm {
+				return columnDetail{Name: column.Name, Type: column.Type.String(), Role: load.RoleOf(column)}
+			}
 			value := translate.Spell(mapping.Value(m.NewVersion, column.Name))
 			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, column.Place.String()}
 		})
+	}
+	if load.Mapping != nil && load.Form == settings.TemplateForm {
 		d.Diagrams = append([]translate.Diagram{{Diagram: flow(load)}}, d.Diagrams...)
 	}
 	return d

@@ -23,11 +23,11 @@ func (r *Report) Files() ([]output.File, error) {
 		}
 		files = append(files, output.File{Path: part.path, Text: text.String()})
 	}
-	return files, nil
+	return append(files, r.plan.Files()...), nil
 }
 
 func (r *Report) writeSources(w io.Writer) error {
-	parts := []string{"-- The tables that the loads read. Create those that Hive lacks, and fill them before each run.\n"}
+	parts := []string{"-- The tables that the loads and jobs read. Create those that Hive lacks, and fill them before each run.\n"}
 	for _, source := range r.Sources {
 		parts = append(parts, source.DDL)
 	}

@@ -18,9 +18,12 @@ var assets embed.FS
 
 // overview is the part of the page that needs no script.
 type overview struct {
-	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives, Waves int
-	Statuses, Kinds                                                                   []share
-	Edited, Stale                                                                     []string
+	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives int
+	// Own counts the jobs that have writes outside the loads, and OwnStatuses has their statuses.
+	Own, Tasks      int
+	OwnStatuses     []share
+	Statuses, Kinds []share
+	Edited, Stale   []string
 	// Written counts the loads that have HQL.
 	Written int
 	// Obstacles are the first of the ranking, and Lesser the rest.
@@ -50,6 +53,7 @@ type rankedObstacle struct {
 
 // index is what the page's tables show. The rest of each load is in a chunk.
 type index struct {
+	Plan       []Task                         `json:"plan"`
 	Loads      []loadRow                      `json:"loads"`
 	Jobs       []Job                          `json:"jobs"`
 	Sources    []Source                       `json:"sources"`
@@ -70,9 +74,10 @@ type loadRow struct {
 	Codes     []string `json:"codes"`
 	Hold      string   `json:"hold"`
 	Open      int      `json:"open"`
-	// Wave counts from 1, and is 0 for a load that cannot be ordered.
-	Wave  int      `json:"wave"`
-	After []string `json:"after"`
+	Form      string   `json:"form"`
+	// Kind is history or job.
+	Kind   string   `json:"kind"`
+	Writes []string `json:"writes"`
 }
 
 var statusMeanings = [...]string{
@@ -85,7 +90,7 @@ var kindMeanings = []struct {
 	kind    translate.JobKind
 	meaning string
 }{
-	{translate.SCD2Job, "keep history: these are translated"},
+	{translate.SCD2Job, "keep history"},
 	{translate.UpsertJob, "update in place and keep no history"},
 	{translate.PlainJob, "copy or append rows"},
 	{translate.SequenceJob, "run other jobs"},
@@ -138,7 +143,7 @@ func (r *Report) overview() overview {
 	p := r.project
 	o := overview{
 		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
-		Unreadable: p.CountJobs(translate.ErrorJob), Waves: len(r.RunOrder), Index: r.index(),
+		Unreadable: p.CountJobs(translate.ErrorJob), Own: len(p.JobLoads), Tasks: len(r.Plan), Index: r.index(),
 		Edited: r.Edited, Stale: r.Stale,
 		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
 	}
@@ -153,6 +158,7 @@ func (r *Report) overview() overview {
 	for status, meaning := range statusMeanings {
 		count := p.Count(translate.Status(status))
 		o.Statuses = append(o.Statuses, share{translate.Status(status).String(), meaning, count, percent(count, o.Loads)})
+		o.OwnStatuses = append(o.OwnStatuses, share{Name: translate.Status(status).String(), Count: countOf(p.JobLoads, translate.Status(status))})
 	}
 	for _, k := range kindMeanings {
 		if count := p.CountJobs(k.kind); count > 0 {
@@ -162,7 +168,7 @@ func (r *Report) overview() overview {
 	for _, obstacle := range r.obstacles() {
 		entry, _ := finding.Explain(obstacle.Code)
 		o.Index.Catalogue[obstacle.Code] = entry
-		o.Obstacles = append(o.Obstacles, rankedObstacle{obstacle, entry, percent(obstacle.Holds, o.Loads)})
+		o.Obstacles = append(o.Obstacles, rankedObstacle{obstacle, entry, percent(obstacle.Holds, len(r.all))})
 	}
 	if len(o.Obstacles) > shownObstacles {
 		o.Obstacles, o.Lesser = o.Obstacles[:shownObstacles], o.Obstacles[shownObstacles:]
@@ -175,20 +181,18 @@ func (r *Report) overview() overview {
 }
 
 func (r *Report) index() index {
-	waves := map[string]int{}
-	for i, wave := range r.RunOrder {
-		for _, id := range wave {
-			waves[id] = i + 1
-		}
-	}
 	return index{
-		Jobs: r.Jobs, Sources: r.Sources, Omissions: r.NotTranslated, PassedOver: r.PassedOver,
+		Plan: r.Plan, Jobs: r.Jobs, Sources: r.Sources, Omissions: r.NotTranslated, PassedOver: r.PassedOver,
 		Catalogue: map[finding.Code]finding.Entry{}, ChunkSize: chunkSize,
-		Loads: convert(r.Loads, func(load Load) loadRow {
+		Loads: convert(r.all, func(load Load) loadRow {
+			kind := "history"
+			if load.isJob() {
+				kind = "job"
+			}
 			return loadRow{
 				ID: load.ID, Status: load.Status, Confirmed: load.Confirmed, Jobs: load.Jobs, Keys: load.Keys,
 				Tracked: len(load.Tracked), Replay: load.Replay, Codes: list(codes(load.Findings)),
-				Hold: firstHold(load.Findings), Open: len(holding(load.Findings)), Wave: waves[load.ID], After: load.After,
+				Hold: firstHold(load.Findings), Open: len(holding(load.Findings)), Form: string(load.Form), Kind: kind, Writes: load.Writes,
 			}
 		}),
 	}

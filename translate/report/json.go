@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"scd2hive/translate"
@@ -14,6 +15,7 @@ import (
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/schedule"
 	"scd2hive/translate/settings"
 )
 
@@ -25,6 +27,7 @@ type Report struct {
 	Version       int        `json:"version"`
 	Loads         []Load     `json:"loads"`
 	Jobs          []Job      `json:"jobs"`
+	Plan          []Task     `json:"plan"`
 	RunOrder      [][]string `json:"run_order"`
 	Circular      []string   `json:"circular"`
 	Sources       []Source   `json:"sources"`
@@ -35,6 +38,9 @@ type Report struct {
 	Stale  []string `json:"stale"`
 
 	project *translate.Project
+	plan    schedule.Plan
+	// all describes each of the project's loads and then each job's own writes, in the order of Project.All. Loads is its start.
+	all []Load
 }
 
 // Load is one SCD2 load.
@@ -42,6 +48,7 @@ type Load struct {
 	Target       string            `json:"target"`
 	Status       string            `json:"status"`
 	Confirmed    bool              `json:"confirmed"`
+	Form         settings.Form     `json:"form"`
 	Jobs         []string          `json:"jobs"`
 	Keys         []string          `json:"keys"`
 	Tracked      []string          `json:"tracked"`
@@ -61,7 +68,9 @@ type Load struct {
 	HiveTable     string          `json:"hive_table"`
 	Carried       []string        `json:"carried"`
 	Reads         []string        `json:"reads"`
+	Writes        []string        `json:"writes"`
 	After         []string        `json:"after"`
+	FormReason    string          `json:"form_reason"`
 	Alternatives  [][]string      `json:"alternatives,omitempty"`
 	ReplayReason  string          `json:"replay_reason,omitempty"`
 	ReplayExample *replay.Example `json:"replay_example,omitempty"`
@@ -76,6 +85,32 @@ type Job struct {
 	Reason   string     `json:"reason"`
 	Loads    []string   `json:"loads"`
 	Harmless []Omission `json:"harmless"`
+	// Own is absent if the job writes nothing outside its loads.
+	*Own
+}
+
+// Own is the translation of what a job writes outside the history loads.
+type Own struct {
+	ID           string            `json:"id"`
+	Status       string            `json:"status"`
+	Confirmed    bool              `json:"confirmed"`
+	Scheduled    bool              `json:"scheduled"`
+	Writes       []string          `json:"writes"`
+	Reads        []string          `json:"reads"`
+	Params       []string          `json:"params"`
+	Replay       string            `json:"replay"`
+	ReplayReason string            `json:"replay_reason,omitempty"`
+	Files        map[string]string `json:"files"`
+}
+
+// Task is a nightly script.
+type Task struct {
+	Name   string   `json:"name"`
+	Script string   `json:"script"`
+	Params []string `json:"params"`
+	After  []string `json:"after"`
+	// Manual says why the script is a draft, if it is.
+	Manual string `json:"manual,omitempty"`
 }
 
 // Place is where something stands in the input.
@@ -107,6 +142,7 @@ type Source struct {
 	Stands    string   `json:"stands_for,omitempty"`
 	Inferred  bool     `json:"inferred"`
 	Loads     []string `json:"loads"`
+	Jobs      []string `json:"jobs"`
 	DDL       string   `json:"ddl"`
 }
 
@@ -116,22 +152,30 @@ type Omission struct {
 	Table   string `json:"table,omitempty"`
 	Reason  string `json:"reason"`
 	Excerpt string `json:"excerpt"`
+	Repeats int    `json:"repeats,omitempty"`
 }
 
 // New gathers the report of a project.
 func New(project *translate.Project) *Report {
-	order := project.RunOrder()
+	plan := project.Plan()
+	order := project.RunOrder(plan)
+	all := convert(project.All(), func(load *translate.Load) Load { return newLoad(load, order.After[load.ID]) })
+	own := map[string]Load{}
+	for _, load := range all[len(project.Loads):] {
+		own[load.ID] = load
+	}
 	return &Report{
 		Version:       jsonVersion,
-		Loads:         convert(project.Loads, func(load *translate.Load) Load { return newLoad(load, order.After[load.ID]) }),
-		Jobs:          convert(project.Jobs, newJob),
+		Loads:         slices.Clip(all[:len(project.Loads)]),
+		Jobs:          convert(project.Jobs, func(job translate.Job) Job { return newJob(job, own) }),
+		Plan:          convert(plan.Tasks, newTask),
 		RunOrder:      convert(order.Waves, ids),
 		Circular:      ids(order.Circular),
 		Sources:       convert(project.Sources(), newSource),
 		NotTranslated: convert(project.Omissions, newOmission),
 		PassedOver:    list(project.PassedOver),
 		Edited:        []string{}, Stale: []string{},
-		project: project,
+		project: project, plan: plan, all: all,
 	}
 }
 
@@ -143,8 +187,13 @@ func (r *Report) AddOutcome(outcome translate.Outcome) {
 		message := path.Base(file) + " was edited by hand, and is not what this report describes"
 		edited[path.Dir(file)] = append(edited[path.Dir(file)], newFinding(finding.EditedByHand.At(finding.Place{File: file}, message)))
 	}
-	for i, load := range r.project.Loads {
-		r.Loads[i].Findings = append(r.Loads[i].Findings, edited[load.Folder]...)
+	for i, load := range r.project.All() {
+		r.all[i].Findings = append(slices.Clip(r.all[i].Findings), edited[load.Folder]...)
+	}
+	for i, job := range r.project.Jobs {
+		if job.Own != nil {
+			r.Jobs[i].Findings = append(slices.Clip(r.Jobs[i].Findings), edited[job.Own.Folder]...)
+		}
 	}
 }
 
@@ -194,6 +243,10 @@ func newLoad(load *translate.Load, after []string) Load {
 		ID:       load.ID, HiveTable: string(settings.NameOf(load.HiveTable)),
 		Reads: convert(load.Reads, program.TableName.String), After: list(after), Alternatives: load.Alternatives,
 	}
+	result.Form, result.FormReason, result.Writes = load.Form, load.FormReason, convert(load.Writes, program.TableName.String)
+	if load.Form == settings.StepsForm {
+		result.Deletes, result.Carried = "", []string{}
+	}
 	if end := m.Validity.OpenEnd; end != nil {
 		result.OpenEnd = optional(strings.TrimSuffix(end.Text, " 00:00:00"))
 	}
@@ -203,18 +256,36 @@ func newLoad(load *translate.Load, after []string) Load {
 	for _, file := range load.Files {
 		name, extension, _ := strings.Cut(path.Base(file.Path), ".")
 		if strings.HasSuffix(extension, "draft") {
-			name = "draft"
+			name = "draft" + strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz") // which keeps the number of a job's script
 		}
 		result.Files[name] = file.Path
 	}
 	return result
 }
 
-func newJob(job translate.Job) Job {
-	return Job{
+func newJob(job translate.Job, own map[string]Load) Job {
+	result := Job{
 		Name: job.Name, File: job.File, Kind: job.Kind.String(), Findings: convert(job.Findings, newFinding),
 		Reason: job.Reason, Loads: list(job.Loads), Harmless: convert(job.Harmless, newOmission),
 	}
+	if job.Own == nil {
+		return result
+	}
+	load := own[job.Own.ID]
+	result.Own = &Own{
+		ID: load.ID, Status: load.Status, Confirmed: load.Confirmed, Scheduled: job.Own.Unscheduled == "", Writes: load.Writes,
+		Reads: load.Reads, Params: load.Params, Replay: load.Replay, ReplayReason: load.ReplayReason, Files: load.Files,
+	}
+	result.Findings = append(slices.Clip(load.Findings), slices.DeleteFunc(result.Findings, func(f Finding) bool {
+		return slices.ContainsFunc(load.Findings, func(same Finding) bool {
+			return same.Code == f.Code && same.Message == f.Message && same.Line == f.Line
+		})
+	})...)
+	return result
+}
+
+func newTask(task schedule.Task) Task {
+	return Task{Name: task.Name, Script: task.Script, Params: list(task.Params), After: list(task.After), Manual: task.Manual}
 }
 
 func newFinding(f finding.Finding) Finding {
@@ -236,10 +307,10 @@ func newLoadFinding(f translate.Finding) Finding {
 func newSource(source translate.Source) Source {
 	return Source{
 		Table: source.Name.String(), HiveTable: string(settings.NameOf(source.HiveTable)), Stands: source.Stands,
-		Inferred: source.Inferred, Loads: source.Loads, DDL: source.DDL,
+		Inferred: source.Inferred, Loads: list(source.Loads), Jobs: list(source.Jobs), DDL: source.DDL,
 	}
 }
 
 func newOmission(omission translate.Omission) Omission {
-	return Omission{Place: Place(omission.Place), Table: omission.Table, Reason: omission.Reason, Excerpt: omission.Excerpt}
+	return Omission{Place: Place(omission.Place), Table: omission.Table, Reason: omission.Reason, Excerpt: omission.Excerpt, Repeats: omission.Repeats}
 }

@@ -126,7 +126,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 
 func TestFindingsAreRankedByTheLoadsTheyHoldUp(t *testing.T) {
 	warning, a, b := Finding{Code: "warning"}, Finding{Code: "a", Holds: "review"}, Finding{Code: "b", Holds: "manual"}
-	report := Report{Loads: []Load{
+	report := Report{all: []Load{
 		{Findings: []Finding{warning, a, a, a, b}}, {Findings: []Finding{warning, b}}, {Findings: []Finding{warning, {Code: "a", Accepted: true}}},
 	}}
 	want := []Obstacle{{Code: "b", Holds: 2, Alone: 1, Loads: 2}, {Code: "a", Holds: 1, Loads: 2}, {Code: "warning", Loads: 3}}
@@ -138,7 +138,7 @@ func TestFindingsAreRankedByTheLoadsTheyHoldUp(t *testing.T) {
 func TestTheSameFindingInSeveralLoadsIsOneCause(t *testing.T) {
 	same, other := Finding{Code: "a", Message: "x is missing", Holds: "review"}, Finding{Code: "a", Message: "y is missing", Holds: "review"}
 	accepted := Finding{Code: "a", Message: other.Message, Accepted: true}
-	report := Report{Loads: []Load{{Findings: []Finding{same, same, other}}, {Findings: []Finding{same, accepted}}}}
+	report := Report{all: []Load{{Findings: []Finding{same, same, other}}, {Findings: []Finding{same, accepted}}}}
 	if got, want := report.commonCauses(), []commonCause{{"a", same.Message, 2}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}

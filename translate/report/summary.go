@@ -27,7 +27,7 @@ type Obstacle struct {
 // obstacles ranks the codes by how many loads each holds up.
 func (r *Report) obstacles() []Obstacle {
 	byCode := map[finding.Code]Obstacle{}
-	for _, load := range r.Loads {
+	for _, load := range r.all {
 		held := codes(holding(load.Findings))
 		for _, code := range codes(load.Findings) {
 			obstacle := byCode[finding.Code(code)]
@@ -57,7 +57,7 @@ type commonCause struct {
 // commonCauses ranks them by how many loads each holds up.
 func (r *Report) commonCauses() []commonCause {
 	loads := map[commonCause]int{}
-	for _, load := range r.Loads {
+	for _, load := range r.all {
 		seen := map[commonCause]bool{}
 		for _, f := range holding(load.Findings) {
 			if cause := (commonCause{Code: f.Code, Message: f.Message}); !seen[cause] {
@@ -97,11 +97,26 @@ func (r *Report) totals() string {
 		}
 	}
 	jobs := strings.TrimSuffix(Count(len(p.Jobs), "job")+": "+joined(kinds), ": ")
+	if len(p.JobLoads) > 0 {
+		jobs += fmt.Sprintf("; outside the loads, %s", statuses(p.JobLoads))
+	}
 	if len(p.Loads) == 0 {
 		return fmt.Sprintf("No SCD2 load was found. %s.", jobs)
 	}
-	return fmt.Sprintf("%s: %d ready, %d review, %d manual. %s.", Count(len(p.Loads), "load"),
-		p.Count(translate.Ready), p.Count(translate.Review), p.Count(translate.Manual), jobs)
+	return fmt.Sprintf("%s: %s. %s.", Count(len(p.Loads), "load"), statuses(p.Loads), jobs)
+}
+
+func statuses(loads []*translate.Load) string {
+	return fmt.Sprintf("%d ready, %d review, %d manual", countOf(loads, translate.Ready), countOf(loads, translate.Review), countOf(loads, translate.Manual))
+}
+
+func countOf(loads []*translate.Load, status translate.Status) (n int) {
+	for _, load := range loads {
+		if load.Status == status {
+			n++
+		}
+	}
+	return n
 }
 
 // archives are the files that were passed over although jobs may be packed in them.
@@ -111,7 +126,8 @@ func (r *Report) archives() []string {
 
 // StrayDecisions warns of the decisions files that seem meant for a load of the project, but are not read.
 func StrayDecisions(project *translate.Project) []string {
-	return settings.Strays(convert(project.Loads, (*translate.Load).DecisionsPath))
+	paths := func(loads []*translate.Load) []string { return convert(loads, (*translate.Load).DecisionsPath) }
+	return append(settings.Strays(paths(project.Loads)), settings.Strays(paths(project.JobLoads))...)
 }
 
 // The summary lists loads one by one up to maxListed, and beyond that the findings that hold up most.
@@ -120,19 +136,33 @@ const (
 	maxObstacles = 5
 )
 
+func (l Load) isJob() bool { return l.Target == "" }
+
+func (l Load) label() string {
+	if l.isJob() {
+		return "job " + l.ID
+	}
+	return l.ID
+}
+
 // WriteSummary writes the few lines that end a batch run.
 func (r *Report) WriteSummary(w io.Writer) error {
 	var p page
-	if len(r.Loads) <= maxListed {
-		p.table("", convert(r.Loads, func(load Load) []string { return []string{load.Status, load.ID, firstHold(load.Findings)} }))
-	} else {
+	listed := r.all
+	if len(listed) > maxListed {
+		listed = r.Loads
+	}
+	if len(listed) <= maxListed {
+		p.table("", convert(listed, func(load Load) []string { return []string{load.Status, load.label(), firstHold(load.Findings)} }))
+	}
+	if len(r.all) > maxListed {
 		var rows [][]string
 		for _, obstacle := range r.obstacles() {
 			if obstacle.Holds > 0 && len(rows) < maxObstacles {
-				rows = append(rows, []string{string(obstacle.Code), Count(obstacle.Holds, "load")})
+				rows = append(rows, []string{string(obstacle.Code), strconv.Itoa(obstacle.Holds)})
 			}
 		}
-		p.section("What holds up most loads (scd2hive explain CODE says more)", rows)
+		p.section("What holds up most loads and jobs (scd2hive explain CODE says more)", rows)
 	}
 	p.line("%s", r.totals())
 	unparsed := 0

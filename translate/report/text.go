@@ -52,16 +52,16 @@ func (p *page) table(indent string, rows [][]string) {
 // WriteText writes each load with its evidence, then what is not part of any.
 func (r *Report) WriteText(w io.Writer) error {
 	var p page
-	for i, load := range r.project.Loads {
-		p.load(load, r.Loads[i])
+	for i, load := range r.project.All() {
+		p.load(load, r.all[i])
 	}
 	var others [][]string
 	for _, job := range r.Jobs {
-		if len(job.Loads) == 0 {
+		if len(job.Loads) == 0 && (job.Own == nil || job.Kind == translate.ErrorJob.String()) {
 			others = append(others, []string{job.Kind, job.Name, job.File, job.Reason})
 		}
 	}
-	p.section("Jobs that are part of no load", others)
+	p.section("Jobs that have no HQL", others)
 	p.section("Not translated", convert(r.project.Omissions, placeAndReason))
 	var harmless [][]string
 	for _, job := range r.project.Jobs {
@@ -73,7 +73,12 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
-func placeAndReason(o translate.Omission) []string { return []string{o.Place.String(), o.Reason} }
+func placeAndReason(o translate.Omission) []string {
+	if o.Repeats > 0 {
+		return []string{o.Place.String(), o.Reason + ", with " + Count(o.Repeats, "more statement")}
+	}
+	return []string{o.Place.String(), o.Reason}
+}
 
 func (p *page) section(title string, rows [][]string) {
 	if len(rows) > 0 {
@@ -88,17 +93,20 @@ func (p *page) load(load *translate.Load, summary Load) {
 	if load.Confirmed {
 		status += ", confirmed"
 	}
+	if load.IsJob() {
+		status += " (a job that keeps no history)"
+	}
 	p.line("%s: %s", load.ID, status)
 	p.table("  ", facts(load, summary))
 	if m := load.Mapping; m != nil {
 		p.line("")
 		rows := [][]string{{"column", "type", "role", "evidence"}}
 		for _, column := range m.Columns {
-			rows = append(rows, []string{column.Name, column.Type.String(), column.Role.String(), evidence(column)})
+			rows = append(rows, []string{column.Name, column.Type.String(), load.RoleOf(column), evidence(column)})
 		}
 		p.table("  ", rows)
-		p.stages(load.Stages())
 	}
+	p.stages(load.Stages())
 	quoted := map[string]bool{}
 	for _, f := range load.Findings {
 		p.line("")
@@ -121,7 +129,7 @@ func (p *page) stages(stages []translate.Stage) {
 	for _, stage := range stages {
 		title := stage.Title
 		for _, step := range stage.Legacy {
-			rows, title = append(rows, []string{title, step.Place.String()}), ""
+			rows, title = append(rows, []string{title, step.Place.String(), stage.Summary}), ""
 		}
 	}
 	if len(rows) > 0 {
@@ -136,6 +144,8 @@ func facts(load *translate.Load, summary Load) [][]string {
 		{"jobs", joined(summary.Jobs)},
 		{"input", joined(filesOf(load))},
 		{"other job sets", strings.Join(convert(load.Alternatives, joined), "; ")},
+		{"form", strings.TrimSuffix(string(load.Form)+", since "+load.FormReason, ", since ")},
+		{"writes", joined(slices.DeleteFunc(list(summary.Writes), func(table string) bool { return table == summary.Target }))},
 		{"Hive table", summary.HiveTable},
 		{"reads", joined(summary.Reads)},
 		{"runs after", joined(summary.After)},

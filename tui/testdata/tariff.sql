@@ -1,4 +1,4 @@
--- Manual: the last statement fits no part of the template.
+-- Manual: the last statement fits no part of the template, and its function has no translation.
 create table dw.tariff (code varchar2(10), rate number(9,2), valid_from date, valid_to date);
 create table stg.tariff (code varchar2(10), rate number(9,2));
 
@@ -12,4 +12,4 @@ select s.code, s.rate, sysdate, null
   from stg.tariff s
  where not exists (select 1 from dw.tariff d where d.code = s.code and d.valid_to is null);
 
-delete from dw.tariff where valid_to < sysdate - 3650;
+delete from dw.tariff where valid_to < archive.cutoff(code);

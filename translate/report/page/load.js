@@ -68,7 +68,7 @@ async function loadView({ params }) {
     columns.length > 0 && [el("h2", {}, "Columns"), staticTable(["Column", "Type", "Role", "In a new version", "Evidence"], columns)],
     replaySection("Replay: one of the stories on which both agree", detail.agreement, "The legacy job"),
     detail.stages.length > 0 && [el("h2", {}, "The job beside its translation"), detail.stages.map(stageSection)],
-    el("h2", {}, detail.script.Path.split("/").at(-1)), sql(detail.script.Text, "long"),
+    detail.scripts.map((script) => [el("h2", {}, script.Path.split("/").at(-1)), sql(script.Text, "long")]),
   ];
 }
 

@@ -7,11 +7,16 @@ const statusColumn = {
   cell: (load) => [badge(load.status), load.confirmed && [" ", badge("confirmed")]],
 };
 
+const lastOf = (names) =>
+  el("div", { class: "place", title: names.join("\n") }, clip(names.at(-1) ?? "", 36), names.length > 1 && ` +${names.length - 1}`);
+
 const loadsView = (route) => [
-  intro("Loads", "One row for each history table, those that need a person first. “Open” counts the findings that hold it up."),
+  intro("Loads", "One row for each history table, and for each job that writes other tables; those that need a person first. “Open” counts the findings that hold it up."),
   dataTable({
     rows: index.loads, noun: "loads", order: "Status",
     facets: [
+      { name: "kind", values: (load) => [load.kind] },
+      { name: "form", values: (load) => [load.form] },
       { name: "status", values: (load) => [load.status] },
       { name: "finding", values: (load) => load.codes },
       { name: "replay", values: (load) => [load.replay] },
@@ -19,10 +24,10 @@ const loadsView = (route) => [
     columns: [
       statusColumn,
       {
-        ...loadColumn, text: (load) => [load.id, ...load.jobs].join(" "),
-        cell: ({ id, jobs }) => [loadLink(id),
-          el("div", { class: "place", title: jobs.join("\n") }, clip(jobs.at(-1) ?? "", 36), jobs.length > 1 && ` +${jobs.length - 1}`)],
+        ...loadColumn, text: (load) => [load.id, ...load.jobs, ...load.writes].join(" "),
+        cell: (load) => [loadLink(load.id), lastOf(load.kind === "job" ? load.writes : load.jobs)],
       },
+      { title: "Form", text: (load) => (load.kind === "job" ? "job" : load.form) },
       { title: "Keys", class: "name", text: (load) => load.keys.join(", ") },
       { title: "Tracked", class: "number", text: (load) => load.tracked, rank: (load) => load.tracked },
       { title: "Replay", text: (load) => load.replay, cell: (load) => badge(load.replay) },
@@ -35,31 +40,39 @@ const loadsView = (route) => [
   }, route),
 ];
 
-const waveOf = (load) => (load.wave ? String(load.wave) : "circular");
+const loadsById = new Map(index.loads.map((load) => [load.id, load]));
+const loadOf = (task) => loadsById.get(task) ?? loadsById.get(task.replace(/\/\d+$/, ""));
+const taskLink = (task) => loadLink(loadOf(task).id, task);
 
 const orderView = (route) => [
-  intro("Run order", "A load that reads another's table runs after it. Waves run one after another; the loads of one wave can run side by side. ",
-    index.loads.some((load) => !load.wave) && "Those marked circular read each other, or wait for such loads: keep their legacy order."),
+  intro("Plan", "Every nightly script, in an order in which they can run. Those that do not wait for each other can run side by side. ",
+    fileLink("run.sh"), ", ", fileLink("airflow_dag.py"), " and ", fileLink("dolphinscheduler_workflow.py"), " follow it."),
   dataTable({
-    rows: index.loads, noun: "loads", order: "Wave", facets: [{ name: "wave", values: (load) => [waveOf(load)] }],
+    rows: index.plan.map((task, i) => ({ ...loadOf(task.name), ...task, step: i + 1 })), noun: "scripts", order: "Step",
+    facets: [{ name: "status", values: (task) => [task.status] }],
     columns: [
-      { title: "Wave", text: waveOf }, loadColumn, statusColumn,
-      { title: "Runs after", text: (load) => load.after.join(", "), cell: (load) => loadLinks(load.after) },
+      { title: "Step", class: "number", text: (task) => task.step, rank: (task) => task.step },
+      { title: "Script", class: "name", text: (task) => task.name, cell: (task) => [taskLink(task.name), el("div", { class: "place" }, task.script)] },
+      statusColumn,
+      { title: "Hivevars", text: (task) => task.params.join(", ") },
+      { title: "Runs after", text: (task) => task.after.join(", "), cell: (task) => commas(task.after.map(taskLink)) },
     ],
   }, route),
 ];
 
 const definitionOf = (source) => (source.inferred ? "inferred" : "defined");
 
+const readersOf = (source) => [...source.loads, ...source.jobs];
+
 const sourcesView = (route) => [
-  intro("Source tables", "The loads read these, so they must be in Hive before each run. ", fileLink("sources.hql"),
+  intro("Source tables", "The loads and jobs read these and do not fill them, so they must be in Hive before each run. ", fileLink("sources.hql"),
     " creates them all. Where the input has no DDL, the columns are inferred from their use."),
   dataTable({
     rows: index.sources, noun: "tables", facets: [{ name: "definition", values: (source) => [definitionOf(source)] }],
     columns: [
       { title: "In Hive", class: "name", text: (source) => source.hive_table },
       { title: "Legacy source", class: "name", text: (source) => source.stands_for ?? source.table },
-      { title: "Read by", class: "name", text: (source) => source.loads.join(", "), cell: (source) => loadLinks(source.loads) },
+      { title: "Read by", class: "name", text: (source) => readersOf(source).join(", "), cell: (source) => loadLinks(readersOf(source)) },
       { title: "DDL", text: definitionOf, cell: (source) => el("details", {}, el("summary", {}, definitionOf(source)), sql(source.ddl)) },
     ],
   }, route),
@@ -68,10 +81,11 @@ const sourcesView = (route) => [
 const jobsView = (route) => [
   intro("Jobs", "Every script, procedure and DataStage job in the input, and why it has its kind."),
   dataTable({
-    rows: index.jobs, noun: "jobs", facets: [{ name: "kind", values: (job) => [job.kind] }],
+    rows: index.jobs, noun: "jobs", facets: [{ name: "kind", values: (job) => [job.kind] }, { name: "status", values: (job) => [job.status ?? "none"] }],
     columns: [
       { title: "Kind", text: (job) => job.kind, cell: (job) => badge(job.kind) },
-      { title: "Job", class: "name", text: (job) => job.name },
+      { title: "Job", class: "name", text: (job) => job.name, cell: (job) => (job.id ? loadLink(job.id, job.name) : job.name) },
+      { title: "Own writes", text: (job) => job.status ?? "", cell: (job) => job.status && [badge(job.status), !job.scheduled && muted(" not scheduled")] },
       { title: "File", class: "name muted", text: (job) => job.file },
       {
         title: "Why", text: (job) => `${job.reason} ${job.loads.join(" ")}`,
@@ -85,13 +99,13 @@ const jobsView = (route) => [
 ];
 
 const omissionsView = (route) => [
-  intro("Not translated", "Steps that are part of no load: other kinds of write, set-up, and what could not be read. ",
+  intro("Not translated", "Steps that are in no script: set-up, log tables, other versions of a load, and what could not be read. ",
     "Harmless steps, such as commits and logging, are listed with their jobs. What is missing from a load is among that load's findings."),
   dataTable({
     rows: index.omissions, noun: "steps",
     columns: [
       { title: "Where", class: "name", text: placeOf },
-      { title: "Why", text: (omission) => omission.reason },
+      { title: "Why", text: (omission) => omission.reason + (omission.repeats ? ` (and ${omission.repeats} more)` : "") },
       { title: "Step", text: (omission) => omission.excerpt, cell: (omission) => omission.excerpt && sql(omission.excerpt) },
     ],
   }, route),

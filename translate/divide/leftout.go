@@ -1,0 +1,121 @@
+package divide
+
+import (
+	"slices"
+
+	"scd2hive/translate/finding"
+	"scd2hive/translate/program"
+)
+
+// leaveOutSetUp finds the writes of scripts that would do the same on any night.
+func (d *divider) leaveOutSetUp() {
+	for _, r := range d.runs {
+		if r.Form != program.ScriptJob {
+			continue
+		}
+		works := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.writes && !isSpelledOut(n) })
+		for _, writes := range r.writes {
+			first := slices.IndexFunc(writes, func(n *node) bool { return !isSpelledOut(n) })
+			seeds := slices.ContainsFunc(writes, func(n *node) bool { return isDefinition(n) || isInsert(n) })
+			for i, n := range writes {
+				// CREATE, or DROP, and then a procedure that is called each night.
+				createsForOthers := isDefinition(n) && first > i && writes[first].job() != n.job()
+				if n.duty == byJob && (first < 0 && (seeds || !works) || createsForOthers) {
+					n.duty, n.reason = never, SetUp
+				}
+			}
+		}
+		r.leaveOutRepeats()
+	}
+}
+
+// leaveOutRepeats keeps one call of a job that a script tries out again after editing its test data.
+func (r *run) leaveOutRepeats() {
+	type write struct {
+		place finding.Place
+		table program.TableName
+	}
+	edits, firstAfter := 0, map[write]int{}
+	for _, n := range r.nodes {
+		if n.reason == SetUp && n.job() == r.place() {
+			edits++
+		} else if key := (write{n.step.Head().Place, n.table}); n.writes && n.duty == byJob {
+			if first, seen := firstAfter[key]; !seen {
+				firstAfter[key] = edits
+			} else if first < edits {
+				n.duty, n.reason = never, SetUp
+			}
+		}
+	}
+}
+
+func isInsert(n *node) bool {
+	_, ok := n.step.(*program.Insert)
+	return ok
+}
+
+func isDefinition(n *node) bool {
+	truncate, ok := n.step.(*program.Truncate)
+	return ok && truncate.Defines
+}
+
+// isSpelledOut reports whether a write stands in the script itself, and depends on nothing but its text. Seed rows may
+// be stamped with the time.
+func isSpelledOut(n *node) bool {
+	return n.job() == n.run.place() && len(n.uses) == 0 && !n.passed && (n.parent == nil || isDefinition(n)) &&
+		(len(n.reads) == 0 || !n.movesRows() && !isInsert(n)) && (!n.clocked || isInsert(n))
+}
+
+// leaveOutLogs finds the tables into which jobs stamp single rows beside their work.
+func (d *divider) leaveOutLogs() {
+	stamped := map[program.TableName]bool{}
+	for table, writes := range d.writes {
+		stamped[table] = (d.KeepsLog == nil || !d.KeepsLog(table)) && d.isStamped(writes)
+	}
+	works := map[finding.Place]bool{}
+	for _, r := range d.runs {
+		for _, n := range r.nodes {
+			if n.writes && !stamped[n.table] || isUnreadWrite(n) {
+				works[n.owner] = true
+				for _, caller := range n.step.Head().Callers {
+					works[jobOf(caller)] = true
+				}
+			}
+		}
+	}
+	for table, writes := range d.writes {
+		if !stamped[table] || !slices.ContainsFunc(writes, func(n *node) bool { return works[n.owner] }) {
+			continue
+		}
+		for _, n := range writes {
+			if n.duty == byJob {
+				n.duty, n.reason = ifRead, Log
+			}
+		}
+	}
+}
+
+// isStamped reports whether the writes on a table add single rows with the time or a row count, and hold no figure
+// from other tables but counts and latest values.
+func (d *divider) isStamped(writes []*node) bool {
+	writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool { return n.duty == never })
+	if slices.ContainsFunc(writes, (*node).movesRows) || !slices.ContainsFunc(writes, isInsert) {
+		return false
+	}
+	stamps, figures, seen := false, false, map[*node]bool{}
+	for todo := writes; len(todo) > 0; todo = todo[1:] {
+		if n := todo[0]; !seen[n] {
+			seen[n], todo = true, append(todo, n.setters()...)
+			stamps, figures = stamps || n.clocked || n.counted != nil && n.counted.table != writes[0].table, figures || worksOutFigures(n)
+		}
+	}
+	return stamps && !figures
+}
+
+func worksOutFigures(n *node) (found bool) {
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		call, ok := e.(*program.Call)
+		found = found || ok && call.IsAggregate() && !slices.Contains([]string{"count", "min", "max"}, call.Name)
+	}}).Step(n.step)
+	return found
+}
