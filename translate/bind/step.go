@@ -9,7 +9,12 @@ import (
 
 func (b *binder) steps(steps []program.Step, outer *scope) []program.Step {
 	var bound []program.Step
+	var stops []int
 	for i, step := range steps {
+		if _, ok := step.(*program.Stop); ok {
+			stops, bound = append(stops, len(bound)), append(bound, step)
+			continue
+		}
 		b.step, b.block, b.target = step.Head(), &result{}, nil
 		w := write{creates: i > 0 && createsTable(steps[i-1], step)}
 		var view *program.View
@@ -24,6 +29,11 @@ func (b *binder) steps(steps []program.Step, outer *scope) []program.Step {
 			// The loads of the tables under the view must learn that something writes them.
 			bound = append(bound, &program.Opaque{Header: *bound[len(bound)-1].Head(), Mentions: b.beneath(view, nil)})
 		}
+	}
+	// Stops come last, so that the order in which they name columns is no evidence.
+	for _, at := range stops {
+		b.step, b.block, b.target = bound[at].Head(), &result{}, nil
+		bound[at] = b.oneStep(bound[at], write{}, outer)
 	}
 	return bound
 }

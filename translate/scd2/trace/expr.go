@@ -105,7 +105,7 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 		}
 		return m.Null
 	case *program.Param:
-		return m.Leaf("$"+e.Name, term.Term{Expr: e, Reads: term.Param})
+		return m.Leaf("$"+e.Name+e.Former, term.Term{Expr: e, Reads: term.Param})
 	case *program.Clock:
 		return m.Leaf("@"+program.Format(e), term.Term{Expr: e, Reads: term.Clock, NotNull: true})
 	case *program.NextValue:
