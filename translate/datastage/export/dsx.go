@@ -17,6 +17,9 @@ import (
 
 const longTextMark = "=+=+=+="
 
+// maxMarkLength is more than any line takes that begins or ends a block.
+const maxMarkLength = 40
+
 // innerBlocks are the DSX blocks that occur only inside others.
 var innerBlocks = nameSet("DSRECORD DSSUBRECORD DSBPBINARY DSBPSOURCE DSSCRIPT DSUBINARY")
 
@@ -39,6 +42,7 @@ type dsxReader struct {
 
 	scanner *bufio.Scanner
 	line    int
+	last    []byte   // the start of the last line that is not indented
 	unread  [][]byte // lines to be read again
 	fields  []field  // of the records being read, innermost last
 	text    []byte   // of the long value being read
@@ -87,7 +91,11 @@ func (d *dsxReader) next() ([]byte, bool) {
 		return nil, false
 	}
 	d.line++
-	return d.scanner.Bytes(), true
+	line := d.scanner.Bytes()
+	if len(line) > 0 && line[0] != ' ' {
+		d.last = append(d.last[:0], bytes.TrimSpace(line[:min(len(line), maxMarkLength)])...)
+	}
+	return line, true
 }
 
 func (d *dsxReader) back(line []byte) {
@@ -115,21 +123,42 @@ func startsSection(word, rest []byte) bool {
 }
 
 func (d *dsxReader) readBlocks() {
-	recovering := false // the remains of a damaged block are being passed over
+	// damage is that of the block whose remains are being passed over. A block that the file ends in is cut short,
+	// whatever its last line looks like.
+	var damage *graph.Damage
+	var kind string
+	closed := true
+	report := func() {
+		if damage != nil {
+			d.add(damage)
+		}
+		damage, closed = nil, true
+	}
 	for line, ok := d.next(); ok; line, ok = d.next() {
 		word, rest := split(line)
 		switch {
 		case startsSection(word, rest):
-			name, problem := d.section(string(rest))
-			if recovering = problem != nil; recovering {
-				d.add(problem.damage(name, d.pos))
+			report()
+			kind = string(rest)
+			if name, problem := d.section(kind); problem != nil {
+				damage, closed = problem.damage(name, d.pos), d.endsWith("END "+kind)
 			}
-		case !recovering && string(word) == "BEGIN" && string(rest) == "DSRECORD":
-			d.add(faultf(d.line, "a record outside any job: the line that begins its job is missing").damage("", d.pos))
-			recovering = true
+		case damage != nil:
+			closed = closed || string(word) == "END" && string(rest) == kind
+		case string(word) == "BEGIN" && string(rest) == "DSRECORD":
+			damage = faultf(d.line, "a record outside any job: the line that begins its job is missing").damage("", d.pos)
 		}
 	}
+	if damage == nil && len(d.last) > 0 && strings.HasPrefix("BEGIN DS", string(d.last)) {
+		damage, closed = &graph.Damage{Pos: d.pos}, false
+	}
+	if !closed {
+		damage.Pos.Line, damage.Reason = d.line, "the file ends in the middle of an object: the export is cut short"
+	}
+	report()
 }
+
+func (d *dsxReader) endsWith(line string) bool { return string(d.last) == line }
 
 // section reads one top-level block, and returns the name of what it was reading if it fails.
 func (d *dsxReader) section(kind string) (string, *fault) {
@@ -177,7 +206,7 @@ func (d *dsxReader) skip(kind string) *fault {
 			return faultf(start, "a block has no END line")
 		}
 	}
-	return faultf(start, "the file ends inside the block that begins here: the export is cut short")
+	return faultf(start, "a block has no END line")
 }
 
 // block reads up to the END line of a block. After a fault it returns what was whole until then.
@@ -220,7 +249,7 @@ func (d *dsxReader) fill(r *record, kind string, depth int) *fault {
 			return problem
 		}
 	}
-	return faultf(r.line, "the file ends inside the %s that begins here: the export is cut short", kind)
+	return faultf(r.line, "the %s that begins here has no END line", kind)
 }
 
 func (d *dsxReader) inner(parent *record, kind []byte, collection string, depth int) *fault {

@@ -266,8 +266,8 @@ func TestLimitsAreNamed(t *testing.T) {
 		{claiming(export.MaxMembers, 0), "limit of 200000"},
 		{claiming(2, export.MaxUnpackedSize), "limit of 16 GiB"},
 		{claiming(1, export.MaxObjectSize+1), "limit of 128 MiB"},
-		{[]byte("BEGIN DSJOB\n" + strings.Repeat("BEGIN DSRECORD\n", 100)), "limit of 64 levels"},
-		{[]byte("<DSExport><Job >" + strings.Repeat("<Record>", 100)), "limit of 64 levels"},
+		{[]byte("BEGIN DSJOB\n" + strings.Repeat("BEGIN DSRECORD\n", 100) + "END DSJOB\n"), "limit of 64 levels"},
+		{[]byte("<DSExport><Job >" + strings.Repeat("<Record>", 100) + "</Job></DSExport>"), "limit of 64 levels"},
 		{[]byte(`{"pipelines":[{"nodes":[{"parameters":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + "}]}]}"), "limit of 64 levels"},
 	} {
 		if got := fmt.Sprint(tryRead(c.file, export.Options{})); !strings.Contains(got, c.want) {

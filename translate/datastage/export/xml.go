@@ -62,6 +62,9 @@ func readXML(pos graph.Position, src io.Reader, head []byte, add func(graph.Obje
 		return fmt.Errorf("the element at line %d is %w", x.line, errTooLarge)
 	case err != nil:
 		return err
+	case x.open != "" && !bytes.Contains(x.collected, []byte("</DSExport>")):
+		e, _ := parseXML(x.collected, x.openLine)
+		add(faultf(x.line, "the file ends in the middle of an object: the export is cut short").damage(e.attr("Identifier"), pos))
 	case x.open != "":
 		x.flush()
 	case !x.finished:
