@@ -141,6 +141,7 @@ var formats = map[string]func(...graph.Object) []byte{".dsx": inGBK, ".xml": exp
 var sampleFiles = map[string]string{
 	"lookup-gbk": "dim_store_scd2.dsx", "change-capture": "carrier_history.xml",
 	"server-hashed-file": "LoadAgentDim.dsx", "detect-and-apply": "meter_nightly.isx",
+	"capture-funnel": "van_history.dsx", "whole-night": "cycle_night.dsx",
 }
 
 func TestSamplesAreCurrent(t *testing.T) {

@@ -23,6 +23,8 @@ type Sample struct {
 	Dir  string `yaml:"-"`
 	// Loads are in the order in which they run.
 	Loads []Load `yaml:"loads"`
+	// Jobs write the sample's other tables. With any, the order is that of the plan.
+	Jobs []Job `yaml:"jobs"`
 	// Sources are the tables that the job only reads.
 	Sources map[string]Schema `yaml:"sources"`
 	// H2 is nil where H2 cannot run the job.
@@ -43,6 +45,23 @@ type Load struct {
 	Deletes      string   `yaml:"deletes" json:"deletes"`
 }
 
+// Job is what report.json has to say about a job that writes outside any load, under the same field names.
+type Job struct {
+	Name   string   `yaml:"name" json:"name"`
+	Writes []string `yaml:"writes" json:"writes"`
+}
+
+// Written returns the tables of the loads, then those of the jobs.
+func (s Sample) Written() (tables []string) {
+	for _, load := range s.Loads {
+		tables = append(tables, load.Target)
+	}
+	for _, job := range s.Jobs {
+		tables = append(tables, job.Writes...)
+	}
+	return tables
+}
+
 // Day is one nightly run. The first finds the targets empty.
 type Day struct {
 	About string `yaml:"about"`
@@ -52,7 +71,7 @@ type Day struct {
 	Params map[string]string `yaml:"params"`
 	// Rows holds every source. One that the file leaves out keeps the rows of the day before.
 	Rows map[string]Table `yaml:"rows"`
-	// Want holds every target after the run, less the columns that the legacy job does not pin down:
+	// Want holds every written table after the run, less the columns that the legacy job does not pin down:
 	// surrogate keys and audit stamps. One that the file leaves out must not have changed.
 	Want map[string]Table `yaml:"want"`
 }
@@ -138,7 +157,7 @@ func overlay(before, today map[string]Table) map[string]Table {
 }
 
 func (s *Sample) check(day Day) error {
-	if len(day.Rows) != len(s.Sources) || len(day.Want) != len(s.Loads) {
+	if len(day.Rows) != len(s.Sources) || len(day.Want) != len(s.Written()) {
 		return errors.New("rows must name the sources, and want the targets")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Sources)) {
@@ -146,9 +165,9 @@ func (s *Sample) check(day Day) error {
 			return fmt.Errorf("the rows of %s have the columns %v, want %v", name, got, want)
 		}
 	}
-	for _, load := range s.Loads {
-		if _, ok := day.Want[load.Target]; !ok {
-			return fmt.Errorf("no rows are wanted of %s", load.Target)
+	for _, table := range s.Written() {
+		if _, ok := day.Want[table]; !ok {
+			return fmt.Errorf("no rows are wanted of %s", table)
 		}
 	}
 	return nil
