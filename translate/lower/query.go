@@ -38,7 +38,7 @@ func (l *lowerer) query(query *program.Select, wanted []string, expected hints) 
 
 func (w queryWriter) lowered(query *program.Select, wanted []string, expected hints) block {
 	w.querySize = 0
-	flat, findings := flatten.Query(query, wanted, w.place)
+	flat, findings := flatten.Query(query, wanted, w.place, w.own.hasOneRow)
 	if w.findings = append(w.findings, findings...); flat == nil {
 		return block{names: wanted, columns: slices.Repeat([]value{untranslated(shape{})}, len(wanted))}
 	}

@@ -70,7 +70,7 @@ func convertible(query program.Query) *program.Select {
 
 // fill converts each branch of a UNION ALL on its own, as an INSERT of each would.
 func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
-	table := &workTable{of: o.Of}
+	table := &workTable{of: o.Of, oneRow: o.OneRow}
 	var names []string
 	for _, column := range o.Table.Columns {
 		names, table.columns = append(names, column.Name), append(table.columns, l.workColumn(o, column))

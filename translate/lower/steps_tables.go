@@ -20,6 +20,7 @@ type ownTables struct {
 
 type workTable struct {
 	of      program.TableName
+	oneRow  bool
 	columns []targetColumn
 	// blocks are the branches of the query that fills it.
 	blocks []block
@@ -31,6 +32,10 @@ type resultTable struct {
 	columns map[string]targetColumn
 	// isClean says that only these scripts write the table, so that it holds no empty text for NULL.
 	isClean bool
+}
+
+func (o *ownTables) hasOneRow(name program.TableName) bool {
+	return o != nil && o.work[name] != nil && o.work[name].oneRow
 }
 
 func (o *ownTables) named(name program.TableName) *resultTable {

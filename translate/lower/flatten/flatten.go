@@ -26,11 +26,13 @@ type flattener struct {
 	aliases  int
 	// positions are the aliases of the relations that number the values of a LISTAGG.
 	positions []string
+	hasOneRow func(program.TableName) bool
 }
 
-// Query rewrites a query, keeping the wanted columns. It returns nil if the query is too large.
-func Query(query program.Query, wanted []string, place finding.Place) (program.Query, []finding.Finding) {
-	f := &flattener{place: place}
+// Query rewrites a query, keeping the wanted columns. It returns nil if the query is too large. hasOneRow, which
+// may be nil, tells the tables that always have exactly one row.
+func Query(query program.Query, wanted []string, place finding.Place, hasOneRow func(program.TableName) bool) (program.Query, []finding.Finding) {
+	f := &flattener{place: place, hasOneRow: hasOneRow}
 	query = f.query(f.copyQuery(query, nil), wanted)
 	if f.nodes > MaxNodes {
 		message := fmt.Sprintf("with its views and work tables written out, the query has more than %d parts", MaxNodes)

@@ -14,7 +14,7 @@ import (
 func TestOnlyPlainSQLIsLeft(t *testing.T) {
 	for _, c := range exprtest.Queries(t) {
 		before := program.FormatQuery(c.Query)
-		flat, _ := Query(c.Query, itemNames(c.Query), finding.Place{})
+		flat, _ := Query(c.Query, itemNames(c.Query), finding.Place{}, nil)
 		if fault := leftOver(flat); fault != "" {
 			t.Errorf("%s: %s is left in %s", c.Place, fault, program.FormatQuery(flat))
 		}
@@ -53,7 +53,7 @@ func leftOver(query program.Query) string {
 
 func TestLayersThatOnlyRenameAreMerged(t *testing.T) {
 	query := exprtest.Bound(t, "select who from (select called as who, tons from (select name as called, tons, came from ship) where tons > 1)")
-	flat, _ := Query(query, []string{"who"}, finding.Place{})
+	flat, _ := Query(query, []string{"who"}, finding.Place{}, nil)
 	block := flat.(*program.Select)
 	if _, isScan := block.From.(*program.Scan); !isScan || block.Where == nil || !slices.Equal(itemNames(block), []string{"who"}) {
 		t.Errorf("got %s", program.FormatQuery(flat))

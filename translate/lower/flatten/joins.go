@@ -76,8 +76,17 @@ func (f *flattener) moveSubqueriesFromOn(block *program.Select) *program.Select 
 			return enclose(changed, partLike(changed.From, side), derived)
 		}
 	}
-	if join.Kind != program.InnerJoin {
-		return withValue(f.refuse("a subquery that reads both sides of an outer join, in its condition,"))
+	switch join.Kind {
+	case program.FullJoin:
+		return withValue(f.refuse("a subquery that reads both sides of a full join, in its condition,"))
+	case program.RightJoin:
+		return replacing(block, join, &program.Join{Kind: program.LeftJoin, Left: join.Right, Right: join.Left, On: join.On})
+	case program.LeftJoin:
+		// The matches are found for each value of the left side, as for a correlated subquery.
+		matches := f.correlate(&program.Select{From: join.Right, Where: join.On}, join.Left)
+		found := f.derive(Spelling(aliasesOf(join.Right)[0]), &program.Select{From: matches.block.From, Where: matches.block.Where})
+		plain := &program.Join{Kind: join.Kind, Left: join.Left, Right: found, On: matches.join(found)}
+		return redirect(replacing(block, join, plain), aliasesOf(join.Right), func(column *program.Column) program.Expr { return expose(found, "", column) })
 	}
 	plain, hard := partition(program.Conjuncts(join.On), func(e program.Expr) bool { return !program.Contains(e, isSubquery) })
 	changed.On = program.AllOf(plain...)

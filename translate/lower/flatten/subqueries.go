@@ -12,13 +12,15 @@ type joiner struct {
 	// outer is the block's own FROM clause, and from that with the new joins.
 	outer, from program.Relation
 	done        program.ExprMap[program.Expr]
+	// siblings holds, for a scalar subquery, all that differ from it only in their column.
+	siblings map[*program.Subquery]*siblings
 }
 
 func (f *flattener) joinSubqueries(block *program.Select) *program.Select {
 	if !anyContains(expressions(block), isSubquery) {
 		return nil
 	}
-	j := &joiner{flattener: f, outer: block.From, from: block.From}
+	j := &joiner{flattener: f, outer: block.From, from: block.From, siblings: siblingsIn(expressions(block))}
 	filtered := *block
 	filtered.Where = j.condition(block.Where)
 	flat := mapExprs(&filtered, j.value)
@@ -36,6 +38,9 @@ func (j *joiner) condition(e program.Expr) program.Expr {
 	case *program.Operation:
 		if e.Op == program.And || e.Op == program.Or {
 			return program.MapOperands(e, j.condition)
+		}
+		if exists, ok := e.Args[0].(*program.Subquery); ok && exists.Kind == program.ExistsSubquery && (e.Op == program.Not || e.Op == program.NotTrue) {
+			return not(j.value(exists))
 		}
 	}
 	return j.value(e)
@@ -74,7 +79,7 @@ func (j *joiner) subquery(subquery *program.Subquery) program.Expr {
 	case program.ExistsSubquery:
 		return j.exists(withoutRowLimit(block))
 	case program.ScalarSubquery:
-		return j.scalar(block)
+		return j.scalar(subquery, block)
 	}
 	// IN is NULL if nothing matches and a NULL on either side leaves a doubt.
 	operands := j.operands(subquery)
@@ -141,7 +146,7 @@ func (j *joiner) doubt(operands []program.Expr, block *program.Select) program.E
 		hasNull := program.Apply(program.Less, call("count", rows.Items[0].Value), call("count"))
 		doubt := program.AllOf(program.Apply(program.Greater, call("count"), program.Int(0)), program.AnyOf(isNull(operands[0]), hasNull))
 		rows.Items = []program.Item{{Value: doubt}}
-		return j.aggregated(rows)
+		return j.aggregated(rows)[0]
 	}
 	// Each side's NULLs are looked for on their own, so that Hive can filter that side before the product.
 	nullIn := func(side func(columns []program.Expr) []program.Expr) program.Expr {
@@ -165,157 +170,14 @@ func (j *joiner) exists(block *program.Select) program.Expr {
 	rows := *block
 	rows.Distinct, rows.Items = false, []program.Item{{Name: "one", Value: program.Int(1)}}
 	if foldsAllRows(block) {
-		return not(isNull(j.aggregated(&rows)))
+		return not(isNull(j.aggregated(&rows)[0]))
 	}
-	c := j.rowsOf(&rows)
+	c := j.rowsOf(&rows, j.outer)
 	if len(c.keys) == 0 {
 		c.block.Items = []program.Item{{Value: program.Apply(program.Greater, call("count"), program.Int(0))}}
-		return j.summarise(c)
+		return j.summarise(c)[0]
 	}
 	found := j.derive("e", &program.Select{Distinct: true, From: c.block.From, Where: c.block.Where})
 	j.from = joined(program.LeftJoin, j.from, found, c.join(found))
 	return not(isNull(expose(found, "found", program.Int(1))))
-}
-
-func (j *joiner) scalar(block *program.Select) program.Expr {
-	switch {
-	case len(block.Items) != 1:
-		return j.refuse("a scalar subquery with several columns")
-	case j.isCorrelated(block):
-		block = j.withLimit(block)
-	}
-	if foldsAllRows(block) && block.Limit == nil && !anyContains(values(block.Items), isWindow) {
-		return j.aggregated(block)
-	}
-	c := j.rowsOf(block)
-	c.block.Items = []program.Item{{Value: call(OnlyRow, call("max", c.block.Items[0].Value), call("count"))}}
-	return j.summarise(c)
-}
-
-// aggregated gives the one value of a block that folds all its rows. The aggregates are worked out inside the join,
-// and what is made of them outside, where a missing group can count as no rows.
-func (j *joiner) aggregated(block *program.Select) program.Expr {
-	result := onlyIf(block.Having, block.Items[0].Value)
-	rows := &program.Select{From: block.From, Where: block.Where}
-	var marks []program.Expr
-	result = substitute(result, func(e program.Expr) program.Expr {
-		if !isAggregate(e) {
-			return nil
-		}
-		addItem(rows, "value", e)
-		marks = append(marks, &program.Column{})
-		return marks[len(marks)-1]
-	})
-	c := j.correlate(rows, j.outer)
-	if !c.isEmpty() && anyContains(expressions(c.block), isRowNumber) {
-		return j.refuse("an aggregate over the first rows of a correlated subquery")
-	}
-	c.block.Items = []program.Item{{Value: substitute(result, func(e program.Expr) program.Expr {
-		if i := slices.Index(marks, e); i >= 0 {
-			return c.block.Items[i].Value
-		}
-		return nil
-	})}}
-	return j.value(j.summarise(c))
-}
-
-// summarise joins the aggregates in the block's one column, for each key, and returns that column's value.
-func (j *joiner) summarise(c correlation) program.Expr {
-	groups := &program.Select{From: c.block.From, Where: c.block.Where, GroupBy: c.keys}
-	summary := j.derive("a", groups)
-	on := c.join(summary)
-	var columns program.ExprMap[program.Expr]
-	result := substitute(c.block.Items[0].Value, func(e program.Expr) program.Expr {
-		if !isAggregate(e) {
-			return nil
-		}
-		name := e.(*program.Call).Name
-		column := columns.Ensure(e, func() program.Expr { return expose(summary, name+"_value", e) })
-		if name == "count" && on != nil {
-			return call("coalesce", column, program.Int(0))
-		}
-		return column
-	})
-	switch {
-	case columns.Len() == 0:
-	case on == nil:
-		j.from = joined(program.InnerJoin, j.from, summary, nil)
-	default:
-		j.from = joined(program.LeftJoin, j.from, summary, on)
-	}
-	return result
-}
-
-// rowsOf returns a correlation whose block is simple, and has the rows of any block with one column.
-func (j *joiner) rowsOf(block *program.Select) correlation {
-	c := j.correlate(block, j.outer)
-	if isSimple(c.block) {
-		return c
-	}
-	inner := c.block
-	if len(c.keys) > 0 {
-		inner = j.byKeys(inner, c.keys)
-	}
-	rows := j.derive("q", inner)
-	c.block = project(rows, itemNames(inner)[:1])
-	keys := c.keys
-	c.keys = nil
-	for _, key := range keys {
-		c.keys = append(c.keys, expose(rows, "match_key", key))
-	}
-	if len(keys) > 0 && inner.Limit != nil {
-		j.noteOrder(inner.OrderBy, "a subquery")
-		number := expose(rows, "row_no", ranking("row_number", keys, inner.OrderBy))
-		c.block.Where, inner.Limit = program.Apply(program.LessOrEqual, number, inner.Limit), nil
-	}
-	return c
-}
-
-// byKeys makes a block group and number its rows for each key on its own.
-func (j *joiner) byKeys(block *program.Select, keys []program.Expr) *program.Select {
-	var partitioned func(program.Expr) program.Expr
-	partitioned = func(e program.Expr) program.Expr {
-		e = program.MapOperands(e, partitioned)
-		if isWindow(e) {
-			over := e.(*program.Call).Over
-			over.PartitionBy = slices.Concat(keys, over.PartitionBy)
-		}
-		return e
-	}
-	keyed := mapExprs(block, partitioned)
-	if block.Aggregates() {
-		keyed.GroupBy = slices.Concat(keys, keyed.GroupBy)
-	}
-	if anyContains(expressions(block), isRowNumber) || foldsAllRows(block) || block.Distinct && block.Limit != nil {
-		keyed.Where = j.refuse("this form of row limit or analytic function, in a correlated subquery,")
-	}
-	return keyed
-}
-
-// withLimit reads the ways of asking for the first rows of a correlated subquery as FETCH FIRST, and the usual probe,
-// COUNT(*) with a bound on ROWNUM, as the least of the two.
-func (j *joiner) withLimit(block *program.Select) *program.Select {
-	limit, others := j.rowLimit(block.Where)
-	if limit == nil || block.Limit != nil {
-		return block
-	}
-	limited := *block
-	limited.Where = others
-	if foldsAllRows(block) && block.Having == nil && program.EqualExpr(block.Items[0].Value, call("count")) {
-		limited.Items = []program.Item{{Value: call("least", call("count"), limit)}}
-		return &limited
-	}
-	if !isSimple(&limited) {
-		return block
-	}
-	limited.OrderBy = nil
-	if derived, ok := block.From.(*program.Derived); ok {
-		if inner, ok := derived.Query.(*program.Select); ok && isSimple(inner) {
-			merged := inline(&limited, derived)
-			merged.OrderBy = inner.OrderBy
-			limited = *merged
-		}
-	}
-	limited.Limit = limit
-	return &limited
 }

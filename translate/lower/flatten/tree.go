@@ -13,7 +13,12 @@ func call(name string, args ...program.Expr) *program.Call {
 
 func isNull(e program.Expr) program.Expr { return program.Apply(program.IsNull, e) }
 
-func not(e program.Expr) program.Expr { return program.Apply(program.Not, e) }
+func not(e program.Expr) program.Expr {
+	if o, ok := e.(*program.Operation); ok && o.Op == program.Not {
+		return o.Args[0]
+	}
+	return program.Apply(program.Not, e)
+}
 
 // onlyIf is NULL unless the condition holds or is nil.
 func onlyIf(condition, value program.Expr) program.Expr {
