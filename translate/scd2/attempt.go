@@ -55,7 +55,7 @@ func (c *chooser) attempt(request slice.Request) *Load {
 	load.readsEmpty, load.request, load.date, load.keepsRows = cut.ReadsEmpty, request, date, a.LooksUp || len(a.Updates) > 0
 	load.Steps, load.Jobs = withValues(cut.Steps, request.Target, load.defaults), jobsOf(cut.Steps)
 	if load.Mapping != nil {
-		load.Mapping.Stops = cut.Stops
+		load.Mapping.Stops = append(load.Mapping.Stops, cut.Stops...)
 	}
 	if load.Kind == SCD2 {
 		a.checkEmptied(load)

@@ -1,6 +1,7 @@
 package scd2
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,12 +32,12 @@ type chooser struct {
 	// runs do more to the table than set it up.
 	runs []*slice.Run
 	// budget is shared by all the traces of the table.
-	budget *logic.Budget
+	budget  *logic.Budget
+	renewed bool
 }
 
 func newChooser(r *Recogniser, target program.TableName, prefer []string) *chooser {
-	c := &chooser{Recogniser: r, target: target, prefer: prefer}
-	c.budget = &logic.Budget{Left: stepsPerTable + stepsPerColumn*len(r.index.Table(target).Columns)}
+	c := &chooser{Recogniser: r, target: target, prefer: prefer, budget: budgetFor(r.index.Table(target))}
 	for _, run := range r.index.Writers(target) {
 		if slices.ContainsFunc(run.Writes(target), func(step program.Step) bool {
 			truncate, ok := step.(*program.Truncate)
@@ -139,7 +140,10 @@ func (c *chooser) try(runs []*slice.Run) *Load {
 		}
 	}
 	if load.Kind == SCD2 && load.blocked() && load.borrowed {
-		request.StayInRuns = true
+		if request.StayInRuns = true; !c.renewed {
+			// The borrowed queries may be what has used the budget up.
+			c.renewed, c.budget = true, budgetFor(c.index.Table(c.target))
+		}
 		if other := c.attempt(request); other.better(load) {
 			load = other
 		}
@@ -160,6 +164,10 @@ func (c *chooser) try(runs []*slice.Run) *Load {
 		}
 	}
 	return load
+}
+
+func budgetFor(table *program.Table) *logic.Budget {
+	return &logic.Budget{Left: stepsPerTable + stepsPerColumn*len(table.Columns)}
 }
 
 // sets returns the combinations of runs that could be the load, likeliest first.
@@ -254,7 +262,7 @@ func (c *chooser) among(load *Load, chosen []*slice.Run, sets [][]*slice.Run) *L
 		return load
 	}
 	code := finding.OtherWriters
-	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *slice.Run) bool { return run.Form != program.StageJob }) {
+	if chosen[0].Form == program.SequenceJob && !slices.ContainsFunc(others, func(run *slice.Run) bool { return run.Form != program.StageJob || !c.repeats(run, load) }) {
 		code = finding.UnsequencedJobs
 	}
 	load.Findings = append(load.Findings, trace.At(code, others[0].Writes(c.target)[0].Head(),
@@ -265,6 +273,25 @@ func (c *chooser) among(load *Load, chosen []*slice.Run, sets [][]*slice.Run) *L
 		}
 	}
 	return load
+}
+
+// repeats reports whether a run is another version of a load or of a part of it: it applies the same delta, or it
+// closes and inserts from the same tables.
+func (c *chooser) repeats(run *slice.Run, load *Load) bool {
+	other := c.index.Cut(slice.Request{Target: c.target, Runs: []*slice.Run{run}})
+	if slices.ContainsFunc(other.WorkTables, func(table program.TableName) bool { return slices.Contains(load.WorkTables, table) }) {
+		return true
+	}
+	reads := func(steps []program.Step) map[program.TableName]bool {
+		tables := map[program.TableName]bool{}
+		program.EachStep(steps, (&program.Visitor{OnScan: func(scan *program.Scan) {
+			if !c.index.Table(scan.Table).Temporary {
+				tables[scan.Table] = true
+			}
+		}}).Step)
+		return tables
+	}
+	return c.does(run, slice.ChangesRows) && c.does(run, slice.AddsRows) && maps.Equal(reads(other.Steps), reads(load.Steps))
 }
 
 func names(runs []*slice.Run) []string {

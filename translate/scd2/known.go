@@ -42,13 +42,20 @@ func (a *attempt) certainRoles(model trace.Model, keyProven bool) (known roles) 
 	if model.Flag != "" && keyProven && len(flag.Constants) > 0 {
 		known.flag = &mapping.Flag{Column: model.Flag, Current: model.FlagOn, Closed: model.FlagOff}
 	}
-	if known.keys = a.declaredRowKey(model); known.keys == nil && keyProven && !a.sharesTable(model) {
+	if known.keys = a.declaredRowKey(model); known.keys == nil && keyProven && !a.sharesTable(model) && a.everyMatchHas(model) {
 		known.keys = model.Keys
 	}
 	if len(model.Serials) == 1 {
 		known.surrogate = model.Serials[0]
 	}
 	return known
+}
+
+// everyMatchHas reports whether no statement matches rows without the model's key, as by a row's number in the source.
+func (a *attempt) everyMatchHas(model trace.Model) bool {
+	return !slices.ContainsFunc(a.keys(model), func(match []string) bool {
+		return slices.ContainsFunc(model.Keys, func(key string) bool { return !slices.Contains(match, key) })
+	})
 }
 
 // sentinels returns the columns in which new rows get an endless date. With two, the table has two time axes.
@@ -79,8 +86,8 @@ func (a *attempt) declaredRowKey(model trace.Model) []string {
 	return nil
 }
 
-func declaredKeys(table *program.Table) [][]string {
-	keys := [][]string{table.PrimaryKey}
+// declaredKeys returns the keys that the database enforces.
+func declaredKeys(table *program.Table) (keys [][]string) {
 	for _, key := range table.UniqueKeys {
 		keys = append(keys, key.Columns())
 	}

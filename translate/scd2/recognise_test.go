@@ -73,12 +73,7 @@ func read(job string) *program.Project {
 
 func checkJob(t *testing.T, want, job string) {
 	t.Helper()
-	target := program.TableName{Name: "dim"}
-	if strings.Contains(wholeSteps.Replace(job), "create table hist") {
-		target.Name = "hist"
-	}
-	project := read(job)
-	load := scd2.New(project, map[string]string{"p_known": "9999-12-31"}).Load(target, nil)
+	project, load := loadOf(job)
 	if got := summary(load); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 		for _, f := range load.Findings {

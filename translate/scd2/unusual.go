@@ -33,7 +33,25 @@ func (a *attempt) recognise() *Load {
 	if end := a.unreadEnd(); load.Kind == Upsert && !load.proven && end != "" {
 		return a.manual(finding.UnreadHistory, "rows get a date in "+end+" and keep their attributes, but what marks the current row is not a known constant")
 	}
+	if load.Kind == Upsert && a.endsRowsThatItIsTold() {
+		return a.manual(finding.HalfLoad, a.missingDelta())
+	}
 	return load
+}
+
+// endsRowsThatItIsTold reports whether the job gives an end to the rows that another table lists, changes nothing else
+// in them, and inserts versions. A table of events that start and finish has no flag, and is merged in one statement.
+func (a *attempt) endsRowsThatItIsTold() bool {
+	has := func(test func(column string) bool) bool {
+		return slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return test(c.Name) })
+	}
+	return !a.LooksUp && a.missingDelta() != "" &&
+		has(func(c string) bool { return hinted(c, endHints) && moves(a.Updated[c]) }) &&
+		has(func(c string) bool { return hinted(c, startHints) && moves(a.Inserted[c]) }) &&
+		!has(func(c string) bool {
+			return a.Updated[c] != nil && !hinted(c, endHints) && !hinted(c, flagHints) && !hinted(c, auditHints)
+		}) &&
+		(has(func(c string) bool { return hinted(c, flagHints) && !hinted(c, endHints) && a.Updated[c] != nil }) || !slices.Contains(a.Updates, a.Inserts[0]))
 }
 
 // withNullFlag returns the load if it is sound with a flag that is NULL in the current row, and else nil.

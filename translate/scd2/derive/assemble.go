@@ -43,6 +43,7 @@ func (d *deriver) assemble() {
 		m.Close = m.Deletes.Close
 	}
 	m.Source = s.source()
+	d.addStops(m)
 	d.describe(m)
 	m.Validity.MustAdvance = d.mustAdvance()
 	d.Mapping = m

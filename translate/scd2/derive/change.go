@@ -75,7 +75,7 @@ func (d *deriver) findWitnesses() {
 		d.granted[atom.Var] = false
 		column := leaves[0].Column()
 		value := d.of(d.newKey, column)
-		possible := atom.Kind != term.Null || d.Overlap(d.IsNull(value), d.filter)
+		possible := atom.Kind != term.Null || d.Overlap(d.IsNull(value), d.filter) && !d.DeclaredNotNull(value.Core())
 		if slices.Contains(d.Keys, column) {
 			possible = atom.Y != nil && atom.X == leaves[0] && atom.Y.Constant().Kind == program.NumberLiteral
 		}

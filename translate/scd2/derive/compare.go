@@ -272,6 +272,9 @@ func (d *deriver) nullBlind(test *term.Term) bool {
 		}
 		newNull, oldNull := d.IsNull(atom.X), d.IsNull(atom.Y)
 		misses := func(change logic.Formula) bool { return d.Overlap(change, d.filter) && !d.Overlap(f, change) }
+		if d.Given(oldNull, d.granted) == logic.False && d.DeclaredNotNull(atom.X.Core()) {
+			return false
+		}
 		return oldNull != logic.False && hashIn(d.expanded(atom.X)) == nil && !slices.Contains(d.unseenHashes, atom.Y.Column()) && (misses(d.Without(oldNull, newNull)) || misses(d.Without(newNull, oldNull)))
 	})
 }

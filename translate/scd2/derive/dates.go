@@ -138,9 +138,6 @@ func (d *deriver) closesEarlierRows() bool {
 
 // checkRest accounts for the steps that left no mark on the rows.
 func (d *deriver) checkRest() {
-	for _, abort := range d.Aborts {
-		d.checkAbort(abort)
-	}
 	program.EachStep(d.Steps, func(step program.Step) {
 		head := step.Head()
 		if table, _ := program.Written(step); table != d.Table.Name ||
@@ -154,19 +151,4 @@ func (d *deriver) checkRest() {
 			d.note(finding.NoEffect, head, "this statement changes no row, and is left out")
 		}
 	})
-}
-
-func (d *deriver) checkAbort(abort trace.Write) {
-	for _, s := range []situation{d.when(sourceRow, d.granted), d.matched(closedRow), d.when(currentRow|closedRow, d.living)} {
-		when := s.given(abort.When)
-		if when == logic.False {
-			continue
-		}
-		if slices.ContainsFunc(d.Atoms(when), func(atom *term.Atom) bool { return atom.Reads()&^(term.Param|term.Clock) != 0 }) || when == logic.True {
-			d.note(finding.JobStops, abort.Step, "the job can stop here with an error, and the HQL does not")
-		} else {
-			d.note(finding.ParameterCheck, abort.Step, "the job stops when "+d.Spell(when).String())
-		}
-		return
-	}
 }

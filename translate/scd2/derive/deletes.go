@@ -107,7 +107,9 @@ func (d *deriver) withoutNullMarks(byMark logic.Formula, s situation) logic.Form
 	for _, atom := range d.Atoms(d.filter) {
 		isNull := d.Var(atom.Var)
 		if atom.Kind == term.Null && d.compares(d.And(byMark, isNull)) && !d.compares(d.Without(byMark, isNull)) {
-			d.note(finding.CloseInsertDisagree, s.writer(d.And(byMark, isNull), d.isClose), "a changed row is closed without a new version when "+d.Says(atom))
+			if !d.DeclaredNotNull(atom.X) {
+				d.note(finding.CloseInsertDisagree, s.writer(d.And(byMark, isNull), d.isClose), "a changed row is closed without a new version when "+d.Says(atom))
+			}
 			return d.Without(byMark, isNull)
 		}
 	}

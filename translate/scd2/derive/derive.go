@@ -91,7 +91,7 @@ func newDeriver(t *trace.Trace, context Context) *deriver {
 func Derive(t *trace.Trace, context Context) Result {
 	d := newDeriver(t, context)
 	for _, pass := range []func(){
-		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange, d.noteKeyProven,
+		d.checkSource, d.assumeRequired, d.checkKeepsHistory, d.checkIndependence, d.findList, d.findNewKey, d.findKeys, d.findChange, d.noteKeyProven, d.checkPurge,
 		d.findDeletes, d.findComparisons, d.checkOtherKeys, d.findOverwrites, d.checkClosedRows, d.checkEarlierVersions, d.checkOtherStates, d.checkReturn, d.checkSecondRow,
 		d.checkDates, d.checkRest, d.replaceHashes, d.assemble,
 	} {

@@ -291,11 +291,16 @@ func (d *deriver) checkIndependence() {
 			return
 		}
 	}
-	for _, old := range []trace.Old{d.Current, d.Closed} {
-		if lost := everything.given(d.Without(d.Var(old.Exists), old.When)); lost != logic.False {
-			d.note(finding.UnfitWrite, everything.writer(lost, func(write trace.Write) bool { return write.Row == old.Row && len(write.Columns) == 0 }),
-				"the job deletes rows of the history")
-			return
-		}
+	d.checkKept(d.Current)
+}
+
+// checkPurge comes late, since the key is still proven in a job that only drops closed versions.
+func (d *deriver) checkPurge() { d.checkKept(d.Closed) }
+
+func (d *deriver) checkKept(old trace.Old) {
+	everything := situation{deriver: d, usual: true, otherKeys: true}
+	if lost := everything.given(d.Without(d.Var(old.Exists), old.When)); lost != logic.False {
+		d.note(finding.UnfitWrite, everything.writer(lost, func(write trace.Write) bool { return write.Row == old.Row && len(write.Columns) == 0 }),
+			"the job deletes rows of the history")
 	}
 }

@@ -269,24 +269,17 @@ const maxUnknownCalls = 10
 
 // noteUnread passes on the findings of the steps that could not be read and may touch the load.
 func (c *cutter) noteUnread() {
-	own := append([]program.TableName{c.Target}, c.slice.WorkTables...)
-	for _, table := range own {
+	own := slices.Concat([]program.TableName{c.Target}, c.slice.WorkTables)
+	for i, table := range slices.Concat(own, c.outsideTables()) {
 		for _, n := range c.mentions[table.Name] {
-			switch {
+			switch inRuns := slices.Contains(c.order, n.run); {
 			case redefines(n):
 				c.noteRedefined(n, table)
-			case slices.Contains(c.order, n.run):
+			case inRuns && i < len(own):
 				c.slice.Findings = append(c.slice.Findings, n.step.Head().Notes...)
-			case table == c.Target:
-				c.noteMayTouch(n, table)
-			}
-		}
-	}
-	for _, table := range c.outsideTables() {
-		for _, n := range c.mentions[table.Name] {
-			if redefines(n) {
-				c.noteRedefined(n, table)
-			} else if slices.Contains(c.order, n.run) {
+			case !inRuns && len(n.run.writes[c.Target]) > 0 && !n.step.(*program.Opaque).Writes:
+				// That run is listed as another writer, or is the same load.
+			case inRuns || table == c.Target || n.step.(*program.Opaque).Writes:
 				c.noteMayTouch(n, table)
 			}
 		}

@@ -138,7 +138,7 @@ func (a *Algebra) valueIsNull(t *Term) logic.Formula {
 	switch {
 	case t == a.Null:
 		return logic.True
-	case t.NotNull || t.Reads&Generated != 0 || t.Calls(program.Digest) && t.Function() != "ora_hash":
+	case t.NotNull || t.Reads&Generated != 0 || t.Calls(program.NeverNull) || t.Calls(program.Digest) && t.Function() != "ora_hash":
 		return logic.False
 	case IsCondition(t.Expr):
 		truth := a.Truth(t)

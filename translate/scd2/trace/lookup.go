@@ -17,6 +17,8 @@ type lookup struct {
 	relation program.Relation
 	on       program.Expr
 	first    bool
+	// optional says that some statement keeps the rows for which nothing matches.
+	optional bool
 	// matched is a column that is NULL exactly when nothing matched.
 	matched *program.Column
 }
@@ -40,6 +42,7 @@ func (m *machine) lookUp(t tuple, join member, conditions []program.Expr) (joine
 		return t, m.Truth(unknown).True
 	}
 	found := m.lookup(join, m.Own(on), t)
+	found.optional = found.optional || join.outer
 	reads := term.Source
 	if on.Reads&term.Rows == term.KeyList {
 		reads = term.KeyList

@@ -126,6 +126,7 @@ type Trace struct {
 	Readers, Lookers []*program.Header
 
 	lookups []*lookup
+	define  func(program.TableName) *program.Table
 }
 
 // rowCost is the share of the budget that a row takes. Rows can multiply with each join.
@@ -134,7 +135,6 @@ const rowCost = 16
 type machine struct {
 	*Trace
 	survey    *survey.Survey
-	define    func(program.TableName) *program.Table
 	keyed     map[survey.Input]bool
 	source    survey.Input
 	tables    map[program.TableName]*table
@@ -183,13 +183,13 @@ const tooManyWays = "the load's conditions combine in more ways than can be foll
 
 func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *program.Table, budget *logic.Budget) *machine {
 	m := &machine{
-		budget: budget, survey: s, define: tables, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
+		budget: budget, survey: s, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
 		inputs: map[string]*Input{}, keyedMemo: map[program.Query]bool{},
 		storedDates: map[*term.Term]bool{}, floors: map[*term.Term]int{},
 	}
 	m.Trace = &Trace{
-		Algebra: term.New(m, budget), Model: model, Tested: map[string]bool{},
+		Algebra: term.New(m, budget), Model: model, define: tables, Tested: map[string]bool{},
 		Refusals: map[*term.Term]finding.Finding{}, Names: map[*term.Term]string{},
 	}
 	m.keyed, m.source = s.Keyed(model.Keys)
