@@ -339,14 +339,20 @@ func (l *Lexer) quotedName(quote byte) (Kind, string) {
 
 func (l *Lexer) symbol() (Kind, string) {
 	rest := l.source[l.offset:]
+	if strings.HasPrefix(rest, "<<<<<<< ") {
+		l.offset = l.lineEnd(l.offset)
+		return Invalid, Conflict
+	}
+	// Oracle allows blanks within != and its kin.
+	if after := strings.TrimLeft(rest[1:], " \t"); strings.IndexByte("!^~", rest[0]) >= 0 && strings.HasPrefix(after, "=") {
+		l.offset += len(rest) - len(after) + 1
+		return Symbol, "<>"
+	}
 	if len(rest) >= 2 {
 		switch pair := rest[:2]; pair {
 		case "||", ":=", "=>", "<=", ">=", "<>", "..", "<<", ">>", "**":
 			l.offset += 2
 			return Symbol, pair
-		case "!=", "^=", "~=":
-			l.offset += 2
-			return Symbol, "<>"
 		}
 	}
 	r, size := utf8.DecodeRuneInString(rest)
@@ -355,6 +361,10 @@ func (l *Lexer) symbol() (Kind, string) {
 	const fullWidth = '！' - '!'
 	if '！' <= r && r <= '～' {
 		r -= fullWidth
+	}
+	if r == '!' && l.at(l.offset) == '=' {
+		l.offset++
+		return Symbol, "<>"
 	}
 	const symbols = "(),;.+-*/=<>%@"
 	if i := strings.IndexRune(symbols, r); i >= 0 {

@@ -28,6 +28,9 @@ const (
 // endless starts the text of an Invalid token that takes up the rest of the source.
 const endless = "the end of the file within "
 
+// Conflict is the text of the Invalid token where a version control system has left two versions of some lines.
+const Conflict = "the mark of a merge conflict"
+
 // Token is one lexical unit.
 type Token struct {
 	Text string

@@ -75,7 +75,7 @@ func (r *run) choice(candidates overloads, call *program.Call, isFunction bool) 
 func (r *run) callStatement(call *program.Call) {
 	path := r.callPath(call.Name)
 	name := strings.Join(path, ".")
-	found, _ := r.resolve(path)
+	found, rest := r.resolve(path)
 	if candidates, ok := found.(overloads); ok {
 		if callee, args := r.choice(candidates, call, false); callee != nil && r.triesOut(callee, args) {
 			r.harmless("a call that tries the procedure out on one row")
@@ -91,7 +91,7 @@ func (r *run) callStatement(call *program.Call) {
 	}
 	switch c, changes := found.(*collection); {
 	case changes:
-		r.changeCollection(c)
+		r.collectionCall(c, rest, call.Args)
 	case name == raiseError:
 		r.raise(name)
 	case name == "dbms_session.set_nls" && len(call.Args) == 2:

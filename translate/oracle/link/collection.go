@@ -9,7 +9,7 @@ import (
 	"scd2hive/translate/program"
 )
 
-// collection is a PL/SQL table. Only one that BULK COLLECT has filled can be read.
+// collection is a PL/SQL table. It can be read if BULK COLLECT or a constructor has filled it, or if it only grows at its end.
 type collection struct {
 	name    string
 	element *shape
@@ -17,6 +17,12 @@ type collection struct {
 	// wholeRows says that its elements are records. Otherwise they are the values of column.
 	wholeRows bool
 	column    string
+	// listed are the elements that a constructor has given it, while listedIn is open.
+	listed   []program.Expr
+	listedIn *region
+	// scratch is the table that holds what has been appended since it was emptied.
+	scratch *program.Table
+	emptied *deferred
 }
 
 // index is the counter of a loop over the rows behind one or more collections.
@@ -30,7 +36,7 @@ type index struct {
 func (r *run) bulkCollect(rows *rowSet, into syntax.Into) {
 	for i, target := range into.Targets {
 		c := r.collectionTarget(target)
-		c.rows = rows
+		c.rows, c.listed, c.scratch, c.emptied = rows, nil, nil, nil
 		c.wholeRows = len(into.Targets) == 1 && (c.element.kind == recordShape || c.element.kind == unknownShape && len(rows.columns) != 1)
 		if !c.wholeRows && len(rows.columns) != len(into.Targets) {
 			r.refuse(finding.Unsupported, "the query's columns are not known, or are not as many as the collections; a * needs its table's definition")
@@ -84,9 +90,12 @@ func (r *run) element(c *collection, args []program.Expr) *record {
 }
 
 func (r *run) count(c *collection) program.Expr {
+	if c.listed != nil {
+		return program.Int(len(r.listOf(c)))
+	}
 	count := program.Expr(nil)
 	if why := r.try(func() {
-		rows := &program.Derived{Query: r.queryOf(c.rows), Alias: r.unique("q")}
+		rows := &program.Derived{Query: r.queryOf(r.rowsOf(c)), Alias: r.unique("q")}
 		count = &program.Subquery{Query: &program.Select{Items: []program.Item{{Value: &program.Call{Name: "count"}}}, From: rows}}
 	}); why != nil {
 		return &program.Refused{Finding: *why}
@@ -127,10 +136,14 @@ func (r *run) iterated(loop *syntax.Loop) *collection {
 		return c
 	}
 	last, first := r.method(loop.To, "count", "last"), r.method(loop.From, "first")
-	if last != nil && (isNumber(loop.From, "1") || first != nil && first.rows == last.rows) {
+	if last != nil && (isNumber(loop.From, "1") || first != nil && (first == last || first.rows != nil && first.rows == last.rows)) {
 		return last
 	}
 	return nil
+}
+
+func (c *collection) sharesRows(other *collection) bool {
+	return c == other || c.rows != nil && c.rows == other.rows
 }
 
 // unguarded drops the test from IF c.COUNT > 0 THEN, if all that it guards is loops over c and steps that change nothing.
@@ -147,7 +160,7 @@ func (r *run) unguarded(statement syntax.Statement) syntax.Statement {
 		test.Op == program.GreaterOrEqual && isNumber(test.Args[1], "1")
 	for _, inner := range guard.Then {
 		loop, isLoop := inner.(*syntax.Loop)
-		overRows := isLoop && r.iterated(loop) != nil && r.iterated(loop).rows == r.method(test.Args[0], "count").rows
+		overRows := isLoop && r.iterated(loop) != nil && r.iterated(loop).sharesRows(r.method(test.Args[0], "count"))
 		some = some && (overRows || onlyReports([]syntax.Statement{inner}))
 	}
 	if !some {

@@ -224,6 +224,12 @@ func (r *run) selectInto(q program.Query, into syntax.Into) {
 		return
 	}
 	r.lastSQL = selectSQL
+	if len(into.Targets) == 1 && countsObjects(q) {
+		v := r.scalarTarget(into.Targets[0])
+		r.assign(v, program.Int(1))
+		v.countsObjects = true
+		return
+	}
 	if _, handler := r.handlerFor(noDataFound); handler == nil || givesOneRow(q) {
 		r.fetchInto(q, into.Targets, nil)
 		return

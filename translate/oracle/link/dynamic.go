@@ -18,6 +18,11 @@ const maxDynamicText = 1 << 20
 type hole struct {
 	value program.Expr
 	reads dependencies
+	// constant is what it comes to, if that is known. It serves for names.
+	constant *program.Literal
+	// fork is set if it is one of two texts, by the branch that was taken.
+	fork  *fork
+	texts [2]string
 }
 
 // textOf works out a resolved value as text, with holes for what it cannot.
@@ -26,15 +31,20 @@ func (r *run) textOf(value program.Expr) string {
 		r.grow(len(text) / 64)
 		return text
 	}
+	return r.newHole(hole{value: value, constant: r.constant(value)})
+}
+
+func (r *run) newHole(h hole) string {
 	name := "value"
-	switch e := value.(type) {
+	switch e := h.value.(type) {
 	case *program.Variable:
 		name = e.Name
 	case *program.Param:
 		name = e.Name
 	}
 	name = strings.ReplaceAll(name, "#", "") + ":" + strconv.Itoa(len(r.holes)+1)
-	r.holes[name] = hole{value: value, reads: r.dependenciesOf(value)}
+	h.reads = r.dependenciesOf(h.value)
+	r.holes[name] = h
 	return lex.Mark(name)
 }
 
@@ -63,12 +73,10 @@ func (r *run) knownText(value program.Expr) (string, bool) {
 }
 
 func (r *run) variableText(v *variable) (string, bool) {
-	if v == nil || v.textIn == nil || v.textIn.closed {
+	if v == nil || !v.hasText || !v.holds() {
 		return "", false
 	}
-	for in := r.region; in != nil && in.loops > v.textIn.loops; in = in.parent {
-		v.readIn = in
-	}
+	r.relyOn(v)
 	return v.text, true
 }
 
@@ -139,10 +147,24 @@ func (r *run) dynamicText(e program.Expr) string {
 	if refused, ok := value.(*program.Refused); ok {
 		panic(refusal{finding: refused.Finding})
 	}
-	for in := r.region; in != nil; in = in.parent {
-		in.executes = true
+	r.relyOnConstants()
+	return r.withConstants(r.textOf(value))
+}
+
+// withConstants fills in the holes outside quotes whose text is known: they are names, or pieces of the statement.
+func (r *run) withConstants(text string) string {
+	if !lex.HasPlaceholder(text) {
+		return text
 	}
-	return r.textOf(value)
+	for _, token := range lex.New(text, lex.Options{Marked: true}).All() {
+		for _, piece := range lex.Pieces(token.Text) {
+			if h := r.holes[piece.Text]; token.Kind != lex.String && piece.Placeholder && h.constant != nil && h.constant.Kind != program.NumberLiteral {
+				r.grow(len(text) / 64)
+				text = strings.ReplaceAll(text, lex.Mark(piece.Text), h.constant.Text)
+			}
+		}
+	}
+	return text
 }
 
 // enterDynamic hides the PL/SQL names from what follows, and gives it its binds: by position, but by name in a block.
@@ -183,7 +205,10 @@ func (r *run) refuseDynamic() {
 }
 
 func (r *run) execute(execute *syntax.Execute) {
-	text := r.dynamicText(execute.SQL)
+	r.eachVariant(r.dynamicText(execute.SQL), 0, func(text string) { r.executeText(execute, r.withConstants(text)) })
+}
+
+func (r *run) executeText(execute *syntax.Execute, text string) {
 	if execute.Into.Targets != nil {
 		if why := r.try(func() { r.selectInto(r.dynamicQuery(text, execute.Using), execute.Into) }); why != nil {
 			r.abandon(&syntax.SelectInto{Into: execute.Into}, *why)
@@ -214,6 +239,9 @@ func (r *run) dynamicTable(statement syntax.Statement) bool {
 		return false
 	}
 	table, _ := program.Written(write.Step)
+	if _, inserts := write.Step.(*program.Insert); inserts {
+		r.nameWorkTable(table.Name)
+	}
 	if r.try(func() { r.tableName(table) }) == nil {
 		return false
 	}
@@ -229,6 +257,19 @@ func (r *run) dynamicTable(statement syntax.Statement) bool {
 	}
 	r.unknownTable(table)
 	return true
+}
+
+// nameWorkTable takes a table that unseen code has named, and that the job first of all fills, for an empty work table.
+func (r *run) nameWorkTable(name string) {
+	pieces := lex.Pieces(name)
+	param, _ := r.holes[pieces[0].Text].value.(*program.Param)
+	if len(pieces) > 1 || param == nil || r.setOutside[param.Name] == "" || r.paramTexts[param.Name] != "" || r.region.loops > 0 {
+		return
+	}
+	table := program.TableName{Name: r.unique(hivevar(r.job) + "_" + param.Name)}
+	r.paramTexts[param.Name], r.tables = table.Name, append(r.tables, &program.Table{Name: table, Temporary: true, Inferred: true, Place: r.place()})
+	r.note(finding.DynamicTable, "%s, which is not in the input, puts a table's name into %s; it was taken for an empty work table", r.setOutside[param.Name], param.Name)
+	r.write(&program.Truncate{Table: table, Defines: true})
 }
 
 func (r *run) unknownTable(table program.TableName) {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/query"
@@ -167,6 +168,8 @@ func (r *run) declareVariable(d *syntax.Variable) {
 		switch {
 		case d.Value != nil && scalar && d.Constant:
 			r.fix(v, r.value(d.Value))
+		case d.Value == nil && isCollection(declared):
+			r.empty(declared.(*collection))
 		case d.Value != nil:
 			r.assignTo(declared, d.Value)
 		case scalar && r.region.loops > 0:
@@ -260,6 +263,8 @@ func (r *run) schemaShape(ref syntax.TypeRef) *shape {
 		return row
 	case ref.Anchor == syntax.OfValue && last > 0:
 		return &shape{scalar: columnType(columnsOf(ref.Path[:last]), ref.Path[last])}
+	case strings.HasPrefix(ref.Path[last], "odci"), r.library.listTypes[ref.Path[last]]:
+		return &shape{kind: collectionShape, element: &shape{kind: unknownShape}}
 	case ref.Path[last] == "sys_refcursor":
 		return &shape{kind: cursorShape}
 	}

@@ -49,7 +49,7 @@ func (r *run) block(block *syntax.Block, outermost bool) {
 			r.judge(g, handler, body)
 			continue
 		}
-		if !g.ends && !givesUp(handler) {
+		if !g.ends && !givesUp(handler) && !upserts(block) {
 			survive(body, r.failuresOf(handler))
 		}
 		if slices.Contains(handler.Exceptions, tooManyRows) && r.fetchesFromOutside(body) {
@@ -139,7 +139,7 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	steps := r.branch(false, func() { r.statements(handler.Body) })
 	r.written, r.committed, r.lastSQL, r.fleeting = r.written[:written], committed, lastSQL, fleeting
 	carriesOn := !g.ends && !givesUp(handler)
-	duplicates := slices.Contains(handler.Exceptions, "dup_val_on_index") && !givesUp(handler)
+	duplicates := slices.Contains(handler.Exceptions, duplicateValue) && !givesUp(handler)
 	tables, calls, variables := effects(steps)
 	if carriesOn || duplicates {
 		survive(body, r.failuresOf(handler))
@@ -155,6 +155,9 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 		skipRows(body, program.AnyFailure)
 	}
 	switch {
+	case len(tables) > 0 && carriesOn && !duplicates && !insertsInto(body, tables):
+		r.note(finding.ErrorHandling, "after an error, a handler writes %s and the job carries on; the HQL stops at an error", tables[0])
+		r.emit(&program.Opaque{Mentions: tables})
 	case len(tables) > 0 && (carriesOn || duplicates):
 		r.note(finding.Unsupported, "an exception handler writes %s and carries on; test for the case with a query instead", tables[0])
 		r.emit(&program.Opaque{Mentions: tables})
@@ -169,7 +172,7 @@ func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 }
 
 var failures = map[string]program.Failures{
-	"others": program.AnyFailure, "dup_val_on_index": program.DuplicateKey, tooManyRows: program.TooManyRows,
+	"others": program.AnyFailure, duplicateValue: program.DuplicateKey, tooManyRows: program.TooManyRows,
 	"value_error": program.BadValue, "invalid_number": program.BadValue, "zero_divide": program.BadValue,
 }
 
@@ -199,6 +202,15 @@ func effects(steps []program.Step) (tables []string, calls bool, variables []str
 		variables = append(variables, variablesSetBy(step)...)
 	})
 	return tables, calls, variables
+}
+
+// insertsInto reports whether steps insert into one of the tables, so that a handler may be the other half of an upsert.
+func insertsInto(steps []program.Step, tables []string) (found bool) {
+	program.EachStep(steps, func(step program.Step) {
+		insert, ok := step.(*program.Insert)
+		found = found || ok && slices.Contains(tables, insert.Table.Name)
+	})
+	return found
 }
 
 func variablesSetBy(step program.Step) []string {

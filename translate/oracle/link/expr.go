@@ -73,6 +73,8 @@ func (r *run) expr(e program.Expr, s *scope) program.Expr {
 		return r.name(e.Name.Path, &scope{relations: s.relations[:1], qualifies: true})
 	case *query.NamedArg:
 		return r.refused(finding.Unsupported, "the named argument %s is passed to a function that is not in the input", e.Name)
+	case *query.Collection, *query.Grouping, *query.Generator, *query.Pivot, *query.Partition:
+		r.refuse(finding.UnparsedStatement, "the statement does not parse: a clause stands where a value is due")
 	case *syntax.Default:
 		r.refuse(finding.Unsupported, "DEFAULT needs the column's name and the table's definition")
 	}
@@ -182,6 +184,9 @@ func (r *run) checkRedefined(name string) {
 
 func (r *run) placeholderText(name string) (string, bool) {
 	if hole, ok := r.holes[name]; ok {
+		if hole.constant != nil {
+			return hole.constant.Text, true
+		}
 		param, isParam := hole.value.(*program.Param)
 		if !isParam {
 			return "", false

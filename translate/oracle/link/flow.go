@@ -37,7 +37,7 @@ func (r *run) jump(to *target) {
 }
 
 func (r *run) statements(list []syntax.Statement) {
-	list = withFetchesInLoops(list)
+	list = withWalksCounted(withFetchesInLoops(list))
 	outer, start := r.labels, len(r.steps)
 	for _, statement := range slices.Backward(list) {
 		if l, ok := statement.(*syntax.Label); ok {
@@ -47,6 +47,7 @@ func (r *run) statements(list []syntax.Statement) {
 	for _, statement := range list {
 		if _, ok := statement.(*syntax.Label); !ok {
 			r.statement(r.unguarded(statement))
+			r.previous = statement
 			continue
 		}
 		last := len(r.labels) - 1
@@ -77,25 +78,6 @@ func (r *run) leave(s *syntax.Return) {
 		r.assignTo(r.frame.result, s.Value)
 	}
 	r.jump(&r.frame.exit)
-}
-
-// choose emits an If, or only the branch that a constant condition takes.
-func (r *run) choose(condition program.Expr, then, otherwise func()) {
-	if value, decided := truth(condition); decided && len(r.notes) == 0 {
-		if value {
-			then()
-		} else {
-			otherwise()
-		}
-		return
-	}
-	step := &program.If{Header: r.header(), Cond: condition}
-	step.Then, step.Else = r.branch(false, then), r.branch(false, otherwise)
-	if both := slices.Concat(step.Then, step.Else); !slices.ContainsFunc(both, matters) {
-		r.steps = append(r.steps, both...)
-		return
-	}
-	r.steps = append(r.steps, step)
 }
 
 func matters(step program.Step) bool {

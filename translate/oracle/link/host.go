@@ -38,6 +38,7 @@ func (h Host) start() (*run, lex.Options) {
 // Query reads a SELECT. If it cannot, the query is nil and a finding says why.
 func (h Host) Query(sql string) (program.Query, []finding.Finding) {
 	r, options := h.start()
+	r.outsideSteps = true
 	var q program.Query
 	if why := r.try(func() { q = r.query(syntax.Query(sql, options), nil) }); why != nil {
 		return nil, []finding.Finding{*why}
@@ -48,6 +49,7 @@ func (h Host) Query(sql string) (program.Query, []finding.Finding) {
 // Expr reads a value or a condition, in which a name is a column. If it cannot, the result is a *program.Refused.
 func (h Host) Expr(sql string) (program.Expr, []finding.Finding) {
 	r, options := h.start()
+	r.outsideSteps = true
 	var e program.Expr
 	columns := &scope{}
 	if why := r.try(func() { e = r.expr(syntax.Expr(sql, options), columns) }); why != nil {

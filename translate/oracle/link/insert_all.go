@@ -11,7 +11,8 @@ import (
 
 // insertAll is a loop over the query's rows, so that no insert sees the rows of another.
 func (r *run) insertAll(all *syntax.InsertAll) {
-	rows := r.query(all.Query, nil)
+	rows, start := r.query(all.Query, nil), len(r.steps)
+	defer func() { skipRows(r.steps[start:], all.SkipsRows) }()
 	alias := r.freeAlias("src", nil)
 	s := &scope{relations: []relation{{written: alias, alias: alias, node: &program.Derived{Query: rows, Alias: alias}}}, qualifies: true}
 	if onlyListsRows(all) {

@@ -70,6 +70,11 @@ type Library struct {
 	// fleeting holds the temporary tables that a commit empties.
 	fleeting  map[string]bool
 	sequences map[string]program.NextValue
+	// listTypes holds the types that CREATE TYPE makes as collections.
+	listTypes map[string]bool
+	// links holds the database links over which each table is reached.
+	links         map[string][]string
+	partitionings map[*program.Table]*syntax.Partitioning
 	// copies holds the tables that CREATE TABLE AS makes, and reshaped those that lose or rename a column.
 	copies, reshaped map[string]bool
 	// repointed holds the synonyms that are given more than one meaning.
@@ -117,7 +122,8 @@ func NewLibrary(files []*File, options Options) *Library {
 		routines: map[string][]*routine{}, triggers: map[string][]*trigger{},
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
 		sequences: map[string]program.NextValue{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
-		unreadViews: map[string]bool{}, indexed: map[string][]*program.Table{},
+		unreadViews: map[string]bool{}, indexed: map[string][]*program.Table{}, partitionings: map[*program.Table]*syntax.Partitioning{},
+		listTypes: map[string]bool{}, links: map[string][]string{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -137,6 +143,11 @@ func (l *Library) gather(file *File) {
 	l.scripts[key] = append(l.scripts[key], file)
 	for _, sequence := range file.script.Sequences {
 		l.sequences[sequence.Sequence] = sequence
+	}
+	for _, remote := range file.script.Remote {
+		if !slices.Contains(l.links[remote[0]], remote[1]) {
+			l.links[remote[0]] = append(l.links[remote[0]], remote[1])
+		}
 	}
 	for table, columns := range file.script.Written {
 		if l.written[table] == nil {
@@ -163,6 +174,8 @@ func (l *Library) gather(file *File) {
 				l.copies[s.Table.Name.Name] = true
 				clear(unused)
 			}
+		case *syntax.Harmless:
+			l.listTypes[s.ListType] = true
 		case *syntax.Unread:
 			l.unreadViews[s.View] = s.View != ""
 		case *syntax.AlterTable:
@@ -262,14 +275,15 @@ func (l *Library) definitions(name program.TableName, file string) []*program.Ta
 	return nearestBy(slices.DeleteFunc(slices.Clone(l.tables[name.Name]), differs), file, tablePath)
 }
 
-func (l *Library) addTable(table *program.Table) {
+func (l *Library) addTable(table *program.Table) *program.Table {
 	same := l.tables[table.Name.Name]
 	if last := len(same) - 1; last >= 0 && same[last].Name == table.Name && same[last].Place.File == table.Place.File {
 		*same[last] = *table
-		return
+		return same[last]
 	}
 	at := sort.Search(len(same), func(i int) bool { return tablePath(same[i]) > tablePath(table) })
 	l.tables[table.Name.Name], l.allTables = slices.Insert(same, at, table), append(l.allTables, table)
+	return table
 }
 
 // defineTables takes every CREATE TABLE before any ALTER TABLE, since files come in no order.
@@ -286,7 +300,7 @@ func (l *Library) defineTables() {
 	}
 	each(func(r *run, statement syntax.Statement) {
 		if create, ok := statement.(*syntax.CreateTable); ok && (create.Query == nil || create.Table.Temporary) && !r.file.namesakes[create] {
-			l.addTable(r.table(create))
+			l.partitionings[l.addTable(r.table(create))] = create.Partitioning
 		}
 	})
 	each(func(r *run, statement syntax.Statement) {

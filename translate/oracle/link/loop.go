@@ -49,7 +49,7 @@ func (r *run) loop(s *syntax.Loop) {
 }
 
 func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
-	s = withFetchOutsideBlock(s)
+	s = withFetchOutsideBlock(r.withFetchDecided(s))
 	fetch, _ := firstOf(s.Body).(*syntax.Fetch)
 	always, _ := truth(r.expr(s.While, nil))
 	switch {
@@ -59,13 +59,21 @@ func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
 		c := r.cursor(strings.Split(s.Cursor.Name, "."))
 		r.open(&syntax.Open{Cursor: s.Cursor})
 		r.recordLoop(s, l, c, c.rows)
+	case s.Index != "" && r.iterated(s) != nil && r.iterated(s).listed != nil:
+		counted := *s
+		counted.From, counted.To = program.Int(1), program.Int(len(r.iterated(s).listed))
+		r.countingLoop(&counted, l)
 	case s.Index != "" && r.iterated(s) != nil:
-		rows := r.iterated(s).rows
+		rows := r.rowsOf(r.iterated(s))
 		r.forEach(r.iterated(s).name, rows, l, s.Body, func(current *row) {
 			r.env.set(s.Index, &index{rows: rows, row: current, elements: map[*collection]*record{}})
 		})
 	case s.Index != "":
-		r.refuse(finding.RowByRowOnly, "the loop counts through numbers, and not through the rows of a query")
+		r.countingLoop(s, l)
+	case withoutChunks(s) != nil:
+		r.statements(withoutChunks(s))
+	case fetch == nil && s.While != nil && !always:
+		r.constantWhile(s, l)
 	case fetch == nil || s.While != nil && !always:
 		r.refuse(finding.RowByRowOnly, "the loop does not run once for each row of a cursor")
 	case fetch.Into.Bulk:
@@ -102,6 +110,7 @@ func (r *run) forEach(name string, rows *rowSet, l *loop, body []syntax.Statemen
 	each := &program.ForEach{Query: r.queryOf(rows), Alias: r.freeAlias(name, nil)}
 	each.Header = r.header()
 	r.reserved = append(slices.Clip(r.reserved), each.Alias)
+	r.forget(body)
 	each.Body = r.branch(true, func() {
 		r.steps = r.settle(r.collect(func() {
 			bind(&row{alias: each.Alias, columns: rows.columns, start: r.hold()})
@@ -122,6 +131,9 @@ func (c *cursor) fetching(current *row) func() {
 }
 
 func (r *run) recordLoop(s *syntax.Loop, l *loop, c *cursor, rows *rowSet) {
+	if r.unrollRows(s, l, rows) {
+		return
+	}
 	done := func() {}
 	r.forEach(s.Index, rows, l, s.Body, func(current *row) {
 		if r.env.set(s.Index, rowRecord(s.Index, current)); c != nil {
@@ -296,6 +308,8 @@ func (r *run) refusedLoop(s *syntax.Loop, l *loop, why finding.Finding) []progra
 	} else {
 		r.env.set(cmp.Or(s.Index, ":counter"), &index{})
 	}
+	r.forget(s.Body)
+	l.next = target{}
 	step := &program.If{Header: r.header(), Cond: &program.Refused{Finding: why}}
 	step.Then = r.branch(true, func() { r.steps = r.settle(r.collect(func() { r.statements(s.Body) }), &l.next) })
 	annotate(step.Then, why)

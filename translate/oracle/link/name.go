@@ -80,6 +80,9 @@ func (r *run) bareName(name string, s *scope) program.Expr {
 	if value := clock(name); value != nil {
 		return value
 	}
+	if s != nil && s.level != nil && (name == "level" || name == "rownum") {
+		return s.level
+	}
 	if found := r.lookup(name); found != nil && !r.sees(s, name) && !r.onlyColumnFits(found, s) {
 		return r.symbolValue(found, nil, []string{name}, s)
 	}
@@ -229,10 +232,16 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 			return r.function(found, call, s)
 		}
 	case *collection:
+		if len(rest) == 0 && found.listed != nil {
+			return r.listedElement(found, call.Args)
+		}
 		if len(rest) > 0 || found.wholeRows {
 			return r.refused(finding.RowByRowOnly, "%s cannot be read as a value", call.Name)
 		}
 		return r.readField(r.element(found, call.Args), found.column)
+	}
+	if name := strings.Join(path, "."); name == "dbms_lock.request" || name == "dbms_lock.release" {
+		return program.Int(0) // Success: the schedule keeps runs apart.
 	}
 	if next := r.wrappedSequence(path, call.Args); next != nil {
 		return next

@@ -134,7 +134,7 @@ func (j *jobList) cover(l *Library, place finding.Place) *program.Job {
 func (l *Library) addViews(project *program.Project, jobs *jobList) {
 	for _, v := range l.allViews {
 		r := l.newRun(v.file, v.file.name)
-		r.source = v.syntax.Origin()
+		r.source, r.outsideSteps = v.syntax.Origin(), true
 		view := &program.View{Place: r.place()}
 		refusal := r.try(func() {
 			written := v.syntax.View

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
@@ -18,6 +19,8 @@ type scope struct {
 	relations []relation
 	// joining allows (+). qualifies says that a bare column belongs to the first relation.
 	joining, qualifies bool
+	// level is LEVEL and ROWNUM, in a query that counts rows out of DUAL.
+	level program.Expr
 }
 
 type relation struct {
@@ -196,7 +199,19 @@ func (r *run) query(q program.Query, outer *scope) program.Query {
 	case *syntax.UnreadQuery:
 		panic(refusal{finding: r.placed(q.Finding)})
 	}
-	return r.queryBlock(q.(*program.Select), outer)
+	block := q.(*program.Select)
+	if pivot, ok := block.Items[0].Value.(*query.Pivot); ok {
+		return r.pivoted(pivot, block.From, outer)
+	}
+	for _, key := range block.GroupBy {
+		switch key := key.(type) {
+		case *query.Generator:
+			return r.generated(block, key.While, outer)
+		case *query.Grouping:
+			return r.groupings(block, outer)
+		}
+	}
+	return r.queryBlock(block, outer)
 }
 
 func itemName(item program.Item) string {
@@ -209,7 +224,10 @@ func itemName(item program.Item) string {
 }
 
 func (r *run) queryBlock(q *program.Select, outer *scope) *program.Select {
-	s := &scope{outer: outer}
+	return r.blockIn(q, &scope{outer: outer})
+}
+
+func (r *run) blockIn(q *program.Select, s *scope) *program.Select {
 	block := &program.Select{Distinct: q.Distinct, Items: make([]program.Item, len(q.Items)), Limit: q.Limit}
 	if scan, ok := q.From.(*program.Scan); !ok || !isDual(scan) || query.HasStar(q.Items) {
 		block.From = r.relation(q.From, s)
@@ -257,8 +275,14 @@ func (r *run) relation(node program.Relation, s *scope) program.Relation {
 	switch n := node.(type) {
 	case *program.Join:
 		join := &program.Join{Kind: n.Kind, Left: r.relation(n.Left, s), Right: r.relation(n.Right, s), Using: r.identifiers(n.Using)}
-		join.On = r.filter(n.On, s)
+		if join.On = r.filter(n.On, s); slices.Contains(n.Using, query.Natural) {
+			join.Using = r.commonColumns(join)
+		}
 		return join
+	case *query.PartitionScan:
+		return r.enterPartition(n, s)
+	case *query.CollectionScan:
+		return r.enterQuery(r.elements(n.Of, s.outer), n.Alias, s)
 	case *program.Derived:
 		return r.enterQuery(r.query(n.Query, s.outer), n.Alias, s)
 	case *program.Scan:
@@ -290,6 +314,9 @@ func (r *run) enterTable(table program.TableName, alias string, s *scope) *progr
 	}
 	scan.Alias = r.freeAlias(written, s)
 	entered := relation{written: written, alias: scan.Alias, node: scan}
+	if bare, _, remote := strings.Cut(table.Name, "@"); remote && alias == "" {
+		entered.written = r.identifier(bare)
+	}
 	if alias == "" {
 		entered.schema = scan.Table.Schema
 	}

@@ -23,6 +23,12 @@ func (r *run) alterStatement(alter *syntax.AlterTable) {
 		return
 	}
 	switch {
+	case dynamic && alter.MovesBounds:
+		r.moved[alter.Name.Name] = true
+		fallthrough
+	case dynamic && alter.Partitions != nil:
+		r.harmless("it changes a table's partitions, and no rows")
+		return
 	case removesColumns(alter):
 		r.redefine(alter.Name, finding.ColumnsRemoved, "a column of %s is dropped or renamed")
 	case changesValues(alter):

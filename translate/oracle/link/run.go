@@ -37,6 +37,8 @@ type run struct {
 	inlined inlined
 	// root is the routine that the run is of, if it is of one.
 	root *routine
+	// outsideSteps says that a query is being read on its own, with no step ahead of it.
+	outsideSteps bool
 
 	// steps is the list being added to. prologue sets up package variables.
 	steps, prologue []program.Step
@@ -44,6 +46,13 @@ type run struct {
 	tables []*program.Table
 	// created holds the columns that CREATE TABLE last gave each table.
 	created map[program.TableName][]program.ColumnDef
+	// setOutside holds, for each parameter that stands for an OUT argument, the unseen procedure that sets it.
+	setOutside map[string]string
+	// creations are the steps of CREATE TABLE that a handler guards, and dropped holds the tables that the run drops.
+	creations map[*program.Truncate]bool
+	dropped   map[string]bool
+	// moved holds the tables whose partitions the run has split or merged.
+	moved map[string]bool
 	// namesakes holds the other name under which a table goes for now.
 	namesakes map[program.TableName]string
 	// schema is the one that the session has chosen, and schemas holds that in which each bare name was first used.
@@ -76,6 +85,8 @@ type run struct {
 	// fleeting lists the tables written since the last commit that a commit empties.
 	fleeting []program.TableName
 	lastSQL  sqlKind
+	// previous is the statement before the current one.
+	previous syntax.Statement
 	// unnamed is a TRUNCATE of a table whose name is not known, until an insert suggests one.
 	unnamed *deferred
 	// allowance is what is left of the growth that the run's file may come to.
@@ -111,6 +122,8 @@ type context struct {
 	event string
 	// hoisting says that a function's steps may run ahead of the statement that calls it.
 	hoisting bool
+	// unrolling says that the passes of a loop are being spelled out.
+	unrolling bool
 	// evaluating says that PL/SQL is working out a value. Unlike in SQL, a function may then write tables.
 	evaluating bool
 }
@@ -133,6 +146,9 @@ type region struct {
 	loops int
 	// executes says that a loop runs dynamic SQL, and stale that it changes text which was taken as known.
 	executes, stale bool
+	// journal holds what was known before a branch of each variable that it has touched.
+	journal map[*variable]knowledge
+	touched []*variable
 }
 
 func (l *Library) newRun(file *File, job string) *run {
@@ -141,7 +157,8 @@ func (l *Library) newRun(file *File, job string) *run {
 		context:   context{file: file, job: job, source: &syntax.Source{}, env: &env{}},
 		library:   l, inlined: newInlined(), region: &region{},
 		variables: map[string]*variable{}, taken: map[string]int{}, packages: map[*unit]*env{}, outsiders: map[string]*variable{},
-		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{}, shown: map[*syntax.Source]string{},
+		hivevars: map[string]string{}, holes: map[string]hole{}, paramTexts: map[string]string{}, shown: map[*syntax.Source]string{}, moved: map[string]bool{},
+		setOutside: map[string]string{}, creations: map[*program.Truncate]bool{}, dropped: map[string]bool{},
 		created: map[program.TableName][]program.ColumnDef{}, namesakes: map[program.TableName]string{}, schemas: map[string]string{},
 	}
 }
@@ -150,6 +167,7 @@ func (l *Library) newRun(file *File, job string) *run {
 func (r *run) complete(body func()) []program.Step {
 	steps := r.collect(body)
 	steps = flatten(append(r.prologue, steps...))
+	r.withoutSetUp(steps)
 	r.library.hideUnused(steps)
 	return steps
 }

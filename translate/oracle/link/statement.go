@@ -50,6 +50,8 @@ func (r *run) dispatch(statement syntax.Statement) {
 		r.selectInto(r.query(s.Query, nil), s.Into)
 	case *syntax.CreateTable:
 		r.createTable(s)
+	case *syntax.EmptyPartition:
+		r.emptyPartition(s)
 	case *syntax.Harmless:
 		r.harmless(s.Reason)
 	case *syntax.Unread:
@@ -91,7 +93,7 @@ func (r *run) procedural(statement syntax.Statement) {
 	case *syntax.Call:
 		r.callStatement(s.Call)
 	case *syntax.If:
-		r.choose(r.condition(s.Cond), func() { r.statements(s.Then) }, func() { r.statements(s.Else) })
+		r.ifStatement(s)
 	case *syntax.Loop:
 		r.loop(s)
 	case *syntax.Exit:
@@ -159,6 +161,10 @@ func (r *run) abandon(statement syntax.Statement, why finding.Finding) {
 			}
 		case *syntax.CreateTable:
 			mention(s.Table.Name)
+		case *syntax.EmptyPartition:
+			if mention(s.Table); s.Exchange.Name != "" {
+				mention(s.Exchange)
+			}
 		case *syntax.InsertAll:
 			opaque.Mentions, opaque.Writes = append(opaque.Mentions, syntax.Words(s.Text)...), true
 		case *syntax.Unread:

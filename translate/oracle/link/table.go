@@ -34,7 +34,7 @@ func (r *run) tableName(name program.TableName) program.TableName {
 		name.Schema, name.Name = schema, bare
 	}
 	if bare, link, remote := strings.Cut(name.Name, "@"); remote {
-		if name.Name = bare; r.library.written[bare] != nil || r.library.tables[bare] != nil {
+		if name.Name = bare; r.library.written[bare] != nil || r.library.tables[bare] != nil || len(r.library.links[bare]) > 1 {
 			name.Name += "_" + link
 		}
 		r.note(finding.AssumedCode, "%s is reached over the database link %s; it is expected in Hive as %s", bare, link, name)
@@ -117,6 +117,7 @@ func (r *run) alterTable(alter *syntax.AlterTable) {
 		if sameTable(table.Name, name) {
 			r.alterConstraints(table, alter)
 			describe(table, alter.Comments)
+			r.library.repartition(table, alter)
 		}
 	}
 }
@@ -181,7 +182,9 @@ func (r *run) createTable(create *syntax.CreateTable) {
 		return
 	}
 	if create.Query == nil {
-		r.write(&program.Truncate{Table: table.Name, Defines: true})
+		step := &program.Truncate{Table: table.Name, Defines: true}
+		r.creations[step] = r.handlers != nil && r.pinned != nil && !table.Temporary && !slices.ContainsFunc(r.handlers.block.Handlers, raisesAgain)
+		r.write(step)
 		return
 	}
 	insert := &program.Insert{Table: table.Name, Columns: columnNames(table.Columns), Query: r.query(create.Query, nil)}
@@ -189,6 +192,7 @@ func (r *run) createTable(create *syntax.CreateTable) {
 	// No trigger fires here.
 	r.record(insert)
 	if create.Replaces.Name != "" {
+		r.dropped[r.tableName(create.Replaces).Name] = true
 		r.write(&program.Truncate{Table: r.tableName(create.Replaces), Defines: true})
 	}
 }

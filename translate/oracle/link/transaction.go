@@ -55,7 +55,7 @@ func isDDL(statement syntax.Statement) bool {
 	case *syntax.CreateTable:
 		const private = "ora$ptt_"
 		return !strings.HasPrefix(s.Table.Name.Name, private)
-	case *syntax.AlterTable, *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger, *syntax.DisableTrigger:
+	case *syntax.AlterTable, *syntax.EmptyPartition, *syntax.CreateView, *syntax.CreateSynonym, *syntax.Routine, *syntax.Package, *syntax.Trigger, *syntax.DisableTrigger:
 		return true
 	}
 	return false

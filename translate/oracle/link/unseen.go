@@ -126,6 +126,7 @@ func (r *run) doubtArguments(procedure string, args []*query.Name, logs bool) {
 		case v.version == 0 && r.region.loops == 0:
 			r.addNotes(r.setByUnseen(procedure, v))
 			r.assign(v, r.param(v.written, v.typ))
+			r.setOutside[hivevar(v.written)] = procedure
 		default:
 			r.mayChange(procedure, v, logs, declared)
 		}
@@ -148,7 +149,7 @@ func (r *run) mayChange(procedure string, v *variable, logs, declared bool) {
 	}
 	if literal && r.region.loops == 0 && r.handling == "" {
 		v.settle = func() {
-			at.Notes, v.textIn = []finding.Finding{why}, nil
+			at.Notes, v.knowledge = []finding.Finding{why}, knowledge{}
 			at.steps = []program.Step{&program.Assign{Header: at.Header, Variable: v.name, Value: r.param(v.written, v.typ)}}
 		}
 	}

@@ -22,9 +22,9 @@ type variable struct {
 	// initial is the version that its declaration leaves, and set says that the code has given it a value.
 	initial int
 	set     bool
-	// text is what the variable holds, with holes, while the region of its assignment is open.
-	text   string
-	textIn *region
+	knowledge
+	// countsObjects says that it holds the answer to whether a table exists.
+	countsObjects bool
 	// readIn is the outermost loop that has relied on text.
 	readIn *region
 	// settle, if set, makes a parameter of it where unseen code was passed it while it held a constant.
@@ -68,17 +68,21 @@ func (r *run) touch(v *variable) {
 	if v.readIn != nil && !v.readIn.closed {
 		v.readIn.stale = true
 	}
-	v.version, v.set, v.textIn, v.readIn, v.settle, v.literal = v.version+1, true, nil, nil, nil, false
+	r.remember(v)
+	v.version, v.set, v.knowledge, v.readIn = v.version+1, true, knowledge{}, nil
+	v.settle, v.literal, v.countsObjects = nil, false, false
 }
 
 func (r *run) assign(v *variable, value program.Expr) {
-	text, isText := "", v.typ.IsText() || v.typ.Kind == program.UnknownType
-	if isText {
-		text = r.textOf(value)
+	known := knowledge{hasText: v.typ.IsText() || v.typ.Kind == program.UnknownType}
+	if known.hasText {
+		known.text = r.textOf(value)
 	}
-	if r.touch(v); isText {
-		v.text, v.textIn, r.learned = text, r.region, append(r.learned, &v.textIn)
+	if constant := r.constant(converted(value, v.typ)); constant != nil && fits(constant, v.typ) {
+		known.value = constant
 	}
+	r.touch(v)
+	r.learn(v, known)
 	_, v.literal = value.(*program.Literal)
 	r.emit(&program.Assign{Variable: v.name, Value: converted(value, v.typ)})
 }
@@ -125,7 +129,7 @@ func (r *run) spoil(s symbol, why finding.Finding) {
 			r.fill(s, func(string) program.Expr { return &program.Refused{Finding: why} })
 		}
 	case *collection:
-		s.rows = &rowSet{refusal: &why}
+		s.rows, s.listed, s.emptied = &rowSet{refusal: &why}, nil, nil
 	case *cursor:
 		s.rows = &rowSet{refusal: &why}
 	}
@@ -174,8 +178,10 @@ func (r *run) outsider(name string) *variable {
 
 func (r *run) assignStatement(s *syntax.Assign) {
 	target := r.target(s.Target)
-	if c, ok := target.(*collection); ok {
-		r.changeCollection(c)
+	if _, whole := s.Target.(*query.Name); isCollection(target) && !whole {
+		if c := target.(*collection); !r.appendElement(c, s) {
+			r.changeCollection(c)
+		}
 		return
 	}
 	r.assignTo(target, s.Value)
@@ -191,6 +197,8 @@ func (r *run) assignTo(target symbol, value program.Expr) {
 		} else {
 			r.copyRecord(t, r.recordOf(value))
 		}
+	case *collection:
+		r.assignCollection(t, value)
 	default:
 		r.spoil(t, r.finding(finding.RowByRowOnly, "a collection or cursor is set by assignment, and not from a query"))
 	}

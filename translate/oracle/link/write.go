@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle/query"
 	"scd2hive/translate/oracle/syntax"
 	"scd2hive/translate/program"
 )
@@ -34,7 +35,23 @@ func (r *run) record(step program.Step) {
 	}
 }
 
+// throughView returns a write on a view as one on the view's table, if it can.
+func (r *run) throughView(w *syntax.Write) *syntax.Write {
+	table, _ := program.Written(w.Step)
+	v := r.library.views[table.Name]
+	if v == nil || !sameTable(v.syntax.View.Name, table) || r.definition(table) != nil || r.library.triggers[table.Name] != nil ||
+		w.Record != nil || w.Returning != nil || w.CurrentOf != nil {
+		return w
+	}
+	through := *w
+	if through.Step = syntax.ThroughView(w.Step, v.syntax.View); through.Step == nil {
+		return w
+	}
+	return &through
+}
+
 func (r *run) writeStatement(w *syntax.Write) {
+	w = r.throughView(w)
 	s, start := &scope{}, len(r.steps)
 	defer func() { skipRows(r.steps[start:], w.SkipsRows) }()
 	switch step := w.Step.(type) {
@@ -47,6 +64,7 @@ func (r *run) writeStatement(w *syntax.Write) {
 			return
 		}
 		table := r.tableName(step.Table)
+		r.dropped[table.Name] = r.dropped[table.Name] || step.Defines
 		r.write(&program.Truncate{Table: table, Defines: step.Defines})
 		// DDL commits.
 		r.fleeting = slices.DeleteFunc(r.fleeting, func(other program.TableName) bool { return other == table })
@@ -66,13 +84,16 @@ func (r *run) writeStatement(w *syntax.Write) {
 		r.returning(w, &program.Select{From: target, Where: update.Where}, update.Set, s)
 		r.write(update)
 	case *program.Merge:
-		r.write(r.merge(step))
+		r.write(r.merge(step, w.Partition))
 	}
 }
 
 func (r *run) rowFilter(w *syntax.Write, where program.Expr, s *scope) program.Expr {
 	if w.CurrentOf != nil {
 		return r.currentOf(w.CurrentOf, s.relations[0].node.(*program.Scan))
+	}
+	if w.Partition != nil {
+		return program.AllOf(r.writtenPartition(s.relations[0].node.(*program.Scan), w.Partition), r.filter(where, s))
 	}
 	return r.filter(where, s)
 }
@@ -97,11 +118,14 @@ func (r *run) columnValue(value program.Expr, table program.TableName, column st
 	return r.expr(value, s)
 }
 
-func (r *run) merge(step *program.Merge) *program.Merge {
+func (r *run) merge(step *program.Merge, partition *query.Partition) *program.Merge {
 	s := &scope{}
 	target := r.enterTable(step.Table, step.Alias, s)
 	merge := &program.Merge{Table: target.Table, Alias: target.Alias, Using: r.relation(step.Using, s)}
 	merge.On, merge.Set = r.filter(step.On, s), r.assignments(step.Set, target.Table, s)
+	if partition != nil {
+		merge.On = program.AllOf(merge.On, r.writtenPartition(target, partition))
+	}
 	merge.UpdateWhere, merge.DeleteWhere = r.filter(step.UpdateWhere, s), r.filter(step.DeleteWhere, s)
 	source := &scope{relations: s.relations[1:]}
 	merge.Insert, merge.InsertWhere = r.assignments(step.Insert, target.Table, source), r.filter(step.InsertWhere, source)
@@ -157,6 +181,7 @@ func (r *run) insertStatement(w *syntax.Write, step *program.Insert) {
 		returned[i] = r.inserted(insert, itemName(program.Item{Value: w.Returning[i]}))
 	}
 	r.notes = notes
+	r.raiseOnDuplicate(insert)
 	r.write(insert)
 	for i, target := range w.Into.Targets {
 		if v, scalar := r.target(target).(*variable); scalar && returned[i] != nil {
@@ -201,6 +226,11 @@ func (r *run) inserted(insert *program.Insert, column string) program.Expr {
 		if def, _ = table.Column(column); insert.Columns == nil {
 			insert.Columns = columnNames(table.Columns)
 		}
+	}
+	if next, draws := def.Default.(*program.NextValue); draws && def.Applies == program.Always {
+		drawn := *next
+		drawn.Current = true
+		return &drawn
 	}
 	if !ok || row.From != nil || len(insert.Columns) != len(row.Items) || def.Applies == program.Always {
 		return nil

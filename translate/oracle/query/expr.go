@@ -114,10 +114,39 @@ func (s *session) convert(node ast.ExprNode) program.Expr {
 		if n.Op == opcode.EQ && !n.All || n.Op == opcode.NE && n.All {
 			return negated(n.All, &program.Subquery{Kind: program.InSubquery, Operands: s.tuple(n.L), Query: s.query(n.R)})
 		}
-		s.refuse("a comparison with ANY or ALL, other than = ANY and <> ALL,")
+		return s.quantified(n)
 	}
 	s.refuse("a list of values in this place")
 	return nil
+}
+
+// quantified spells x > ANY (q) as a search for a row that decides it. Failing that, a NULL leaves it undecided.
+func (s *session) quantified(n *ast.CompareSubqueryExpr) program.Expr {
+	before := s.size
+	value, rows := s.expr(n.L), s.query(n.R)
+	s.repeat(before, 2)
+	items := program.Items(rows)
+	if len(items) != 1 || HasStar(items) || program.Contains(value, dependsOnOtherRows) {
+		s.refuse("this comparison with ANY or ALL")
+	}
+	const alias, column = "any_row", "any_value"
+	items[0].Name = column
+	other := &Name{Path: []string{alias, column}}
+	exists := func(where program.Expr) program.Expr {
+		return &program.Subquery{Kind: program.ExistsSubquery, Query: &program.Select{
+			Items: []program.Item{{Value: program.Int(1)}}, From: &program.Derived{Query: rows, Alias: alias}, Where: where,
+		}}
+	}
+	decides := exists(negated(n.All, program.Apply(operators[n.Op], value, other)))
+	unknown := exists(program.Apply(program.Or, program.Apply(program.IsNull, value), program.Apply(program.IsNull, other)))
+	return negated(n.All, program.Apply(program.Or, decides, program.Apply(program.And, unknown, program.Null())))
+}
+
+// dependsOnOtherRows finds what cannot move into a subquery.
+func dependsOnOtherRows(e program.Expr) bool {
+	name, _ := e.(*Name)
+	call, _ := e.(*program.Call)
+	return name != nil && name.Path[0] == "rownum" || call != nil && (call.IsAggregate() || call.Over != nil)
 }
 
 func negated(not bool, e program.Expr) program.Expr {

@@ -132,7 +132,8 @@ func (s *session) arguments(call *program.Call) {
 			arg = &NamedArg{Name: s.in.Name()}
 			s.in.At++
 		}
-		s.slot(",", "ignore", "respect")
+		s.slot(",", "ignore", "respect", "on")
+		s.in.Accept("on", "overflow", "error")
 		call.Args = append(call.Args, arg)
 		s.nullTreatment(call)
 	}

@@ -113,9 +113,20 @@ func parse[T any](prefix string, tokens []lex.Token, convert func(*session, ast.
 	if len(tokens) > MaxTokens {
 		lex.Fail(lex.PastLimit, tokens[0], "the statement has more than %d tokens", MaxTokens)
 	}
+	// Clauses that are parsed on their own nest without the session's count.
+	depth := 0
+	for i := range tokens {
+		if tokens[i].Is(")") {
+			depth--
+		} else if tokens[i].Is("(") {
+			if depth++; depth > lex.MaxNesting {
+				lex.Fail(lex.PastLimit, tokens[i], "the statement nests deeper than %d levels", lex.MaxNesting)
+			}
+		}
+	}
 	s := sessions.Get().(*session)
 	defer sessions.Put(s)
-	*s = session{parser: s.parser, in: lex.Reader{Tokens: withCountersSpelled(tokens)}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
+	*s = session{parser: s.parser, in: lex.Reader{Tokens: withPivotsAsBlocks(withCountersSpelled(tokens))}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
 	s.respell()
 	s.in.ExpectEnd()
 	result := convert(s, s.tree(prefix))

@@ -3,6 +3,7 @@ package query
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"scd2hive/translate/oracle/lex"
 	"scd2hive/translate/program"
@@ -80,7 +81,7 @@ func (s *session) respell(stops ...string) {
 		switch {
 		case token.Kind == lex.Symbol:
 			s.symbol(token)
-		case token.Kind == lex.Word && (s.reserved(token.Text) || s.contextual(token)):
+		case token.Kind == lex.Word && (s.reserved(token.Text) || !s.in.Ahead(-2).Is("as") && s.contextual(token)):
 		default:
 			s.in.At--
 			s.operand()
@@ -106,11 +107,26 @@ func (s *session) symbol(token lex.Token) {
 			token.Text += s.in.Next().Text
 		}
 		s.write(token.Text)
-	case ",", "+", "-", "*", "/", "=", "<>", "<=", ">=":
+	case "=", "<>":
+		s.equality(token.Text)
+	case ",", "+", "-", "*", "/", "<=", ">=":
 		s.write(token.Text)
 	default:
 		s.in.At--
 		s.in.Unexpected()
+	}
+}
+
+// equality writes = ANY (1, 2) as IN, and <> ALL (1, 2) as NOT IN.
+func (s *session) equality(operator string) {
+	isList := s.in.Ahead(1).Is("(") && !s.in.Ahead(2).IsAny("select", "with")
+	switch {
+	case isList && operator == "=" && s.in.AcceptAny("any", "some"):
+		s.write("in")
+	case isList && operator == "<>" && s.in.Accept("all"):
+		s.write("not in")
+	default:
+		s.write(operator)
 	}
 }
 
@@ -143,17 +159,19 @@ func (s *session) reserved(word string) bool {
 		}
 	case "for":
 		s.rowLock()
-	case "connect", "prior":
+	case "connect":
+		s.rowGenerator()
+	case "prior":
 		s.unsupported("a hierarchical query (CONNECT BY)")
 	case "table":
-		s.unsupported("reading a collection with TABLE()")
+		s.writeAtom(atom{token: s.in.Ahead(-1), expr: &Collection{Of: Expr(s.in.Group())}})
 	default:
 		return false
 	}
 	return true
 }
 
-// rowLock drops FOR UPDATE, which changes no rows unless it skips the locked ones.
+// rowLock drops FOR UPDATE: in Hive, no other session holds a row.
 func (s *session) rowLock() {
 	s.in.Expect("update")
 	if s.in.Accept("of") {
@@ -164,9 +182,7 @@ func (s *session) rowLock() {
 	if !s.in.Accept("nowait") && s.in.Accept("wait") {
 		s.in.Next()
 	}
-	if s.in.Accept("skip", "locked") {
-		s.unsupported("SKIP LOCKED")
-	}
+	s.in.Accept("skip", "locked")
 }
 
 // predicate writes LIKE as a shift and ESCAPE as a bar: MySQL's own LIKE takes no sum or concatenation as a pattern.
@@ -200,7 +216,8 @@ func (s *session) contextual(token lex.Token) bool {
 	case word == "end" && s.cases > 0:
 		s.cases--
 		s.write(word)
-	case word == "join", word == "using" && next.Is("("):
+	case word == "join" && (next.IsName() || next.IsAny("(", "table")), word == "using" && next.Is("("),
+		word == "natural" && next.IsAny("join", "inner", "left", "right"):
 		s.write(word)
 	case word == "except" && next.IsAny("select", "(", "all"), word == "some" && s.in.Sees("(", "select"):
 		s.write(word)
@@ -212,6 +229,14 @@ func (s *session) contextual(token lex.Token) bool {
 	case word == "fetch" && s.in.AcceptAny("first", "next"):
 		s.fetchFirst()
 	case next.IsAny("join", "outer") && s.join(word):
+	case word == "partition" && (next.Is("(") || s.in.Sees("for", "(")):
+		s.write("partition (")
+		s.writeAtom(atom{token: token, expr: ReadPartition(&s.in)})
+		s.write(")")
+	case word == pivotMark:
+		s.writeAtom(atom{token: token, expr: readPivot(&s.in)})
+	case (word == "rollup" || word == "cube") && next.Is("("), word == "grouping" && s.in.Accept("sets"):
+		s.writeAtom(atom{token: token, expr: readGrouping(token, s.in.Group())})
 	default:
 		if what := refusedClause(word, next); what != "" {
 			s.unsupported(what)
@@ -248,16 +273,16 @@ func (s *session) join(word string) bool {
 
 func refusedClause(word string, next lex.Token) string {
 	switch {
-	case word == "natural" && next.IsAny("join", "inner", "left", "right", "full"):
-		return "NATURAL JOIN"
+	case word == "natural" && next.Is("full"):
+		return "NATURAL FULL JOIN"
 	case word == "start" && next.Is("with"):
 		return "a hierarchical query (CONNECT BY)"
 	case (word == "pivot" || word == "unpivot") && next.IsAny("(", "include", "exclude", "xml"):
-		return "PIVOT or UNPIVOT"
+		return "PIVOT or UNPIVOT of a join, or into XML,"
 	case (word == "partition" || word == "subpartition") && next.IsAny("(", "for", "by"):
-		return "naming a partition"
-	case (word == "rollup" || word == "cube") && next.Is("("), word == "grouping" && next.Is("sets"):
-		return "grouping by ROLLUP, CUBE or GROUPING SETS"
+		return "a subpartition, or a partitioned outer join,"
+	case (word == "xmltable" || word == "json_table" || word == "match_recognize") && next.Is("("), word == "model" && next.IsAny("dimension", "partition", "return"):
+		return strings.ToUpper(word)
 	case word == "lateral" && next.Is("("), (word == "cross" || word == "outer") && next.Is("apply"):
 		return "a lateral join"
 	case word == "at" && next.IsAny("time", "local"):

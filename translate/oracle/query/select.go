@@ -193,7 +193,7 @@ func (s *session) relation(node ast.ResultSetNode) program.Relation {
 		return s.joined(n)
 	case *ast.TableSource:
 		if table, ok := n.Source.(*ast.TableName); ok {
-			return s.table(s.path(table.Name), s.name(n.AsName))
+			return s.source(table, s.name(n.AsName))
 		}
 		return &program.Derived{Query: s.query(n.Source), Alias: s.name(n.AsName)}
 	}
@@ -217,10 +217,25 @@ func (s *session) joined(n *ast.Join) program.Relation {
 	for _, column := range n.Using {
 		join.Using = append(join.Using, s.name(column.Name))
 	}
+	if n.NaturalJoin {
+		join.Using = []string{Natural}
+	}
 	if join.Kind == program.FullJoin && n.On == nil && n.Using == nil {
 		s.refuse("FULL JOIN without a condition")
 	}
 	return join
+}
+
+func (s *session) source(table *ast.TableName, alias string) program.Relation {
+	if collection, ok := s.atomNamed(table.Name).expr.(*Collection); ok {
+		s.use(table.Name)
+		return &CollectionScan{Of: collection.Of, Alias: alias}
+	}
+	relation := s.table(s.path(table.Name), alias)
+	if scan, ok := relation.(*program.Scan); ok && len(table.PartitionNames) == 1 {
+		return &PartitionScan{Scan: scan, Partition: s.use(table.PartitionNames[0]).expr.(*Partition)}
+	}
+	return relation
 }
 
 func (s *session) table(path []string, alias string) program.Relation {

@@ -32,6 +32,10 @@ func (p *parser) otherObject(in *lex.Reader) Statement {
 	case verb.Is("create") && in.Ahead(-1).Is("unique") && in.Accept("index"):
 		ahead := *in
 		_ = lex.Catch(func() { harmless.Alters = uniqueIndex(&ahead) })
+	case verb.Is("create") && in.Accept("type") && in.Peek().IsName():
+		if name := tableName(in).Name; hasWord(in.Tokens, "table") || hasWord(in.Tokens, "varray") {
+			harmless.ListType = name
+		}
 	case verb.Is("drop") && in.Accept("index") && in.Peek().IsName():
 		harmless.DropsIndex = tableName(in).Name
 	}
@@ -161,6 +165,7 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 	}
 	storage := lex.NewReader(in.Tokens[start:in.At])
 	create.EmptiedByCommit = temporary && !slices.ContainsFunc(storage.Tokens, func(token lex.Token) bool { return token.Is("preserve") })
+	create.Partitioning = partitioning(storage.Tokens)
 	refuseCollation(storage.Tokens)
 	skipRest(storage)
 	if in.Accept("as") {
@@ -233,8 +238,11 @@ func (p *parser) alter(in *lex.Reader) Statement {
 	for alterClause(in, alter) {
 		continue
 	}
-	if at := slices.IndexFunc(in.Tokens[in.At:], movesRows); at >= 0 && (in.Ahead(at+1).IsAny("partition", "subpartition", "partitions")) {
-		lex.Fail(lex.Unsupported, in.Peek(), "ALTER TABLE that empties or exchanges a partition is not supported")
+	if statement := p.partitionClause(in, alter); statement != nil {
+		return statement
+	}
+	if at := slices.IndexFunc(in.Tokens[in.At:], movesRows); at >= 0 && in.Ahead(at+1).IsAny("partition", "subpartition", "partitions") {
+		in.Unexpected()
 	}
 	skipRest(in)
 	return alter

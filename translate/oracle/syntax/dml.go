@@ -19,33 +19,17 @@ var harmlessVerbs = map[string]string{
 var writeVerbs = []string{"insert", "update", "delete", "merge", "truncate"}
 
 func (p *parser) sql(tokens []lex.Token) Statement {
-	tokens, notes := withoutReadPartitions(tokens)
 	statement := p.attempt(tokens, p.sqlStatement)
 	if _, defines := statement.(*CreateTable); !defines && slices.ContainsFunc(tokens, p.isInBackticks) {
-		notes = append(notes, note(finding.ForeignSyntax, int(tokens[0].Line), "Oracle has no names in backticks"))
+		source := statement.Origin()
+		source.Notes = append(source.Notes, note(finding.ForeignSyntax, source.Line, "Oracle has no names in backticks"))
 	}
-	statement.Origin().Notes = append(statement.Origin().Notes, notes...)
 	return statement
 }
 
 func (p *parser) isInBackticks(token lex.Token) bool {
 	written, _ := p.lexer.Source(token.Start, token.Stop)
 	return token.Kind == lex.Quoted && written[0] == '`'
-}
-
-// withoutReadPartitions drops PARTITION (name) after the tables that a write reads, and says so.
-func withoutReadPartitions(tokens []lex.Token) (kept []lex.Token, notes []finding.Finding) {
-	const length = 4
-	reading := false
-	for i := 2; i+length <= len(tokens) && tokens[0].IsAny("insert", "update", "merge"); i++ {
-		reading = reading || tokens[i].IsAny("select", "using")
-		if reading && tokens[i].Is("partition") && tokens[i+1].Is("(") && tokens[i+2].IsName() && tokens[i+3].Is(")") && tokens[i-1].IsName() {
-			notes = append(notes, note(finding.PartitionIgnored, int(tokens[i].Line),
-				"the job reads only the partition "+lex.Spell(tokens[i+2].Text)+" of "+lex.Spell(tokens[i-1].Text)+"; the HQL reads the whole table"))
-			tokens = slices.Concat(tokens[:i], tokens[i+length:])
-		}
-	}
-	return tokens, notes
 }
 
 func (p *parser) sqlStatement(in *lex.Reader) Statement {
@@ -135,11 +119,9 @@ func into(in *lex.Reader, stops ...string) Into {
 func tableName(in *lex.Reader) program.TableName { return query.TableName(query.Remote(in)) }
 
 // target reads the table that a statement writes, and its alias.
-func (p *parser) target(in *lex.Reader) (program.TableName, string) {
+func (p *parser) target(in *lex.Reader, write *Write) (program.TableName, string) {
 	name := tableName(in)
-	if in.Peek().IsAny("partition", "subpartition") && in.Ahead(1).IsAny("(", "for") {
-		lex.Fail(lex.Unsupported, in.Peek(), "writing a named partition is not supported")
-	}
+	write.Partition = targetPartition(in)
 	p.written(name)
 	return name, alias(in)
 }
@@ -195,21 +177,34 @@ func finish(in *lex.Reader, write *Write) Statement {
 		write.Returning = query.List(in.Until("into", "bulk"))
 		write.Into = into(in, "log")
 	}
-	if at := in.Peek(); in.Accept("log", "errors") {
-		// With no REJECT LIMIT, the first error still fails the statement.
-		if in.Until("reject"); in.Accept("reject", "limit") && in.Next().Text != "0" {
-			write.SkipsRows = program.DuplicateKey | program.BadValue
-			write.Notes = append(write.Notes, note(finding.ErrorHandling, int(at.Line),
-				"LOG ERRORS sets rows aside that break a constraint; the HQL loads such a row, or stops"))
-		}
-	}
+	write.SkipsRows |= logErrors(in, &write.Source)
 	return write
+}
+
+// logErrors reads LOG ERRORS. With no REJECT LIMIT, the first error still fails the statement.
+func logErrors(in *lex.Reader, source *Source) program.Failures {
+	at := in.Peek()
+	if !in.Accept("log", "errors") {
+		return 0
+	}
+	if in.Accept("into") {
+		tableName(in)
+	}
+	if in.Sees("(") && !in.Ahead(1).IsAny("select", "with") {
+		in.Group()
+	}
+	if !in.Accept("reject", "limit") || in.Next().Text == "0" {
+		return 0
+	}
+	source.Notes = append(source.Notes, note(finding.ErrorHandling, int(at.Line),
+		"LOG ERRORS sets rows aside that break a constraint; the HQL loads such a row, or stops"))
+	return program.DuplicateKey | program.BadValue
 }
 
 func (p *parser) insertInto(in *lex.Reader) *program.Insert {
 	in.Expect("into")
 	insert := &program.Insert{}
-	insert.Table, _ = p.target(in)
+	insert.Table, _ = p.target(in, &Write{}) // A partition only makes it fail on other rows.
 	if in.Sees("(") && !in.Ahead(1).IsAny("select", "with", "(") {
 		insert.Columns = columnList(in)
 	}
@@ -273,6 +268,7 @@ func (p *parser) insertAll(in *lex.Reader) Statement {
 			if in.Accept("values") {
 				insert.Query = values(in)
 			}
+			all.SkipsRows |= logErrors(in, &all.Source)
 			list = append(list, insert)
 		}
 		return list
@@ -288,7 +284,8 @@ func (p *parser) insertAll(in *lex.Reader) Statement {
 	if in.Accept("else") {
 		all.Else = inserts()
 	}
-	all.Query = query.Select(in.Rest())
+	all.Query = query.Select(clause(in))
+	all.SkipsRows |= logErrors(in, &all.Source)
 	return all
 }
 
@@ -298,7 +295,7 @@ func (p *parser) update(in *lex.Reader) Statement {
 	}
 	update := &program.Update{}
 	write := &Write{Step: update}
-	update.Table, update.Alias = p.target(in)
+	update.Table, update.Alias = p.target(in, write)
 	if in.Accept("set", "row", "=") {
 		write.Record = query.Expr(clause(in, "where"))
 	} else {
@@ -368,82 +365,7 @@ func (p *parser) delete(in *lex.Reader) Statement {
 	}
 	step := &program.Delete{}
 	write := &Write{Step: step}
-	step.Table, step.Alias = p.target(in)
+	step.Table, step.Alias = p.target(in, write)
 	step.Where = rowFilter(in, write)
 	return finish(in, write)
-}
-
-func (p *parser) merge(in *lex.Reader) Statement {
-	merge := &program.Merge{}
-	var restriction program.Expr
-	if in.Expect("into"); in.Sees("(") {
-		restriction = p.mergeIntoView(in, merge)
-	} else {
-		merge.Table, merge.Alias = p.target(in)
-	}
-	in.Expect("using")
-	merge.Using = query.From(clause(in, "on"))
-	in.Expect("on")
-	merge.On = program.AllOf(query.Expr(clause(in, "when")), restriction)
-	write := &Write{Step: merge}
-	for merge.Set == nil && merge.Insert == nil || in.Sees("when") {
-		if merge.Set == nil && in.Accept("when", "matched") {
-			condition := armCondition(in, write)
-			p.whenMatched(in, merge)
-			merge.UpdateWhere = program.AllOf(condition, merge.UpdateWhere)
-			continue
-		}
-		if merge.Insert != nil {
-			in.Unexpected()
-		}
-		in.Expect("when", "not", "matched")
-		condition := armCondition(in, write)
-		p.whenNotMatched(in, merge)
-		merge.InsertWhere = program.AllOf(condition, merge.InsertWhere)
-	}
-	return finish(in, write)
-}
-
-// armCondition reads the standard's WHEN MATCHED AND condition, which Oracle spells as a WHERE after the arm.
-func armCondition(in *lex.Reader, write *Write) program.Expr {
-	at := in.Peek()
-	if byTarget := in.Accept("by", "target"); !byTarget && !in.Sees("and") {
-		return nil
-	}
-	write.Notes = append(write.Notes, note(finding.ForeignSyntax, int(at.Line), "Oracle's MERGE has no "+strings.ToUpper(at.Text)+" after MATCHED"))
-	if !in.Accept("and") {
-		return nil
-	}
-	return query.Expr(in.Until("then"))
-}
-
-func (p *parser) whenMatched(in *lex.Reader, merge *program.Merge) {
-	in.Expect("then", "update")
-	merge.Set = p.assignments(in, merge.Table)
-	if merge.UpdateWhere = where(in); in.Accept("delete") {
-		if merge.DeleteWhere = where(in); merge.DeleteWhere == nil {
-			in.Expect("where")
-		}
-	}
-}
-
-func (p *parser) whenNotMatched(in *lex.Reader, merge *program.Merge) {
-	in.Expect("then", "insert")
-	var columns []string
-	if in.Sees("(") {
-		columns = columnList(in)
-	}
-	p.written(merge.Table, columns...)
-	in.Expect("values")
-	items := values(in).Items
-	if columns == nil {
-		columns = make([]string, len(items))
-	}
-	if len(columns) != len(items) {
-		lex.Fail(lex.Malformed, in.Ahead(-1), "INSERT names %d columns but gives %d values", len(columns), len(items))
-	}
-	for i, item := range items {
-		merge.Insert = append(merge.Insert, program.Assignment{Column: columns[i], Value: item.Value})
-	}
-	merge.InsertWhere = where(in)
 }

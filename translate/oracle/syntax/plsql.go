@@ -154,7 +154,7 @@ func (p *parser) iteration(loop *Loop, outer *lex.Reader, stops ...string) {
 		loop.Collection = p.expr(in.Rest())
 		return
 	}
-	in.Accept("reverse")
+	loop.Reverse = in.Accept("reverse")
 	first := in.Until("..")
 	switch {
 	case in.Accept(".."):
@@ -185,7 +185,7 @@ func (p *parser) simple(tokens []lex.Token) Statement {
 	return p.attempt(tokens, func(in *lex.Reader) Statement {
 		if at := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Is(":=") }); at > 0 {
 			in.Rest()
-			if countWrites(tokens) > 0 {
+			if runsIntoWrite(tokens) {
 				lex.Fail(lex.Malformed, tokens[at], "a semicolon is missing")
 			}
 			return &Assign{Target: query.Expr(tokens[:at]), Value: p.expr(tokens[at+1:])}

@@ -57,7 +57,7 @@ func (script *Script) read(text string, options lex.Options) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	p, buffer := newParser(withoutPrompts(text), options, script), buffers.Get().(*[]lex.Token)
+	p, buffer := newParser(plain(text), options, script), buffers.Get().(*[]lex.Token)
 	p.buffer = *buffer
 	defer func() {
 		*buffer = p.buffer
@@ -118,6 +118,9 @@ func (p *parser) add(statement Statement) {
 func (p *parser) advance() { p.token = p.lexer.Next() }
 
 func (p *parser) take() {
+	if n := len(p.buffer); n > 1 && p.buffer[n-1].Is("@") {
+		p.script.Remote = append(p.script.Remote, [2]string{p.buffer[n-2].Text, p.token.Text})
+	}
 	p.buffer = append(p.buffer, p.token)
 	p.advance()
 }

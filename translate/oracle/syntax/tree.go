@@ -5,6 +5,7 @@ package syntax
 
 import (
 	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle/query"
 	"scd2hive/translate/program"
 )
 
@@ -21,6 +22,8 @@ type Script struct {
 	Listed map[string][]string
 	// Created and Dropped hold the line of the last CREATE TABLE and DROP TABLE of each bare name.
 	Created, Dropped map[string]int
+	// Remote holds each table that is reached over a database link, with the link.
+	Remote [][2]string
 	// Sequences are those that the script creates.
 	Sequences []program.NextValue
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.
@@ -73,6 +76,8 @@ type Harmless struct {
 	// Alters is what a unique index or a comment adds to a table's definition.
 	Alters     *AlterTable
 	DropsIndex string
+	// ListType is the name of the collection type that it creates.
+	ListType string
 }
 
 // Unread is a statement that was not understood. Its notes say why.
@@ -93,6 +98,8 @@ type Write struct {
 	Step program.Step
 	// Record is the record of VALUES record or SET ROW = record.
 	Record program.Expr
+	// Partition is the one partition that it writes, or nil.
+	Partition *query.Partition
 	// CurrentOf is the cursor of WHERE CURRENT OF.
 	CurrentOf []string
 	// SkipsRows are the failures for which a row is set aside.
@@ -113,7 +120,9 @@ type InsertAll struct {
 	First bool
 	Arms  []InsertArm
 	Else  []*program.Insert
-	Query program.Query
+	// SkipsRows is as for a Write, and taken to hold for each insert.
+	SkipsRows program.Failures
+	Query     program.Query
 }
 
 // InsertArm is a WHEN of InsertAll, or all its inserts if there is no condition.
@@ -173,6 +182,7 @@ type CreateTable struct {
 	Replaces        program.TableName
 	Table           program.Table
 	EmptiedByCommit bool
+	Partitioning    *Partitioning
 	Query           program.Query
 }
 
@@ -190,6 +200,9 @@ type AlterTable struct {
 	// Lifts names the constraints that are dropped or disabled.
 	Lifts           []string
 	LiftsPrimaryKey bool
+	// Partitions are added. MovesBounds says that the others no longer hold what they did.
+	Partitions  []Partition
+	MovesBounds bool
 	// Comments are by column. The table's own is under "".
 	Comments map[string]string
 }

@@ -139,6 +139,7 @@ type Loop struct {
 	Query      program.Query
 	Cursor     *program.Call
 	From, To   program.Expr
+	Reverse    bool
 	Collection program.Expr
 	Body       []Statement
 }

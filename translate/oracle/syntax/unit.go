@@ -43,6 +43,9 @@ func (p *parser) unit(tokens []lex.Token) Statement {
 }
 
 func (p *parser) unreadBlock(tokens []lex.Token, err *lex.Error) *Unread {
+	if at := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Text == lex.Conflict }); at >= 0 {
+		err = &lex.Error{Line: tokens[at].Line, Stop: tokens[at].Stop, Message: "it holds " + lex.Conflict}
+	}
 	unread := &Unread{Source: p.unreadSource(tokens, err), Mentions: mentions(tokens), Writes: countWrites(tokens) > 0, Updates: mayUpdate(tokens)}
 	unread.Assigns = unread.Mentions
 	unread.Notes = []finding.Finding{failure(err, unread.Line)}
@@ -168,7 +171,7 @@ func (p *parser) declaration(tokens []lex.Token) (declaration Statement) {
 	if err == nil {
 		return declaration
 	}
-	if slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is("begin") }) || countWrites(tokens) > 0 {
+	if slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is("begin") }) || runsIntoWrite(tokens) {
 		panic(err) // A missing semicolon has run the declaration into the statements.
 	}
 	return &Variable{Source: p.unreadSource(tokens, err), Name: tokens[0].Text, Value: &program.Refused{Finding: p.failureIn(tokens, err)}}

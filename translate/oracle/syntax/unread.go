@@ -137,11 +137,17 @@ func countWrites(tokens []lex.Token) int {
 	for i, token := range tokens {
 		continues := i > 0 && (tokens[i-1].IsAny("then", "for", "on") && !tokens[0].IsAny("begin", "declare") ||
 			i+1 < len(tokens) && tokens[i+1].Is("where"))
+		continues = continues || i > 0 && tokens[i-1].Is(".")
 		if token.IsAny(writeVerbs...) && !continues || token.Kind == lex.String && hidesWrite(token.Text) {
 			count++
 		}
 	}
 	return count
+}
+
+// runsIntoWrite is countWrites for PL/SQL, whose literals may well hold statements.
+func runsIntoWrite(tokens []lex.Token) bool {
+	return countWrites(slices.DeleteFunc(slices.Clone(tokens), func(token lex.Token) bool { return token.Kind == lex.String })) > 0
 }
 
 // soleTarget returns the bare name of the one table that a statement's opening words say it changes.
