@@ -2,6 +2,7 @@ package oracle_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,11 @@ type printer struct {
 	indent int
 }
 
+// digits matches the table of which a series is made.
+var digits = regexp.MustCompile(`\({10}select 0 as digit.*?select 9 as digit\)\)`)
+
 func (p *printer) line(format string, args ...any) {
-	p.WriteString(strings.Repeat("  ", p.indent) + fmt.Sprintf(format, args...) + "\n")
+	p.WriteString(strings.Repeat("  ", p.indent) + digits.ReplaceAllString(fmt.Sprintf(format, args...), "DIGITS") + "\n")
 }
 
 func printProject(project *program.Project) string {

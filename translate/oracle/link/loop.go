@@ -72,8 +72,10 @@ func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
 		r.countingLoop(s, l)
 	case withoutChunks(s) != nil:
 		r.statements(withoutChunks(s))
-	case fetch == nil && s.While != nil && !always:
+	case fetch == nil && r.isConstantWhile(s):
 		r.constantWhile(s, l)
+	case steppingOf(s) != nil:
+		r.steppedLoop(steppingOf(s), l)
 	case fetch == nil || s.While != nil && !always:
 		r.refuse(finding.RowByRowOnly, "the loop does not run once for each row of a cursor")
 	case fetch.Into.Bulk:

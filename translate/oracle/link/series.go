@@ -5,6 +5,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/query"
+	"scd2hive/translate/oracle/syntax"
 	"scd2hive/translate/program"
 )
 
@@ -53,6 +54,86 @@ func (r *run) numbers(count program.Expr, holds func(n program.Expr) program.Exp
 		r.steps = append(r.steps, &program.If{Header: header, Cond: beyond, Then: []program.Step{&program.Abort{Header: header}}})
 	}
 	return &program.Select{Items: []program.Item{{Name: seriesColumn, Value: n}}, From: &program.Derived{Query: all, Alias: n.Table}, Where: holds(n)}
+}
+
+// stepping is a loop that adds a constant to a variable at the end of each pass, until that reaches a bound.
+type stepping struct {
+	body     []syntax.Statement
+	variable program.Expr
+	step     *program.Literal
+	// goesOn compares the variable with the bound. With testsLast, the first pass is not asked.
+	goesOn    *program.Operation
+	testsLast bool
+}
+
+// steppingOf reads WHILE d <= last LOOP ...; d := d + 1; END LOOP, also with EXIT WHEN at either end. Else it is nil.
+func steppingOf(s *syntax.Loop) *stepping {
+	found := &stepping{body: s.Body}
+	for len(found.body) > 0 && onlyReports(found.body[len(found.body)-1:]) {
+		found.body = found.body[:len(found.body)-1]
+	}
+	continues := func(statement syntax.Statement) *program.Operation {
+		if exit, ok := statement.(*syntax.Exit); ok && !exit.Continue && exit.Label == "" {
+			if test, ok := exit.When.(*program.Operation); ok && (test.Op == program.Greater || test.Op == program.GreaterOrEqual) {
+				return program.Apply(either(test.Op == program.Greater, program.LessOrEqual, program.Less), test.Args...)
+			}
+		}
+		return nil
+	}
+	switch first, last := continues(firstOf(found.body)), continues(lastOf(found.body)); {
+	case s.While != nil:
+		found.goesOn, _ = s.While.(*program.Operation)
+	case first != nil:
+		found.goesOn, found.body = first, found.body[1:]
+	case last != nil:
+		found.goesOn, found.body, found.testsLast = last, found.body[:len(found.body)-1], true
+	}
+	advance, _ := lastOf(found.body).(*syntax.Assign)
+	if advance == nil || found.goesOn == nil || found.goesOn.Op != program.Less && found.goesOn.Op != program.LessOrEqual {
+		return nil
+	}
+	name := spelled(advance.Target)
+	sum, _ := advance.Value.(*program.Operation)
+	if sum == nil || sum.Op != program.Add || name == "" || spelled(sum.Args[0]) != name || spelled(found.goesOn.Args[0]) != name {
+		return nil
+	}
+	found.step, _ = sum.Args[1].(*program.Literal)
+	if step, ok := wholeNumber(found.step); !ok || step < 1 {
+		return nil
+	}
+	found.variable, found.body = advance.Target, found.body[:len(found.body)-1]
+	return found
+}
+
+func (r *run) steppedLoop(s *stepping, l *loop) {
+	v, bound := r.scalarTarget(s.variable), r.expr(s.goesOn.Args[1], nil)
+	if !v.typ.IsNumeric() && v.typ.Kind != program.DateType {
+		r.refuse(finding.RowByRowOnly, "the loop counts with %s, which is neither a number nor a date", v.written)
+	}
+	start := r.newVariable(v.written+"_first", v.typ)
+	r.assign(start, r.read(v))
+	valueAt := func(n program.Expr) program.Expr {
+		return program.Apply(program.Add, r.read(start), program.Apply(program.Multiply, program.Apply(program.Subtract, n, program.Int(1)), s.step))
+	}
+	rows := r.numbers(nil, func(n program.Expr) program.Expr {
+		holds := program.Expr(program.Apply(s.goesOn.Op, valueAt(n), bound))
+		if s.testsLast {
+			holds = program.AnyOf(program.Apply(program.Equal, n, program.Int(1)), holds)
+		}
+		return holds
+	})
+	n := rows.Items[0].Value
+	rows.Items[0].Value, rows.OrderBy = valueAt(n), []program.Order{{Value: n}}
+	reads, version := r.dependenciesOf(bound), 0
+	v.value = nil
+	r.forEach(v.written, r.capture(v.written, rows), l, s.body, func(current *row) {
+		r.assign(v, &program.Column{Table: current.alias, Name: seriesColumn})
+		version = v.version
+	})
+	if v.version != version || r.changed(reads) || l.next.jumps > 0 {
+		r.refuse(finding.RowByRowOnly, "the loop's own statements change how often it runs")
+	}
+	r.spoil(v, r.finding(finding.RowByRowOnly, "%s is read after the loop that counts with it", v.written))
 }
 
 // generated reads SELECT ... FROM dual CONNECT BY LEVEL <= n, which always gives its first row.

@@ -61,6 +61,21 @@ func (r *run) countingLoop(s *syntax.Loop, l *loop) {
 	})
 }
 
+func (r *run) isConstantWhile(s *syntax.Loop) bool {
+	test, ok := s.While.(*program.Operation)
+	if !ok {
+		return false
+	}
+	notes := r.notes
+	resolved := r.exprs(test.Args, nil)
+	if r.notes = notes; steppingOf(s) != nil {
+		first, knowsFirst := r.integer(resolved[0])
+		last, knowsLast := r.integer(resolved[1])
+		return knowsFirst && knowsLast && last-first < maxPasses
+	}
+	return r.constants(resolved) != nil
+}
+
 // constantWhile spells out a WHILE loop for as long as constants decide its condition.
 func (r *run) constantWhile(s *syntax.Loop, l *loop) {
 	r.relyOnConstants()

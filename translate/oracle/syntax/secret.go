@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"unicode"
@@ -128,18 +130,20 @@ func maskQuoted(text string) string {
 	return strings.Join(parts, "''")
 }
 
-// unreadSource shows tokens that were not understood as far as the line at fault, since what follows may not be SQL.
+// unreadSource shows tokens that were not understood as far as the one at fault, since what follows may not be SQL.
 func (p *parser) unreadSource(tokens []lex.Token, err *lex.Error) Source {
 	end := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Stop == err.Stop }) + 1
 	if end == 0 || err.Cause != lex.Malformed {
 		end = len(tokens)
 	}
-	for at := end - 1; end < len(tokens) && !tokens[at].StartsLine && tokens[end].Line == tokens[at].Line; {
-		end++
-	}
 	source := p.source(tokens[:end])
 	if source.Text = (Masking{}).Mask(source.Text); end < len(tokens) {
-		source.Text += " …"
+		// An acceptance goes by this text, so it must still tell one statement from another.
+		rest := crc32.NewIEEE()
+		for _, token := range tokens[end:] {
+			_, _ = rest.Write([]byte(token.Text))
+		}
+		source.Text += fmt.Sprintf(" …%04x", uint16(rest.Sum32()))
 	}
 	return source
 }
