@@ -149,7 +149,7 @@ func TestDefectiveNames(t *testing.T) {
 		{"too few values", defined + `insert into berth select id, depth from arrival;`, "", finding.ColumnCount},
 		{"uneven union", defined + `insert into copy select id, depth from berth union all select id from arrival;`, "", finding.ColumnCount},
 		{"view in terms of itself", `create view v as select * from w; create view w as select * from v; insert into t (a) select a from v;`, "", finding.Unsupported},
-		{"write through a filter", defined + `create view v as select * from berth where id > 0; update v set depth = 1;`, "", finding.Unsupported},
+		{"write through a view that folds rows", defined + `create view v as select distinct * from berth where id > 0; update v set depth = 1;`, "", finding.Unsupported},
 	})
 }
 
@@ -162,7 +162,7 @@ func TestConflictingDefinitionsAreNoted(t *testing.T) {
 }
 
 func TestWriteThroughViewReachesItsTables(t *testing.T) {
-	steps := bound(`create view v as select * from berth where id > 0; update v set depth = 1;`).Runs[0].Steps
+	steps := bound(`create view v as select distinct * from berth where id > 0; update v set depth = 1;`).Runs[0].Steps
 	if opaque, ok := steps[len(steps)-1].(*program.Opaque); !ok || !slices.Equal(opaque.Mentions, []string{"berth"}) {
 		t.Errorf("the last step is %#v", steps[len(steps)-1])
 	}
