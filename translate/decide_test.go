@@ -65,6 +65,9 @@ func TestOnlyAChangeOfMeaningOutdatesAConfirmation(t *testing.T) {
 func TestMovedAndCommentedSamplesKeepTheirFingerprints(t *testing.T) {
 	samples, moved := "../samples", t.TempDir()
 	for _, path := range must(filepath.Glob(samples + "/*/*")) {
+		if must(os.Stat(path)).IsDir() {
+			continue
+		}
 		text := string(must(os.ReadFile(path)))
 		switch filepath.Ext(path) {
 		case ".sql", ".prc", ".pkb", ".pks":

@@ -177,20 +177,21 @@ func (s *shared) order(d *division, loads []*origin, claims []divide.Load) {
 	names, ids := map[*divide.Script]string{}, map[string]string{}
 	var scripts []*divide.Script
 	var tasks []schedule.Task
-	add := func(o *origin, index int, script *divide.Script, place finding.Place, reads, writes []program.TableName) {
+	add := func(o *origin, index int, script *divide.Script, place finding.Place, steps []program.Step, reads, writes []program.TableName) {
 		task := schedule.Task{Name: taskName(o.id, index), Place: place, Reads: s.asOrdered(reads), Writes: s.asOrdered(writes)}
+		task.Appends = s.asOrdered(onlyAppendedTo(steps))
 		names[script], ids[task.Name], scripts, tasks = task.Name, o.id, append(scripts, script), append(tasks, task)
 	}
 	for i, o := range loads {
 		_, writes := s.storedTables(claims[i].Steps, claims[i].WorkTables)
 		place := cmp.Or(append(slices.Clone(o.usual.Jobs), finding.Place{})...)
-		add(o, 0, d.Loads[i], place, claims[i].Reads, distinctNames(append(writes, claims[i].Target)))
+		add(o, 0, d.Loads[i], place, claims[i].Steps, claims[i].Reads, distinctNames(append(writes, claims[i].Target)))
 	}
 	for _, o := range d.jobs {
 		for i, script := range o.job.Scripts {
 			if o.job.Unscheduled == "" {
 				reads, writes := s.storedTables(script.Steps, nil)
-				add(o, i, script, o.job.Place, reads, writes)
+				add(o, i, script, o.job.Place, script.Steps, reads, writes)
 			}
 		}
 	}
@@ -205,6 +206,18 @@ func (s *shared) order(d *division, loads []*origin, claims []divide.Load) {
 			d.doubts[ids[task]] = append(d.doubts[ids[task]], doubt.Finding)
 		}
 	}
+}
+
+// onlyAppendedTo returns the tables into which steps insert, and which they neither read nor change otherwise.
+func onlyAppendedTo(steps []program.Step) []program.TableName {
+	others, writes := tablesOf(steps)
+	program.EachStep(steps, func(step program.Step) {
+		if _, inserts := step.(*program.Insert); !inserts {
+			table, _ := program.Written(step)
+			others = append(others, table)
+		}
+	})
+	return slices.DeleteFunc(writes, func(table program.TableName) bool { return slices.Contains(others, table) })
 }
 
 // usualName gives one name to a table whose schema some jobs spell out, and others have as a parameter.

@@ -1,8 +1,10 @@
 package translate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"scd2hive/hql"
@@ -19,6 +21,8 @@ type hiveNames struct {
 	// not known.
 	inUse     map[hql.Table]bool
 	mentioned set
+	// respelled holds the names that stand in for those with a $ or #, which Oracle allows and Hive does not.
+	respelled map[hql.Table]hql.Table
 
 	mutex sync.RWMutex
 	// written holds each load's target first.
@@ -50,8 +54,28 @@ func newHiveNames(c settings.Config, legacy *program.Project) *hiveNames {
 			}
 		})
 	}
+	n.respell()
 	return n
 }
+
+func (n *hiveNames) respell() {
+	underscores := strings.NewReplacer("$", "_", "#", "_")
+	odd := slices.DeleteFunc(slices.Collect(maps.Keys(n.inUse)), func(table hql.Table) bool {
+		return !strings.ContainsAny(table.Database+table.Name, "$#")
+	})
+	slices.SortFunc(odd, func(a, b hql.Table) int { return cmp.Compare(settings.NameOf(a), settings.NameOf(b)) })
+	n.respelled = map[hql.Table]hql.Table{}
+	for _, table := range odd {
+		plain := hql.Table{Database: underscores.Replace(table.Database), DatabaseVar: table.DatabaseVar, Name: underscores.Replace(table.Name)}
+		for n.inUse[plain] {
+			plain.Name += "_"
+		}
+		n.respelled[table], n.inUse[plain] = plain, true
+	}
+}
+
+// accepted returns the name by which Hive knows a table of the input.
+func (n *hiveNames) accepted(table hql.Table) hql.Table { return cmp.Or(n.respelled[table], table) }
 
 func (n *hiveNames) reserve(name program.TableName) {
 	for _, table := range []hql.Table{n.config.Source(name).Table, n.config.Target(name)} {
@@ -95,14 +119,16 @@ func tablesRead(m *mapping.Mapping) []program.TableName {
 	if m.Deletes.KeyList != nil {
 		visitor.Query(m.Deletes.KeyList)
 	}
-	slices.SortFunc(tables, compareNames)
-	return slices.Compact(tables)
+	for _, stop := range m.Stops {
+		visitor.Query(stop.Rows)
+	}
+	return distinctNames(tables)
 }
 
 // template returns a load's Hive table and the options of its scripts.
 func (n *hiveNames) template(target program.TableName, choices settings.Choices) (hql.Table, hql.Options) {
 	c := n.configUnder(choices)
-	table := c.Target(target)
+	table := n.accepted(c.Target(target))
 	if choices.HiveTable != "" {
 		table = c.Resolve(choices.HiveTable.Table())
 	}
@@ -154,7 +180,8 @@ func (n *hiveNames) setFilled(filled, readByLoads map[program.TableName]bool) {
 	n.filled, n.filledAs = filled, map[hql.Table][]program.TableName{}
 	for _, name := range slices.SortedFunc(maps.Keys(filled), compareNames) {
 		if _, isHistory := n.written[name]; !isHistory {
-			n.filledAs[n.config.Target(name)] = append(n.filledAs[n.config.Target(name)], name)
+			table := n.accepted(n.config.Target(name))
+			n.filledAs[table] = append(n.filledAs[table], name)
 		}
 	}
 }
@@ -186,9 +213,11 @@ func (n *hiveNames) stored(name program.TableName) settings.Source {
 		return settings.Source{Table: tables[0]}
 	}
 	if n.filled[name] {
-		return settings.Source{Table: n.config.Target(name)}
+		return settings.Source{Table: n.accepted(n.config.Target(name))}
 	}
-	return n.config.Source(name)
+	source := n.config.Source(name)
+	source.Table = n.accepted(source.Table)
+	return source
 }
 
 // isLanded reports whether Hive has more of a table than the jobs see.

@@ -65,7 +65,7 @@ func TestAnAcceptanceCoversOnlyItsStatement(t *testing.T) {
 	inProject(t, map[string]string{"a.sql": customerJob, "other.sql": first})
 	load := openLoad(t)
 	wantStatus(t, load, Review)
-	wantStatus(t, must(load.Decide(load.Accepting(findingOf(t, load, finding.MayBeTouched)))), Ready)
+	wantStatus(t, must(load.Decide(load.Accepting(load.Findings...))), Ready)
 	put(t, "other.sql", "\n\n"+strings.ToUpper(strings.ReplaceAll(first, " ", " \t ")))
 	wantStatus(t, openLoad(t), Ready)
 	put(t, "other.sql", first+later)

@@ -243,7 +243,7 @@ func TestOneKeyGoesFromAMendedLoadToWhatItsJobDoes(t *testing.T) {
 
 	job, _, _ = strings.Cut(job, "\ndelete from")
 	u.saves("jobs/tariff.sql", strings.Replace(job, "where d.valid_to is null\n   and", "where", 1)).presses(keyReload).isOn("▲ review")
-	u.goesTo(findingsPage).isOn("no-open-row-guard").presses(keyForm).sees("does as the job does", "defect-kept", "● ready")
+	u.goesTo(findingsPage).selects("no-open-row-guard").presses(keyForm).sees("does as the job does", "defect-kept", "● ready")
 	u.findsIn("decisions/dw.tariff.yaml", "form: steps").presses(keyUndo).sees("no-open-row-guard", "▲ review")
 }
 

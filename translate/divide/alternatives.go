@@ -50,11 +50,11 @@ func (d *divider) chooseUnscheduled() {
 }
 
 func (r *run) whyOtherVersion() string {
-	i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.reason == OutsideItsLoad && !isSpelledOut(n) })
+	i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.reason == OutsideItsLoad && (!n.writes || !isSpelledOut(n)) })
 	if i < 0 || len(r.loads) > 0 {
 		return ""
 	}
-	return r.Name + " writes " + r.nodes[i].table.String() + " outside that table's nightly load, so it is taken for a one-off or another version"
+	return r.Name + " writes " + cmp.Or(r.nodes[i].table.String(), "a history table") + " outside that table's nightly load, so it is taken for a one-off or another version"
 }
 
 func (r *run) whyRedundant(nightlyWriter map[program.TableName]string) string {

@@ -25,7 +25,7 @@ const noLoad = -1
 func (n *node) isJobsWork(d *divider) bool {
 	if opaque, ok := n.step.(*program.Opaque); ok && opaque.Writes {
 		// A load of this run answers for the statements that name its target.
-		return !slices.ContainsFunc(n.run.loads, func(i int) bool { return slices.Contains(opaque.Mentions, d.loads[i].Target.Name) })
+		return n.duty != never && !slices.ContainsFunc(n.run.loads, func(i int) bool { return slices.Contains(opaque.Mentions, d.loads[i].Target.Name) })
 	}
 	return n.writes && n.duty == byJob
 }

@@ -1,6 +1,7 @@
 package divide
 
 import (
+	"cmp"
 	"slices"
 
 	"scd2hive/translate/finding"
@@ -8,9 +9,11 @@ import (
 )
 
 // findOwners gives each step to the innermost routine around it that has work of its own. A helper has none: it moves no
-// rows, as when it empties a table or notes a date, or it writes whichever table it is told to.
+// rows, as when it empties a table or notes a date, or it writes whichever table it is told to. Writes that could not
+// be read count as work, unless several routines call for them.
 func (d *divider) findOwners() {
-	works, generic := map[finding.Place]bool{}, map[finding.Place]bool{}
+	unread, generic := map[finding.Place]bool{}, map[finding.Place]bool{}
+	moves, shared, callerOf := map[finding.Place]bool{}, map[finding.Place]bool{}, map[finding.Place]finding.Place{}
 	tableAt := map[finding.Place]program.TableName{}
 	for _, r := range d.runs {
 		for _, n := range r.nodes {
@@ -21,7 +24,13 @@ func (d *divider) findOwners() {
 			if n.writes {
 				tableAt[place] = n.table
 			}
-			works[n.job()] = works[n.job()] || n.writes && n.movesRows() || isUnreadWrite(n)
+			unread[n.job()] = unread[n.job()] || isUnreadWrite(n)
+			if callers := n.step.Head().Callers; isUnreadWrite(n) && len(callers) > 0 {
+				caller := callers[len(callers)-1]
+				callerOf[n.job()] = cmp.Or(callerOf[n.job()], caller)
+				shared[n.job()] = shared[n.job()] || callerOf[n.job()] != caller
+			}
+			moves[n.job()] = moves[n.job()] || n.writes && n.movesRows()
 		}
 	}
 	for _, r := range d.runs {
@@ -31,7 +40,7 @@ func (d *divider) findOwners() {
 			for _, job := range chain[1:] {
 				if job = jobOf(job); generic[job] {
 					break
-				} else if works[job] {
+				} else if moves[job] || unread[job] && !shared[job] {
 					n.owner = job
 				}
 			}
@@ -78,6 +87,8 @@ func (d *divider) takeLoads() {
 		}
 		for _, n := range r.nodes {
 			switch {
+			case len(r.loads) == 0 && isUnreadWrite(n) && slices.ContainsFunc(d.loads, n.restates):
+				n.duty, n.reason = never, OutsideItsLoad
 			case !n.writes:
 			case d.isTemporary(n.table):
 				n.duty = withReader
@@ -92,6 +103,15 @@ func (d *divider) takeLoads() {
 			}
 		}
 	}
+}
+
+// restates reports whether a step that could not be read is one of a load's own, as another run calls it.
+func (n *node) restates(load Load) (found bool) {
+	if opaque, ok := n.step.(*program.Opaque); !ok || !slices.Contains(opaque.Mentions, load.Target.Name) {
+		return false
+	}
+	program.EachStep(load.Steps, func(step program.Step) { found = found || jobOf(step.Head().Place) == n.job() })
+	return found
 }
 
 // publishes reports whether a step that a load has changes a real table.

@@ -22,6 +22,8 @@ type Task struct {
 	// Params are the hivevars that the task's scripts need.
 	Params        []string
 	Reads, Writes []hql.Table
+	// Appends are those of Writes to which the task only adds rows. Such tasks may run in any order.
+	Appends []hql.Table
 	// After names the tasks that must have ended first. New takes those that a sequence or a driver states, and adds
 	// those that the data implies.
 	After []string
@@ -138,6 +140,9 @@ func (p *planner) totalOrder(stated graph) []int {
 func (p *planner) doubtWriters(order []int) {
 	follows, rank := p.known.closure(), positions(order)
 	for _, use := range p.tables {
+		if !slices.ContainsFunc(use.writers, func(task int) bool { return !slices.Contains(p.tasks[task].Appends, use.table) }) {
+			continue
+		}
 		slices.SortFunc(use.writers, func(a, b int) int { return rank[a] - rank[b] })
 		for i := 1; i < len(use.writers); i++ {
 			if !follows(use.writers[i], use.writers[i-1]) {
