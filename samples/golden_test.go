@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -17,6 +18,13 @@ var update = flag.Bool("update", false, "rewrite the HQL that is kept beside eac
 func TestGoldenHQL(t *testing.T) {
 	out := translateSamples(t, buildBinary(t))
 	for _, sample := range sampletest.All(t) {
+		for _, task := range out.Plan {
+			if slices.ContainsFunc(sample.Jobs, func(job sampletest.Job) bool { return job.Name == task.Name }) {
+				for _, file := range []string{out.job(t, task.Name).Files.DDL, task.Script} {
+					compareWithGolden(t, filepath.Join(sample.Dir, file), out.read(t, file))
+				}
+			}
+		}
 		for _, want := range sample.Loads {
 			files := out.load(t, want.Target).Files
 			for _, file := range []string{files.DDL, files.Load} {

@@ -45,6 +45,9 @@ func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
 		for i, sample := range sampletest.All(t) {
 			for _, setup := range setupsFor(i, hive.Version) {
 				t.Run(fmt.Sprintf("%s/%s-%s", sample.Name, setup.layout, setup.client), func(t *testing.T) {
+					if len(sample.Jobs) > 0 && !*everySetup {
+						t.Skip("a whole night takes long, and is run through run.sh")
+					}
 					hive := hive.For(t)
 					hive.Client = setup.client
 					hive.Reset()
@@ -65,12 +68,13 @@ func runSample(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out 
 		for name, table := range day.Rows {
 			fillSource(t, hive, name, sample.Sources[name], table)
 		}
-		for _, load := range sample.Loads {
-			runLoad(t, hive, out, load.Target, day, i == 0)
-			want := day.Want[load.Target]
-			if diff := want.Diff(selectColumns(hive, load.Target, want.Columns)); diff != "" {
-				t.Fatalf("%s:\n%s", load.Target, diff)
+		runNight(t, hive, sample, out, day, i == 0)
+		for _, table := range sample.Written() {
+			if diff := day.Want[table].Diff(selectColumns(hive, table, day.Want[table].Columns)); diff != "" {
+				t.Fatalf("%s:\n%s", table, diff)
 			}
+		}
+		for _, load := range sample.Loads {
 			if load.SurrogateKey != "" {
 				keys := readSurrogateKeys(t, hive, load)
 				keys.mustFollow(t, keysBefore[load.Target])
@@ -80,22 +84,35 @@ func runSample(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out 
 	}
 }
 
-func runLoad(t *testing.T, hive *hivetest.Hive, out translation, target string, day sampletest.Day, first bool) {
+// runNight runs the sample's part of the plan.
+func runNight(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out translation, day sampletest.Day, first bool) {
 	t.Helper()
-	load := out.load(t, target)
-	if load.Status == "manual" {
-		t.Fatalf("%s has no HQL: %q", target, load.Findings)
+	definitions := map[string]string{}
+	for _, load := range sample.Loads {
+		definitions[load.Target] = out.load(t, load.Target).Files.DDL
+	}
+	for _, job := range sample.Jobs {
+		definitions[job.Name] = out.job(t, job.Name).Files.DDL
 	}
 	vars := hivetest.Vars{"run_ts": day.RunTS}
 	maps.Copy(vars, day.Params)
 	if first {
-		hive.MustRun(out.read(t, load.Files.DDL), day.Params)
+		for _, name := range slices.Sorted(maps.Keys(definitions)) {
+			hive.MustRun(out.read(t, definitions[name]), day.Params)
+		}
 		vars["first_load"] = "true"
 	}
-	hive.MustRun(out.read(t, load.Files.Load), vars)
+	for _, task := range out.Plan {
+		if _, own := definitions[task.Name]; own {
+			hive.MustRun(out.read(t, task.Script), vars)
+		}
+	}
 }
 
-func createSource(hive *hivetest.Hive, name string, schema sampletest.Schema) {
+// querier is a Hive in the test's own JVM, or a HiveServer2.
+type querier interface{ Query(statement string) [][]string }
+
+func createSource(hive querier, name string, schema sampletest.Schema) {
 	if database, _, ok := strings.Cut(name, "."); ok {
 		hive.Query("create database if not exists " + quoteTable(database))
 	}
@@ -107,7 +124,7 @@ func createSource(hive *hivetest.Hive, name string, schema sampletest.Schema) {
 }
 
 // fillSource loads a file in Hive's default text format, which costs no job.
-func fillSource(t *testing.T, hive *hivetest.Hive, name string, schema sampletest.Schema, table sampletest.Table) {
+func fillSource(t *testing.T, hive querier, name string, schema sampletest.Schema, table sampletest.Table) {
 	t.Helper()
 	var text strings.Builder
 	for _, row := range table.Rows {
@@ -126,7 +143,7 @@ func fillSource(t *testing.T, hive *hivetest.Hive, name string, schema sampletes
 	hive.Query(fmt.Sprintf("load data local inpath '%s' overwrite into table %s", filepath.ToSlash(file), quoteTable(name)))
 }
 
-func selectColumns(hive *hivetest.Hive, table string, columns []string) [][]string {
+func selectColumns(hive querier, table string, columns []string) [][]string {
 	return hive.Query(fmt.Sprintf("select `%s` from %s", strings.Join(columns, "`, `"), quoteTable(table)))
 }
 
@@ -138,7 +155,7 @@ func quoteTable(name string) string {
 // The legacy jobs draw theirs in no fixed order, so the samples cannot list them.
 type surrogateKeys map[string]int64
 
-func readSurrogateKeys(t *testing.T, hive *hivetest.Hive, load sampletest.Load) surrogateKeys {
+func readSurrogateKeys(t *testing.T, hive querier, load sampletest.Load) surrogateKeys {
 	t.Helper()
 	keys, taken := surrogateKeys{}, map[int64]bool{}
 	for _, row := range selectColumns(hive, load.Target, append([]string{load.SurrogateKey, load.ValidFrom}, load.Keys...)) {

@@ -21,6 +21,15 @@ type translation struct {
 	exitCode int
 	printed  string
 	Loads    []reportedLoad `json:"loads"`
+	Jobs     []reportedJob  `json:"jobs"`
+	Plan     []struct{ Name, Script string }
+}
+
+type reportedJob struct {
+	sampletest.Job
+	Status, Replay string
+	Findings       []struct{ Code, Message string }
+	Files          struct{ DDL string }
 }
 
 type reportedLoad struct {
@@ -76,6 +85,17 @@ func (out translation) load(t *testing.T, target string) reportedLoad {
 	return reportedLoad{}
 }
 
+func (out translation) job(t *testing.T, name string) reportedJob {
+	t.Helper()
+	for _, job := range out.Jobs {
+		if job.Name == name {
+			return job
+		}
+	}
+	t.Fatalf("there is no job %s", name)
+	return reportedJob{}
+}
+
 func TestEverySampleIsRecognisedAndReady(t *testing.T) {
 	out := translateSamples(t, buildBinary(t), "--strict")
 	inAnyOrder := cmpopts.SortSlices(func(a, b string) bool { return a < b })
@@ -83,6 +103,11 @@ func TestEverySampleIsRecognisedAndReady(t *testing.T) {
 	for _, sample := range sampletest.All(t) {
 		loads += len(sample.Loads)
 		t.Run(sample.Name, func(t *testing.T) {
+			for _, want := range sample.Jobs {
+				if got := out.job(t, want.Name); got.Status != "ready" || got.Replay != "agrees" || !cmp.Equal(want.Writes, got.Writes) {
+					t.Errorf("%s writes %v and is %s, replay %s: %q", want.Name, got.Writes, got.Status, got.Replay, got.Findings)
+				}
+			}
 			for _, want := range sample.Loads {
 				got := out.load(t, want.Target)
 				if got.Status != "ready" || got.Replay != "agrees" {
