@@ -81,6 +81,10 @@ func checkLoad(t *testing.T, load report.Load, want section) {
 			add(name, *value)
 		}
 	}
+	if load.Form == "steps" {
+		load = report.Load{}
+		add("form", "steps")
+	}
 	add("keys", load.Keys...)
 	add("tracked", load.Tracked...)
 	add("overwritten", load.Overwritten...)
@@ -88,7 +92,7 @@ func checkLoad(t *testing.T, load report.Load, want section) {
 	optional("valid_from", load.ValidFrom)
 	optional("valid_to", load.ValidTo)
 	optional("current_flag", load.CurrentFlag)
-	add("deletes", load.Deletes)
+	add("deletes", strings.Fields(load.Deletes)...)
 	for _, row := range want.rows {
 		wanted = append(wanted, row[0])
 	}

@@ -23,7 +23,8 @@ type embedded struct {
 }
 
 func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind func(string) program.Expr) *embedded {
-	e := &embedded{text: n.parameters.expand(sql), foreign: access.Database != graph.Oracle, notes: n.parameters.notesOn(sql)}
+	bind = bindingNodes(bind)
+	e := &embedded{text: nodePlaceholders.Replace(n.parameters.expand(sql)), foreign: access.Database != graph.Oracle, notes: n.parameters.notesOn(sql)}
 	e.text = n.parameters.replace(e.text, func(reference string, a argument) string {
 		if !isClause(a.usual) || strings.Contains(sql, "'"+reference) {
 			return reference
@@ -35,11 +36,8 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 	if e.foreign {
 		e.text = dialect.AsOracle(e.text)
 		e.Bind = func(name string) program.Expr {
-			switch {
-			case name == dialect.EmptyText:
+			if name == dialect.EmptyText {
 				return program.Text("")
-			case bind == nil:
-				return nil
 			}
 			return bind(name)
 		}
@@ -83,7 +81,7 @@ func (e *embedded) withOwnMeaning(expr program.Expr) program.Expr {
 		e.notes = append(e.notes, finding.StageApproximated.At(e.Place,
 			"its database may drop the fraction of "+program.Format(expr)+"; the HQL works it out as Oracle would"))
 	}
-	return dialect.WithStandardText(expr)
+	return onOneNode(dialect.WithStandardText(expr))
 }
 
 // likelyValue is equal for parameters that probably hold the same: they share a default, or else a name.

@@ -225,7 +225,7 @@ func isConstant(e program.Expr, text string) bool {
 func (n node) rowGenerator() outlet {
 	return func(link *graph.Link) *flow {
 		f := n.blind(link, n.finding(finding.UnknownStage, link, "generated rows are not translated"))
-		if n.option("records") == "1" {
+		if cmp.Or(n.option("records"), n.parameters.expand(link.SourceProperties.Value("records"))) == "1" {
 			f.notes = nil
 		}
 		return f

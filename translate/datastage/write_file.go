@@ -15,8 +15,11 @@ func (t target) inFile() target {
 	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
 	t.layouts = append(t.layouts, layout{t.defaults[t.table.Name], t.rows.fields})
 	t.remarkOnVersions(file.Paths[0])
-	if file.Filtered {
+	if file.Filtered && t.linker.survey.filesRead[looseName(file.Paths[0])] {
 		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))
+	} else if file.Filtered {
+		t.rows = t.rows.noted(t.finding(finding.StageApproximated, t.link,
+			"the rows pass through a shell command into a file that no job reads; its table holds them as they were before"))
 	}
 	t.rows = t.rows.noted(t.optionNotes(t.link.TargetProperties, false)...)
 	if t.stage.Type == graph.LookupFileSet && slices.ContainsFunc(t.link.TargetProperties.All("key"), ignoresCase) {

@@ -43,7 +43,7 @@ func joinedUpdate(terms []term) string {
 		}
 	}
 	target, tables := clause(terms, "update"), joinedTables(terms)
-	if len(target) == 0 || indexOf(terms, "from") > indexOf(terms, "where") || indexOf(terms, "left", "right", "full", "cross", "outer") < len(terms) {
+	if len(target) == 0 || indexOf(terms, "from") >= indexOf(terms, "where") || indexOf(terms, "left", "right", "full", "cross", "outer") < len(terms) {
 		return ""
 	}
 	// SQL Server and Teradata repeat the target among the tables, under the name that the UPDATE gives it.
@@ -61,7 +61,7 @@ func joinedUpdate(terms []term) string {
 		}
 	}
 	if len(conditions) == 0 {
-		return ""
+		conditions = []string{"1 = 1"}
 	}
 	// Oracle does not let a MERGE set a column that its ON clause reads.
 	return " MERGE INTO " + spell(target) + " USING " + spell(tables[0]) + " ON (1 = 1) WHEN MATCHED THEN UPDATE SET " +

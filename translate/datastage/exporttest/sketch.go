@@ -17,9 +17,9 @@ import (
 //	    var NAME TYPE INITIAL = DERIVATION
 //	    runs JOB, resets JOB, calls ROUTINE, shared CONTAINER, pass NAME = VALUE, any, sequential
 //	  link NAME FROM TO FLAGS, with - for the edge of a container
-//	    where CONSTRAINT, when CONDITION, sort COLUMN desc, partition METHOD COLUMNS, abort-after ROWS
+//	    where CONSTRAINT, when CONDITION, sort COLUMN desc, partition METHOD COLUMNS, abort-after ROWS, records ROWS
 //	    from TABLE, select SQL, read PATH, nulls TEXT, format DELIMITER quoted header, selection FIELD, from-server NAME
-//	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH
+//	    insert TABLE, update TABLE and the other writeModes, sql-insert SQL and the like, write PATH, append PATH, filtered
 //	    sets COLUMNS, before SQL, after SQL
 //	    COLUMN TYPE key = DERIVATION | COLUMN TYPE? == KEY EXPRESSION | COLUMN purpose5 = DERIVATION expires VALUE | ...
 //

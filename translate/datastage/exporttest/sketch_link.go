@@ -96,6 +96,10 @@ func (s *sketch) describeLink(word, rest string) bool {
 		link.ReadFile = &graph.File{Paths: strings.Fields(rest)}
 	case "format":
 		describeFormat(&link.ReadFile.Format, strings.Fields(rest))
+	case "records":
+		link.SourceProperties = graph.Properties{{Name: word, Value: rest}}
+	case "filtered":
+		link.WriteFile.Filtered = true
 	case "selection":
 		link.ReadFile.Selection = strings.Fields(rest)
 	case "abort-after":
