@@ -83,7 +83,7 @@ func (e *evaluation) checkDecisions() {
 	}
 	if !e.file.Fingerprint.IsZero() {
 		now := e.origin.fingerprint(e.recognised)
-		if changes := now.ChangesSince(e.file.Fingerprint); len(changes) > 0 {
+		if changes := e.origin.changesSince(e.file, now); len(changes) > 0 {
 			e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
 			e.Confirmed, e.decided = false, e.stillApplying(now)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"scd2hive/translate/divide"
@@ -26,6 +27,8 @@ type shared struct {
 	names      *hiveNames
 	unread     unreadFiles
 	division   atomic.Pointer[division]
+	// beforeSchemas read the project, once and only if need be, as it was before schema parameters got their values.
+	beforeSchemas []func() []*origin
 }
 
 type jobKey struct{ file, name string }
@@ -44,6 +47,9 @@ func newShared(options Options, legacy *reading) *shared {
 	}
 	for _, job := range legacy.Jobs {
 		s.jobs[jobKey{job.File, job.Name}] = job
+	}
+	for _, values := range withoutSchemas(options.Config.Parameters, legacy.Tables) {
+		s.beforeSchemas = append(s.beforeSchemas, sync.OnceValue(func() []*origin { return s.originsWith(values) }))
 	}
 	s.scanUnread(legacy.verdicts)
 	return s
