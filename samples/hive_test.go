@@ -110,7 +110,9 @@ func runNight(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out t
 }
 
 // querier is a Hive in the test's own JVM, or a HiveServer2.
-type querier interface{ Query(statement string) [][]string }
+type querier interface {
+	Query(statement string) [][]string
+}
 
 func createSource(hive querier, name string, schema sampletest.Schema) {
 	if database, _, ok := strings.Cut(name, "."); ok {
