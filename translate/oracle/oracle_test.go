@@ -159,3 +159,15 @@ func FuzzEmbedded(f *testing.F) {
 		checkResolved(t, &program.Project{Runs: []*program.Run{{Steps: append(steps, &program.Assign{Value: value})}}})
 	})
 }
+
+func TestADumpIsOneStepThatQuotesNoRow(t *testing.T) {
+	rows := func(table string) string {
+		return repeatf(1500, "insert into "+table+" (a, b) values (%d, to_date('Row%d'));\ncommit;\nprompt done\n")
+	}
+	project := oracle.Read("a.sql", "drop table ref.zip; create table ref.zip (a int);\n"+rows("ref.zip")+"delete from w;\n"+rows("w")+"insert into h values (:a);")
+	expect(t, strings.Split(printProject(project), "\n"), "table ref.zip (a number(38))", "harmless: a dump of 1500 rows of ref.zip; land them in Hive", "delete w w", "opaque [w]",
+		"  ! limit-exceeded: the script spells out 1500 rows of w, which are too many to translate; land them in Hive", "insert h select ${a}", "")
+	if shown := fmt.Sprint(findings(project), *headers(project)[0]); strings.Contains(shown, "Row") {
+		t.Errorf("it shows %s", shown)
+	}
+}

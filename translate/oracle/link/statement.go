@@ -52,6 +52,8 @@ func (r *run) dispatch(statement syntax.Statement) {
 		r.createTable(s)
 	case *syntax.EmptyPartition:
 		r.emptyPartition(s)
+	case *syntax.Dump:
+		r.dump(s)
 	case *syntax.Harmless:
 		r.harmless(s.Reason)
 	case *syntax.Unread:

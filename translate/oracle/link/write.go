@@ -1,6 +1,7 @@
 package link
 
 import (
+	"fmt"
 	"slices"
 
 	"scd2hive/translate/finding"
@@ -289,4 +290,15 @@ func skipRows(steps []program.Step, failures program.Failures) {
 			step.Head().SkipsRows |= failures
 		}
 	})
+}
+
+// dump leaves out a table's data. If the run has already written the table, the rest of its work would be wrong.
+func (r *run) dump(s *syntax.Dump) {
+	table := r.tableName(s.Table)
+	if slices.Contains(r.written, table.Name) {
+		r.note(finding.LimitExceeded, "the script spells out %d rows of %s, which are too many to translate; land them in Hive", s.Rows, table)
+		r.emit(&program.Opaque{Mentions: []string{table.Name}, Writes: true})
+		return
+	}
+	r.harmless(fmt.Sprintf("a dump of %d rows of %s; land them in Hive", s.Rows, table))
 }

@@ -23,6 +23,7 @@ type parser struct {
 	// buffered is the statement that a slash would run, and ran says that it has run already.
 	buffered Statement
 	ran      bool
+	dumping
 	// hasSecrets says that some statement may have to be cut short.
 	hasSecrets bool
 }
@@ -105,6 +106,9 @@ func (p *parser) runBuffer() {
 }
 
 func (p *parser) add(statement Statement) {
+	if statement == nil || p.repeatsInDump(p.script.Statements, statement) {
+		return
+	}
 	source := statement.Origin()
 	switch statement.(type) {
 	case *Write, *InsertAll, *Block, *Call:
@@ -218,7 +222,10 @@ func (p *parser) terminatedSQL() Statement {
 		shape.add(p.token)
 		p.take()
 	}
-	return p.sql(p.buffer)
+	if p.lexer.Expanded {
+		return p.sql(p.buffer) // The sessions of a shell script count their statements.
+	}
+	return p.sqlOrRow(p.buffer)
 }
 
 func (p *parser) unterminatedSQL() Statement {

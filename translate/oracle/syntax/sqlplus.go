@@ -11,6 +11,8 @@ import (
 	"scd2hive/translate/oracle/shell"
 )
 
+const plusCommand = "a SQL*Plus command"
+
 func isDisplayCommand(token lex.Token) bool {
 	return token.IsAny("prompt", "pro", "rem", "remark", "spool", "spo", "whenever", "show", "sho", "disconnect", "disc",
 		"print", "exit", "quit", "describe", "desc", "clear", "pause", "timing", "ttitle", "btitle", "break", "compute",
@@ -55,7 +57,7 @@ func (p *parser) command() bool {
 			p.add(&Rollback{Source: source})
 			break
 		}
-		p.add(&Harmless{Source: source, Reason: "a SQL*Plus command"})
+		p.add(&Harmless{Source: source, Reason: plusCommand})
 	}
 	p.advance()
 	return true
