@@ -102,8 +102,18 @@ func (p *parsed) parse(options Options) {
 	p.objects, p.verdict = content.Objects, content.Failure
 	p.passedOver = content.Kind == input.NotAJob && content.Failure == nil
 	if content.Kind == input.Script {
-		p.script, p.digest = oracle.Parse(p.Path, content.Text), sha256.Sum256([]byte(content.Text))
+		p.script, p.digest = oracle.Parse(p.Path, content.Text), digestOf(content.Text)
 	}
+}
+
+// digestOf hashes a text in pieces, so as not to copy all of it.
+func digestOf(text string) [sha256.Size]byte {
+	const piece = 1 << 16
+	hash := sha256.New()
+	for at := 0; at < len(text); at += piece {
+		hash.Write([]byte(text[at:min(at+piece, len(text))]))
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 func (p *parsed) setAside(verdict finding.Finding) {

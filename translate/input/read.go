@@ -168,9 +168,13 @@ func readScript(file io.Reader, head []byte, size int64, enc encoding.Encoding) 
 }
 
 func decode(raw []byte, enc encoding.Encoding) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(cmp.Or(enc, encoding.Nop).NewDecoder()), raw)
-	if err != nil {
-		return "", err
+	// A large dump is usually UTF-8 already, and then needs no copy.
+	text := bytes.TrimPrefix(raw, []byte("\ufeff"))
+	if enc != nil || !utf8.Valid(text) {
+		var err error
+		if text, _, err = transform.Bytes(unicode.BOMOverride(cmp.Or(enc, encoding.Nop).NewDecoder()), raw); err != nil {
+			return "", err
+		}
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
