@@ -19,7 +19,7 @@ type access struct {
 	columns []string
 	writes  bool
 	lateral lateral
-	header  *program.Header
+	block   *block
 }
 
 // surroundings are relations, and conditions that their rows have passed wherever a query is evaluated.
@@ -193,7 +193,7 @@ func (f *accessFinder) freeAliases(e program.Expr) []string {
 // record keeps the relations and conditions that lead from the table to the pass.
 func (f *accessFinder) record(member program.Relation, around surroundings) {
 	r := f.r
-	a := access{table: f.origins[member], alias: program.Alias(member), writes: member == f.target, lateral: r.lateral(), header: r.header}
+	a := access{table: f.origins[member], alias: program.Alias(member), writes: member == f.target, lateral: r.lateral(), block: r.block}
 	a.columns = columnNames(columnsRead(a.alias, &program.Subquery{Query: f.whole}))
 	known, reached := []string{a.alias}, []string{a.alias}
 	members := slices.DeleteFunc(slices.Clone(around.members), func(m program.Relation) bool {

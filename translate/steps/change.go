@@ -20,6 +20,8 @@ type change struct {
 	pass *program.Column
 	// limit is the n of "and rownum <= n", or nil.
 	limit program.Expr
+	// commutes says that several passes of a loop may change one row here.
+	commutes bool
 }
 
 func (r *rewriter) change(s *program.Merge, step program.Step) *change {
@@ -185,7 +187,7 @@ func (r *rewriter) update(s *program.Update) {
 	c := r.change(&program.Merge{Header: s.Header, Table: s.Table, Alias: s.Alias, On: s.Where, Set: set}, s)
 	c.guardLimit()
 	r.variables[rowCountVariable] = fresh(c.count())
-	if r.loop != nil && r.loop.alone[s.Table] {
+	if c.commutes = r.loop != nil && r.addsUp(s); c.commutes || r.loop != nil && r.loop.alone[s.Table] {
 		c.updateInTurn()
 	} else {
 		c.update(c.joined())
@@ -246,7 +248,7 @@ func (c *change) noteImages(set []program.Assignment) {
 	if c.DeleteWhere != nil {
 		changed = nil
 	}
-	c.r.noteImage(c.Table, changed, func(columns []string) []program.Query {
+	c.r.noteImage(image{table: c.Table, changed: changed, commutes: c.commutes}, func(columns []string) []program.Query {
 		var before, after []program.Item
 		for _, name := range columns {
 			item := now.before.items(now.Alias)[indexOfItem(now.before.items(now.Alias), name)]

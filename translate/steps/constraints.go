@@ -19,7 +19,7 @@ type rowRule struct {
 func rowRules(def *program.Table) []rowRule {
 	var rules []rowRule
 	for _, column := range def.Columns {
-		if column.NotNull && !def.Inferred && def.Stands == "" {
+		if def.RejectsNull(column) {
 			rules = append(rules, rowRule{NullValue, isNull(&program.Column{Name: column.Name, Type: column.Type}), column.Name})
 		}
 	}

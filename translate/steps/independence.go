@@ -21,6 +21,9 @@ type image struct {
 	// rows gives some columns of the rows, before and after a change, and then the number of the pass.
 	rows    func(columns []string) []program.Query
 	lateral lateral
+	block   *block
+	// commutes says that the statement itself bears passes that meet one row.
+	commutes bool
 }
 
 type logMark struct{ accesses, images int }
@@ -31,13 +34,17 @@ func (l *accessLog) since(mark logMark) ([]access, []image) {
 	return slices.Clone(l.accesses[mark.accesses:]), slices.Clone(l.images[mark.images:])
 }
 
-func (r *rewriter) noteImage(table program.TableName, changed []string, rows func([]string) []program.Query) {
-	if r.loop.watches(table) {
-		r.loop.log.images = append(r.loop.log.images, image{table: table, changed: changed, rows: rows, lateral: r.lateral()})
+func (r *rewriter) noteImage(i image, rows func([]string) []program.Query) {
+	if r.loop.watches(i.table) {
+		i.rows, i.lateral, i.block = rows, r.lateral(), r.block
+		r.loop.log.images = append(r.loop.log.images, i)
 	}
 }
 
 func (i image) affects(a access) bool {
+	if i.commutes && a.writes && i.block == a.block {
+		return false
+	}
 	return i.table == a.table && (i.changed == nil || a.writes || overlap(i.changed, a.columns))
 }
 
@@ -85,10 +92,15 @@ func (r *rewriter) bearsRepeats(step program.Step, ordered bool) bool {
 		return false
 	}
 	set, sums := assignedColumns(update.Set), false
+	// A constraint may fail on a value that a later pass replaces.
+	def := r.table(update.Table).def
+	if slices.ContainsFunc(def.Checks, func(check program.Check) bool { return overlap(set, columnNames(columnsRead("", check.Cond))) }) && accumulates(update.Alias, update.Set) {
+		return false
+	}
 	for _, assignment := range update.Set {
 		value := assignment.Value
 		if added := addedTo(value, isColumn(update.Alias, assignment.Column)); added != nil {
-			column, _ := r.table(update.Table).def.Column(assignment.Column)
+			column, _ := def.Column(assignment.Column)
 			if value, sums = added, true; reads(added, update.Alias) || !r.addsExactly(added, column.Type) || program.Contains(added, isA[*program.Subquery]) {
 				return false
 			}
@@ -101,6 +113,18 @@ func (r *rewriter) bearsRepeats(step program.Step, ordered bool) bool {
 		return !sums && !dependsOnPass(update)
 	}
 	return ordered || !dependsOnPass(update)
+}
+
+// addsUp reports whether an update in a loop adds to a column, and finds the same rows however often it has run.
+func (r *rewriter) addsUp(update *program.Update) bool {
+	return accumulates(update.Alias, update.Set) && r.bearsRepeats(update, r.loop.ordered && r.loop.outer == nil)
+}
+
+func accumulates(alias string, set []program.Assignment) bool {
+	return slices.ContainsFunc(set, func(assignment program.Assignment) bool {
+		added := addedTo(assignment.Value, isColumn(alias, assignment.Column))
+		return added != nil && !isInt(added, 0)
+	})
 }
 
 // dependsOnPass reports whether an update may set another value in each pass, other than by adding to the column.
@@ -118,6 +142,12 @@ func dependsOnPass(update *program.Update) bool {
 // If there is none, each pass sees only the old rows and its own writes, in a loop as in sets.
 func (r *rewriter) guardIndependence(mark logMark) {
 	accesses, images := r.loop.log.since(mark)
+	// The images of an update that adds up show only each pass's own part of the sum.
+	for at, i := range images {
+		images[at].commutes = i.commutes && !slices.ContainsFunc(accesses, func(a access) bool {
+			return a.table == i.table && overlap(i.changed, columnNames(columnsRead(a.alias, a.conditions...)))
+		})
+	}
 	accesses = slices.DeleteFunc(accesses, func(a access) bool {
 		return !slices.ContainsFunc(images, func(i image) bool { return i.affects(a) })
 	})
@@ -139,7 +169,7 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 	var columns []string
 	for _, a := range accesses {
 		if !a.tied {
-			r.header = a.header
+			r.header = a.block.header
 			r.report(finding.DependentRows, "every pass of the loop meets the same rows of %s here, and the loop changes that table", name)
 			r.header = header
 			return
@@ -150,7 +180,11 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 			}
 		}
 	}
-	touched, tags := r.touched(name, columns, images)
+	// Where a write does not concern every access, its rows say which one it is.
+	tellsWrites := slices.ContainsFunc(accesses, func(a access) bool {
+		return slices.ContainsFunc(images, func(i image) bool { return !i.affects(a) })
+	})
+	touched, tags := r.touched(name, columns, images, tellsWrites)
 	var clashes program.Query
 	for _, a := range accesses {
 		written := func(i int) program.Expr { return touched.column(a.alias, tags[i].Name) }
@@ -159,6 +193,11 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 		if l.round != nil {
 			// The rows of one key do see one another, as long as each has a turn to itself.
 			where = program.AllOf(where, program.AnyOf(program.Apply(program.NotEqual, written(1), l.group), equal(written(2), l.round)))
+		}
+		for at, i := range images {
+			if !i.affects(a) {
+				where = program.AllOf(where, program.Apply(program.NotEqual, touched.column(a.alias, r.names.column(writeColumn)), program.Int(at+1)))
+			}
 		}
 		from := touched.scan(a.alias)
 		for _, member := range a.context {
@@ -174,15 +213,17 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 	r.report(finding.IndependentRows, "the script stops if two rows of the loop work on the same row of %s", name)
 }
 
+const writeColumn = "write_no"
+
 // touched stores some columns of the rows that the passes write, with tags that tell which pass it was.
-func (r *rewriter) touched(name program.TableName, columns []string, images []image) (*stored, []program.Item) {
+func (r *rewriter) touched(name program.TableName, columns []string, images []image, tellsWrites bool) (*stored, []program.Item) {
 	l, alias := r.loop, r.names.alias("written")
 	tags := []program.Item{{Name: r.names.column("by_pass"), Value: l.number()}}
 	if l.round != nil {
 		tags = append(tags, program.Item{Name: r.names.column("by_key"), Value: l.group}, program.Item{Name: r.names.column("in_turn"), Value: l.round})
 	}
 	var union program.Query
-	for _, i := range images {
+	for at, i := range images {
 		for _, rows := range i.rows(columns) {
 			tagged := selectAll(rows, alias)
 			if block := rows.(*program.Select); l.round == nil && i.lateral.number.Name == l.numberName {
@@ -191,6 +232,9 @@ func (r *rewriter) touched(name program.TableName, columns []string, images []im
 			} else {
 				tagged.From = &program.Join{Left: tagged.From, Right: i.lateral.passes, On: equal(i.lateral.numberIn(alias), i.lateral.number)}
 				tagged.Items = append(tagged.Items[:len(columns)], tags...)
+			}
+			if tellsWrites {
+				tagged.Items = append(tagged.Items, program.Item{Name: r.names.column(writeColumn), Value: program.Int(at + 1)})
 			}
 			union = unionAll(union, tagged)
 		}

@@ -74,7 +74,7 @@ func (r *rewriter) add(t table, columns []string, block *program.Select, from *c
 	if alias := r.names.alias("t"); r.loop.watches(t.def.Name) {
 		counted = &program.Select{Items: part.items(alias)[len(whole.Items):], From: part.scan(alias)}
 	}
-	r.noteImage(t.def.Name, nil, func(columns []string) []program.Query {
+	r.noteImage(image{table: t.def.Name}, func(columns []string) []program.Query {
 		alias := r.names.alias("t")
 		image := &program.Select{From: part.scan(alias)}
 		for _, name := range append(slices.Clip(columns), numberName) {

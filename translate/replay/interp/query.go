@@ -19,7 +19,7 @@ func (s *Scope) Query(query program.Query) func() []Row {
 	before := s.allReads()
 	var compute rowSource
 	if set, ok := query.(*program.SetOp); ok {
-		compute = s.setOp(set)
+		compute = m.shuffled(set, s.setOp(set))
 	} else {
 		compute = newBlock(query.(*program.Select), s).rows
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"scd2hive/translate/program"
@@ -21,6 +22,7 @@ type strictness struct {
 	generated int
 	touched   map[program.Step]bool
 	failed    program.Step
+	shuffler  *rand.Rand
 }
 
 // NewStrict is New for a machine that also fails where the database would: on a broken constraint, and on a second row
@@ -36,6 +38,23 @@ func (m *Machine) Touched(step program.Step) bool { return m.strict.touched[step
 
 // Failed returns the step at which the last run of a strict machine failed, or nil.
 func (m *Machine) Failed() program.Step { return m.strict.failed }
+
+// Shuffle has a strict machine give the rows of set operators in a random order, as SQL allows. Nil ends that.
+func (m *Machine) Shuffle(random *rand.Rand) { m.strict.shuffler = random }
+
+// shuffled mixes the rows of a set operator, unless they are constants, which a job lists in the order that it means.
+func (m *Machine) shuffled(set *program.SetOp, compute rowSource) rowSource {
+	if block, ok := set.Right.(*program.Select); m.strict == nil || ok && block.From == nil {
+		return compute
+	}
+	return func() []Row {
+		rows := compute()
+		if m.strict.shuffler != nil {
+			m.strict.shuffler.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+		}
+		return rows
+	}
+}
 
 func (s *strictness) begin(m *Machine) {
 	if s == nil {
@@ -130,7 +149,7 @@ func (m *Machine) rulesOf(t *Table) *rules {
 	def, scope := t.Definition, m.Scope()
 	r := &rules{row: scope.BindTable("", t)}
 	for i, column := range def.Columns {
-		if column.NotNull && !def.Inferred && def.Stands == "" {
+		if def.RejectsNull(column) {
 			r.notNull = append(r.notNull, i)
 		}
 	}

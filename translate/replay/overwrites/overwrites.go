@@ -18,7 +18,7 @@ import (
 
 const (
 	// A story is some nights, of which each starts from the tables that the one before left.
-	stories        = 8
+	stories        = 16
 	nightsPerStory = 4
 	// maxRows ends a story whose tables have grown, since more rows cost much and show little.
 	maxRows = 16
@@ -199,6 +199,8 @@ const orders = 40
 // dependsOnOrder reports whether the job itself ends otherwise when the rows of its tables lie in another order.
 func (r *replayer) dependsOnOrder(n *night, first outcome) bool {
 	random := rand.New(rand.NewPCG(1, 1))
+	r.legacy.machine.Shuffle(random)
+	defer r.legacy.machine.Shuffle(nil)
 	for i := range orders {
 		shuffled := n.with(func(_ program.TableName, rows []interp.Row) []interp.Row {
 			if rows = slices.Clone(rows); i == 0 {

@@ -49,7 +49,7 @@ func (t *table) keys(count int) int {
 func (t *table) row(key, day int, choose func(column int, p *pool) choice) interp.Row {
 	row := make(interp.Row, len(t.pools))
 	for i, p := range t.pools {
-		if t.read[i] || t.written || t.def.Columns[i].NotNull {
+		if t.read[i] || t.written || t.def.RejectsNull(t.def.Columns[i]) {
 			row[i] = p.render(choose(i, p), t.def.Columns[i].Type, key, day)
 		}
 	}
@@ -132,7 +132,7 @@ func (w *world) options(p *pool, wanted map[program.Expr]value.Value) []choice {
 	values := p.constants
 	var seen value.Value
 	for operand, v := range wanted {
-		if w.operands[operand].root() == p && (seen.IsNull() || v.String() > seen.String()) {
+		if w.operands[operand].root() == p && !mayBeGenerated(v) && (seen.IsNull() || v.String() > seen.String()) {
 			seen = v
 		}
 	}
@@ -144,6 +144,12 @@ func (w *world) options(p *pool, wanted map[program.Expr]value.Value) []choice {
 		}
 	}
 	return append(options, choice{}, choice{shift: -1}, choice{null: true})
+}
+
+// mayBeGenerated reports whether a value is one of a sequence's, which no made-up row may hold.
+func mayBeGenerated(v value.Value) bool {
+	n, err := v.AsInt()
+	return err == nil && n >= sequenceSpacing && n < 2*interp.FirstGenerated
 }
 
 // findSingles finds the tables, such as those of control values, in which a second row makes the job fail.

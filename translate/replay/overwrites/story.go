@@ -79,7 +79,7 @@ func (s *story) row(t *table, key, day int) interp.Row {
 		}
 	}
 	return t.row(key, day, func(column int, p *pool) choice {
-		if odd := s.odd(p); s.chance(2/float64(read)) && (!odd.null || !t.def.Columns[column].NotNull) {
+		if odd := s.odd(p); s.chance(2/float64(read)) && (!odd.null || !t.def.RejectsNull(t.def.Columns[column])) {
 			return odd
 		}
 		return s.usual[p]
