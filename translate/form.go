@@ -138,6 +138,16 @@ func (e *evaluation) readsBehindItsFeeder() bool {
 	})
 }
 
+// Confirming returns the decisions that confirm the load. One that replay has taken from the template keeps the steps form,
+// also in a run without replay.
+func (l *Load) Confirming() settings.Decisions {
+	d := l.Decisions()
+	if d.Confirmed = true; l.Form == settings.StepsForm && !l.IsJob() && !l.GaveUp {
+		d.Form = settings.StepsForm
+	}
+	return d
+}
+
 // InOtherForm returns the decisions that give a history load the form that it does not have now. The steps form has no
 // use for changed roles and conventions, so they are dropped.
 func (l *Load) InOtherForm() settings.Decisions {

@@ -65,13 +65,18 @@ type accountant struct {
 	scripted map[int]bool
 	// listed holds the omissions so far, since a step may be inlined in several runs.
 	listed map[stepKey]bool
-	// latest holds the latest omission of each job, to which the like are added.
-	latest    map[*Job]int
+	// setUp holds the omission for all that a job does to set a table up.
+	setUp     map[setUpKey]int
 	omissions []Omission
 	// understood holds the files of which some statement could be read.
 	understood map[string]bool
 	// unreadWrite holds why a script's first write that could not be read was not.
 	unreadWrite map[*Job]finding.Finding
+}
+
+type setUpKey struct {
+	job   *Job
+	table program.TableName
 }
 
 type stepKey struct {
@@ -85,7 +90,7 @@ func (p *Project) account() {
 	legacy := p.shared.legacy
 	a := accountant{
 		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*scd2.Load{}, night: p.shared.division.Load().Night,
-		scripted: map[int]bool{}, listed: map[stepKey]bool{}, latest: map[*Job]int{},
+		scripted: map[int]bool{}, listed: map[stepKey]bool{}, setUp: map[setUpKey]int{},
 		understood: map[string]bool{}, unreadWrite: map[*Job]finding.Finding{},
 	}
 	jobs := make([]Job, len(legacy.Jobs))
@@ -210,7 +215,7 @@ func (a *accountant) addStep(step program.Step) {
 	}
 }
 
-// addWrite gives a job its kind by a write, and reports whether the write is to be listed as an omission.
+// addWrite gives a job its kind by a write, and reports whether the write is yet to be listed as an omission.
 func (a *accountant) addWrite(step program.Step, table program.TableName, job *Job, omission *Omission) bool {
 	serial := step.Head().Serial
 	why, isLeftOut := a.night.LeftOut[serial]
@@ -224,12 +229,18 @@ func (a *accountant) addWrite(step program.Step, table program.TableName, job *J
 	}
 	omission.Table, omission.Reason = table.String(), why.Of(table)
 	job.raise(OtherJob, omission.Reason)
-	if i, ok := a.latest[job]; ok && why == divide.SetUp && i < len(a.omissions) && a.omissions[i].Reason == omission.Reason {
+	if why != divide.SetUp {
+		return true
+	}
+	// Seed rows may be many, and are the user's data, so they are counted and not quoted.
+	if i, listed := a.setUp[setUpKey{job, table}]; listed {
 		a.omissions[i].Repeats++
+		a.omissions[i].Excerpt = ""
 		return false
 	}
-	a.latest[job] = len(a.omissions)
-	return true
+	omission.Excerpt = excerpt(step.Head().Text)
+	a.setUp[setUpKey{job, table}], a.omissions = len(a.omissions), append(a.omissions, *omission)
+	return false
 }
 
 // explain says what a write that a script does is.

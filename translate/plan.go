@@ -8,6 +8,7 @@ import (
 
 	"scd2hive/hql"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/schedule"
 )
@@ -39,6 +40,33 @@ func (p *Project) Plan() schedule.Plan {
 	plan := schedule.New(tasks)
 	plan.Doubts = order.Doubts
 	return plan
+}
+
+// Exports returns the files by which a shell or a scheduler runs a plan. A job of which nothing could be read may be part
+// of the night too, so it is a last task that fails.
+func (p *Project) Exports(plan schedule.Plan) []output.File {
+	taken, awaited := set{}, set{}
+	for _, task := range plan.Tasks {
+		taken[task.Name] = true
+		for _, name := range task.After {
+			awaited[name] = true
+		}
+	}
+	last := slices.DeleteFunc(taken.sorted(), func(name string) bool { return awaited[name] })
+	plan.Tasks = slices.Clip(plan.Tasks)
+	for _, job := range p.Jobs {
+		if job.Kind != ErrorJob || job.Own != nil {
+			continue
+		}
+		name := job.Name
+		for taken[name] {
+			name += "_"
+		}
+		taken[name] = true
+		plan.Tasks = append(plan.Tasks, schedule.Task{Name: name, Manual: "it could not be read: " + job.Reason, After: last})
+		last = []string{name}
+	}
+	return plan.Files()
 }
 
 // RunOrder is the plan as far as it concerns the history loads.

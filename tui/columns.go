@@ -79,6 +79,9 @@ func (c *columnsScreen) refresh() {
 		}
 	}
 	c.list.Title = c.title(fmt.Sprintf("%s: %d ticked", c.name, len(m.Named(c.ticked))))
+	if inSteps(c.load) && len(m.Named(c.ticked)) == 0 {
+		c.list.Title = c.title(c.name + ": not known, and not needed")
+	}
 	c.list.Show(rows)
 	c.placeCursor()
 }
@@ -166,7 +169,7 @@ func (c *columnsScreen) detail(width int) view.Page {
 	}
 	facts := []view.Fact{{Label: "why", Value: view.Plain.Of(column.Why)}}
 	if inSteps(c.load) {
-		text := append(view.Facts(width, facts...), c.mentions(column.Name, column.Place, width, c.detailRoom)...)
+		text := append(prose(view.Plain, cmp.Or(column.Why, "It gets what the job's statements give it; Mapping shows them."), width), c.mentions(column.Name, column.Place, width, c.detailRoom)...)
 		return view.Page{Title: view.Plain.Of(column.Name), Subject: column.Name, Content: text}
 	}
 	if suggested := c.load.Suggested.Column(column.Name); suggested != nil && suggested.Why != column.Why {

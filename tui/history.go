@@ -145,5 +145,8 @@ func (h *historyScreen) draw(area image.Rectangle) view.Text {
 }
 
 func (h *historyScreen) hint() view.Line {
+	if inSteps(h.load) {
+		return view.Muted.Of("The HQL does as the job does, so there are no conventions to set; * marks a change.")
+	}
 	return view.Muted.Of("The job's own conventions are kept unless you change them; * marks a change.")
 }

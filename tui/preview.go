@@ -181,7 +181,9 @@ func (p *previewScreen) actions() []action {
 // confirmAndWrite confirms only a load that is ready, so that Enter never stands in for accepting a finding.
 func (p *previewScreen) confirmAndWrite() tea.Cmd {
 	d := p.load.Decisions()
-	d.Confirmed = d.Confirmed || p.load.Status == translate.Ready
+	if p.load.Status == translate.Ready {
+		d = p.load.Confirming()
+	}
 	return p.decideThen(d, "The load is confirmed", func() tea.Cmd {
 		load := p.load
 		return p.write([]*translate.Load{load}, func() {

@@ -282,6 +282,8 @@ func nameSettings(load *translate.Load) []setting {
 	}
 	if load.IsJob() {
 		list = nil
+	} else if inSteps(load) {
+		list = list[:1]
 	}
 	for _, table := range load.Reads {
 		if slices.Contains(load.Writes, table) {

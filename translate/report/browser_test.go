@@ -49,7 +49,7 @@ func TestThePageInABrowser(t *testing.T) {
 	if len(shown) != 28 || shown[0][1] != "027" || shown[27][1] != "000" {
 		t.Errorf("the second page, in falling order, shows %v", shown)
 	}
-	wantAll(t, drawn, "128 of 129 loads", "Page 2 of 2")
+	wantAll(t, drawn, "128 of 130 loads", "Page 2 of 2")
 
 	wantAll(t, view(t, "#load?id=dw.t127"), "<svg", ">crm.t127<", ">tracked<", "null-blind-compare", "t127.sql:3", "tmp_change_ins", "dw.t127/load.hql")
 
@@ -58,5 +58,6 @@ func TestThePageInABrowser(t *testing.T) {
 	if regexp.MustCompile(`<(img|script)`).MatchString(regexp.MustCompile(`"[^"]*"`).ReplaceAllString(drawn, "")) {
 		t.Error("a name became markup")
 	}
-	wantAll(t, view(t, "#omissions"), "@plain.sql:1")
+	wantAll(t, view(t, "#load?id="+url.QueryEscape("@plain")), "Insert t from s", "@plain.sql:1", "INSERT at", "/run.hql")
+	wantAll(t, view(t, "#order?q=plain"), "1 of 130 scripts", "run_ts")
 }

@@ -23,7 +23,7 @@ func (r *Report) Files() ([]output.File, error) {
 		}
 		files = append(files, output.File{Path: part.path, Text: text.String()})
 	}
-	return append(files, r.plan.Files()...), nil
+	return append(files, r.project.Exports(r.plan)...), nil
 }
 
 func (r *Report) writeSources(w io.Writer) error {
