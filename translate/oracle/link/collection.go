@@ -20,9 +20,13 @@ type collection struct {
 	// listed are the elements that a constructor has given it, while listedIn is open.
 	listed   []program.Expr
 	listedIn *region
-	// scratch is the table that holds what has been appended since it was emptied.
-	scratch *program.Table
-	emptied *deferred
+	// pile holds what has been appended since it was emptied, which empties counts, within so many loops.
+	pile           *pile
+	emptied        *deferred
+	empties, loops int
+	// extended says that EXTEND has made room, and lastPosition is where an element was last appended.
+	extended     bool
+	lastPosition string
 }
 
 // index is the counter of a loop over the rows behind one or more collections.
@@ -31,12 +35,15 @@ type index struct {
 	row  *row
 	// elements holds the current element of each collection of records.
 	elements map[*collection]*record
+	// changed is the collection whose elements the loop sets fields of. loops counts the loops that its body is in.
+	changed *collection
+	loops   int
 }
 
 func (r *run) bulkCollect(rows *rowSet, into syntax.Into) {
 	for i, target := range into.Targets {
 		c := r.collectionTarget(target)
-		c.rows, c.listed, c.scratch, c.emptied = rows, nil, nil, nil
+		c.rows, c.listed, c.pile, c.emptied = rows, nil, nil, nil
 		c.wholeRows = len(into.Targets) == 1 && (c.element.kind == recordShape || c.element.kind == unknownShape && len(rows.columns) != 1)
 		if !c.wholeRows && len(rows.columns) != len(into.Targets) {
 			r.refuse(finding.Unsupported, "the query's columns are not known, or are not as many as the collections; a * needs its table's definition")
@@ -70,13 +77,8 @@ func (r *run) element(c *collection, args []program.Expr) *record {
 	if c.rows != nil && c.rows.refusal != nil {
 		panic(refusal{finding: *c.rows.refusal})
 	}
-	var counter *index
-	if len(args) == 1 {
-		if name, ok := args[0].(*query.Name); ok && len(name.Path) == 1 {
-			counter, _ = r.lookup(name.Path[0]).(*index)
-		}
-	}
-	if counter == nil || counter.rows == nil || counter.rows != c.rows {
+	counter := r.counterOver(c, args)
+	if counter == nil {
 		r.refuse(finding.RowByRowOnly, "%s is read at a position other than that of a loop over all of it", c.name)
 	}
 	if counter.elements[c] == nil {
@@ -87,6 +89,23 @@ func (r *run) element(c *collection, args []program.Expr) *record {
 		counter.elements[c] = rec
 	}
 	return counter.elements[c]
+}
+
+// counterOver returns the index in c(i), if it is that of a loop over c.
+func (r *run) counterOver(c *collection, args []program.Expr) *index {
+	if name, ok := firstArgument(args).(*query.Name); ok && len(args) == 1 && len(name.Path) == 1 {
+		if counter, _ := r.lookup(name.Path[0]).(*index); counter != nil && counter.rows != nil && counter.rows == c.rows {
+			return counter
+		}
+	}
+	return nil
+}
+
+func firstArgument(args []program.Expr) program.Expr {
+	if len(args) == 0 {
+		return nil
+	}
+	return args[0]
 }
 
 func (r *run) count(c *collection) program.Expr {
@@ -136,14 +155,17 @@ func (r *run) iterated(loop *syntax.Loop) *collection {
 		return c
 	}
 	last, first := r.method(loop.To, "count", "last"), r.method(loop.From, "first")
-	if last != nil && (isNumber(loop.From, "1") || first != nil && (first == last || first.rows != nil && first.rows == last.rows)) {
+	if last == nil && isNumber(loop.From, "1") {
+		return r.countedBy(loop.To)
+	}
+	if last != nil && (isNumber(loop.From, "1") || first != nil && first.sharesRows(last)) {
 		return last
 	}
 	return nil
 }
 
 func (c *collection) sharesRows(other *collection) bool {
-	return c == other || c.rows != nil && c.rows == other.rows
+	return c == other || c.pile != nil && c.pile == other.pile || c.rows != nil && c.rows == other.rows
 }
 
 // unguarded drops the test from IF c.COUNT > 0 THEN, if all that it guards is loops over c and steps that change nothing.

@@ -33,12 +33,13 @@ func (r *run) jump(to *target) {
 	if to.jumps++; to.jumps == 1 {
 		to.learned = len(r.learned)
 	}
+	r.jumps++
 	r.emit(&jump{to: to})
 }
 
 func (r *run) statements(list []syntax.Statement) {
 	list = withWalksCounted(withFetchesInLoops(list))
-	outer, start := r.labels, len(r.steps)
+	outer, start, appending := r.labels, len(r.steps), len(r.appending)
 	for _, statement := range slices.Backward(list) {
 		if l, ok := statement.(*syntax.Label); ok {
 			r.labels = append(slices.Clip(r.labels), label{name: l.Name, at: &target{}})
@@ -47,12 +48,12 @@ func (r *run) statements(list []syntax.Statement) {
 	for _, statement := range list {
 		if _, ok := statement.(*syntax.Label); !ok {
 			r.statement(r.unguarded(statement))
-			r.previous = statement
 			continue
 		}
 		last := len(r.labels) - 1
 		r.steps, r.labels = append(r.steps[:start], r.settle(slices.Clone(r.steps[start:]), r.labels[last].at)...), r.labels[:last]
 	}
+	r.finishElements(appending)
 	r.labels = outer
 }
 

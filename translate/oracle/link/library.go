@@ -72,6 +72,9 @@ type Library struct {
 	sequences map[string]program.NextValue
 	// listTypes holds the types that CREATE TYPE makes as collections.
 	listTypes map[string]bool
+	// cascades holds the tables that a delete on each table also changes, and cycling the sequences that start again.
+	cascades map[string][]string
+	cycling  map[string]bool
 	// links holds the database links over which each table is reached.
 	links         map[string][]string
 	partitionings map[*program.Table]*syntax.Partitioning
@@ -123,7 +126,7 @@ func NewLibrary(files []*File, options Options) *Library {
 		synonyms: map[string]program.TableName{}, written: map[string]map[string]bool{}, fleeting: map[string]bool{},
 		sequences: map[string]program.NextValue{}, copies: map[string]bool{}, reshaped: map[string]bool{}, repointed: map[string]bool{},
 		unreadViews: map[string]bool{}, indexed: map[string][]*program.Table{}, partitionings: map[*program.Table]*syntax.Partitioning{},
-		listTypes: map[string]bool{}, links: map[string][]string{},
+		listTypes: map[string]bool{}, links: map[string][]string{}, cascades: map[string][]string{}, cycling: map[string]bool{},
 	}
 	for _, file := range l.files {
 		l.gather(file)
@@ -143,6 +146,12 @@ func (l *Library) gather(file *File) {
 	l.scripts[key] = append(l.scripts[key], file)
 	for _, sequence := range file.script.Sequences {
 		l.sequences[sequence.Sequence] = sequence
+	}
+	for _, sequence := range file.script.Cycling {
+		l.cycling[sequence] = true
+	}
+	for _, cascade := range file.script.Cascades {
+		l.cascades[cascade[0]] = append(l.cascades[cascade[0]], cascade[1])
 	}
 	for _, remote := range file.script.Remote {
 		if !slices.Contains(l.links[remote[0]], remote[1]) {

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"scd2hive/translate/finding"
-	"scd2hive/translate/oracle/syntax"
 	"scd2hive/translate/program"
 )
 
@@ -83,83 +82,4 @@ func (r *run) elements(of program.Expr, s *scope) (rows program.Query) {
 		rows = unionAll(rows, &program.Select{Items: []program.Item{{Name: elementColumn, Value: value}}})
 	}
 	return rows
-}
-
-// empty starts a collection afresh. If elements are appended later, its scratch table is emptied here.
-func (r *run) empty(c *collection) {
-	c.listed, c.rows, c.emptied = nil, nil, r.hold()
-	if c.scratch != nil {
-		c.emptied.steps = []program.Step{&program.Truncate{Header: c.emptied.Header, Table: c.scratch.Name, Defines: true}}
-		r.written = append(r.written, c.scratch.Name.Name)
-	}
-}
-
-func (r *run) collectionCall(c *collection, method []string, args []program.Expr) {
-	switch name := strings.Join(method, "."); {
-	case name == "delete" && len(args) == 0 && (c.emptied != nil || c.rows == nil || c.rows.region == r.region):
-		r.empty(c)
-	case name == "extend" && len(args) == 0 && c.emptied != nil:
-		r.harmless("it changes only a collection")
-	default:
-		r.changeCollection(c)
-	}
-}
-
-// appendElement reads c.EXTEND; c(c.LAST) := x and c(c.COUNT + 1) := x as an insert. It reports whether it was one.
-func (r *run) appendElement(c *collection, s *syntax.Assign) bool {
-	target, ok := s.Target.(*program.Call)
-	if !ok || len(target.Args) != 1 || c.emptied == nil {
-		return false
-	}
-	position := target.Args[0]
-	sum, isSum := position.(*program.Operation)
-	if isSum && sum.Op == program.Add && isNumber(sum.Args[1], "1") {
-		position = sum.Args[0]
-	} else if previous, ok := r.previous.(*syntax.Call); !ok || previous.Call.Name != target.Name+".extend" {
-		return false
-	}
-	if r.method(position, "count", "last") != c {
-		return false
-	}
-	columns, row := []program.ColumnDef{{Name: elementColumn, Type: c.element.scalar}}, &program.Select{}
-	if rec, isRecord := r.composite(s.Value).(*record); isRecord {
-		if columns = c.element.columns; columns == nil {
-			columns = rec.columns
-		}
-		for _, field := range rec.columns {
-			row.Items = append(row.Items, program.Item{Value: r.readField(rec, field.Name)})
-		}
-		c.wholeRows = true
-	} else {
-		c.wholeRows, c.column, row.Items = false, elementColumn, []program.Item{{Value: r.value(s.Value)}}
-	}
-	if len(columns) == 0 || len(columns) != len(row.Items) {
-		return false
-	}
-	if c.scratch == nil {
-		name := program.TableName{Name: r.unique(hivevar(r.job) + "_" + c.name)}
-		c.scratch = &program.Table{Name: name, Temporary: true, Inferred: true, Place: r.place()}
-		for _, column := range columns {
-			c.scratch.Columns = append(c.scratch.Columns, program.ColumnDef{Name: column.Name, Type: column.Type})
-		}
-		r.tables, c.emptied.steps = append(r.tables, c.scratch), []program.Step{&program.Truncate{Header: c.emptied.Header, Table: name, Defines: true}}
-	}
-	r.emit(&program.Insert{Table: c.scratch.Name, Columns: columnNames(c.scratch.Columns), Query: row})
-	r.written, c.rows = append(r.written, c.scratch.Name.Name), nil
-	return true
-}
-
-// rowsOf returns a collection's rows, which are nil if nothing has filled it.
-func (r *run) rowsOf(c *collection) *rowSet {
-	if c.scratch != nil && c.emptied != nil {
-		scan := &program.Scan{Table: c.scratch.Name, Alias: c.name}
-		all := &program.Select{From: scan}
-		for _, column := range c.scratch.Columns {
-			all.Items = append(all.Items, program.Item{Name: column.Name, Value: &program.Column{Table: scan.Alias, Name: column.Name}})
-		}
-		notes := r.notes
-		r.notes = nil
-		c.rows, r.notes = r.capture(c.name, all), notes
-	}
-	return c.rows
 }

@@ -64,10 +64,7 @@ func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
 		counted.From, counted.To = program.Int(1), program.Int(len(r.iterated(s).listed))
 		r.countingLoop(&counted, l)
 	case s.Index != "" && r.iterated(s) != nil:
-		rows := r.rowsOf(r.iterated(s))
-		r.forEach(r.iterated(s).name, rows, l, s.Body, func(current *row) {
-			r.env.set(s.Index, &index{rows: rows, row: current, elements: map[*collection]*record{}})
-		})
+		r.collectionLoop(s, l, r.iterated(s))
 	case s.Index != "":
 		r.countingLoop(s, l)
 	case withoutChunks(s) != nil:
@@ -82,6 +79,21 @@ func (r *run) recognisedLoop(s *syntax.Loop, l *loop) {
 		r.batchLoop(s, l, fetch)
 	default:
 		r.fetchLoop(s, l, fetch)
+	}
+}
+
+func (r *run) collectionLoop(s *syntax.Loop, l *loop, c *collection) {
+	counter := &index{rows: r.rowsOf(c), elements: map[*collection]*record{}, loops: r.region.loops + 1}
+	notes := r.notes
+	r.notes = nil
+	before := r.hold()
+	r.notes = notes
+	r.forEach(c.name, counter.rows, l, s.Body, func(current *row) {
+		counter.row = current
+		r.env.set(s.Index, counter)
+	})
+	if counter.changed != nil {
+		r.keepChanges(counter, before)
 	}
 }
 

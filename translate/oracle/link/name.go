@@ -170,6 +170,9 @@ func (r *run) outsideName(path []string, s *scope) program.Expr {
 }
 
 func (r *run) nextValue(sequence string, current bool) program.Expr {
+	if r.library.cycling[sequence] {
+		r.note(finding.AssumedCode, "the sequence %s starts again when it runs out; the HQL's numbers only rise", sequence)
+	}
 	next := r.library.sequences[sequence]
 	if next.Sequence, next.Current = sequence, current; next.Increment < 0 {
 		r.note(finding.FallingSequence, "the sequence %s counts down", sequence)
@@ -232,6 +235,9 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 			return r.function(found, call, s)
 		}
 	case *collection:
+		if open, ok := r.openElement(found, call.Args).(*variable); ok && len(rest) == 0 {
+			return r.read(open)
+		}
 		if len(rest) == 0 && found.listed != nil {
 			return r.listedElement(found, call.Args)
 		}
@@ -239,6 +245,9 @@ func (r *run) call(call *program.Call, s *scope) program.Expr {
 			return r.refused(finding.RowByRowOnly, "%s cannot be read as a value", call.Name)
 		}
 		return r.readField(r.element(found, call.Args), found.column)
+	}
+	if path[0] == "dbms_assert" && len(call.Args) == 1 && !strings.HasPrefix(path[len(path)-1], "enquote") {
+		return r.expr(call.Args[0], s) // It only checks a name.
 	}
 	if name := strings.Join(path, "."); name == "dbms_lock.request" || name == "dbms_lock.release" {
 		return program.Int(0) // Success: the schedule keeps runs apart.

@@ -228,7 +228,7 @@ func (r *run) queryBlock(q *program.Select, outer *scope) *program.Select {
 }
 
 func (r *run) blockIn(q *program.Select, s *scope) *program.Select {
-	block := &program.Select{Distinct: q.Distinct, Items: make([]program.Item, len(q.Items)), Limit: q.Limit}
+	block := &program.Select{Distinct: q.Distinct, Items: make([]program.Item, len(q.Items)), Limit: r.expr(q.Limit, nil)}
 	if scan, ok := q.From.(*program.Scan); !ok || !isDual(scan) || query.HasStar(q.Items) {
 		block.From = r.relation(q.From, s)
 	}

@@ -15,6 +15,8 @@ type Options struct {
 	Routines Routines
 	// Functions holds the translations of functions, by name.
 	Functions map[string]string
+	// DateFormat is the database's own, if it is known.
+	DateFormat string
 }
 
 // Effect is all that a routine does.

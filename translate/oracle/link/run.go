@@ -85,8 +85,9 @@ type run struct {
 	// fleeting lists the tables written since the last commit that a commit empties.
 	fleeting []program.TableName
 	lastSQL  sqlKind
-	// previous is the statement before the current one.
-	previous syntax.Statement
+	// appending holds the elements of collections that are being set, and jumps counts all jumps so far.
+	appending []*newElement
+	jumps     int
 	// unnamed is a TRUNCATE of a table whose name is not known, until an insert suggests one.
 	unnamed *deferred
 	// allowance is what is left of the growth that the run's file may come to.

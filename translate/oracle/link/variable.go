@@ -23,6 +23,7 @@ type variable struct {
 	initial int
 	set     bool
 	knowledge
+	tally tally
 	// countsObjects says that it holds the answer to whether a table exists.
 	countsObjects bool
 	// readIn is the outermost loop that has relied on text.
@@ -70,7 +71,7 @@ func (r *run) touch(v *variable) {
 	}
 	r.remember(v)
 	v.version, v.set, v.knowledge, v.readIn = v.version+1, true, knowledge{}, nil
-	v.settle, v.literal, v.countsObjects = nil, false, false
+	v.settle, v.literal, v.countsObjects, v.tally.irregular, v.tally.endOf = nil, false, false, true, nil
 }
 
 func (r *run) assign(v *variable, value program.Expr) {
@@ -81,7 +82,10 @@ func (r *run) assign(v *variable, value program.Expr) {
 	if constant := r.constant(converted(value, v.typ)); constant != nil && fits(constant, v.typ) {
 		known.value = constant
 	}
+	counted := v.tally
+	counted.note(v, value, r.region)
 	r.touch(v)
+	v.tally = counted
 	r.learn(v, known)
 	_, v.literal = value.(*program.Literal)
 	r.emit(&program.Assign{Variable: v.name, Value: converted(value, v.typ)})
@@ -179,12 +183,15 @@ func (r *run) outsider(name string) *variable {
 func (r *run) assignStatement(s *syntax.Assign) {
 	target := r.target(s.Target)
 	if _, whole := s.Target.(*query.Name); isCollection(target) && !whole {
-		if c := target.(*collection); !r.appendElement(c, s) {
+		if c := target.(*collection); !r.setElement(c, s) {
 			r.changeCollection(c)
 		}
 		return
 	}
 	r.assignTo(target, s.Value)
+	if v, ok := target.(*variable); ok {
+		v.tally.endOf = r.endOf(s.Value)
+	}
 }
 
 func (r *run) assignTo(target symbol, value program.Expr) {
@@ -216,6 +223,9 @@ func (r *run) composite(e program.Expr) symbol {
 		}
 	case *program.Call:
 		if found, _ := r.resolve(strings.Split(e.Name, ".")); isCollection(found) && found.(*collection).wholeRows {
+			if open := r.openElement(found.(*collection), e.Args); open != nil {
+				return open
+			}
 			return r.element(found.(*collection), e.Args)
 		}
 	}

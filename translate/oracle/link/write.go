@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/query"
@@ -14,6 +15,11 @@ import (
 func (r *run) write(step program.Step) {
 	table, _ := program.Written(step)
 	r.fireTriggers(step, table)
+	merge, _ := step.(*program.Merge)
+	if _, deletes := step.(*program.Delete); (deletes || merge != nil && merge.DeleteWhere != nil) && r.library.cascades[table.Name] != nil {
+		children := strings.Join(slices.Compact(slices.Sorted(slices.Values(r.library.cascades[table.Name]))), ", ")
+		r.note(finding.TriggerEffect, "deleting from %s also changes %s, through a foreign key; the HQL does not", table, children)
+	}
 	r.record(step)
 }
 

@@ -240,3 +240,19 @@ func names(in *lex.Reader) []string {
 	in.Expect(")")
 	return list
 }
+
+// withHavingLast puts HAVING after GROUP BY. Oracle takes them in either order.
+func withHavingLast(tokens []lex.Token) []lex.Token {
+	for at := range tokens {
+		if !tokens[at].Is("having") {
+			continue
+		}
+		in := &lex.Reader{Tokens: tokens, At: at}
+		ends := []string{"order", "union", "minus", "intersect", "except", "fetch", "for"}
+		if having := in.Until(append(ends, "group")...); in.Sees("group", "by") {
+			group := in.Until(ends...)
+			copy(tokens[at:], slices.Concat(group, having))
+		}
+	}
+	return tokens
+}

@@ -126,7 +126,7 @@ func parse[T any](prefix string, tokens []lex.Token, convert func(*session, ast.
 	}
 	s := sessions.Get().(*session)
 	defer sessions.Put(s)
-	*s = session{parser: s.parser, in: lex.Reader{Tokens: withPivotsAsBlocks(withCountersSpelled(tokens))}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
+	*s = session{parser: s.parser, in: lex.Reader{Tokens: withHavingLast(withPivotsAsBlocks(withCountersSpelled(tokens)))}, out: append(s.out[:0], prefix...), sources: s.sources[:0], atoms: s.atoms[:0]}
 	s.respell()
 	s.in.ExpectEnd()
 	result := convert(s, s.tree(prefix))

@@ -136,6 +136,8 @@ func (s *session) reserved(word string) bool {
 	case "select", "distinct", "from", "where", "having", "and", "or", "between", "exists", "when", "then", "else",
 		"on", "union", "intersect", "all", "any", "asc", "desc", "by", "group", "order":
 		s.write(word)
+	case "default":
+		s.unsupported("DEFAULT ... ON CONVERSION ERROR")
 	case "case":
 		s.cases++
 		s.write(word)
@@ -233,6 +235,8 @@ func (s *session) contextual(token lex.Token) bool {
 		s.write("partition (")
 		s.writeAtom(atom{token: token, expr: ReadPartition(&s.in)})
 		s.write(")")
+	case word == "offset" && next.Text == "0" && s.in.Ahead(1).IsAny("row", "rows"):
+		s.in.At += 2
 	case word == pivotMark:
 		s.writeAtom(atom{token: token, expr: readPivot(&s.in)})
 	case (word == "rollup" || word == "cube") && next.Is("("), word == "grouping" && s.in.Accept("sets"):
@@ -298,6 +302,8 @@ func (s *session) fetchFirst() {
 	count := atom{token: s.in.Peek(), expr: program.Int(1)}
 	if count.token.Kind == lex.Number {
 		count.expr = number(s.in.Next())
+	} else if tokens := s.in.Until("row", "rows"); len(tokens) > 0 {
+		count.expr = Expr(tokens)
 	}
 	if !s.in.AcceptAny("row", "rows") || !s.in.Accept("only") {
 		s.unsupported("this form of FETCH FIRST")

@@ -28,6 +28,9 @@ func (p *parser) otherObject(in *lex.Reader) Statement {
 		if in.Accept("if", "not", "exists"); in.Peek().IsName() {
 			name := tableName(in).Name
 			p.script.Sequences = append(p.script.Sequences, series(name, in.Tokens[in.At:]))
+			if hasWord(in.Tokens[in.At:], "cycle") {
+				p.script.Cycling = append(p.script.Cycling, name)
+			}
 		}
 	case verb.Is("create") && in.Ahead(-1).Is("unique") && in.Accept("index"):
 		ahead := *in
@@ -153,6 +156,7 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 	in.Accept("if", "not", "exists")
 	create := &CreateTable{Table: program.Table{Name: tableName(in), Temporary: temporary}}
 	table := &create.Table
+	p.noteCascades(table.Name, *in)
 	p.script.Created[table.Name.Name] = int(in.Tokens[0].Line)
 	if in.Sees("(") {
 		*table = elements(table.Name, in.Group())
@@ -175,6 +179,20 @@ func (p *parser) createTable(in *lex.Reader, temporary bool) Statement {
 		in.Expect("(")
 	}
 	return create
+}
+
+// noteCascades looks ahead for REFERENCES parent ... ON DELETE, which is always CASCADE or SET NULL.
+func (p *parser) noteCascades(child program.TableName, in lex.Reader) {
+	for parent := ""; !in.Done(); {
+		switch {
+		case in.Accept("references") && in.Peek().IsName():
+			parent = tableName(&in).Name
+		case parent != "" && in.Accept("on", "delete"):
+			p.script.Cascades = append(p.script.Cascades, [2]string{parent, child.Name})
+		default:
+			in.At++
+		}
+	}
 }
 
 // hiveClauses reads what only Hive's own DDL has. A partition's columns follow the others, as they do for *.
@@ -229,6 +247,7 @@ func (p *parser) alter(in *lex.Reader) Statement {
 		return p.otherObject(in)
 	}
 	alter := &AlterTable{Name: tableName(in)}
+	p.noteCascades(alter.Name, *in)
 	if in.Accept("disable", "all", "triggers") {
 		return &DisableTrigger{Table: alter.Name.Name}
 	}

@@ -24,6 +24,10 @@ type Script struct {
 	Created, Dropped map[string]int
 	// Remote holds each table that is reached over a database link, with the link.
 	Remote [][2]string
+	// Cascades holds each table whose deleted rows a foreign key follows, with the table of that key.
+	Cascades [][2]string
+	// Cycling are the sequences that start again.
+	Cycling []string
 	// Sequences are those that the script creates.
 	Sequences []program.NextValue
 	// Examples holds the text of SQL*Plus variables that stay parameters, for use within names.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
@@ -15,6 +16,7 @@ func (p *parser) unit(tokens []lex.Token) Statement {
 		last.Kind, last.Text, last.Start = lex.Symbol, ";", last.Stop
 		tokens = append(tokens, last)
 	}
+	tokens = withDirectivesAsTests(tokens)
 	in := lex.NewReader(tokens)
 	for in.AcceptAny("create", "or", "replace", "editionable", "noneditionable", "and", "compile", "resolve") {
 		continue
@@ -40,6 +42,27 @@ func (p *parser) unit(tokens []lex.Token) Statement {
 		return p.unreadBlock(tokens, err)
 	}
 	return statement
+}
+
+// withDirectivesAsTests reads $IF $$debug $THEN ... $END as an IF, whose flag is a parameter if anything depends on it.
+func withDirectivesAsTests(tokens []lex.Token) []lex.Token {
+	if !slices.ContainsFunc(tokens, func(token lex.Token) bool { return token.Is(lex.Mark("then")) || token.Is(lex.Mark("THEN")) }) {
+		return tokens
+	}
+	var plain []lex.Token
+	for _, token := range tokens {
+		word := strings.Trim(strings.ToLower(lex.Spell(token.Text)), "#")
+		if token.Kind != lex.Word || !lex.HasPlaceholder(token.Text) || !slices.Contains([]string{"if", "then", "elsif", "else", "end"}, word) {
+			plain = append(plain, token)
+			continue
+		}
+		token.Text = word
+		if plain = append(plain, token); word == "end" {
+			plain = append(plain, token, token)
+			plain[len(plain)-2].Text, plain[len(plain)-1].Text, plain[len(plain)-1].Kind = "if", ";", lex.Symbol
+		}
+	}
+	return plain
 }
 
 func (p *parser) unreadBlock(tokens []lex.Token, err *lex.Error) *Unread {
