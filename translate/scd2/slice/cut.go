@@ -184,8 +184,18 @@ func (c *cutter) markAborts() {
 	}
 	slices.SortFunc(aborts, c.compare)
 	for _, abort := range aborts {
-		c.mark(abort)
+		if c.Faithful && followsUnseenCall(abort) {
+			c.note(finding.RaiseLeftOut, abort.step, "this error is taken to be raised only when the unseen code before it raises none")
+		} else {
+			c.mark(abort)
+		}
 	}
+}
+
+// followsUnseenCall reports whether a step runs on no condition, after a call of unseen code in its job.
+func followsUnseenCall(n *node) bool {
+	earlier, _ := split(n.run.unknowns, n.position)
+	return n.parent == nil && len(earlier) > 0 && earlier[len(earlier)-1].step.Head().Place.Job == n.step.Head().Place.Job
 }
 
 // markLateAborts takes in the checks that the load's own jobs make of its result, which undo it if they fail.

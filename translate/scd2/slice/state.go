@@ -152,7 +152,7 @@ func (c *cutter) byHand(n *node) bool {
 		_, clock := e.(*program.Clock)
 		readsClock = readsClock || clock
 	}}).Step(n.step)
-	return AddsRows(n.step) || defines(n.step) || !readsClock && (n.run.spellsRows || picksByHand(n.step))
+	return AddsRows(n.step) || Defines(n.step) || !readsClock && (n.run.spellsRows || picksByHand(n.step))
 }
 
 // leaveOutEdits leaves out what a script does by hand to a table once the load has read it, and later calls' writes.

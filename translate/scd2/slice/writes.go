@@ -59,14 +59,15 @@ func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
 	return nightly
 }
 
-func defines(step program.Step) bool {
+// Defines reports whether a step drops or creates a table.
+func Defines(step program.Step) bool {
 	truncate, ok := step.(*program.Truncate)
 	return ok && truncate.Defines
 }
 
 // setsUp reports whether a step creates a table whose rows the later writes expect to find there on the next night.
 func (c *cutter) setsUp(n *node, later []*node) bool {
-	return defines(n.step) && slices.ContainsFunc(later, func(write *node) bool { return ChangesRows(write.step) || c.dependsOnTarget(write) })
+	return Defines(n.step) && slices.ContainsFunc(later, func(write *node) bool { return ChangesRows(write.step) || c.dependsOnTarget(write) })
 }
 
 // endsTest reports whether a step drops or empties the target after the load, other than to put its rows back.
@@ -76,7 +77,7 @@ func (c *cutter) endsTest(n, first *node, later []*node) bool {
 	if c.Faithful && (!isScript || c.readBefore(later, n) || !fills(first)) {
 		return false
 	}
-	return defines(n.step) || truncates && isScript && n.step.Head().Place.Job != first.step.Head().Place.Job
+	return Defines(n.step) || truncates && isScript && n.step.Head().Place.Job != first.step.Head().Place.Job
 }
 
 // loadsFirst reports whether a write is taken for an initial load.

@@ -55,6 +55,8 @@ type surveyor struct {
 	runSequences map[string]bool
 	loops        int
 	oncePerRun   bool
+	// inTotal says that the item in hand is worked out over whole tables.
+	inTotal bool
 }
 
 // Take surveys the steps. workTables are those whose rows must be followed.
@@ -339,10 +341,12 @@ func (s *surveyor) queryFlows(query program.Query, in *scope) []*Flow {
 	}
 	scalar := s.IsScalar(q)
 	for i, item := range q.Items {
+		s.inTotal = scalar
 		if flows[i] = s.flow(item.Value, in); scalar && Rowless(q, item.Value) == nil {
 			flows[i] = s.overAllRows(flows[i])
 		}
 	}
+	s.inTotal = false
 	return flows
 }
 
@@ -406,7 +410,7 @@ func (s *surveyor) noteRanking(call *program.Call, in *scope) {
 	if call.Over != nil {
 		orders = slices.Concat(orders, call.Over.OrderBy)
 	}
-	if call.Name == "max" && len(orders) == 0 && len(call.Args) == 1 {
+	if call.Name == "max" && len(orders) == 0 && len(call.Args) == 1 && !s.inTotal {
 		orders = []program.Order{{Value: call.Args[0]}}
 	}
 	for _, order := range orders[:min(1, len(orders))] {

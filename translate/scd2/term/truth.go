@@ -267,7 +267,8 @@ func (a *Algebra) FreeOrder(x, y *Term, ordered bool) Order {
 		if !slices.Contains(a.constants[x], equal) {
 			a.constants[x] = append(a.constants[x], equal)
 		}
-		for _, earlier := range a.constants[x][:slices.Index(a.constants[x], equal)] {
+		// From the last, so that each step only adds a root.
+		for _, earlier := range slices.Backward(a.constants[x][:slices.Index(a.constants[x], equal)]) {
 			if sign, ok := constant.Compare(earlier.Y.Constant(), y.Constant()); ok && sign != 0 {
 				order.Equal = a.Without(order.Equal, a.Var(earlier.Var))
 			}
