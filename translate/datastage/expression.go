@@ -20,6 +20,8 @@ type reader struct {
 	// resolved holds the value of every column that an expression has named.
 	resolved map[program.Expr]bool
 	groups   *groups
+	// textTests are the comparisons of two texts in a server job, each as an Equal.
+	textTests []program.Expr
 }
 
 func (n node) reader(s scope) *reader {
@@ -75,6 +77,7 @@ func (r *reader) read(parse grammar, text string, link *graph.Link, what string)
 	}
 	if r.job.Kind == graph.Server && program.Contains(parsed.Expr, comparesTexts) {
 		r.notes = append(r.notes, r.finding(finding.DigitsAsNumbers, link, "%s compares text", what))
+		r.noteTextTests(parsed.Expr)
 	}
 	return parsed.Expr
 }

@@ -26,6 +26,7 @@ const (
 	longText
 	tooManyRows
 	repeatedKey
+	equalNumbers
 )
 
 // stops are the queries for the rows on which a job aborts, each with the phase in which its rows flow.
@@ -164,5 +165,37 @@ func (n node) admitRead(link *graph.Link, rows *flow) {
 	if len(nulls) > 0 && n.job.Kind == graph.Parallel && (link.Read == nil || !link.Read.Sparse) {
 		n.stopOn(nullValue, link, rows, program.AnyOf(tests...), nulls,
 			"link %s of job %s takes no NULL in %s", link.Name, n.job.Name, strings.Join(namesOf(&flow{fields: nulls}), ", "))
+	}
+}
+
+func (r *reader) noteTextTests(e program.Expr) {
+	program.Contains(e, func(e program.Expr) bool {
+		if comparesTexts(e) && isReadable(e) {
+			if test := program.Apply(program.Equal, program.Operands(e)...); program.IndexExpr(r.textTests, test) < 0 {
+				r.textTests = append(r.textTests, test)
+			}
+		}
+		return false
+	})
+}
+
+// numeral is text that a server job takes for a number, as far as Hive can hold it.
+const numeral = `^[-+]?([0-9]{1,18}([.][0-9]{0,9})?|[.][0-9]{1,9})$`
+
+// stopOnEqualNumbers stops a server job on two texts that it takes for equal, such as 007 and 7.
+func (r *reader) stopOnEqualNumbers(rows *flow) {
+	var tests []program.Expr
+	var shown []field
+	for _, test := range r.textTests {
+		var numbers []program.Expr
+		for _, text := range program.Operands(test) {
+			isNumeral := &program.Call{Name: "regexp_like", Args: []program.Expr{text, program.Text(numeral)}}
+			numbers = append(numbers, &program.Call{Name: "to_number", Args: []program.Expr{choose(isNumeral, text, program.Null())}})
+			shown = append(shown, field{name: fmt.Sprint("compared_", len(shown)+1), value: text})
+		}
+		tests = append(tests, program.AllOf(not(test), program.Apply(program.Equal, numbers...)))
+	}
+	if stream, _ := r.streamAndReferences(); len(tests) > 0 {
+		r.stopOn(equalNumbers, stream, rows, program.AnyOf(tests...), shown, "stage %s of job %s takes two different texts for the same number", r.stage.Name, r.job.Name)
 	}
 }

@@ -56,6 +56,7 @@ func (n node) transform(g *groups) map[*graph.Link]*flow {
 			flows[link] = n.tested(flows[link], link)
 		}
 	}
+	r.stopOnEqualNumbers(rows)
 	return flows
 }
 

@@ -48,8 +48,8 @@ var (
 		"A job seems to work out the versions of a history, but only writes them to a file. No table's history is kept, so there is no load.",
 		"Export the job that applies the file too. If the file replaces the one that the job looks up, give both the same path.")
 	DigitsAsNumbers = declare("digits-as-numbers", Warns,
-		"A server job compares two strings as numbers if both look like numbers, so that 007 equals 7. The HQL compares them as text.",
-		"Nothing, unless a value may change only in its zeros: that opens a version in Hive, and none in the job.")
+		"A server job compares two strings as numbers if both look like numbers, so that 007 equals 7. The HQL stops on such a pair.",
+		"Nothing, unless values may differ only in their zeros. Then spell them in one way in the source.")
 	CharacterSetDoubt = declare("character-set-doubt", NeedsReview,
 		"The text of a DSX file may be garbled: it looks like UTF-8 but was read in another character set, or --encoding overruled its header.",
 		"Check the literals in load.hql. If they are garbled, correct CharacterSet in the header, or translate the file without --encoding.")
