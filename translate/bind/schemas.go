@@ -16,11 +16,15 @@ func sameAs(project *program.Project, name func(program.TableName) program.Table
 		table program.TableName
 	}
 	spellings, users := map[string][]program.TableName{}, map[program.TableName][]finding.Place{}
-	written, used := map[program.TableName]bool{}, map[use]bool{}
+	written, foreign := map[program.TableName]bool{}, map[program.TableName]bool{}
+	used, writes := map[use]bool{}, map[use]bool{}
+	for _, table := range project.Tables {
+		foreign[table.Name] = table.Stands != ""
+	}
 	for _, run := range project.Runs {
 		var job finding.Place
 		note := func(table program.TableName) {
-			if table = name(table); table.Schema != "" && !used[use{job, table}] {
+			if table = name(table); table.Schema != "" && !foreign[table] && !used[use{job, table}] {
 				used[use{job, table}], users[table] = true, append(users[table], job)
 				spellings[table.Name] = appendNew(spellings[table.Name], table)
 			}
@@ -29,19 +33,21 @@ func sameAs(project *program.Project, name func(program.TableName) program.Table
 		program.EachStep(run.Steps, func(step program.Step) {
 			job = finding.Place{File: step.Head().Place.File, Job: step.Head().Place.Job}
 			visitor.Step(step)
-			if table, writes := program.Written(step); writes {
+			if table, ok := program.Written(step); ok {
 				note(table)
-				written[name(table)] = true
+				written[name(table)], writes[use{job, name(table)}] = true, true
 			}
 		})
 	}
 	same := map[program.TableName]program.TableName{}
 	for _, tables := range spellings {
 		for _, table := range tables {
-			// A job that uses both spellings means two tables.
+			// A job that writes one spelling and uses the other means two tables.
 			others := slices.DeleteFunc(slices.Clone(tables), func(other program.TableName) bool {
 				return other.SchemaIsParam == table.SchemaIsParam || !written[other] ||
-					slices.ContainsFunc(users[table], func(job finding.Place) bool { return used[use{job, other}] })
+					slices.ContainsFunc(users[table], func(job finding.Place) bool {
+						return writes[use{job, other}] || writes[use{job, table}] && used[use{job, other}]
+					})
 			})
 			if len(others) == 1 && (!written[table] || !table.SchemaIsParam) {
 				same[table] = others[0]

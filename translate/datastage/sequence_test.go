@@ -172,7 +172,7 @@ func TestInsertingNewRowsGoesByTheDDL(t *testing.T) {
 
 func TestASchemaThatIsAlsoAParameterIsAskedFor(t *testing.T) {
 	writer := "job w\nparam pDW string\nstage src Oracle\nstage tgt Oracle\nlink rows src tgt\nfrom S\ninsert #pDW#.T\nN int?\n"
-	reader := "job r\nstage src Oracle\nstage tgt Oracle\nlink rows src tgt\nfrom MART.T\ninsert U\nN\n"
+	reader := "job r\nparam pDW string\nstage src Oracle\nstage tgt Oracle\nlink rows src tgt\nselect a.N FROM MART.T a JOIN #pDW#.T b ON a.N = b.N\ninsert U\nN\n"
 	project := readSketches(t, datastage.Options{}, writer+reader)
 	if got := definitionOf(project, "mart.t").SameAs; got != (program.TableName{Schema: "pdw", SchemaIsParam: true, Name: "t"}) {
 		t.Errorf("mart.t is the same as %#v", got)
