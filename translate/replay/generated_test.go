@@ -15,6 +15,7 @@ import (
 	"scd2hive/translate/replay"
 	"scd2hive/translate/replay/jobtest"
 	"scd2hive/translate/scd2/mapping"
+	"scd2hive/translate/settings"
 )
 
 var (
@@ -24,14 +25,25 @@ var (
 )
 
 func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
-	var plain, plainReady, twistedReady, replayed int
+	var missed, plain, plainTemplates, plainReady, twistedReady, replayed int
 	for seed := *firstSeed; seed < *firstSeed+uint64(*jobCount); seed++ {
 		job := jobtest.Generate(seed)
 		name := fmt.Sprintf("seed %d (%s, %s)", seed, job.Idiom, job.Twist)
 		load := translateJob(t, job)
 		ready := load != nil && load.Status == translate.Ready
+		inSteps := load != nil && load.Form == settings.StepsForm
+		if ready && !inSteps && job.Twist == jobtest.Plain {
+			plainTemplates++
+		}
 		switch {
-		case ready && mistakeIn(load.Mapping, job) != "":
+		case load == nil:
+			t.Logf("%s is no load", name)
+			keep(t, seed, job)
+			missed++
+		case inSteps && misstatement(load.Mapping, job) != "":
+			t.Errorf("%s: %s", name, misstatement(load.Mapping, job))
+			keep(t, seed, job)
+		case ready && !inSteps && mistakeIn(load.Mapping, job) != "":
 			t.Errorf("%s is ready, but %s", name, mistakeIn(load.Mapping, job))
 			keep(t, seed, job)
 		case job.Twist == jobtest.Plain && !ready:
@@ -56,8 +68,9 @@ func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
 		}
 	}
 	t.Logf("ready: %d of %d plain jobs, %d of %d twisted ones; replay agrees on %d", plainReady, plain, twistedReady, *jobCount-plain, replayed)
-	if plainReady*100 < plain*95 {
-		t.Errorf("only %d of %d plain jobs are ready", plainReady, plain)
+	t.Logf("%d plain jobs take the template; %d jobs are no load", plainTemplates, missed)
+	if plainReady*100 < plain*95 || plainTemplates*100 < plain*90 || missed*100 > *jobCount {
+		t.Error("too few plain jobs are ready or take the template, or too many jobs are no load")
 	}
 }
 
@@ -156,6 +169,19 @@ func mistakeIn(m *mapping.Mapping, job jobtest.Job) string {
 		return "no slot can hold its extra write"
 	case job.Twist != jobtest.Plain && !strings.Contains(slotsOf(m), jobtest.Marker):
 		return "its twist is gone"
+	}
+	return ""
+}
+
+// misstatement is mistakeIn for the steps form, which need not state a role but must not state a wrong one.
+func misstatement(known *mapping.Mapping, job jobtest.Job) string {
+	for role, want := range map[mapping.Role][]string{
+		mapping.BusinessKey: job.Keys, mapping.Tracked: job.Tracked,
+		mapping.ValidFrom: {job.From}, mapping.ValidTo: {job.To}, mapping.CurrentFlag: {job.Flag},
+	} {
+		if got := known.Named(role); len(got) > 0 && !sameNames(got, want) {
+			return fmt.Sprintf("it states %v as %s, and not %v", got, role, want)
+		}
 	}
 	return ""
 }

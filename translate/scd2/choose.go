@@ -108,7 +108,7 @@ func (c *chooser) supplements(chosen []*slice.Run, fits bool) []*slice.Run {
 		case fits:
 			return !changes
 		default:
-			return run.Form != program.ProcedureJob || changes == adds || c.does(run, slice.Empties) || adds && !run.Reads(c.target) ||
+			return run.Form != program.ProcedureJob || changes == adds || c.does(run, slice.Empties) || adds && !run.PicksNewRows(c.target) ||
 				slices.ContainsFunc(chosen, func(other *slice.Run) bool { return c.alike(run, other) })
 		}
 	})

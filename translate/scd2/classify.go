@@ -26,13 +26,16 @@ func (a *attempt) surelyHistory(model trace.Model, keyProven bool) bool {
 	case a.slice.Emptied != nil && !slice.Defines(a.slice.Emptied):
 		return false
 	}
-	marksCurrent := len(a.tests(model.Flag).Constants) > 0 && hinted(model.Flag, flagHints)
-	follows := a.Inserted[model.From].Shares(a.Updated[model.To]) && (hinted(model.From, startHints) || slices.ContainsFunc(model.Keys, a.isTied))
-	ends := a.tests(model.To).ForNull && (follows || hinted(model.To, endHints))
+	if len(a.tests(model.Flag).Constants) > 0 && hinted(model.Flag, flagHints) {
+		return true
+	}
+	// Runs that were only put together on a guess show any sign by chance.
 	compared := a.ranked(func(column program.ColumnDef) int { return points(a.tests(column.Name).WithSource, 1) })
+	oneRun, compares := len(a.slice.Runs) == 1, len(compared) > 1
+	follows := a.Inserted[model.From].Shares(a.Updated[model.To]) && (hinted(model.From, startHints) || oneRun && slices.ContainsFunc(compared, a.isTied))
+	ends := follows && model.Flag != "" || a.tests(model.To).ForNull && (follows || hinted(model.To, endHints))
 	// A log inserts its row and then finishes it.
-	closesFirst := len(a.slice.Runs) == 1 && len(a.Updates) > 0 && !a.insertsFirst()
-	return marksCurrent || ends && (closesFirst || len(compared) > 1 && hinted(model.To, endHints))
+	return ends && (oneRun && len(a.Updates) > 0 && !a.insertsFirst() || compares && (oneRun || hinted(model.From, startHints) && a.LooksUp))
 }
 
 func (a *attempt) isTied(column string) bool { return len(a.Tied(column)) > 0 }

@@ -31,10 +31,10 @@ var (
 		finding.NeverReopens, finding.NoOpenRowGuard, finding.CloseInsertDisagree, finding.AndForOr, finding.ClosedRowChanged,
 		finding.ReadsEmptyTable, finding.EmptiedTooEarly, finding.RowWithoutKey, finding.NoNewKeys, finding.NewKeySkipped,
 	}
-	// departures say that the template leaves out something that the job does, which is no defect.
+	// departures say that the template leaves out something that the job does, which is no defect, or rests on a guess.
 	departures = []finding.Code{
 		finding.BecomesHivevar, finding.ConditionAssumed, finding.JobStops, finding.NoEffect, finding.ListedAndLoaded, finding.OneChangePerNight,
-		finding.FoldsRows, finding.StampNotRenewed, finding.EmptyVersionsKept, finding.MarksAssumed, finding.Interleaved, finding.RerunStep,
+		finding.FoldsRows, finding.StampNotRenewed, finding.EmptyVersionsKept, finding.MarksAssumed, finding.Interleaved, finding.RerunStep, finding.KeyAssumed,
 	}
 	// inEitherForm are the findings of a trace that hold for the job's own statements too.
 	inEitherForm = []finding.Code{finding.NullBlindCompare, finding.VersionGap, finding.StaysDeleted, finding.NearOpenEnd, finding.KnownKeysOnly}

@@ -143,6 +143,9 @@ func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 		if r.addFaithful(load); load.Fits() {
 			load.roles = rolesIn(load.Mapping)
 		}
+		if load.has(finding.KeyAssumed) {
+			load.roles.keys, load.roles.tracked = nil, nil
+		}
 		load.Known = load.roles.mapping(r.index.Table(target))
 	}
 	load.Findings = finding.Sorted(load.Findings)

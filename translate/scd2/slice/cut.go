@@ -112,6 +112,7 @@ func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	if c.markAborts(); c.Faithful {
 		c.markLateAborts()
 		c.takeAllState()
+		c.skipCleanUp()
 	}
 	c.noteFeeders()
 	c.noteLaterWrites()

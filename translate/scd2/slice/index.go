@@ -13,6 +13,8 @@ type Index struct {
 	tables  map[program.TableName]*program.Table
 	targets []program.TableName
 	writers map[program.TableName][]*Run
+	// readers counts the runs that read each table.
+	readers map[program.TableName]int
 	// mentions holds the steps that could not be read, by the names in them.
 	mentions map[string][]*node
 	// feeds holds the tables that some step reads in order to write another table.
@@ -56,13 +58,17 @@ type node struct {
 func NewIndex(project *program.Project) *Index {
 	x := &Index{
 		tables: map[program.TableName]*program.Table{}, writers: map[program.TableName][]*Run{},
-		mentions: map[string][]*node{}, feeds: map[program.TableName]bool{},
+		readers: map[program.TableName]int{}, mentions: map[string][]*node{}, feeds: map[program.TableName]bool{},
 	}
 	for _, table := range project.Tables {
 		x.tables[table.Name] = table
 	}
 	for _, run := range project.Runs {
-		x.add(&Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, reads: map[program.TableName][]*node{}}, run.Steps, nil, false)
+		indexed := &Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, reads: map[program.TableName][]*node{}}
+		x.add(indexed, run.Steps, nil, false)
+		for table := range indexed.reads {
+			x.readers[table]++
+		}
 	}
 	return x
 }
@@ -175,8 +181,11 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 	return steps
 }
 
-// Reads reports whether a run reads a table.
-func (r *Run) Reads(table program.TableName) bool { return len(r.reads[table]) > 0 }
+// PicksNewRows reports whether a run looks for the rows that are missing before it writes a table, as an initial load
+// does not.
+func (r *Run) PicksNewRows(table program.TableName) bool {
+	return len(r.reads[table]) > 0 || slices.ContainsFunc(r.writes[table], func(n *node) bool { return subtracts(n.step) })
+}
 
 // MayDerive reports whether a run could work a table's history out without changing any row in place.
 func (r *Run) MayDerive(table program.TableName) bool {

@@ -128,6 +128,26 @@ func (c *cutter) takeAllState() {
 	}
 }
 
+// skipCleanUp leaves out the later writes on work tables that nothing reads before the next night empties them.
+func (c *cutter) skipCleanUp() {
+	for _, table := range c.slice.WorkTables {
+		for _, run := range c.order {
+			reads := run.reads[table]
+			last := len(reads) - 1
+			for last >= 0 && !c.marked[reads[last]] {
+				last--
+			}
+			if last < 0 || c.readers[table] > 1 {
+				continue
+			}
+			_, later := split(run.writes[table], reads[last].position)
+			if len(later) > 0 && !c.servesOthers(run, table, later[0].position, run.count) {
+				c.skip(slices.DeleteFunc(slices.Clone(later), func(n *node) bool { return c.marked[n] })...)
+			}
+		}
+	}
+}
+
 // handsOn reports whether a write outside the slice reads what the slice has worked out from the target in a table.
 func (c *cutter) handsOn(run *Run, table program.TableName) bool {
 	writes := run.writes[table]

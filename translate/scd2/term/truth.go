@@ -262,7 +262,7 @@ func (a *Algebra) FreeOrder(x, y *Term, ordered bool) Order {
 	}
 	equal := a.atom(Equal, x, y)
 	order := Order{Equal: a.Var(equal.Var)}
-	if y.Constant() != nil {
+	if y.Constant() != nil && a.Spend(len(a.constants[x])) {
 		// A value equals at most one constant.
 		if !slices.Contains(a.constants[x], equal) {
 			a.constants[x] = append(a.constants[x], equal)

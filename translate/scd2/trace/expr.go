@@ -69,6 +69,9 @@ func (m *machine) holds(condition program.Expr, t tuple) logic.Formula {
 
 // filter narrows a tuple by each conjunct in turn, so that rows of different keys part before the rest is built.
 func (m *machine) filter(t tuple, condition program.Expr) tuple {
+	if !m.Spend(1) {
+		t.when = logic.False
+	}
 	for _, conjunct := range program.Conjuncts(condition) {
 		if t.when != logic.False {
 			t.when = m.And(t.when, m.holds(conjunct, t))
