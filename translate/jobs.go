@@ -153,6 +153,8 @@ func (a *accountant) addLoad(load *Load) {
 		if job := a.jobs[jobOf(place)]; job != nil && !load.IsJob() {
 			job.Loads = append(job.Loads, load.ID)
 			job.raise(SCD2Job, "keeps the history of "+load.ID)
+		} else if job != nil && len(load.Writes) == 0 && load.Status != Manual {
+			job.raise(OtherJob, "checks the data before a load")
 		}
 	}
 }

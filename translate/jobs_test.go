@@ -142,8 +142,10 @@ func TestADeliveredLoadKeepsWhatTheReportsShow(t *testing.T) {
 
 func TestThePlanRunsTwoNightsOnHive(t *testing.T) {
 	hive := hivetest.Open(t, hivetest.Hive4)
-	inProject(t, map[string]string{"night.sql": nightJobs})
+	inProject(t, map[string]string{"night.sql": nightJobs + `create procedure checked is n number; begin
+		select count(*) into n from stg.shop; if n = 0 then raise_application_error(-20001, 'nothing is staged'); end if; keep; end;`})
 	project := open(t, "")
+	wantLines(t, planOf(project), "jobs/stage/run.hql []", "jobs/checked/run.hql [stage]", "dw.shop/load.hql [stage checked]", "jobs/keep/run.hql [dw.shop]")
 	texts := map[string]string{}
 	for _, load := range project.All() {
 		for _, file := range load.Files {

@@ -27,7 +27,7 @@ func (n *node) isJobsWork(d *divider) bool {
 		// A load of this run answers for the statements that name its target.
 		return n.duty != never && !slices.ContainsFunc(n.run.loads, func(i int) bool { return slices.Contains(opaque.Mentions, d.loads[i].Target.Name) })
 	}
-	return n.writes && n.duty == byJob
+	return n.writes && n.duty == byJob || n.guardsLoad
 }
 
 // cut makes scripts of a run.
@@ -51,6 +51,13 @@ func (d *divider) partsOf(r *run) (parts []*part) {
 		if p, position := d.placeLoad(r, i, work); p != nil {
 			loadsAt[position] = append(loadsAt[position], p)
 		}
+	}
+	loadIsNext := false
+	for _, n := range slices.Backward(r.nodes) {
+		_, aborts := n.step.(*program.Abort)
+		loadIsNext = loadIsNext || len(loadsAt[n.position+1]) > 0
+		n.guardsLoad = loadIsNext && aborts && len(n.loads) == 0
+		loadIsNext = loadIsNext && (n.guardsLoad || !n.isJobsWork(d))
 	}
 	for _, n := range r.nodes {
 		parts = append(parts, loadsAt[n.position]...)

@@ -130,6 +130,9 @@ func TestEachWriteFindsItsPlace(t *testing.T) {
 		{"a check of the driver", procedure("p", copies("s", "a")) +
 			procedure("night", "select count(*) into v from s; if v = 0 then raise_application_error(-20001, 'empty'); end if; p;"),
 			[]string{"p: raise a"}},
+		{"a check before a load", procedure("p", copies("s", "h")) +
+			procedure("night", "select count(*) into v from s; if v = 0 then raise_application_error(-20001, 'empty'); end if; p;"),
+			[]string{"LOAD: after night", "night: raise"}},
 		{"a log", procedure("p", stamp+copies("s", "a")+"update log set n = 2;"), []string{"p: a", "log is a log"}},
 		{"a log that the job goes by", procedure("p", "insert into a (n) select n from s where at > (select max(at) from log);"+stamp), []string{"p: a log"}},
 		{"a summary of one row", procedure("p", copies("s", "a")+"select sum(n) into v from a; insert into b (n, at) values (v, sysdate);"), []string{"p: a b"}},

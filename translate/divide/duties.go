@@ -98,7 +98,7 @@ func (d *divider) takeLoads() {
 				n.duty, n.reason = never, OutsideItsLoad
 			case setUp[n.step.Head().Serial]:
 				n.duty, n.reason = never, SetUp
-			case len(n.loads) > 0, work[n.table] && !n.movesRows():
+			case len(n.loads) > 0, work[n.table]:
 				n.duty = ifRead
 			}
 		}

@@ -62,6 +62,8 @@ type node struct {
 	// loads are the indexes of those that have the step, and scripted says that a job's script has it.
 	loads    []int
 	scripted bool
+	// guardsLoad marks a check that stops the run before a load which does not have it, so that it needs a script.
+	guardsLoad bool
 }
 
 func newRun(source *program.Run) *run {

@@ -141,7 +141,7 @@ func (p *parser) unreadSource(tokens []lex.Token, err *lex.Error) Source {
 		// An acceptance goes by this text, so it must still tell one statement from another.
 		rest := crc32.NewIEEE()
 		for _, token := range tokens[end:] {
-			_, _ = rest.Write([]byte(token.Text))
+			_, _ = rest.Write([]byte(strings.ToLower(token.Text)))
 		}
 		source.Text += fmt.Sprintf(" …%04x", uint16(rest.Sum32()))
 	}
