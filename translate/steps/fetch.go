@@ -11,7 +11,7 @@ import (
 
 // fetch stores the row of a SELECT INTO, with the number of rows that it found.
 //
-//	select a into x from t   becomes   select max(q.a) as x, count(*) as rows_found from (select a from t) q
+//	select a into x from t   becomes   select max(q.a) as x, sum(1) as rows_found from (select a from t) q
 func (r *rewriter) fetch(s *program.Fetch) {
 	query := r.resolveQuery(s.Query)
 	if len(program.Items(query)) < len(s.Into) {
@@ -36,14 +36,14 @@ func (r *rewriter) fetch(s *program.Fetch) {
 	for i, item := range summary.Items {
 		summary.Items[i].Value = call("max", item.Value)
 	}
-	summary.Items = append(summary.Items, program.Item{Name: r.names.column("rows_found"), Value: call("count")})
+	summary.Items = append(summary.Items, program.Item{Name: r.names.column("rows_found"), Value: call("sum", program.Int(1))})
 	values := r.storeAggregates(s, summary, append(slices.Clip(s.Into), "rows_found"))
 	count := values[len(s.Into)]
 	if !givesAtMostOneRow(query) {
 		r.guardWhen(ManyRows, exceeds(count, 1), "SELECT INTO finds more than one row")
 	}
 	if s.Found == "" {
-		r.guardWhen(NoRow, equal(count, program.Int(0)), "SELECT INTO finds no row")
+		r.guardWhen(NoRow, isNull(count), "SELECT INTO finds no row")
 		count = program.Int(1)
 	}
 	r.fetched(s, values, count)
@@ -87,9 +87,9 @@ func (r *rewriter) storeAggregates(s *program.Fetch, block *program.Select, name
 	return cells
 }
 
-// fetched gives the variables their values. With no row, those are NULL, and the variables stay as they are.
+// fetched gives the variables their values. With no row, those and the count are NULL, and the variables stay as they are.
 func (r *rewriter) fetched(s *program.Fetch, values []program.Expr, count program.Expr) {
-	found := folded(program.Apply(program.Greater, count, program.Int(0)))
+	found := unless(folded(program.Apply(program.IsNull, count)))
 	for i, name := range s.Into {
 		before := r.variable(name)
 		if isNullValue(before.value) {

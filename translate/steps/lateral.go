@@ -132,7 +132,10 @@ func (l lateral) foldPerPass(block *program.Select) *program.Select {
 				return nil
 			}
 			name := e.(*program.Call).Name
-			if column := expose(groups, alias, name+"_value", e); name != "count" || once {
+			if i := program.IndexExpr(valuesOf(block.Items), e); i >= 0 {
+				name = block.Items[i].Name
+			}
+			if column := expose(groups, alias, unused(name, func(name string) bool { return name == l.number.Name }), e); e.(*program.Call).Name != "count" || once {
 				return column
 			}
 			return call("coalesce", expose(groups, alias, "", e), program.Int(0))

@@ -230,6 +230,7 @@ func storeOldRows(p *steps.Program) map[string]string {
 func (w warehouse) compare(p dmltest.Program, ours *steps.Program, want ending) {
 	w.t.Helper()
 	got, said := w.run(p, ours)
+	w.t.Logf("%d statements; stops: %t", len(p.Statements), got == stops)
 	switch guarded := strings.Contains(said, "STOP ") || strings.Contains(said, "ASSERT_TRUE") || strings.Contains(said, "more than one row"); {
 	case got == stops && want != stops && strings.Contains(said, "STOP "+string(steps.DependentPasses)):
 		w.t.Skip("the rows of a loop depend on one another")

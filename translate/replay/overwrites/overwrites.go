@@ -56,7 +56,7 @@ func Explore(job []program.Step, ours *steps.Program, options steps.Options, cou
 	switch {
 	case r.agreed != nil:
 		return replay.Result{Verdict: replay.Agrees, Agreement: r.example(r.agreed, r.judge(r.agreed))}, r.tally
-	case r.obstacle != nil:
+	case r.obstacle != nil && r.tally.Alike == 0:
 		return replay.Result{Reason: "no made-up night ran to its end and wrote a row: " + r.obstacle.Error()}, r.tally
 	}
 	return replay.Result{Reason: "no made-up row gets through the job's joins and filters"}, r.tally

@@ -19,6 +19,8 @@ type pool struct {
 	mask     string
 	// tested says that a condition reads it, and shared that a parameter is in it.
 	tested, shared bool
+	// cut says that the job takes parts of its values, which must then be long.
+	cut bool
 }
 
 func (p *pool) root() *pool {
@@ -55,7 +57,7 @@ func unite(pools ...*pool) *pool {
 			p.merged = first
 			first.required, first.constants = appendNew(first.required, p.required...), appendNew(first.constants, p.constants...)
 			first.temporal, first.tested, first.shared = first.temporal || p.temporal, first.tested || p.tested, first.shared || p.shared
-			if first.mask == "" {
+			if first.cut = first.cut || p.cut; first.mask == "" {
 				first.mask = p.mask
 			}
 		}
@@ -117,6 +119,11 @@ func (s *survey) steps(steps []program.Step, in *scope) {
 		case *program.Assign:
 			unite(s.variable(step.Variable), s.expr(step.Value, in))
 		case *program.Fetch:
+			if block, ok := step.Query.(*program.Select); ok && in == nil && !block.Aggregates() && !readsVariable(block.Where) {
+				if scan, ok := block.From.(*program.Scan); ok {
+					s.world.table(scan.Table).single = true
+				}
+			}
 			for i, p := range s.query(step.Query, in)[:min(len(step.Into), len(program.Items(step.Query)))] {
 				unite(s.variable(step.Into[i]), p)
 			}
@@ -124,6 +131,14 @@ func (s *survey) steps(steps []program.Step, in *scope) {
 			s.query(step.Rows, in)
 		}
 	}
+}
+
+// readsVariable reports whether a condition picks a row by something other than constants and parameters.
+func readsVariable(condition program.Expr) bool {
+	return program.Contains(condition, func(e program.Expr) bool {
+		_, reads := e.(*program.Variable)
+		return reads
+	})
 }
 
 func (s *survey) variable(name string) *pool {
@@ -293,6 +308,8 @@ func (s *survey) call(e *program.Call, in *scope) *pool {
 			return unite(pools[0], &pool{temporal: true, mask: oracleMask(e.Dialect, s.constant(e.Args[1]).Text())})
 		}
 		return unite(pools[0], &pool{temporal: e.Is(program.ParsesTime)})
+	case e.Name == "substr" || e.Name == "substring":
+		unite(pools[0], &pool{cut: true})
 	case e.Name == "decode":
 		tested := unite(pools[0], &pool{tested: true})
 		for i := 1; i+1 < len(e.Args); i += 2 {

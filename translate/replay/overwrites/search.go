@@ -1,6 +1,8 @@
 package overwrites
 
 import (
+	"slices"
+
 	"scd2hive/translate/program"
 	"scd2hive/translate/replay/interp"
 	"scd2hive/translate/replay/value"
@@ -15,7 +17,7 @@ func (w *world) usualNight(keys int, filled bool, m *interp.Machine) *night {
 	for _, t := range w.tables {
 		for key := range t.keys(keys) {
 			if !t.absent && (filled || !t.filled) {
-				n.tables[t.def.Name] = append(n.tables[t.def.Name], t.row(key, 0, func(_ int, p *pool) choice { return w.usual[p] }))
+				n.tables[t.def.Name] = append(n.tables[t.def.Name], t.row(key, 0, func(_ int, p *pool) choice { return w.usualIn(t, p, key) }))
 			}
 		}
 		n.admit(t, m)
@@ -40,10 +42,27 @@ func (t *table) keys(count int) int {
 	switch {
 	case t.def.Temporary:
 		return 0
+	case t.single && t.settings() != nil:
+		return len(t.settings().required)
 	case t.single:
 		return 1
 	}
 	return count
+}
+
+// settings returns the pool of the column by whose constants the job picks rows of a table of control values, or nil.
+func (t *table) settings() *pool {
+	if i := slices.IndexFunc(t.pools, func(p *pool) bool { return len(p.required) > 1 && !p.temporal }); i >= 0 && t.single {
+		return t.pools[i]
+	}
+	return nil
+}
+
+func (w *world) usualIn(t *table, p *pool, key int) choice {
+	if p == t.settings() {
+		return choice{fixed: p.required[key]}
+	}
+	return w.usual[p]
 }
 
 func (t *table) row(key, day int, choose func(column int, p *pool) choice) interp.Row {
@@ -160,10 +179,11 @@ func (w *world) findSingles(job *legacy) {
 	if !fails() {
 		return
 	}
-	for _, t := range w.tables {
+	others := slices.DeleteFunc(slices.Clone(w.tables), func(t *table) bool { return t.single })
+	for _, t := range others {
 		t.single = true
 	}
-	for _, t := range w.tables {
+	for _, t := range others {
 		t.single = false
 		t.single = fails()
 	}

@@ -82,7 +82,7 @@ func (s *story) row(t *table, key, day int) interp.Row {
 		if odd := s.odd(p); s.chance(2/float64(read)) && (!odd.null || !t.def.RejectsNull(t.def.Columns[column])) {
 			return odd
 		}
-		return s.usual[p]
+		return s.usualIn(t, p, key)
 	})
 }
 

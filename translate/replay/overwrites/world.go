@@ -1,6 +1,7 @@
 package overwrites
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,6 +132,8 @@ func oracleMask(dialect program.Dialect, mask string) string {
 	return mask
 }
 
+const cutLength = 14
+
 // render returns the value that a choice stands for, in a column of a type, for a key, on a day. Text is digits, so that
 // it converts to a number.
 func (p *pool) render(c choice, t program.Type, key, day int) value.Value {
@@ -148,6 +151,8 @@ func (p *pool) render(c choice, t program.Type, key, day int) value.Value {
 		v = value.At(value.DateKind, clockOf(day+c.shift).Truncate(24*time.Hour))
 	case t.IsNumeric() || t.Kind == program.UnknownType:
 		v = value.Int(1 + key + c.shift)
+	case p.cut:
+		v = value.Text(strings.Repeat(strconv.Itoa(1+key+c.shift), min(cmp.Or(t.Precision, cutLength), cutLength)))
 	default:
 		v = value.Text(strconv.Itoa(1 + key + c.shift))
 	}
