@@ -52,7 +52,12 @@ func buildBinary(t *testing.T) string {
 // translateSamples runs the binary as a user does, on all the samples as one project.
 func translateSamples(t *testing.T, binary string, flags ...string) translation {
 	t.Helper()
-	command := exec.Command(binary, append([]string{"translate", sampletest.Dir(t)}, flags...)...)
+	return translatePath(t, binary, sampletest.Dir(t), flags...)
+}
+
+func translatePath(t *testing.T, binary, path string, flags ...string) translation {
+	t.Helper()
+	command := exec.Command(binary, append([]string{"translate", path}, flags...)...)
 	command.Dir = t.TempDir()
 	printed, err := command.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
@@ -112,6 +117,9 @@ func TestEverySampleIsRecognisedAndReady(t *testing.T) {
 				got := out.load(t, want.Target)
 				if got.Status != "ready" || got.Replay != "agrees" {
 					t.Errorf("%s is %s, replay %s: %q", want.Target, got.Status, got.Replay, got.Findings)
+				}
+				if want.Form == "" {
+					want.Form = "template"
 				}
 				if diff := cmp.Diff(want, got.Load, inAnyOrder, cmpopts.EquateEmpty()); diff != "" {
 					t.Errorf("%s (-want +got):\n%s", want.Target, diff)

@@ -34,7 +34,9 @@ type Sample struct {
 
 // Load is what report.json has to say about a target, under the same field names.
 type Load struct {
-	Target       string   `yaml:"target" json:"target"`
+	Target string `yaml:"target" json:"target"`
+	// Form may be left out for the template.
+	Form         string   `yaml:"form" json:"form"`
 	Keys         []string `yaml:"keys" json:"keys"`
 	Tracked      []string `yaml:"tracked" json:"tracked"`
 	Overwritten  []string `yaml:"overwritten" json:"overwritten"`
