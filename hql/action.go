@@ -1,32 +1,26 @@
 package hql
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
-// action is what tonight's run does to a key. tmp_main decides it once, and both layouts act on it.
+// action is what tonight's run does to a key. tmp_main decides it once, and every layout acts on it.
 type action string
 
 const (
-	insertKey        action = "new"
-	keepRow          action = "keep"
-	openVersion      action = "change"
-	correctVersion   action = "correct"
-	deleteKey        action = "delete"
-	correctToDeleted action = "correct to deleted"
+	insertKey   action = "new"
+	keepRow     action = "keep"
+	openVersion action = "change"
+	deleteKey   action = "delete"
 	// skipRow is for a source row that marks the deletion of a key that has no current row.
 	skipRow action = "skip"
 )
 
 // The template's own columns.
 var (
-	inSource  = mark(newMark, "in_source")
-	inTable   = mark(oldMark, "in_table")
-	inKeyList = mark(oldMark, "in_key_list")
-	wasClosed = mark(oldMark, "was_closed")
-	actionOf  = mark(newMark, "action")
+	inSource      = mark(newMark, "in_source")
+	inTable       = mark(oldMark, "in_table")
+	inKeyList     = mark(oldMark, "in_key_list")
+	actionOf      = mark(newMark, "action")
+	isOverwritten = mark(newMark, "is_overwritten")
 )
 
 func (a action) literal() Expr { return Text(string(a)) }
@@ -52,33 +46,38 @@ func (w *writer) decideAction() Expr {
 	}
 	branches := []branch{{isNull(inTable), unmatched}}
 	if gone := w.isGone(); !gone.IsZero() {
-		branches = append(branches, branch{gone, w.actionOnDeletion()})
+		branches = append(branches, branch{gone, deleteKey.literal()})
 	}
-	branches = append(branches, branch{Or(isNull(inSource), marked), keepRow.literal()})
-	if !w.EveryRow && len(w.Comparisons) == 0 {
+	if stays := Or(w.ifKeepsAbsent(isNull(inSource)), marked); !stays.IsZero() {
+		branches = append(branches, branch{stays, keepRow.literal()})
+	}
+	changed := w.ChangeOnlyIf
+	switch {
+	case w.EveryRow && changed.IsZero():
+		return choose(branches, openVersion.literal())
+	case w.EveryRow:
+	case len(w.Comparisons) == 0:
 		return choose(branches, keepRow.literal())
+	default:
+		changed = And(changed, Or(w.Comparisons...))
 	}
-	onChange := w.replacingOr(openVersion, correctVersion, w.NewVersion, w.EveryRow)
-	if changed := w.hasChanged(); !changed.IsZero() {
-		return choose(append(branches, branch{changed, onChange}), keepRow.literal())
-	}
-	return choose(branches, onChange)
+	return choose(append(branches, branch{changed, openVersion.literal()}), keepRow.literal())
 }
 
-// hasChanged is absent if every matched row has.
-func (w *writer) hasChanged() Expr {
-	switch {
-	case w.versionsTwice():
-		return And(w.ChangeOnlyIf, w.unlessRepeated(w.NewVersion))
-	case w.EveryRow:
-		return w.ChangeOnlyIf
+// ifKeepsAbsent is absent unless a current row with no source row is looked at, and may stay.
+func (w *writer) ifKeepsAbsent(e Expr) Expr {
+	if !w.looksAtAbsent() || w.Deletes.Absence == Gone && w.Deletes.OnlyIf.IsZero() {
+		return Expr{}
 	}
-	return And(w.ChangeOnlyIf, Or(w.Comparisons...))
+	return e
 }
+
+// looksAtAbsent reports whether anything can happen to a key that has no source row.
+func (w *writer) looksAtAbsent() bool { return w.deletes() && w.Deletes.Absence != Stays }
 
 // isGone is absent if no key can be.
 func (w *writer) isGone() Expr {
-	var absent, stillOpen Expr
+	var absent, marked Expr
 	switch w.Deletes.Absence {
 	case Stays:
 	case Gone:
@@ -88,7 +87,6 @@ func (w *writer) isGone() Expr {
 	case GoneIfListed:
 		absent = And(isNull(inSource), isNotNull(inKeyList))
 	}
-	var marked Expr
 	if !w.Deletes.Marked.IsZero() {
 		marked = And(isNotNull(inSource), w.Deletes.Marked)
 	}
@@ -96,53 +94,10 @@ func (w *writer) isGone() Expr {
 	if !w.deletes() || gone.IsZero() {
 		return Expr{}
 	}
-	if w.reopens() {
-		stillOpen = Format("not {1}", wasClosed)
-	}
-	return And(gone, stillOpen, w.Deletes.OnlyIf)
+	return And(gone, w.Deletes.OnlyIf)
 }
 
-func (w *writer) actionOnDeletion() Expr {
-	if w.Deletes.Policy != Tombstone {
-		return deleteKey.literal()
-	}
-	return w.replacingOr(deleteKey, correctToDeleted, w.Deletes.Tombstone, w.Deletes.OnlyIf.IsZero())
-}
-
-// replacingOr chooses between adding the list's row and putting it in place of one that this run opened. Where the
-// load would write that row whether or not it differs, a rerun must still leave it alone.
-func (w *writer) replacingOr(add, replace action, list []Assignment, isUnconditional bool) Expr {
-	opened := w.openedByThisRun(list)
-	if opened.IsZero() {
-		return add.literal()
-	}
-	replacing := replace.literal()
-	if isUnconditional {
-		replacing = ifElse(w.corrects(list), replacing, keepRow.literal())
-	}
-	return ifElse(opened, replacing, add.literal())
-}
-
-// replacement is an action that puts a list's row in place of the current one.
-type replacement struct {
-	action action
-	list   []Assignment
-}
-
-func (w *writer) replacements() []replacement {
-	all := []replacement{{correctVersion, w.NewVersion}}
-	if w.Deletes.Policy == Tombstone {
-		all = append(all, replacement{correctToDeleted, w.Deletes.Tombstone})
-	}
-	return slices.DeleteFunc(all, func(r replacement) bool { return w.openedByThisRun(r.list).IsZero() })
-}
-
-// stayingActions leave the current row open.
-func (w *writer) stayingActions() []action {
-	return append([]action{keepRow}, mapped(w.replacements(), func(r replacement) action { return r.action })...)
-}
-
-// closingActions end the current row.
+// closingActions end the current row, and succeedingActions also give it a successor.
 func (w *writer) closingActions() []action {
 	if w.deletes() {
 		return []action{openVersion, deleteKey}
@@ -150,44 +105,20 @@ func (w *writer) closingActions() []action {
 	return []action{openVersion}
 }
 
-// actionLegend explains the actions that this load can take.
-func (w *writer) actionLegend() string {
-	meanings := map[action]string{
-		insertKey:        "the key has no current row",
-		keepRow:          "the current row stays",
-		openVersion:      "it is closed and gets a successor",
-		correctVersion:   "it has the same start as its successor would, as in a rerun, and is replaced in place",
-		deleteKey:        "the key is gone",
-		correctToDeleted: "the same for a tombstone",
-	}
-	actions := slices.Concat([]action{insertKey, keepRow}, w.closingActions(), w.stayingActions()[1:])
-	return Comment(strings.Join(mapped(actions, func(a action) string { return fmt.Sprintf("  %-8s %s", a+":", meanings[a]) }), "\n"))
-}
-
-// stayingValue is a column of a current row that stays open.
-func (w *writer) stayingValue(c Column) Expr { return choose(w.inPlaceBranches(c), Old(c.Name)) }
-
-// inPlaceBranches lists what corrections and overwrites store in a column of the current row.
-func (w *writer) inPlaceBranches(c Column) []branch {
-	var branches []branch
-	for _, r := range w.replacements() {
-		if value := w.corrected(r.list, c); !value.Equal(Old(c.Name)) {
-			branches = append(branches, branch{actionIs(r.action), value})
-		}
-	}
-	return append(branches, w.overwriteBranches(c.Name, w.overwritesCurrent)...)
+func (w *writer) succeedingActions() []action {
+	return slices.DeleteFunc(w.closingActions(), func(a action) bool { return a == deleteKey && w.Deletes.Policy != Tombstone })
 }
 
 // closedValue is a column of a current row that is closed tonight.
 func (w *writer) closedValue(c Column) Expr {
-	changed := w.closed(w.Close, c.Name)
+	changed := w.stored(w.Close, c.Name)
 	if _, isSet := assignmentTo(w.Close, c.Name); !isSet {
-		changed = choose(w.overwriteBranches(c.Name, w.overwritesClosing), changed)
+		changed = w.overwritten(c, w.overwritesClosing)
 	}
 	if !w.deletes() {
 		return changed
 	}
-	return ifElse(actionIs(deleteKey), w.closed(w.Deletes.Close, c.Name), changed)
+	return ifElse(actionIs(deleteKey), w.stored(w.Deletes.Close, c.Name), changed)
 }
 
 // successorValue is a column of the row that follows a closed one, where number is its place among tonight's new rows.

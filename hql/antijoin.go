@@ -1,6 +1,7 @@
 package hql
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -80,7 +81,7 @@ func (f *filters) read(alias string, conditions []Expr) (column Expr) {
 			condition.contains(func(e Expr) bool {
 				f.testsNull = f.testsNull || e.kind == postfixNode || e.kind == verbatimNode || e.Op() == "<=>" && e.args[1].Equal(Null)
 				if e.kind == columnNode && (e.alias == alias || e.alias == "") {
-					f.columns[e.text], column = true, e
+					f.columns[e.text], column = true, cmp.Or(column, e)
 				}
 				return false
 			})

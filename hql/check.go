@@ -1,5 +1,10 @@
 package hql
 
+import (
+	"strconv"
+	"strings"
+)
+
 // examplesShown is the number of rows that check.hql and reconcile.hql print for each kind of finding.
 const examplesShown = 20
 
@@ -24,6 +29,7 @@ func (w *writer) checkScript() string {
 		temporaryTable(findings, w.auditQuery()),
 		printFindings(findings),
 		assertNone(findings, Format("f.finding <> {1}", Text(gapFinding))),
+		printCounts("CHECKED %s rows, and found no fault.", w.Target),
 	)
 }
 
@@ -156,4 +162,17 @@ func printFindings(findings Table) string {
 // assertNone fails if a condition holds for any finding.
 func assertNone(findings Table, condition Expr) string {
 	return statement("", selectFrom([]Item{{Format("assert_true(count(*) = 0)"), "passed"}}, from(findings, "f")).where(condition))
+}
+
+// printCounts says how much a script has looked at, since an empty table passes too. Each %s stands for a table's rows.
+func printCounts(message string, tables ...Table) string {
+	var counts []From
+	var parts []Expr
+	for i, table := range tables {
+		before, after, _ := strings.Cut(message, "%s")
+		alias := "c" + strconv.Itoa(i+1)
+		counts = append(counts, from(selectFrom([]Item{{countAll, "row_count"}}, From{Relation: table}), alias))
+		parts, message = append(parts, Text(before), Ref(alias, "row_count")), after
+	}
+	return statement("", compact{selectFrom([]Item{{Call("concat", append(parts, Text(message))...), "record"}}, counts...)})
 }

@@ -13,7 +13,7 @@ const (
 	// compactSlack is how much longer than others a compact query's lines may be.
 	compactSlack = 22
 	// shortItem is the longest entry of a select list that may share its line.
-	shortItem = 72
+	shortItem = 90
 	// fillMark is the alias of a call or a chain of conditions that is printed in filled lines.
 	fillMark = "fill"
 )
@@ -83,7 +83,7 @@ func (c compact) print(p *printer) {
 			}
 			p.comment(cte.Heading)
 			p.write(Identifier(cte.Name) + " as ")
-			p.compactSubquery(cte.Body, len(","))
+			p.compactSubquery(cte.Body, len(","), false)
 		}
 		if len(query.CTEs) > 0 {
 			p.newline()
@@ -98,12 +98,14 @@ func (c compact) print(p *printer) {
 	}
 }
 
-// compactSubquery leaves room for what follows it on its line.
-func (p *printer) compactSubquery(query Relation, room int) {
+// compactSubquery leaves room for what follows it on its line. One that hangs begins on the line of its bracket.
+func (p *printer) compactSubquery(query Relation, room int, hangs bool) {
 	p.write("(")
 	if !p.fits(lineSize(query) + 1 + room) {
 		defer p.deeper(2)()
-		p.newline()
+		if !hangs {
+			p.newline()
+		}
 	}
 	compact{query}.print(p)
 	p.token(")")
@@ -156,7 +158,8 @@ func (p *printer) compactFrom(f From, first bool) {
 		return
 	}
 	p.write(f.keyword(first))
-	p.compactSubquery(f.Relation, 1+len(f.Alias))
+	block, isBlock := f.Relation.(*Select)
+	p.compactSubquery(f.Relation, 1+len(f.Alias), isBlock && p.fits(len("(select ")+itemsSize(block.Items)))
 	p.aliasAndCondition(f)
 }
 

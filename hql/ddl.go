@@ -20,19 +20,35 @@ func (w *writer) ddlScript() string {
 	return script(
 		w.header(DDLFile, "Creates the tables of "+w.Target.plain()+" that are missing, and drops nothing.", w.nameParams()),
 		lines(databases...),
-		w.CreateTable(w.Target, w.Columns),
+		w.createTarget(w.Target, w.create),
 		lines(prose("Each load is built here before it is published. After a broken publish this is the only whole copy."), w.createLikeTarget(w.Tmp)),
 		lines(prose("One row that describes the last load to pass its guards."), w.CreateTable(w.seal, sealColumns)),
+		w.laterTables(),
 		previous,
 	)
 }
 
-// create begins a statement that creates a table if it is missing.
+// laterTables creates the tables that the first release did not have. load.hql does so too, and so needs no ddl.hql first.
+func (w *writer) laterTables() string {
+	return lines(
+		Comment("The rows that the last run changed, for a rerun, and a record of every run."),
+		w.createCopy(w.undo, w.Columns, w.undoColumns()),
+		w.createCompactly(w.runs, runsColumns()),
+	)
+}
+
+// create begins a statement that creates a table if it is missing, and createNew one that fails if it is not.
 func (o Options) create(table Table) string {
+	return o.createKind() + "if not exists " + table.String()
+}
+
+func (o Options) createNew(table Table) string { return o.createKind() + table.String() }
+
+func (o Options) createKind() string {
 	if o.External {
-		return "create external table if not exists " + table.String()
+		return "create external table "
 	}
-	return "create table if not exists " + table.String()
+	return "create table "
 }
 
 func (o Options) tableProperties() string {
@@ -42,6 +58,10 @@ func (o Options) tableProperties() string {
 	return "tblproperties ('transactional' = 'false')"
 }
 
+func (o Options) storage() string {
+	return "stored as " + string(cmp.Or(o.Format, Parquet)) + " " + o.tableProperties()
+}
+
 // CreateTable writes the statement that creates a table if it is missing. partitions are text columns.
 func CreateTable(table Table, columns []Column, format StorageFormat, partitions ...string) string {
 	return Options{Format: format}.CreateTable(table, columns, partitions...)
@@ -49,14 +69,39 @@ func CreateTable(table Table, columns []Column, format StorageFormat, partitions
 
 // CreateTable is the function of that name, for the kind of table that the options ask for.
 func (o Options) CreateTable(table Table, columns []Column, partitions ...string) string {
+	return o.define(o.create(table), columns, "", mapped(partitions, func(name string) Column { return Column{Name: name, Type: "string"} }))
+}
+
+func (o Options) define(head string, columns []Column, comment string, partitions []Column) string {
 	var p printer
-	p.write(o.create(table) + " ")
+	p.write(head + " ")
 	p.definitions(columns)
-	var partitioned string
-	if len(partitions) > 0 {
-		partitioned = "partitioned by (" + strings.Join(mapped(partitions, Identifier), " string, ") + " string)"
+	if comment != "" {
+		p.newline()
+		p.write("comment ")
+		p.expr(Text(shortened(comment)))
 	}
-	return lines(p.String(), partitioned, "stored as "+string(cmp.Or(o.Format, Parquet)), o.tableProperties()+";")
+	if len(partitions) > 0 {
+		p.newline()
+		p.write("partitioned by (" + strings.Join(mapped(partitions, Column.definition), ", ") + ")")
+	}
+	return lines(p.String(), o.storage()+";")
+}
+
+func (c Column) definition() string { return Identifier(c.Name) + " " + c.Type }
+
+func (w *writer) createTarget(table Table, create func(Table) string) string {
+	partitions := w.sitePartitions()
+	if w.Layout == PartitionedLayout {
+		partitions = []Column{w.partColumn()}
+	}
+	return w.define(create(table), w.Columns[:len(w.Columns)-w.PartitionColumns], w.Comment, partitions)
+}
+
+func (o Options) createCompactly(table Table, columns []Column) string {
+	words := mapped(columns, func(c Column) string { return c.definition() + "," })
+	words[0], words[len(words)-1] = o.create(table)+" ("+words[0], strings.TrimSuffix(words[len(words)-1], ",")+")"
+	return strings.Join(packed(append(words, o.storage()+";"), " ", lineWidth+compactSlack), "\n  ")
 }
 
 // maxColumnComment is the length of the metastore's column for comments.
@@ -69,5 +114,19 @@ func shortened(comment string) string {
 
 // createLikeTarget follows the real table, which may have existed with wider types than the job declares.
 func (w *writer) createLikeTarget(table Table) string {
+	if w.Layout == PartitionedLayout || w.PartitionColumns > 0 {
+		return w.createCopy(table, w.storedColumns(), nil)
+	}
 	return w.create(table) + " like " + w.Target.String() + " " + w.tableProperties() + ";"
+}
+
+// createCopy makes a table with no partitions, of some of the real table's columns and more. Hive 3.1 cannot make an
+// external one from a query, so that has the declared types.
+func (w *writer) createCopy(table Table, columns, more []Column) string {
+	if w.External {
+		return w.createCompactly(table, slices.Concat(columns, more))
+	}
+	items := mapped(columns, func(c Column) Item { return Item{Value: Ref(w.t, c.Name)} })
+	items = append(items, mapped(more, func(c Column) Item { return Item{Cast(Null, c.Type), c.Name} })...)
+	return statement(w.create(table)+" "+w.storage()+" as", compact{selectFrom(items, w.from(w.Target)).where(False)})
 }

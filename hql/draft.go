@@ -37,7 +37,7 @@ func draftBody(load Load, options Options) string {
 	if w.validate() != nil {
 		return Print(source)
 	}
-	return strings.TrimPrefix(w.loadScript(w.namedCTEs()), w.loadHeader())
+	return strings.TrimPrefix(w.loadScript(), w.loadHeader())
 }
 
 func completed(list []Assignment, columns []Column) []Assignment {

@@ -117,8 +117,24 @@ func stack(rows []string) string {
 // fill replaces a table's rows by these of sk, id, name, city, start_dt, end_dt and flag.
 func (w *warehouse) fill(table string, rows ...string) {
 	w.t.Helper()
+	if _, isPartitioned := w.partitions(table); isPartitioned {
+		table += " partition (scd_part = 'recent')"
+	}
 	w.Query("insert overwrite table " + table + " select sk, id, name, city, start_dt, end_dt, flag, null from (" +
 		stack(rows) + " as (sk, id, name, city, start_dt, end_dt, flag)) v")
+}
+
+func (w *warehouse) partitions(table string) ([]string, bool) {
+	w.t.Helper()
+	result, err := w.Exec("show partitions " + table)
+	return sortedRows(result.Rows), err == nil
+}
+
+// archiveEachNight lowers the size at which the partitioned layout archives closed rows.
+func (w *warehouse) archiveEachNight() {
+	for i, file := range w.scripts.Files {
+		w.scripts.Files[i].Text = strings.Replace(file.Text, "greatest(10000, tbl.current_rows div 4)", "1", 1)
+	}
 }
 
 func runOn(day string) hivetest.Vars { return hivetest.Vars{"run_ts": day} }

@@ -11,6 +11,7 @@ type checkpoint struct {
 	table Table
 	off   []Guard
 	ctes  []CTE
+	names namedValues
 	// notes explain what a reader would not guess.
 	notes []string
 	// relations have one row each.
@@ -26,7 +27,7 @@ const messageWidth = 128
 var verdictOK = Text("ok")
 
 func (w *writer) newCheckpoint(work string) *checkpoint {
-	return &checkpoint{table: w.Target.Work(work), off: w.GuardsOff}
+	return &checkpoint{table: w.Target.Work(work), off: w.GuardsOff, names: w.names}
 }
 
 func (c *checkpoint) wants(guard Guard) bool { return !slices.Contains(c.off, guard) }
@@ -64,7 +65,7 @@ func stopMessage(guard Guard, message string, values ...Expr) Expr {
 // verdict evaluates the guards and prints the result.
 func (c *checkpoint) verdict() string {
 	query := With{c.ctes, selectFrom(append([]Item{{choose(c.stops, verdictOK), "verdict"}}, c.facts...), c.relations...)}
-	return lines(lines(mapped(c.notes, prose)...), temporaryTable(c.table, compact{query}), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
+	return lines(lines(mapped(c.notes, prose)...), temporaryTable(c.table, c.names.in(compact{query})), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
 }
 
 // statements fail unless all is well.

@@ -1,88 +1,137 @@
 package hql
 
-import (
-	"slices"
-	"strconv"
+// Any share of the current rows may close in a table of up to closeShareMinimum, and up to absentMinimum may always be
+// absent.
+const (
+	closeShareMinimum = 1000
+	absentMinimum     = 20
 )
 
-// closeShareMinimum is the number of current rows up to which any share of them may close.
-const closeShareMinimum = 1000
+// wasLoaded holds if the table has this run's changes, and the undo table cannot take them back.
+var wasLoaded = Format("coalesce(tbl.was_sealed, false) and not tbl.is_rerun")
 
-// afterCheckpoint compares the tmp table with the table as it was.
+// afterCheckpoint looks at what the night does, and at the tmp table.
 func (w *writer) afterCheckpoint() *checkpoint {
 	c := w.newCheckpoint(afterWork)
-	items := w.sizeItems()
-	for _, t := range w.tallies() {
-		items = append(items, Item{countIf(t.condition).on(w.t), t.name})
-	}
-	c.gather("staged", selectFrom(items, w.from(w.Tmp)))
 	c.relations = append(c.relations, from(w.Target.Work(beforeWork), "tbl"))
-
-	if w.Validity.From != "" {
-		c.stop(NullStart, Format("staged.null_starts > tbl.null_starts"),
-			"%s new rows have no "+w.Validity.From+". Mend the source.", Format("staged.null_starts - tbl.null_starts"))
+	c.gather("staged", selectFrom(w.stagedItems(), w.from(w.Tmp)))
+	c.facts = []Item{
+		{Value: Format("tbl.run")}, {Format("tbl.row_count"), "rows_before"}, {Format("tbl.fingerprint"), "fingerprint_before"},
+		{Format("staged.row_count"), "rows_after"}, {Format("staged.fingerprint"), "fingerprint_after"}, {wasLoaded, "was_loaded"},
 	}
-	w.guardBackdatedVersions(c)
+	for _, fact := range w.baseFacts() {
+		value := Ref("tbl", fact.Name)
+		if fact.Name == "kept_rows" && w.archives() {
+			value = Format("{1} - staged.archived", value)
+		}
+		c.facts = append(c.facts, Item{value, fact.Name})
+	}
+	w.guardDelta(c)
+	w.gatherActions(c, append(w.guardBackdatedVersions(c), w.guardAdvance(c)...)...)
 	w.guardStagedRows(c)
-	c.stop(HistoryShrinks, Format("staged.row_count < tbl.kept_rows"),
-		w.Tmp.plain()+" has %s rows, fewer than the %s that it should keep. See whether something else wrote to either table, and run again.",
-		Format("staged.row_count"), Format("tbl.kept_rows"))
-	if !w.isReversed().IsZero() {
-		c.stop(EndsBeforeStart, Format("staged.reversed_rows > tbl.reversed_rows"),
-			"%s rows would end before they start. Mend the dates in the source.", Format("staged.reversed_rows - tbl.reversed_rows"))
+	// With several source rows of a key, each closes its own copy of the current row.
+	expected, operator := Format("tbl.kept_rows + delta.inserted"), map[bool]string{true: "<>", false: "<"}[c.wants(DuplicateKeys)]
+	c.stop(HistoryShrinks, Infix(Format("staged.row_count"), operator, expected),
+		w.Tmp.plain()+" has %s rows, not %s. Did something else write to the tables?", Format("staged.row_count"), expected)
+	w.guardCloseShare(c)
+	if w.Rewind == nil {
+		c.stop(RepeatedRun, And(wasLoaded, Format("delta.row_count > 0")),
+			"this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.")
 	}
-	closing := Format("(staged.row_count - staged.current_rows) - (tbl.kept_rows - tbl.current_rows)")
-	share := Number(strconv.FormatFloat(w.MaxCloseShare, 'f', -1, 64))
-	c.stop(CloseShare, Format("tbl.current_rows > {1} and {2} > {3} * tbl.current_rows", integer(closeShareMinimum), closing, share),
-		"%s of the %s current rows would close. Look for a partial extract, or a change in how a compared value is written. "+
-			"If the changes are real, raise the share in the decisions.", closing, Format("tbl.current_rows"))
-	c.facts = w.sealItems()
 	return c
 }
 
-// guardBackdatedVersions repeats the lookup, for loads whose starts the before checkpoint cannot foresee.
-func (w *writer) guardBackdatedVersions(c *checkpoint) {
-	if w.Validity.From == "" || len(w.runStarts()) == 1 && w.start(w.NewVersion).isSetByRun() || !c.wants(BackdatedRun) {
-		return
+// stagedItems count all rows of the tmp table, and take the fingerprint of those that the next night will read.
+func (w *writer) stagedItems() []Item {
+	if !w.archives() {
+		return w.sizeItems()
 	}
-	c.ctes = mapped(w.lookupCTEs(), func(lookup cte) CTE { return CTE{Name: lookup.Name, Body: lookup.Body} })
-	c.ctes[0].Heading = prose("The lookup again, to find a version that would start before the one it follows.")
-	start := w.column(w.Validity.From)
-	closes := actionIs(openVersion)
-	if w.Deletes.Policy == Tombstone {
-		closes = actionIs(openVersion, deleteKey)
-	}
-	isEarlier := Infix(w.startTime(w.successorValue(start, Expr{})), "<", w.startTime(Old(start.Name)))
-	c.gather("earlier", selectFrom([]Item{{countAll, "found"}, {Format("min({1})", keyText(w.oldKeys())).in("m"), "example"}},
-		fromMain).where(And(closes, isEarlier).in("m")))
-	c.stop(BackdatedRun, Format("earlier.found > 0"),
-		"%s keys would get a version that starts before their current one, such as (%s). Mend the source, or leave the late rows out.",
-		Format("earlier.found"), Format("earlier.example"))
+	active := Format("concat({1}, '/', coalesce(sum(case when {2} then {3} end), 0))", countIf(w.isActive()), w.isActive(), Call("hash", w.storedValues()...))
+	return []Item{{countAll, "row_count"}, {active, "fingerprint"}, {countIf(Format("not {1}", w.isActive())), "archived"}}
 }
 
-// sealItems are the values of sealColumns.
-func (w *writer) sealItems() []Item {
-	values := slices.Concat([]Expr{w.runIdentity()}, refs("tbl", "row_count", "fingerprint"), refs("staged", "row_count", "fingerprint"))
-	if w.remembersRun() {
-		values = append(values, isRerun.in("tbl"))
-	}
-	if w.tellsFirstVersionsByKey() {
-		values = append(values, highestBeforeRun.in("tbl"))
-	}
-	items := make([]Item, len(values))
-	for i, value := range values {
-		items[i] = Item{value, sealColumns[i].Name}
-	}
-	return items
-}
-
-// sealStatement is also the assertion of the after checkpoint.
-func (w *writer) sealStatement(c *checkpoint) string {
-	values := mapped(sealColumns, func(column Column) Expr {
-		if slices.ContainsFunc(c.facts, func(it Item) bool { return it.Name == column.Name }) {
-			return Ref("g", column.Name)
+// guardDelta looks at the rows that the night writes.
+func (w *writer) guardDelta(c *checkpoint) {
+	isInserted := w.imageIs(w.t, "=", insertedRow)
+	items := []Item{{countAll, "row_count"}, {countIf(isInserted), "inserted"}}
+	stop := func(guard Guard, name string, condition Expr, message string) {
+		if c.wants(guard) {
+			items = append(items, Item{countIf(condition.on(w.t)), name})
+			c.stop(guard, Format("{1} > 0", Ref("delta", name)), message, Ref("delta", name))
 		}
-		return Cast(Null, column.Type)
-	})
-	return insertOverwrite(w.seal, selectFrom(unnamed(values...), from(c.table, "g")).where(Format("assert_true(g.verdict = {1}) is null", verdictOK)))
+	}
+	if w.Validity.From != "" {
+		stop(NullStart, "null_starts", And(isInserted, isNull(Old(w.Validity.From))), "%s new rows have no "+w.Validity.From+". Mend the source.")
+	}
+	// A row that is inserted with the open end cannot be reversed.
+	for _, list := range w.insertions() {
+		if reversed := w.isReversed(); !reversed.IsZero() && !w.stored(list, w.Validity.To).Equal(w.openEnd()) {
+			stop(EndsBeforeStart, "reversed", And(isInserted, reversed), "%s new rows would end before they start. Mend the source.")
+			break
+		}
+	}
+	if sum := w.timeChecksum(); !sum.IsZero() {
+		altered := And(w.imageIs(w.t, "<>", replacedRow), Infix(sum, "<>", Ref(w.t, w.ownColumn("times"))))
+		items = append(items, Item{Call("min", ifElse(altered, keyText(w.targetKeys()).on(w.t), Expr{})), "inexact"})
+		c.stop(InexactTime, Format("delta.inexact is not null"),
+			"in the time zone of the server, Parquet would alter a date or time of (%s).", Format("delta.inexact"))
+	}
+	c.gather("delta", selectFrom(items, w.from(w.Target.Work(deltaWork))))
+}
+
+// isReversed holds for a closed row that ends before it starts.
+func (w *writer) isReversed() Expr {
+	reversed := w.endsBeforeStart(Old(w.Validity.To))
+	if reversed.IsZero() || w.Validity.OpenEnd.IsZero() {
+		return reversed
+	}
+	return And(reversed, Infix(Old(w.Validity.To), "<>", w.openEnd()))
+}
+
+// guardBackdatedVersions is for loads whose starts the before checkpoint cannot foresee. It returns what to count among
+// the changes. An equal start is no fault, and nor is an earlier one that leaves the closed row sound.
+func (w *writer) guardBackdatedVersions(c *checkpoint) []Item {
+	if w.Validity.From == "" || len(w.runStarts()) == 1 && w.start(w.NewVersion).isSetByRun() || !c.wants(BackdatedRun) {
+		return nil
+	}
+	from := w.column(w.Validity.From)
+	isLate := And(actionIs(w.succeedingActions()...), Infix(w.startTime(w.successorValue(from, Expr{})), "<", w.startTime(Old(from.Name))))
+	if w.Validity.To != "" {
+		isLate = And(isLate, w.endsBeforeStart(w.closedValue(w.column(w.Validity.To))))
+	}
+	c.stop(BackdatedRun, Format("acted.late > 0"),
+		"%s keys would get a version that starts before their current one, such as (%s). Mend the source, or leave the late rows out.",
+		Format("acted.late"), Format("acted.example"))
+	return []Item{{countIf(isLate).in("m"), "late"}, {Call("min", ifElse(isLate, keyText(w.oldKeys()), Expr{})).in("m"), "example"}}
+}
+
+// guardAdvance returns what to count among the changes.
+func (w *writer) guardAdvance(c *checkpoint) []Item {
+	if !w.Validity.MustAdvance || w.Validity.From == "" {
+		return nil
+	}
+	stands := And(actionIs(openVersion), Infix(w.startTime(w.start(w.NewVersion)), "<=", w.startTime(Old(w.Validity.From))))
+	c.stop(StartNotLater, Format("acted.standing is not null"), "the key (%s) has changed but does not start later, which the job cannot load. "+
+		"To correct a night, run it again with its own run_ts.", Format("acted.standing"))
+	return []Item{{Call("min", ifElse(stands, keyText(w.oldKeys()), Expr{})).in("m"), "standing"}}
+}
+
+func (w *writer) guardCloseShare(c *checkpoint) {
+	limit := Format("{1} * tbl.current_rows", fraction(w.MaxCloseShare))
+	tooMany := Format("tbl.current_rows > {1} and {2} > {3}", integer(closeShareMinimum), w.closing(), limit)
+	if w.looksAtAbsent() && w.Deletes.Absence != GoneIfListed {
+		tooMany = Or(tooMany, Format("acted.absent > {1} and acted.absent > {2}", integer(absentMinimum), limit))
+	}
+	c.stop(CloseShare, tooMany, "%s of the %s current rows would close. Look for a partial extract or a changed format, or raise max_close_share.",
+		w.closing(), Format("tbl.current_rows"))
+}
+
+func (w *writer) sealStatement() string {
+	values := append(refs("g", "run", "rows_before", "fingerprint_before", "rows_after", "fingerprint_after", "was_loaded"), Null)
+	return w.overwrite(w.seal, selectFrom(unnamed(values...), from(w.Target.Work(afterWork), "g")).where(passes("g", True)))
+}
+
+// unsealStatement leaves a seal that vouches for no result.
+func (w *writer) unsealStatement() string {
+	return w.overwrite(w.seal, selectFrom(unnamed(mapped(sealColumns, func(c Column) Expr { return Cast(Null, c.Type) })...)))
 }

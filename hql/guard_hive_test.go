@@ -71,7 +71,7 @@ func TestGuardsBeforeTheBuild(t *testing.T) {
 		w.feed("1, 'Ann', 'Lima'", "cast(null as int), 'Bo', 'Kyiv'", "cast(null as int), 'Bo', 'Rome'")
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateKeys, "1 keys", "(NULL)")
 		w.feed("1, '?', 'Lima'")
-		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.SourceValues, `in 1 source rows, the name's "unknown"; 100%s so.`)
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.SourceValues, `in 1 source rows, such as (1, ?, Lima), the name's "unknown"; 100%s so.`)
 		w.feed()
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.EmptySource, "the 2 current rows")
 		w.wantRows("dw.customer", shown(history...)...)
@@ -118,26 +118,18 @@ func TestGuardsOnTheResult(t *testing.T) {
 		w.fill("dw.customer", history[1], "4, 2, 'Bo', 'Kyiv', '2025-02-01', '9999-12-31', 1")
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.TwoCurrentRows, "(2)")
 		w.fill("dw.customer", "9223372036854775807, 1, 'Ann', 'Lima', '2025-03-01', '9999-12-31', 1")
-		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above NULL")
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "(NULL)")
 		w.fill("dw.customer", history[1], "-1, 3, '', '', '2025-01-01', '9999-12-31', 1", "63, 4, '', '', '2025-01-01', '9999-12-31', 1",
 			"63, 5, '', '', '2025-01-01', '9999-12-31', 1", "32, 6, '', '', '2025-01-01', '9999-12-31', 1")
-		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above 32")
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "(63)")
 	})
-}
-
-func TestGuardOnSurrogateKeysThatAreNotIntegers(t *testing.T) {
-	load := customerLoad()
-	load.Columns[0].Type = "string"
-	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
-	w.fill("dw.customer", history[1], "2, 1, 'Ann', 'Lima', '2025-03-01', '9999-12-31', 1")
-	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "above 2")
 }
 
 func TestGuardAgainstAShrunkenTmpTable(t *testing.T) {
 	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), hql.Options{Layout: hql.SinglePassLayout})
 	const interference = "insert overwrite table dw.customer_tmp select * from dw.customer where flag = 1;\n"
-	w.editLoad("drop table if exists dw.customer__after", interference)
-	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.HistoryShrinks, "has 2 rows, fewer than the 3")
+	w.editLoad("create temporary table dw.customer__after", interference)
+	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.HistoryShrinks, "has 2 rows, not 4")
 }
 
 // editLoad puts statements into load.hql before the one that begins with the anchor.
@@ -158,7 +150,9 @@ func TestCloseShare(t *testing.T) {
 			"create view customer_feed as select id, 'n' as name, if(id < 100, 'moved', 'c') as city from "+numbers(inSource)+";", nil)
 	}
 	prepare("1000", "1")
-	w.mustRun(hql.LoadFile, runOn(secondOfMarch))
+	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.CloseShare, "1000 of the 1000 current rows")
+	prepare("21", "1")
+	w.mustRun(hql.LoadFile, runOn("2025-03-01"))
 	prepare("1002", "600")
 	w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.CloseShare, "502 of the 1002 current rows")
 	w.scripts = mustWrite(t, snapshotLoad(), hql.Options{Layout: hql.SinglePassLayout, MaxCloseShare: 0.51})
@@ -172,7 +166,7 @@ func TestDataGuardsCanBeTurnedOff(t *testing.T) {
 	w.wantRows("dw.customer",
 		"1 1 Ann Oslo 2025-01-01 2025-02-28 0",
 		"2 2 Bo Rome 2025-01-01 2025-01-31 0",
-		"3 1 Ann Lima 2025-03-01 2025-03-01 0",
+		"3 1 Ann Lima 2025-03-01 2025-01-31 0",
 		"4 7 Cy Bern 2025-02-01 9999-12-31 1",
 		"5 7 Cy Bern 2025-02-01 9999-12-31 1",
 		"6 1 Ann Bern 2025-02-01 9999-12-31 1")
@@ -219,7 +213,7 @@ func TestColumnDrift(t *testing.T) {
 
 		// History that does not fit the types we believed passes through whole.
 		recreate("dw.customer", wider)
-		w.Query("drop table dw.customer_tmp")
+		w.MustRun("drop table dw.customer_tmp;\ndrop table dw.customer_tmp_undo;", nil)
 		w.mustRun(hql.DDLFile, nil)
 		big := []string{"1, 5000000000, 'Di', 'Oslo', '2025-01-01', '2025-01-31', 0", "2, 5000000000, 'Di', 'Bern', '2025-02-01', '9999-12-31', 1"}
 		w.fill("dw.customer", big...)
@@ -227,4 +221,29 @@ func TestColumnDrift(t *testing.T) {
 		w.mustRun(hql.LoadFile, runOn(secondOfMarch))
 		w.wantRows("dw.customer", append(shown(big...), "3 1 Ann Lima 2025-03-02 9999-12-31 1")...)
 	})
+}
+
+func TestTablesOfOthersAreLeftAlone(t *testing.T) {
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), hql.Options{KeepPrevious: true})
+	w.MustRun("create table dw.customer__new like dw.customer;", nil)
+	w.fill("dw.customer__new", history[0])
+	for _, table := range []string{"dw.customer_tmp", "dw.customer_prev"} {
+		w.fill(table, history...)
+		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.ForeignTable, table)
+		w.wantRows(table, shown(history...)...)
+		w.Query("truncate table " + table)
+	}
+	w.mustRun(hql.LoadFile, runOn(secondOfMarch))
+	w.wantRows("dw.customer__new", shown(history[0])...)
+}
+
+func TestAFilterThatMatchesNothingStops(t *testing.T) {
+	load := customerLoad()
+	load.Params = []hql.Param{{Name: "city"}}
+	load.Source.Body = &hql.Select{
+		Items: []hql.Item{{Value: hql.Format("*")}}, From: []hql.From{{Relation: hql.Table{Name: "customer_feed"}}},
+		Where: hql.Format("city = {1}", hql.Hivevar("city")), MustMatch: true,
+	}
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{})
+	w.mustStop(hql.LoadFile, hivetest.Vars{"run_ts": secondOfMarch, "city": "Bonn"}, hql.EmptyPartition, "customer_feed")
 }

@@ -14,27 +14,42 @@ var sealColumns = []Column{
 	{Name: "fingerprint_before", Type: "string"},
 	{Name: "rows_after", Type: "bigint"},
 	{Name: "fingerprint_after", Type: "string"},
-	{Name: isRerun.name(), Type: "boolean"},
-	{Name: highestBeforeRun.name(), Type: keyType},
+	// is_rerun says that the run had been loaded before, and could not be taken back.
+	{Name: "is_rerun", Type: "boolean"},
+	// Only the first release, whose seals are still in use, filled this one.
+	{Name: "highest_before_run", Type: keyType},
 }
 
-// gatherSeal gives one row of NULLs if there is no seal.
+// gatherSeal gives NULLs if there is no seal.
 func (w *writer) gatherSeal(c *checkpoint, columns ...string) {
-	c.gather("seal", selectFrom(mapped(columns, func(name string) Item { return Item{Call("max", Ref("s", name)), name} }), from(w.seal, "s")))
+	items := mapped(columns, func(name string) Item { return Item{Call("max", Ref("s", name)), name} })
+	c.gather("seal", selectFrom(append(items, Item{countAll, "row_count"}), from(w.seal, "s")))
 }
 
 // sizeItems count a table's rows and take its fingerprint, which tells two states with as many rows apart.
 func (w *writer) sizeItems() []Item {
-	columns := w.columnNames()
-	if (w.SurrogateKey != "" || w.Validity.From != "") && !w.asksSealForRerun() {
-		identity := append(w.Current.oldColumns(), w.SurrogateKey, w.Validity.From)
-		if w.SurrogateKey == "" {
-			identity = append(identity, together(w.targetKeys()...).oldColumns()...)
-		}
-		columns = slices.DeleteFunc(columns, func(name string) bool { return !slices.Contains(identity, name) })
+	return []Item{{countAll, "row_count"}, {fingerprint(w.storedValues()...), "fingerprint"}}
+}
+
+func (w *writer) storedValues() []Expr {
+	return mapped(w.storedColumns(), func(c Column) Expr { return Ref(w.t, c.Name) })
+}
+
+func fingerprint(values ...Expr) Expr {
+	return filled(Format("concat(count(*), '/', coalesce(sum(hash({1...})), 0))", values...))
+}
+
+// firstFingerprint is how the first release took that of most tables.
+func (w *writer) firstFingerprint() Item {
+	identity := append(w.Current.oldColumns(), w.SurrogateKey, w.Validity.From)
+	if w.SurrogateKey == "" {
+		identity = append(identity, together(w.targetKeys()...).oldColumns()...)
 	}
-	hashed := refs(w.t, columns...)
-	return []Item{{countAll, "row_count"}, {Format("concat(count(*), '/', coalesce(sum(hash({1...})), 0))", hashed...), "fingerprint"}}
+	columns := slices.DeleteFunc(w.columnNames(), func(name string) bool { return !slices.Contains(identity, name) })
+	if len(columns) == 0 {
+		columns = w.columnNames()
+	}
+	return Item{fingerprint(refs(w.t, columns...)...), "first_fingerprint"}
 }
 
 // guardColumnOrder protects INSERT OVERWRITE, which goes by position. So does UNION ALL, which takes its names from the
@@ -44,19 +59,28 @@ func (w *writer) sizeItems() []Item {
 func (w *writer) guardColumnOrder(c *checkpoint, tables ...Table) {
 	c.notes = append(c.notes, "Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.")
 	markers := positionMarkers(w.Columns)
-	tests := make([]Expr, len(markers))
+	numbered, tests := make([]Item, len(markers)), make([]Expr, len(markers))
 	for i, marker := range markers {
-		tests[i] = Infix(Ref(w.t, w.Columns[i].Name), "<=>", marker)
+		numbered[i].Value, tests[i] = marker, Infix(Ref(w.t, w.Columns[i].Name), "<=>", marker)
 	}
 	probes := mapped(tables, func(table Table) Relation {
-		probe := UnionAll{selectFrom(unnamed(Format(w.t+".*")), w.from(table)).where(False), selectFrom(unnamed(markers...))}
-		return w.rowsOf(probe)
+		others := w.storedColumns()[len(w.Columns):]
+		if table == w.undo {
+			others = w.undoColumns()
+		}
+		row := selectFrom(unnamed(star("m")), from(named(markersCTE), "m"))
+		for i := range others {
+			row.Items = append(row.Items, Item{Null, "n" + strconv.Itoa(i+1)})
+		}
+		return w.rowsOf(UnionAll{w.allOf(table).where(False), row})
 	})
-	c.gather("probe", selectFrom([]Item{{countAll, "tables_in_order"}}, w.from(UnionAll(probes))).where(And(tests...)))
+	c.ctes = append(c.ctes, CTE{Name: markersCTE, Body: selectFrom(numbered)})
+	c.gather("probe", selectFrom([]Item{{countAll, "tables_in_order"}}, w.from(UnionAll(probes))).where(filled(And(tests...))))
 	c.stop(ColumnOrder, Format("probe.tables_in_order <> {1}", integer(len(tables))),
-		"the columns of "+strings.Join(mapped(tables, Table.plain), " or ")+" are not in the order of "+DDLFile+
-			". Translate the job again with the real definition, or rebuild the table.")
+		tables[0].plain()+" or a copy has its columns in another order than "+DDLFile+". See the runbook.")
 }
+
+const markersCTE = "tmp_markers"
 
 func positionMarkers(columns []Column) []Expr {
 	markers := make([]Expr, len(columns))
@@ -82,13 +106,13 @@ func positionMarkers(columns []Column) []Expr {
 }
 
 // groups counts the groups of rows for which a condition holds, as found, and gives the shown value of one as example.
-func (w *writer) groups(table Table, filter Expr, by []Expr, having, shown Expr) *Select {
+func (w *writer) groups(table Relation, filter Expr, by []Expr, having, shown Expr) *Select {
 	groups := selectFrom([]Item{{shown.on(w.t), "key_text"}}, w.from(table)).where(filter.on(w.t))
 	groups.GroupBy, groups.Having = w.onTable(varying(by)), having.on(w.t)
 	return selectFrom([]Item{{countAll, "found"}, {Format("min(k.key_text)"), "example"}}, from(groups, "k"))
 }
 
-func (w *writer) repeats(table Table, filter Expr, keys []Expr) *Select {
+func (w *writer) repeats(table Relation, filter Expr, keys []Expr) *Select {
 	return w.groups(table, filter, keys, Format("count(*) > 1"), keyText(keys))
 }
 
@@ -97,27 +121,14 @@ func (w *writer) guardStagedRows(c *checkpoint) {
 	if c.wants(TwoCurrentRows) {
 		c.gather("twice_current", w.repeats(w.Tmp, w.Current, w.targetKeys()))
 		c.stop(TwoCurrentRows, Format("twice_current.found > 0"),
-			"%s keys would have more than one current row, such as (%s). Run "+CheckFile+" and mend the rows that it lists.",
+			"%s keys would have several, such as (%s). Run "+CheckFile+".",
 			Format("twice_current.found"), Format("twice_current.example"))
 	}
 	if c.wants(DuplicateSurrogateKey) && w.SurrogateKey != "" {
-		w.gatherBadSurrogateKeys(c)
+		key := Old(w.SurrogateKey)
+		c.gather("bad_keys", w.groups(w.Tmp, Expr{}, []Expr{key}, Or(Format("count(*) > 1"), isNull(key)), keyText([]Expr{key})))
 		c.stop(DuplicateSurrogateKey, Format("bad_keys.found > 0"),
-			"a value of "+w.SurrogateKey+" would be repeated or NULL, at or just above %s. Run "+CheckFile+
-				" and mend the rows that it lists. If it lists none, see whether the type of the column has run out of numbers.",
+			w.SurrogateKey+" would be repeated or NULL, as in (%s). Run "+CheckFile+". If it finds nothing, the type has run out of numbers.",
 			Format("bad_keys.example"))
 	}
-}
-
-func (w *writer) gatherBadSurrogateKeys(c *checkpoint) {
-	key := Old(w.SurrogateKey)
-	by, having := key, Or(Format("count(*) > 1"), isNull(key))
-	if hiveType := w.column(w.SurrogateKey).Type; hiveType == "int" || hiveType == "bigint" {
-		c.notes = append(c.notes, "Surrogate keys are checked 32 at a time, so that the history is not shuffled. "+
-			"Each key adds one bit to a sum, and a repeated key leaves fewer bits than rows.")
-		number := Format("cast({1} as bigint)", key)
-		by = Format("shiftright({1}, 5)", number)
-		having = differ(countAll, Format("length(translate(bin(sum(shiftleft(1L, cast({1} & 31 as int)))), '0', ''))", number))
-	}
-	c.gather("bad_keys", w.groups(w.Tmp, Expr{}, []Expr{by}, having, keyText([]Expr{Format("min({1})", key)})))
 }

@@ -15,7 +15,7 @@ func (w *writer) header(file, purpose string, params []Param) string {
 	if w.Header.Review {
 		status = "Status: review. Something was assumed or mended: read the findings in " + LoadFile + " before you run this."
 	}
-	return lines(prose(purpose), w.provenance(), Comment(status), Comment("Run:    "+command))
+	return lines(prose(purpose), w.provenance(), Comment(status), Comment(strings.Join(packed(strings.SplitAfter("Run:    "+command, "..."), "", commentWidth), "\n       ")))
 }
 
 func (w *writer) provenance() string {
@@ -29,27 +29,26 @@ func (w *writer) findings() string {
 	if len(w.Header.Findings) == 0 {
 		return ""
 	}
-	return Comment("\nFindings:\n" + strings.Join(mapped(w.Header.Findings, func(f string) string { return "  * " + f }), "\n"))
+	return Comment("Findings:\n" + strings.Join(mapped(w.Header.Findings, func(f string) string {
+		return "  * " + strings.Join(packed(strings.Fields(f), " ", commentWidth), "\n    ")
+	}), "\n"))
 }
 
 func (w *writer) loadHeader() string {
-	hivevars := []string{"", "Hivevars:"}
-	for _, p := range w.params() {
-		hivevars = append(hivevars, "  "+p.Name+" = "+p.Kind.example())
-	}
-	hivevars[2] += "  (the clock of the job, the same for a rerun)"
-	hivevars = append(hivevars, "  first_load = true  (only to load an empty table)", "")
-	var off string
+	var off, whole string
 	if len(w.GuardsOff) > 0 {
 		off = prose("Guards turned off: " + strings.Join(mapped(w.GuardsOff, func(g Guard) string { return string(g) }), ", ") + ".")
 	}
+	if reason := w.wholeHistoryReason(); w.Layout == PartitionedLayout && reason != "" {
+		whole = prose("Although the table is partitioned, each night reads and writes all of it, since " + reason + ".")
+	}
+	hivevars := mapped(w.params(), func(p Param) string { return "Hivevar " + p.Name + " = " + p.Kind.example() })
+	hivevars[0] += ", the clock of the job and the same for a rerun. Only to load an empty table, add first_load=true."
 	return lines(
 		w.header(LoadFile, "The nightly SCD type 2 load of "+w.Target.plain()+". Run "+DDLFile+" once before the first.", w.params()),
-		w.findings(),
 		Comment(strings.Join(hivevars, "\n")),
-		prose("A guard that fires prints a line that begins with STOP and says what to do, and the next statement fails. "+
-			"Never run this with --force, nor twice at once."),
-		off,
+		prose("A guard that fires prints STOP and what to do, and the next statement fails. Never run this with --force, nor twice at once."),
+		off, whole, w.findings(),
 	)
 }
 
@@ -63,18 +62,20 @@ func (w *writer) restoreStatistics() string {
 	return "reset " + columnStatistics + ";"
 }
 
+// settings turn off what is known to go wrong: the merge of small Parquet files fails in Hive 2.3, and so does a map join
+// that spills decimals in 3.1. Chained CTEs that are materialised can lose rows (HIVE-24606). Vectorized execution gives
+// wrong values in 3.1 and 4, such as 1970 for the first of a month.
 func (w *writer) settings() string {
 	own := lines(
-		prose("Facts of one row are cross joined. Guards must count the files, not trust statistics."),
+		Comment("Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none."),
 		"set hive.mapred.mode=nonstrict;",
 		"set hive.strict.checks.cartesian.product=false;",
 		"set hive.compute.query.using.stats=false;",
-		prose("Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3."),
 		"set "+columnStatistics+"=false;",
+		Comment("Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning."),
 		"set hive.merge.mapfiles=false;",
-		prose("A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already."),
 		"set hive.mapjoin.hybridgrace.hashtable=false;",
-		prose("Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month."),
+		"set hive.optimize.cte.materialize.threshold=-1;",
 		"set hive.vectorized.execution.enabled=false;",
 	)
 	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))

@@ -2,29 +2,46 @@ package hql
 
 import "slices"
 
-// cteStatement builds the tmp table from the nine named CTEs.
-func (w *writer) cteStatement(ctes []cte) string {
-	parts := mapped([]string{"tmp_his", "tmp_change_update", "tmp_change_ins", "tmp_exists_no_ins"}, func(name string) Relation { return w.rowsOf(named(name)) })
-	return insertOverwrite(w.Tmp, with(ctes, UnionAll(parts)))
+func (w *writer) fromChanges() From { return from(w.Target.Work(changesWork), "m") }
+
+// changesWhere selects the rows of tmp_main with one of the actions.
+func (w *writer) changesWhere(actions ...action) *Select {
+	return selectFrom(unnamed(star("m")), w.fromChanges()).where(actionIs(actions...).in("m"))
 }
 
-func (w *writer) namedCTEs() []cte {
-	return slices.Concat(
-		w.lookupCTEs(),
-		[]cte{w.changeCTE(), w.unmatchedCTE(), w.newKeysCTE(), w.closedCTE(), w.newVersionsCTE()},
-		w.historyCTEs(),
-		[]cte{w.keptCTE()},
-	)
+// image is the select list of a row of the delta.
+func (w *writer) image(alias string, value func(Column) Expr, i image) []Item {
+	return append(w.row(alias, value), Item{i.literal(), w.ownColumn("row")})
 }
 
-func (w *writer) changeCTE() cte {
-	query := ofMain(w.mainColumns(), actionIs(w.closingActions()...))
-	return w.cte("tmp_change", "Compare: the keys whose current row ends tonight.", query, CompareStage)
+// oldImage has no names, and so cannot be the first of a union.
+func (w *writer) oldImage() []Item {
+	return append(inRelation("m", mapped(w.columnNames(), Old)), Item{Value: replacedRow.literal()})
 }
 
-func (w *writer) unmatchedCTE() cte {
-	query := ofMain(w.sourceColumns(), actionIs(insertKey))
-	return w.cte("tmp_exists_no", "Compare: the source rows that have no current row.", query, InsertKeyStage)
+// deltaCTEs make the rows of the delta from those of tmp_main.
+func (w *writer) deltaCTEs() []cte {
+	ctes := []cte{
+		w.cte("tmp_change", "Compare: the keys whose current row ends tonight.", w.changesWhere(w.closingActions()...), CompareStage),
+		w.closedCTE(),
+		w.cte("tmp_exists_no", "Compare: the source rows that have no current row.", w.changesWhere(insertKey), InsertKeyStage),
+		w.newKeysCTE(), w.newVersionsCTE(),
+	}
+	if len(w.Overwrites) > 0 {
+		query := selectFrom(w.image("m", w.stayingValue, updatedRow), w.fromChanges()).where(isOverwritten.in("m"))
+		ctes = append(ctes, w.cte("tmp_overwrite", "Overwrite: the current rows that change in place.", query, OverwriteStage))
+	}
+	return ctes
+}
+
+// cteImages gives the delta of the current rows from deltaCTEs.
+func (w *writer) cteImages() UnionAll {
+	names, isReplaced := []string{"tmp_change_update", "tmp_exists_no_ins", "tmp_change_ins"}, actionIs(w.closingActions()...)
+	if len(w.Overwrites) > 0 {
+		names, isReplaced = append(names, "tmp_overwrite"), Or(isReplaced, isOverwritten)
+	}
+	images := mapped(names, func(name string) Relation { return w.allOf(named(name)) })
+	return append(images, selectFrom(w.oldImage(), w.fromChanges()).where(isReplaced.in("m")))
 }
 
 func generates(lists ...[]Assignment) bool {
@@ -33,7 +50,7 @@ func generates(lists ...[]Assignment) bool {
 
 func (w *writer) newKeysCTE() cte {
 	number := over(rowNumber, nil, keyOrder(w.newKeys()))
-	query := selectFrom(w.row("e", func(c Column) Expr { return w.inserted(w.NewKey, c, number) }), from(named("tmp_exists_no"), "e"))
+	query := selectFrom(w.image("e", func(c Column) Expr { return w.inserted(w.NewKey, c, number) }, insertedRow), from(named("tmp_exists_no"), "e"))
 	purpose := "Insert: the first version of each new key."
 	if generates(w.NewKey) {
 		query.From = append(query.From, w.joinBefore())
@@ -43,13 +60,13 @@ func (w *writer) newKeysCTE() cte {
 }
 
 func (w *writer) closedCTE() cte {
-	query := selectFrom(w.row("c", w.closedValue), from(named("tmp_change"), "c"))
+	query := selectFrom(w.image("c", w.closedValue, updatedRow), from(named("tmp_change"), "c"))
 	return w.cte("tmp_change_update", "Update: the rows that are closed tonight.", query, UpdateStage, DeleteStage)
 }
 
 func (w *writer) newVersionsCTE() cte {
 	number := Format("e.key_count + {1}", over(rowNumber, nil, keyOrder(w.oldKeys())))
-	query := selectFrom(w.row("c", func(c Column) Expr { return w.successorValue(c, number) }), from(named("tmp_change"), "c"))
+	query := selectFrom(w.image("c", func(c Column) Expr { return w.successorValue(c, number) }, insertedRow), from(named("tmp_change"), "c"))
 	purpose, stages := "Insert: the successors of the closed rows.", []Stage{InsertVersionStage}
 	if generates(w.insertions()[1:]...) {
 		query.From = append(query.From, w.joinBefore(), from(selectFrom([]Item{{countAll, "key_count"}}, from(named("tmp_exists_no"), "x")), "e"))
@@ -65,23 +82,16 @@ func (w *writer) newVersionsCTE() cte {
 	return w.cte("tmp_change_ins", purpose, query, stages...)
 }
 
-func (w *writer) keptCTE() cte {
-	staying := selectFrom(w.row("m", w.stayingValue), fromMain).where(actionIs(w.stayingActions()...).in("m"))
-	purpose, stages := "Update: the rows that were closed before tonight, and the current rows that stay open.", []Stage{UpdateStage}
-	if len(w.Overwrites) > 0 {
-		purpose, stages = purpose+" Overwritten columns get their new values here.", append(stages, OverwriteStage)
-	}
-	return w.cte("tmp_his", purpose, UnionAll{w.history(), staying}, stages...)
-}
-
-// stageTexts gives each stage that the load has the text that stands for it.
-func (w *writer) stageTexts(ctes []cte) map[Stage]string {
+// stageTexts gives each stage that the load has the text that stands for it, with no values named.
+func (w *writer) stageTexts() map[Stage]string {
 	texts := map[Stage]string{SourceStage: w.stagingStatements()}
-	for _, c := range ctes {
-		text := Print(c.CTE)
+	for _, c := range slices.Concat(w.lookupCTEs(), w.deltaCTEs(), w.pastCTEs(), []cte{w.keptCTE()}) {
+		if c.Name == baseCTE && texts[RewindStage] != "" {
+			continue
+		}
 		for _, stage := range c.stages {
 			if stage != DeleteStage || w.deletes() {
-				texts[stage] = paragraphs(texts[stage], text)
+				texts[stage] = paragraphs(texts[stage], Print(c.CTE))
 			}
 		}
 	}

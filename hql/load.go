@@ -10,9 +10,11 @@ import "slices"
 
 // Load is one load, ready to be written.
 type Load struct {
-	Target Table
-	// Columns are the target's, in its order.
-	Columns []Column
+	Target  Table
+	Comment string
+	// Columns are the target's, in its order. The site has partitioned it by the last PartitionColumns of them.
+	Columns          []Column
+	PartitionColumns int
 	// Params are the hivevars that the load needs, apart from run_ts and first_load.
 	Params []Param
 	// ParamChecks read no column, and stop the load as a malformed hivevar does.
@@ -46,6 +48,8 @@ type Load struct {
 
 	// Origins names the legacy steps behind each stage, one line each, such as "UPDATE at load.sql:12".
 	Origins map[Stage][]string
+	// Remarks has the comment that stands above a step, by its line in Origins.
+	Remarks map[string]string
 }
 
 // Column is a column of the target.
@@ -85,10 +89,12 @@ type Query struct {
 	Body Relation
 	// Columns names all the query's columns, in order.
 	Columns []string
-	Checks  []Check
+	// Types has the Hive type of each column, where it is certain.
+	Types  []string
+	Checks []Check
 }
 
-// Check stops the load if Fails holds for any row of its query, which it reads as New.
+// Check stops the load if Fails holds for any row of its query, which it reads as New. An absent one holds for all.
 type Check struct {
 	Fails Expr
 	// Problem says what is wrong with such a row, such as "start_dt is not a date in the form YYYYMMDD".
@@ -143,6 +149,8 @@ type Validity struct {
 	// OpenEnd is To's value in a current row, and absent for NULL.
 	OpenEnd Expr
 	Ending  Ending
+	// MustAdvance says that the job cannot load a version that does not start after the current one.
+	MustAdvance bool
 }
 
 // Flag describes the column that marks the current row. An absent value is NULL.

@@ -5,18 +5,12 @@ import (
 	"strconv"
 )
 
-var fromMain = from(named("tmp_main"), "m")
+// baseCTE is the table that the night starts from.
+const baseCTE = "tmp_base"
 
-// lookupCTEs lead up to tmp_main, which has one row for each key that is in the source or has a current row.
+// lookupCTEs lead up to tmp_main, which has one row for each key that is in the source, or whose absence matters.
 func (w *writer) lookupCTEs() []cte {
-	ctes := []cte{w.newCTE()}
-	if w.Rewind != nil {
-		ctes = append(ctes, w.rewindCTE())
-	}
-	if w.reopens() {
-		ctes = append(ctes, w.latestCTE())
-	}
-	return append(ctes, w.currentCTE(), w.mainCTE())
+	return []cte{w.newCTE(), w.baseCTE(), w.currentCTE(), w.mainCTE()}
 }
 
 func inRelation(alias string, exprs []Expr) []Item {
@@ -68,14 +62,8 @@ func withKeys(columns, keys []Expr) []Expr {
 
 // newColumns are all the columns of tmp_new, and oldColumns those of the old row with its keys.
 func (w *writer) newColumns() []Expr {
-	columns := append(w.sourceColumns(), inSource)
-	if w.asksSealForRerun() {
-		columns = append(columns, isRerun)
-	}
-	return columns
+	return append(withKeys(mapped(w.Source.Columns, New), w.newKeys()), inSource)
 }
-
-func (w *writer) sourceColumns() []Expr { return withKeys(mapped(w.Source.Columns, New), w.newKeys()) }
 
 func (w *writer) oldColumns() []Expr { return withKeys(mapped(w.columnNames(), Old), w.oldKeys()) }
 
@@ -88,12 +76,8 @@ func (w *writer) oldItems() []Item {
 }
 
 func (w *writer) newCTE() cte {
-	query := selectFrom(append(w.renamed(mapped(w.Source.Columns, New)), w.keyItems(w.sourceKeys(), w.newKeys())...), w.from(w.Target.Work(sourceWork)))
-	if w.asksSealForRerun() {
-		query.Items, query.From = append(query.Items, Item{Value: isRerun.in(w.b)}), append(query.From, w.joinBefore())
-	}
-	query.Items = append(query.Items, Item{True, inSource.name()})
-	return w.cte("tmp_new", "Source: the new data.", query, SourceStage)
+	items := slices.Concat(w.renamed(mapped(w.Source.Columns, New)), w.keyItems(w.sourceKeys(), w.newKeys()), []Item{{True, inSource.name()}})
+	return w.cte("tmp_new", "Source: the new data.", selectFrom(items, w.from(w.Target.Work(sourceWork))), SourceStage)
 }
 
 // rewound is a column of the target's row after the job's undo step.
@@ -111,55 +95,18 @@ func (w *writer) survivesRewind() Expr {
 	return notTrue(w.Rewind.Drop)
 }
 
-func (w *writer) rewindCTE() cte {
+func (w *writer) baseCTE() cte {
+	restored := w.restored(w.active(w.Target))
+	if w.Rewind == nil {
+		return w.cte(baseCTE, "The table as it was before any attempt at this run.", restored)
+	}
 	items := mapped(w.columnNames(), func(name string) Item { return Item{w.rewound(name).on(w.t), name} })
-	query := selectFrom(items, w.from(w.Target)).where(w.survivesRewind().on(w.t))
-	return w.cte("tmp_base", "Undo: the table after the job has taken back an earlier attempt.", query, RewindStage)
+	query := selectFrom(items, w.from(restored)).where(w.survivesRewind().on(w.t))
+	return w.cte(baseCTE, "Undo: the table as it was before any attempt at this run, after the undo step of the job.", query, RewindStage)
 }
-
-func (w *writer) fromBase() From {
-	if w.Rewind != nil {
-		return w.from(named("tmp_base"))
-	}
-	return w.from(w.Target)
-}
-
-func (w *writer) recency() string { return w.unusedName("recency") }
-
-func (w *writer) latestCTE() cte {
-	order := []Expr{ifElse(w.Current, integer(0), integer(1))}
-	tieBreakers := w.columnNames()
-	if i := slices.IndexFunc(w.Columns, func(c Column) bool { return c.Role == Counter }); i >= 0 {
-		tieBreakers = slices.Concat(tieBreakers[i:], tieBreakers[:i])
-	}
-	if w.SurrogateKey != "" {
-		tieBreakers = []string{w.SurrogateKey}
-	}
-	if w.Validity.From != "" {
-		order = append(order, descending(w.startTime(Old(w.Validity.From))))
-	}
-	for _, name := range tieBreakers {
-		if name != w.Validity.From && !slices.ContainsFunc(w.targetKeys(), Old(name).Equal) {
-			order = append(order, descending(Old(name)))
-		}
-	}
-	rank := over(rowNumber, w.targetKeys(), order)
-	query := selectFrom(append(w.allColumns(), Item{rank.on(w.t), w.recency()}), w.fromBase()).where(Or(w.Current, w.closedByThisRun()).on(w.t))
-	const purpose = "The current rows, and those that an earlier attempt at this run closed. If a corrected rerun brings back " +
-		"a key that was taken for deleted, its latest row is reopened."
-	return w.cte("tmp_latest", purpose, query, DeleteStage)
-}
-
-func (w *writer) isLookedUp() Expr { return Or(w.Current, Infix(Old(w.recency()), "=", integer(1))) }
 
 func (w *writer) currentCTE() cte {
-	query := selectFrom(append(w.oldItems(), Item{True, inTable.name()}), w.fromBase()).where(w.Current.on(w.t))
-	if w.reopens() {
-		query = selectFrom(append(query.Items, Item{notTrue(w.Current).on(w.t), wasClosed.name()}), w.from(named("tmp_latest"))).where(w.isLookedUp().on(w.t))
-	}
-	if w.tellsFirstVersionsByKey() {
-		query.Items, query.From = append(query.Items, Item{Value: highestBeforeRun.in(w.b)}), append(query.From, w.joinBefore())
-	}
+	query := selectFrom(append(w.oldItems(), Item{True, inTable.name()}), w.from(named(baseCTE))).where(w.Current.on(w.t))
 	if w.usesKeyList() {
 		return w.cte("tmp_self1", "Lookup: the current rows, and whether the key list has them.", w.withKeyList(query), LookupStage, DeleteStage)
 	}
@@ -167,51 +114,26 @@ func (w *writer) currentCTE() cte {
 }
 
 func (w *writer) withKeyList(current *Select) *Select {
-	columns := append(w.oldColumns(), inTable)
-	if w.reopens() {
-		columns = append(columns, wasClosed)
-	}
-	if w.tellsFirstVersionsByKey() {
-		columns = append(columns, highestBeforeRun)
-	}
 	listed := mapped(w.Deletes.KeyList.Columns, New)
 	list := selectFrom(append(w.renamed(listed), Item{True, inKeyList.name()}), w.from(w.Target.Work(keyListWork)))
 	list.GroupBy = w.onTable(listed)
-	return selectFrom(append(inRelation("o", columns), Item{Value: inKeyList.in("k")}),
+	return selectFrom(unnamed(star("o"), inKeyList.in("k")),
 		from(current, "o"), from(list, "k").joined(LeftJoin, matching(listed, w.oldKeys()).between("k", "o")))
 }
 
-// mainColumns are the columns of tmp_main that later CTEs may read.
-func (w *writer) mainColumns() []Expr {
-	return slices.Concat(w.sourceColumns(), w.oldColumns(), w.overwriteMarks(), []Expr{actionOf})
-}
-
 func (w *writer) mainCTE() cte {
-	reopened := w.reopened()
-	joined := func(e Expr) Expr { return e.after(reopened...).between("n", "o") }
-	items := inRelation("n", w.newColumns())
-	for _, column := range w.oldColumns() {
-		items = append(items, Item{joined(column), column.name()})
-	}
+	items := unnamed(star("n"), star("o"))
 	for i, o := range w.Overwrites {
-		items = append(items, Item{joined(And(w.isLive(), isNotNull(inTable), w.overwriteTest(o))), overwriteMark(i).name()})
+		items = append(items, Item{And(w.isLive(), isNotNull(inTable), o.Test).between("n", "o"), overwriteMark(i).name()})
 	}
-	items = append(items, Item{joined(w.decideAction()), actionOf.name()})
-	query := selectFrom(items, from(named("tmp_new"), "n"), from(named("tmp_self1"), "o").joined(FullJoin, w.keysMatch()))
-
-	main := w.cte("tmp_main", "Lookup and compare: each source row beside the current row of its key, and the action to take.",
+	join := LeftJoin
+	if w.looksAtAbsent() {
+		join = FullJoin
+	}
+	query := selectFrom(append(items, Item{w.decideAction().between("n", "o"), actionOf.name()}),
+		from(named("tmp_new"), "n"), from(named("tmp_self1"), "o").joined(join, w.keysMatch()))
+	return w.cte("tmp_main", "Lookup and compare: each source row beside the current row of its key, and the action to take.",
 		query, LookupStage, CompareStage, DeleteStage)
-	main.Heading = lines(main.Heading, w.actionLegend())
-	return main
-}
-
-// pastRows selects the rows that tmp_self1 leaves out.
-func (w *writer) pastRows() Relation {
-	past := selectFrom(w.allColumns(), w.fromBase()).where(notTrue(Or(w.Current, w.closedByThisRun())).on(w.t))
-	if !w.reopens() {
-		return past
-	}
-	return UnionAll{past, w.rowsOf(named("tmp_latest")).where(notTrue(w.isLookedUp()).on(w.t))}
 }
 
 // rowsOf selects the target's columns from a relation that has them.
@@ -219,7 +141,9 @@ func (w *writer) rowsOf(relation Relation) *Select {
 	return selectFrom(w.allColumns(), w.from(relation))
 }
 
-// ofMain selects columns of the rows of tmp_main for which a condition holds.
-func ofMain(columns []Expr, condition Expr) *Select {
-	return selectFrom(inRelation("m", columns), fromMain).where(condition.in("m"))
+// allOf selects every column. The guard on the order of columns makes that safe for a stored table.
+func (w *writer) allOf(relation Relation) *Select {
+	return selectFrom(unnamed(star(w.t)), w.from(relation))
 }
+
+func star(alias string) Expr { return Number(alias + ".*") }

@@ -27,13 +27,15 @@ type Options struct {
 // DefaultMaxCloseShare is the limit of the CloseShare guard.
 const DefaultMaxCloseShare = 0.5
 
-// Layout is the form of the statement that builds the tmp table. All layouts give the same rows.
+// Layout is the form of the nightly statements and of the table. All layouts give the same rows.
 type Layout string
 
 // The layouts. The default is CTELayout.
 const (
 	CTELayout        Layout = "cte"
 	SinglePassLayout Layout = "single-pass"
+	// PartitionedLayout adds a partition column to the table, so that a night need not read old versions.
+	PartitionedLayout Layout = "partitioned"
 )
 
 // StorageFormat is the file format of the tables.
@@ -83,6 +85,10 @@ const (
 	BadHivevar        Guard = "bad-hivevar"
 	BadEncoding       Guard = "bad-encoding"
 	ForeignTable      Guard = "foreign-table"
+	StartNotLater     Guard = "start-not-later"
+	InexactTime       Guard = "inexact-time"
+	RepeatedRun       Guard = "repeated-run"
+	EmptiedPartition  Guard = "emptied-partition"
 	EmptyTable        Guard = "empty-table"
 	NullStart         Guard = "null-start"
 	UnfinishedPublish Guard = "unfinished-publish"

@@ -16,7 +16,7 @@ func (w *writer) reconcileScript() string {
 	}
 	purpose := "Compares " + w.Target.plain() + " with " + w.Legacy.plain() + ", a copy of the result of the legacy job, and changes nothing. " +
 		"Rows are paired by key and start date. It prints the first rows that are missing from the table, are extra, or differ in each column, " +
-		"and then fails if there are any. Generated keys and audit stamps are not compared."
+		"and then fails if there are any. Audit stamps and the values of generated keys are not compared."
 	if slices.ContainsFunc(w.Columns, w.holdsValidityTime) {
 		purpose += " With --hivevar " + datesOnlyVar + "=true, nor is the time of day at which a version starts and ends."
 	}
@@ -24,9 +24,10 @@ func (w *writer) reconcileScript() string {
 		w.header(ReconcileFile, purpose, params),
 		w.settings(),
 		hivevarStatements(params),
-		temporaryTable(findings, w.reconcileQuery()),
+		temporaryTable(findings, append(UnionAll{w.reconcileQuery()}, w.durableKeyQueries()...)),
 		printFindings(findings),
 		assertNone(findings, Expr{}),
+		printCounts("COMPARED %s rows with %s of the legacy copy, and found no difference.", w.Target, w.Legacy),
 	)
 }
 
@@ -107,4 +108,27 @@ func (w *writer) sidesDiffer(c Column) Expr {
 	}
 	byDate := differ(cast(New(c.Name), "date"), cast(Old(c.Name), "date"))
 	return Or(byDate, And(Format("lower({1}) <> 'true'", Hivevar(datesOnlyVar)), exactly))
+}
+
+// durableKeyQueries find the keys whose versions share a generated value on one side only. The values themselves differ.
+func (w *writer) durableKeyQueries() []Relation {
+	var queries []Relation
+	for _, c := range w.Columns {
+		if c.Role != Generated || c.Name == w.SurrogateKey {
+			continue
+		}
+		side := func(table Table) *Select {
+			key := Old(c.Name)
+			values := Format("count(distinct {1}) + max(case when {1} is null then 1 else 0 end)", key)
+			perKey := selectFrom([]Item{{keyText(w.targetKeys()).on(w.t), "business_key"}, {values.on(w.t), "found"}}, w.from(table))
+			perKey.GroupBy = w.onTable(varying(w.targetKeys()))
+			return perKey
+		}
+		queries = append(queries, selectFrom([]Item{
+			{Text("varies: " + c.Name), "finding"}, {Value: Ref("n", "business_key")}, {Text(""), "valid_from"},
+			{Format("concat('values: table ', n.found, ', legacy ', o.found)"), "detail"},
+		}, from(side(w.Target), "n"), from(side(w.Legacy), "o").joined(InnerJoin, Format("n.business_key = o.business_key"))).
+			where(Format("(n.found = 1) <> (o.found = 1)")))
+	}
+	return queries
 }

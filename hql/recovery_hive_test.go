@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +15,11 @@ import (
 
 // loaded is history after the run of 2 March.
 var loaded = append(shown(history[0], history[2]), "2 2 Bo Rome 2025-01-01 2025-03-01 0", "4 2 Bo Kyiv 2025-03-02 9999-12-31 1")
+
+func isPublish(statement string) bool {
+	words := strings.Join(strings.Fields(statement), " ")
+	return strings.Contains(words, "insert overwrite table dw.customer ")
+}
 
 // recover does as the runbook says: run the load again, and publish.hql if it says so.
 func (w *warehouse) recover(vars hivetest.Vars) {
@@ -52,38 +58,27 @@ func (w *warehouse) remove(files []string) {
 	}
 }
 
-// state reads all that a statement could leave behind for the next session.
-func (w *warehouse) state() string {
-	w.t.Helper()
-	return strings.Join(slices.Concat(w.rows("dw.customer"), []string{"/"}, w.rows("dw.customer_tmp"), []string{"/"}, w.rows("dw.customer_prev"),
-		sortedRows(w.Query("select * from dw.customer_tmp_seal"))), "\n")
-}
-
+// Stopping after a statement that leaves nothing behind is the same as stopping after the one before it. Each attempt
+// gets one write further than the last, and corrects it, so the undo table must survive too.
 func TestCrashAfterEachStatement(t *testing.T) {
-	options := hql.Options{Layout: hql.SinglePassLayout, KeepPrevious: true}
-	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), options)
-	statements := w.Split(w.scripts.Text(hql.LoadFile))
-
-	// Stopping after a statement that leaves nothing behind is the same as stopping after the one before it.
-	stops, last := []int{len(statements) / 2}, w.state()
-	w.NewSession(runOn(secondOfMarch))
-	for i, statement := range statements {
-		w.Query(statement)
-		if now := w.state(); now != last {
-			stops, last = append(stops, i+1), now
-		}
-	}
-	if len(stops) != 5 {
-		t.Fatalf("stops are %v, want one before any write and one each after the build, the seal, the copy and the publish", stops)
-	}
-	for _, stop := range stops {
-		w.MustRun("truncate table dw.customer_tmp;\ntruncate table dw.customer_tmp_seal;\ntruncate table dw.customer_prev;", nil)
-		w.fill("dw.customer", history...)
-		if _, err := w.RunStatements(statements[:stop], runOn(secondOfMarch)); err != nil {
-			t.Fatal(err)
-		}
-		w.mustRun(hql.LoadFile, runOn(secondOfMarch))
-		w.wantRows("dw.customer", loaded...)
+	for _, options := range []hql.Options{{Layout: hql.SinglePassLayout, KeepPrevious: true}, {Layout: hql.PartitionedLayout}} {
+		t.Run(string(options.Layout), func(t *testing.T) {
+			w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), options)
+			w.archiveEachNight()
+			statements := w.Split(w.scripts.Text(hql.LoadFile))
+			for i, statement := range statements {
+				if !strings.Contains(statement, "insert overwrite table") {
+					continue
+				}
+				city := "Kyiv" + strconv.Itoa(i)
+				w.feed("1, 'Ann', 'Lima'", "2, 'Bo', '"+city+"'")
+				if _, err := w.RunStatements(statements[:i+1], runOn(secondOfMarch)); err != nil {
+					t.Fatal(err)
+				}
+				w.recover(runOn(secondOfMarch))
+				w.wantRows("dw.customer", append(loaded[:3:3], strings.Replace(loaded[3], "Kyiv", city, 1))...)
+			}
+		})
 	}
 }
 
@@ -91,7 +86,7 @@ func TestCrashDuringThePublish(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		w := newLoadedWarehouse(t, hive, customerLoad(), hql.Options{})
 		statements := w.Split(w.scripts.Text(hql.LoadFile))
-		if _, err := w.RunStatements(statements[:len(statements)-1], runOn(secondOfMarch)); err != nil {
+		if _, err := w.RunStatements(statements[:slices.IndexFunc(statements, isPublish)], runOn(secondOfMarch)); err != nil {
 			t.Fatal(err)
 		}
 		// The next night must not go on as if this one had been published.

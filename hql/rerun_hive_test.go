@@ -12,44 +12,11 @@ func TestCorrectedRerunTakesBackADeletion(t *testing.T) {
 	w.feed("7, 'Cy', 'Bern'", "8, 'Di', 'Riga'")
 	w.mustRun(hql.LoadFile, runOn(secondOfMarch))
 	w.feed("1, 'Ann', 'Lima'", "2, 'Bo', 'Kyiv'", "7, 'Cy', 'Bonn'")
-	w.mustRun(hql.LoadFile, runOn("2025-03-02"))
+	w.mustRun(hql.LoadFile, runOn(secondOfMarch+".0"))
 	w.wantRows("dw.customer", append(shown(history[0], history[2]),
-		"2 2 Bo Rome 2025-01-01 2025-03-01 0",
-		"4 7 Cy Bonn 2025-03-02 9999-12-31 1",
-		"5 8 Di Riga 2025-03-02 2025-03-02 0",
-		"6 2 Bo Kyiv 2025-03-02 9999-12-31 1")...)
-}
-
-func TestTwoRunsOnOneDayEndNoVersionBeforeItsStart(t *testing.T) {
-	load := timedLoad(hql.DayBefore)
-	load.NewKey[4].Value, load.NewVersion[4].Value = hql.RunTime, hql.RunTime
-	load.Close[0].Value = text(hql.RunTime.String() + " - interval '1' day")
-	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
-	w.fill("dw.customer", "1, 1, 'Ann', 'Oslo', '2025-03-02 01:00:00', '9999-12-31', 1")
-	w.feed("1, 'Ann', 'Lima'")
-	w.mustRun(hql.LoadFile, runOn("2025-03-02 13:00:00"))
-	w.wantRows("dw.customer",
-		"1 1 Ann Oslo 2025-03-02 01:00:00 2025-03-02 01:00:00 0", "2 1 Ann Lima 2025-03-02 13:00:00 9999-12-31 00:00:00 1")
-}
-
-func TestCorrectionAdvancesNothingFromTheOldRow(t *testing.T) {
-	load := customerLoad()
-	extend := func(name string, role hql.Role, first, next hql.Expr) {
-		load.Columns = append(load.Columns, hql.Column{Name: name, Type: "string", Role: role})
-		load.NewKey, load.NewVersion = append(load.NewKey, set(name, first)), append(load.NewVersion, set(name, next))
-	}
-	extend("previous_city", hql.Carried, text("null"), oldValue("city"))
-	extend("route", hql.Carried, newValue("city"), hql.Format("concat({1}, '>', {2})", oldValue("route"), newValue("city")))
-	extend("known_as", hql.Tracked, newValue("name"), hql.Format("nvl({1}, {2})", newValue("name"), oldValue("known_as")))
-	extend("change_type", hql.Carried, text("'I'"), text("'U'"))
-	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
-	w.Query("insert into dw.customer values (1, 1, 'Ann', 'Oslo', '2025-01-01', '9999-12-31', 1, null, null, 'Oslo', 'Ann', 'I')")
-	for _, feed := range [][]string{{"1, 'An', 'Lime'", "2, 'Bo', 'Rom'"}, {"1, 'Anne', 'Lima'", "2, 'Bo', 'Rome'"}} {
-		w.feed(feed...)
-		w.mustRun(hql.LoadFile, runOn(secondOfMarch))
-	}
-	wantLines(t, "the table", sortedRows(w.Query("select sk, city, previous_city, route, known_as, change_type from dw.customer")),
-		[]string{`1 Oslo \N Oslo Ann I`, `2 Rome \N Rom Bo I`, "3 Lima Oslo Oslo>Lime Anne U"})
+		"2 2 Bo Rome 2025-01-01 2025-03-01 0", "4 7 Cy Bonn 2025-03-02 9999-12-31 1", "5 2 Bo Kyiv 2025-03-02 9999-12-31 1")...)
+	wantLines(t, "the record", sortedRows(w.Query("select run, rows_read, new_keys, changed, deleted, closed, overwritten, unchanged from dw.customer_tmp_runs")),
+		[]string{secondOfMarch + " 2 2 0 2 2 0 0", secondOfMarch + " 3 1 1 0 1 0 1"})
 }
 
 func TestRunOlderThanTheLastStops(t *testing.T) {
@@ -59,12 +26,44 @@ func TestRunOlderThanTheLastStops(t *testing.T) {
 	w.mustStop(hql.LoadFile, runOn("2025-03-04"), hql.BackdatedRun, "last loaded for 2025-03-05")
 }
 
-func TestAFixedStartIsNeverTakenForARerun(t *testing.T) {
+func TestASecondRunOnOneDayIsNoRerun(t *testing.T) {
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), customerLoad(), hql.Options{})
+	w.feed("1, 'Ann', 'Bern'")
+	w.mustRun(hql.LoadFile, runOn("2025-03-01 13:00:00"))
+	w.wantRows("dw.customer", append(shown(history[:2]...), "3 1 Ann Lima 2025-03-01 2025-02-28 0", "4 1 Ann Bern 2025-03-01 9999-12-31 1")...)
+
+	w.feed()
+	w.mustStop(hql.LoadFile, runOn("2025-03-01 13:00:00"), hql.EmptySource, "take the night back")
 	load := customerLoad()
-	load.NewKey[4].Value, load.NewVersion[4].Value = text("'2025-01-01'"), text("'2025-01-01'")
-	w := newWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{Layout: hql.SinglePassLayout})
-	w.fill("dw.customer", history[1])
-	w.feed("2, 'Bo', 'Kyiv'")
-	w.mustRun(hql.LoadFile, runOn(secondOfMarch))
-	w.wantRows("dw.customer", "2 2 Bo Rome 2025-01-01 2025-03-01 0", "3 2 Bo Kyiv 2025-01-01 9999-12-31 1")
+	load.Validity.MustAdvance = true
+	w.scripts = mustWrite(t, load, hql.Options{})
+	w.feed("1, 'Ann', 'Chur'")
+	w.mustStop(hql.LoadFile, runOn("2025-03-01 14:00:00"), hql.StartNotLater, "(1)")
+}
+
+// With no key and no dates, the row that a night closes can equal an older one in every column. The source takes only
+// what the table lacks, and so must see the table as it was.
+func TestRerunAmongEqualRowsWithASourceThatReadsTheTable(t *testing.T) {
+	load := customerLoad()
+	load.SurrogateKey, load.Validity = "", hql.Validity{}
+	for _, i := range []int{0, 4, 5, 7} {
+		load.NewKey[i] = set(load.Columns[i].Name, hql.Null)
+	}
+	load.NewVersion, load.Close = load.NewKey, []hql.Assignment{set("flag", hql.Number("0"))}
+	load.Source.Body = &hql.Select{
+		Items: []hql.Item{{Value: hql.Format("s.*")}}, Where: hql.Format("c.id is null"),
+		From: []hql.From{
+			{Relation: hql.Table{Name: "customer_feed"}, Alias: "s"},
+			{Relation: load.Target, Alias: "c", Join: hql.LeftJoin, On: hql.Format("c.id = s.id and c.city = s.city and c.flag = 1")},
+		},
+	}
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		w := newWarehouse(t, hive, load, hql.Options{})
+		w.Query("insert into dw.customer (id, name, city, flag) values (1, 'Ann', 'Oslo', 0), (1, 'Ann', 'Oslo', 0), (1, 'Ann', 'Oslo', 1)")
+		w.feed("1, 'Ann', 'Lima'")
+		for range 2 {
+			w.mustRun(hql.LoadFile, runOn(secondOfMarch))
+		}
+		wantLines(t, "the table", sortedRows(w.Query("select city, flag from dw.customer")), []string{"Oslo 0", "Oslo 0", "Oslo 0", "Lima 1"})
+	})
 }

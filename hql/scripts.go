@@ -1,76 +1,112 @@
 package hql
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-func (w *writer) buildStatement(ctes []cte) string {
-	if w.Layout == SinglePassLayout {
-		return w.singlePassStatement()
-	}
-	return w.cteStatement(ctes)
+func (w *writer) loadScript() string {
+	naming := *w
+	naming.names = w.nameValues()
+	return naming.night()
 }
 
-func (w *writer) loadScript(ctes []cte) string {
-	after := w.afterCheckpoint()
-	var keep string
+func (w *writer) night() string {
+	before := w.beforeCheckpoint()
+	guards := func(title string) string { return lines(section(title), before.verdict(), w.claimStatement()) }
+	var preparation string
+	if w.readsTarget() {
+		preparation = paragraphs(guards("Guards on the hivevars and the table. Nothing has been changed yet."), w.undoStatement(), w.stagingStatements())
+		if source := w.sourceCheckpoint(); len(source.stops) > 0 {
+			preparation = paragraphs(preparation, lines(section("Guards on the source."), source.statements()))
+		}
+	} else {
+		w.guardSource(before)
+		preparation = paragraphs(w.stagingStatements(), guards("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.undoStatement())
+	}
+	var keep, partitions string
 	if w.KeepPrevious {
-		keep = lines(prose("Keep the table as it is, for "+RollbackFile+"."), w.copyStatement(w.Target, w.Previous))
+		keep = lines(prose("Keep the table as it is, for "+RollbackFile+"."), w.overwrite(w.Previous, w.allOf(w.Target)))
+	}
+	if c := w.newCheckpoint(partitionsWork); w.PartitionColumns > 0 {
+		w.guardEmptiedPartitions(c, w.Tmp)
+		partitions = c.statements()
 	}
 	return script(
 		w.loadHeader(),
 		w.opening(),
-		w.stagingStatements(),
-		lines(section("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.beforeCheckpoint().statements()),
-		lines(section("Build the whole table anew in "+w.Tmp.plain()+"."), w.buildStatement(ctes)),
-		lines(section("Guards on the result. "+w.Target.plain()+" has not been changed yet."), after.verdict()),
-		lines(prose("Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published."), w.sealStatement(after)),
-		keep,
-		lines(section("Publish. If this statement dies, run "+PublishFile+"."), w.replaceTarget(w.Tmp)),
+		w.names.statements(),
+		w.laterTables(),
+		preparation,
+		lines(section("Find the keys that change."), w.changesStatement()),
+		lines(section("Work out the rows that are replaced, updated and inserted."), w.deltaStatement()),
+		lines(section("Build the result in "+w.Tmp.plain()+"."), w.buildStatement()),
+		lines(section("Guards on the result. "+w.Target.plain()+" has not been changed yet."), w.afterCheckpoint().verdict(),
+			Comment("Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published."),
+			w.keepUndoStatement(), w.sealStatement()),
+		keep, partitions,
+		lines(section("Publish. If it dies, run "+PublishFile+"."), w.replaceTarget(w.Tmp), w.recordStatements()),
 	)
 }
 
-func (w *writer) replaceTarget(from Table) string {
-	return lines(w.restoreStatistics(), w.copyStatement(from, w.Target))
+func (w *writer) replaceTarget(source Table) string {
+	switch {
+	case w.Layout == PartitionedLayout:
+		return lines(w.restoreStatistics(), w.publishPartitions(source))
+	case w.PartitionColumns > 0:
+		columns := strings.Join(mapped(w.sitePartitions(), func(c Column) string { return Identifier(c.Name) }), ", ")
+		return lines(w.restoreStatistics(), dynamicPartitions, manyPartitions,
+			statement("", compact{headed{"insert overwrite table " + w.Target.String() + " partition (" + columns + ")", w.rowsOf(source)}}))
+	}
+	return lines(w.restoreStatistics(), w.overwrite(w.Target, w.rowsOf(source)))
 }
-
-func (w *writer) copyStatement(from, to Table) string { return insertOverwrite(to, w.rowsOf(from)) }
 
 func (w *writer) stagingStatements() string {
 	var statements []string
+	stage := func(heading, work string, query Relation) {
+		statements = append(statements, lines(heading, temporaryTable(w.Target.Work(work), w.names.in(w.overRestored(query)))))
+	}
 	for _, query := range w.queries() {
-		heading := w.heading("A step that the source reads.")
-		switch query.Name {
-		case sourceWork:
-			heading = w.heading("The source, evaluated once.", SourceStage)
-		case keyListWork:
-			heading = w.heading("The keys by which deletions are told.", DeleteStage)
+		switch {
+		case query.Name == keyListWork:
+			stage(w.heading("The keys by which deletions are told.", DeleteStage), query.Name, query.Body)
+		case query.Name != sourceWork && len(query.Checks) > 0:
+			stage(prose("Rows at which the job would stop: "+query.Checks[0].Problem+"."), query.Name, query.Body)
+		case query.Name != sourceWork:
+			stage(prose("A step that the source reads."), query.Name, query.Body)
+		case w.KeepLatestBy == "":
+			stage(w.heading("The source, evaluated once.", SourceStage), query.Name, query.Body)
+		default:
+			stage(w.heading("The source, evaluated once.", SourceStage), allRowsWork, query.Body)
+			stage(prose("Of the rows of one key, keep the latest by "+w.KeepLatestBy+". Rows that tie and differ still stop the load."), query.Name, w.latestSourceRows())
 		}
-		if query.Name == sourceWork && w.KeepLatestBy != "" {
-			statements = append(statements, lines(heading, temporaryTable(w.Target.Work(allRowsWork), query.Body)))
-			heading = prose("Of the rows of one key, keep the latest by " + w.KeepLatestBy + ". Rows that tie and differ still stop the load.")
-			query.Body = w.latestSourceRows()
-		}
-		statements = append(statements, lines(heading, temporaryTable(w.Target.Work(query.Name), query.Body)))
 	}
 	return paragraphs(statements...)
 }
 
 func (w *writer) latestSourceRows() Relation {
-	columns := columnsOf(w.t, w.Source.Columns...)
+	columns, recency := columnsOf(w.t, w.Source.Columns...), w.unusedName("recency")
 	rank := over(Call("rank"), w.sourceKeys(), []Expr{descending(New(w.KeepLatestBy))})
-	ranked := selectFrom(append(slices.Clone(columns), Item{rank.on(w.t), w.recency()}), w.from(w.Target.Work(allRowsWork)))
-	return &Select{Distinct: true, Items: columns, From: []From{w.from(ranked)}, Where: Format("{1} = 1", Ref(w.t, w.recency()))}
+	ranked := selectFrom(append(slices.Clone(columns), Item{rank.on(w.t), recency}), w.from(w.Target.Work(allRowsWork)))
+	return &Select{Distinct: true, Items: columns, From: []From{w.from(ranked)}, Where: Format("{1} = 1", Ref(w.t, recency))}
 }
 
 func (w *writer) publishScript() string {
 	c := w.newCheckpoint(publishWork)
-	c.gather("staged", selectFrom(w.sizeItems(), w.from(w.Tmp)))
-	c.gather("tbl", selectFrom([]Item{{countAll, "row_count"}}, w.from(w.Target)))
+	c.gather("staged", selectFrom(append(w.stagedItems(), w.firstFingerprint()), w.from(w.Tmp)))
+	c.gather("tbl", selectFrom([]Item{{countAll, "row_count"}}, w.from(w.Target)).where(w.isActive()))
 	w.gatherSeal(c, "rows_before", "rows_after", "fingerprint_after")
 	w.guardColumnOrder(c, w.Target)
 	w.guardStagedRows(c)
-	c.stop(UncheckedTmp, Format("staged.fingerprint <> coalesce(seal.fingerprint_after, '')"),
+	c.stop(UncheckedTmp, notTrue(Format("staged.row_count = seal.rows_after and seal.fingerprint_after in (staged.fingerprint, staged.first_fingerprint)")),
 		w.Tmp.plain()+" does not hold a result that passed the guards of "+LoadFile+". Run "+LoadFile+" instead.")
-	c.stop(HistoryShrinks, Format("tbl.row_count > greatest(seal.rows_before, seal.rows_after)"),
+	w.guardEmptiedPartitions(c, w.Tmp)
+	limit := Format("greatest(seal.rows_before, seal.rows_after)")
+	if w.Layout == PartitionedLayout || w.PartitionColumns > 0 {
+		// Between two partitions, a row that closes is in both.
+		limit = Format("seal.rows_before + seal.rows_after")
+	}
+	c.stop(HistoryShrinks, Format("tbl.row_count > {1}", limit),
 		w.Target.plain()+" has grown to %s rows since "+w.Tmp.plain()+" was built with %s. Run "+LoadFile+" instead.",
 		Format("tbl.row_count"), Format("staged.row_count"))
 	return script(
@@ -85,12 +121,13 @@ func (w *writer) publishScript() string {
 
 func (w *writer) rollbackScript() string {
 	c := w.newCheckpoint(rollbackWork)
-	c.gather("kept", selectFrom(w.sizeItems(), w.from(w.Previous)))
+	c.gather("kept", selectFrom(append(w.sizeItems(), w.firstFingerprint()), w.from(w.Previous)))
 	w.gatherSeal(c, "fingerprint_before")
 	w.guardColumnOrder(c, w.Target)
-	c.stop(NoPreviousTable, Format("kept.row_count = 0 or kept.fingerprint <> coalesce(seal.fingerprint_before, '')"),
+	c.stop(NoPreviousTable, notTrue(Format("kept.row_count > 0 and seal.fingerprint_before in (kept.fingerprint, kept.first_fingerprint)")),
 		w.Previous.plain()+" does not hold the table as it was before the last load. "+
 			"That load was the first, has been rolled back already, or died before it kept a copy.")
+	w.guardEmptiedPartitions(c, w.Previous)
 	return script(
 		w.header(RollbackFile, "Puts "+w.Target.plain()+" back as it was before the last run of "+LoadFile+
 			" that passed its guards. If it dies, run it again.", w.nameParams()),
@@ -99,6 +136,6 @@ func (w *writer) rollbackScript() string {
 		c.statements(),
 		w.replaceTarget(w.Previous),
 		lines(prose("The tmp table still holds the load that was taken back. Without its seal, it cannot be published."),
-			"truncate table "+w.seal.String()+";"),
+			w.unsealStatement()),
 	)
 }

@@ -25,15 +25,18 @@ func (w *writer) sequences() []string {
 	return names
 }
 
-// surrogateSequence is the sequence that numbers the surrogate keys of all new rows, if there is one.
-func (w *writer) surrogateSequence() string {
-	first, _ := assignmentTo(w.NewKey, w.SurrogateKey)
-	for _, list := range w.insertions() {
-		if a, _ := assignmentTo(list, w.SurrogateKey); a.Sequence != first.Sequence {
-			return ""
-		}
+// sequencesOf lists the sequences that give a column its values.
+func (w *writer) sequencesOf(c Column) []string {
+	return slices.DeleteFunc(w.sequences(), func(sequence string) bool {
+		return !slices.ContainsFunc(w.generated(), func(a Assignment) bool { return a.Column == c.Name && a.Sequence == sequence })
+	})
+}
+
+func (w *writer) asNumber(c Column, value Expr) Expr {
+	if isText(c.Type) {
+		return cast(value, keyType)
 	}
-	return first.Sequence
+	return value
 }
 
 // highestName is the column of the before table from which a sequence continues.
@@ -48,14 +51,9 @@ func (w *writer) highestName(sequence string) string {
 func (w *writer) highest(sequence string, value func(column string) Expr) Expr {
 	var tops []Expr
 	for _, c := range w.Columns {
-		if !slices.ContainsFunc(w.generated(), func(a Assignment) bool { return a.Column == c.Name && a.Sequence == sequence }) {
-			continue
+		if slices.Contains(w.sequencesOf(c), sequence) {
+			tops = append(tops, Format("coalesce(max({1}), 0)", w.asNumber(c, value(c.Name))))
 		}
-		number := value(c.Name)
-		if isText(c.Type) {
-			number = cast(number, keyType)
-		}
-		tops = append(tops, Format("coalesce(max({1}), 0)", number))
 	}
 	return cast(Format("greatest({1...}, 0)", tops...), keyType)
 }

@@ -108,3 +108,20 @@ func TestCheckNeedsTheHivevarsThatItReads(t *testing.T) {
 	w.mustStop(hql.CheckFile, nil, hql.BadHivevar, "run_ts")
 	w.mustRun(hql.CheckFile, runOn(secondOfMarch))
 }
+
+func TestReconcileCountsRowsAndFollowsADurableKey(t *testing.T) {
+	load := customerLoad()
+	load.Columns[2].Role = hql.Generated
+	w := newLoadedWarehouse(t, hivetest.Open(t, hivetest.Hive4), load, hql.Options{})
+	w.Query("create table dw.customer_legacy like dw.customer")
+	renamed := func(first, second string) []string {
+		return []string{strings.Replace(history[0], "Ann", first, 1), history[1], strings.Replace(history[2], "Ann", second, 1)}
+	}
+	w.fill("dw.customer_legacy", renamed("70", "70")...)
+	printed := w.MustRun(w.scripts.Text(hql.ReconcileFile)+w.scripts.Text(hql.CheckFile), nil).Printed()
+	if !strings.Contains(printed, "COMPARED 3 rows with 3 ") || !strings.Contains(printed, "CHECKED 3 rows") {
+		t.Errorf("printed %q", printed)
+	}
+	w.fill("dw.customer_legacy", renamed("70", "71")...)
+	wantLines(t, "the comparison", w.findings(hql.ReconcileFile, nil, false), []string{"varies: name 1  values: table 1, legacy 2"})
+}

@@ -8,7 +8,7 @@ import (
 )
 
 // commentWidth is the length at which comments are wrapped.
-const commentWidth = 112
+const commentWidth = 140
 
 // width counts the cells that text takes in an editor.
 func width(text string) int {

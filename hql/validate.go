@@ -14,12 +14,12 @@ func (w *writer) validate() error {
 
 // cteNames would hide a table of the same name.
 var cteNames = []string{
-	"tmp_new", "tmp_base", "tmp_latest", "tmp_self1", "tmp_main", "tmp_change", "tmp_exists_no", "tmp_exists_no_ins",
+	"tmp_new", "tmp_base", "tmp_undo", "tmp_overwrite", markersCTE, "tmp_self1", "tmp_main", "tmp_change", "tmp_exists_no", "tmp_exists_no_ins",
 	"tmp_change_update", "tmp_change_ins", "tmp_his_update", "tmp_his", "tmp_rows", "tmp_numbered",
 }
 
 func (w *writer) validateTables() error {
-	tables := append(w.ownTables(), w.seal, w.Legacy)
+	tables := append(w.ownTables(), w.seal, w.undo, w.runs, w.Legacy)
 	for i, table := range tables {
 		if err := cmp.Or(CheckTableName(table.Name), CheckTableName(cmp.Or(table.DatabaseVar, table.Database, "default"))); err != nil {
 			return err
@@ -78,7 +78,7 @@ func (w *writer) validateColumns() error {
 }
 
 func (w *writer) validateQueries() error {
-	taken := []string{sourceWork, allRowsWork, keyListWork, beforeWork, afterWork, publishWork, rollbackWork, checkWork, reconcileWork}
+	taken := []string{sourceWork, allRowsWork, keyListWork, sourceGuardWork, undoWork, changesWork, deltaWork, partitionsWork, beforeWork, afterWork}
 	for _, query := range w.Staging {
 		if slices.Contains(taken, query.Name) {
 			return fmt.Errorf("the name of the staging step %s is taken", query.Name)
@@ -179,8 +179,10 @@ func (w *writer) validateInsertions() error {
 
 func (w *writer) validateOptions() error {
 	switch {
-	case w.Layout != CTELayout && w.Layout != SinglePassLayout:
-		return fmt.Errorf("the layout %q is neither %s nor %s", w.Layout, CTELayout, SinglePassLayout)
+	case w.Layout != CTELayout && w.Layout != SinglePassLayout && w.Layout != PartitionedLayout:
+		return fmt.Errorf("the layout %q is not %s, %s or %s", w.Layout, CTELayout, SinglePassLayout, PartitionedLayout)
+	case w.PartitionColumns > 0 && w.PartitionColumns >= len(w.Columns):
+		return errors.New("every column of the table is a partition column")
 	case w.Format != Parquet && w.Format != ORC:
 		return fmt.Errorf("the storage format %q is neither %s nor %s", w.Format, Parquet, ORC)
 	case !(w.MaxCloseShare > 0 && w.MaxCloseShare <= 1):

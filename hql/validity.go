@@ -59,23 +59,6 @@ func (w *writer) endsBeforeStart(end Expr) Expr {
 	return Infix(endTime, "<", startTime)
 }
 
-// closed is what closing a row stores in a column. A row that is closed on the day it began would end before its start
-// under a convention such as "the day before", so it ends at its start instead.
-func (w *writer) closed(list []Assignment, column string) Expr {
-	value := w.stored(list, column)
-	if column != w.Validity.To || value.Equal(Old(column)) {
-		return value
-	}
-	start, endType := Old(w.Validity.From), w.column(column).Type
-	switch {
-	case w.datesAlike():
-		return ifElse(w.endsBeforeStart(value), start, value)
-	case w.hasTimes() && isTemporal(endType):
-		return ifElse(w.endsBeforeStart(value), cast(w.startTime(start), endType), value)
-	}
-	return value
-}
-
 func (w *writer) openEnd() Expr {
 	return cast(w.Validity.OpenEnd, w.column(w.Validity.To).Type)
 }

@@ -10,6 +10,7 @@ const (
 	RollbackFile  = "rollback.hql"
 	CheckFile     = "check.hql"
 	ReconcileFile = "reconcile.hql"
+	ConvertFile   = "convert.hql"
 	DraftFile     = "load.hql.draft"
 )
 
@@ -20,7 +21,8 @@ type File struct {
 
 // Scripts is all that is written for a load.
 type Scripts struct {
-	// Files are in the order of the names above. There is a RollbackFile only with Options.KeepPrevious.
+	// Files are in the order of the names above. There is a RollbackFile only with Options.KeepPrevious, and a
+	// ConvertFile only in the PartitionedLayout.
 	Files []File
 	// Stages holds the text of each stage's CTEs in the cte layout, whichever layout the files have.
 	Stages map[Stage]string
@@ -42,13 +44,12 @@ func Write(load *Load, options Options) (*Scripts, error) {
 	if err := w.validate(); err != nil {
 		return nil, err
 	}
-	ctes := w.namedCTEs()
 	scripts := map[string]func() string{
-		DDLFile: w.ddlScript, LoadFile: func() string { return w.loadScript(ctes) }, PublishFile: w.publishScript,
+		DDLFile: w.ddlScript, LoadFile: w.loadScript, ConvertFile: w.convertScript, PublishFile: w.publishScript,
 		RollbackFile: w.rollbackScript, CheckFile: w.checkScript, ReconcileFile: w.reconcileScript,
 	}
 	files := mapped(w.fileNames(), func(name string) File { return File{name, scripts[name]()} })
-	return &Scripts{Files: files, Stages: w.stageTexts(ctes)}, nil
+	return &Scripts{Files: files, Stages: w.stageTexts()}, nil
 }
 
 // Outline is Write without the text. It names the files, and the hivevars that load.hql needs, run_ts first.
@@ -61,6 +62,8 @@ func Outline(load *Load, options Options) (files, hivevars []string, err error) 
 }
 
 func (w *writer) fileNames() []string {
-	names := []string{DDLFile, LoadFile, PublishFile, RollbackFile, CheckFile, ReconcileFile}
-	return slices.DeleteFunc(names, func(name string) bool { return name == RollbackFile && !w.KeepPrevious })
+	names := []string{DDLFile, LoadFile, PublishFile, RollbackFile, CheckFile, ReconcileFile, ConvertFile}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == RollbackFile && !w.KeepPrevious || name == ConvertFile && w.Layout != PartitionedLayout
+	})
 }

@@ -18,7 +18,9 @@ var update = flag.Bool("update", false, "rewrite the scripts in testdata")
 func TestScriptsAreStable(t *testing.T) {
 	files := mustWrite(t, customerLoad(), hql.Options{KeepPrevious: true, Header: hql.Header{Jobs: []string{"load.sql"}}}).Files
 	single := mustWrite(t, snapshotLoad(), hql.Options{Layout: hql.SinglePassLayout})
-	for _, file := range append(files, hql.File{Name: "single-pass.hql", Text: single.Text(hql.LoadFile)}) {
+	partitioned := mustWrite(t, customerLoad(), hql.Options{Layout: hql.PartitionedLayout})
+	for _, file := range append(files, hql.File{Name: "single-pass.hql", Text: single.Text(hql.LoadFile)},
+		hql.File{Name: "partitioned.hql", Text: partitioned.Text(hql.LoadFile)}, hql.File{Name: hql.ConvertFile, Text: partitioned.Text(hql.ConvertFile)}) {
 		path := filepath.Join("testdata", file.Name)
 		if *update {
 			if err := os.WriteFile(path, []byte(file.Text), 0o600); err != nil {
@@ -31,19 +33,14 @@ func TestScriptsAreStable(t *testing.T) {
 	}
 }
 
-func TestNineCTEsFeedOneInsert(t *testing.T) {
+func TestNineCTEsKeepTheirNames(t *testing.T) {
 	load := mustWrite(t, customerLoad(), hql.Options{}).Text(hql.LoadFile)
-	var names []string
-	for line := range strings.Lines(load) {
-		if name, isCTE := strings.CutSuffix(line, " as (\n"); isCTE {
-			names = append(names, name)
-		}
-	}
-	want := []string{
+	for _, name := range []string{
 		"tmp_new", "tmp_self1", "tmp_main", "tmp_change", "tmp_exists_no", "tmp_exists_no_ins", "tmp_change_update", "tmp_change_ins", "tmp_his",
-	}
-	if !slices.Equal(names, want) {
-		t.Errorf("the CTEs are %v, want %v", names, want)
+	} {
+		if n := strings.Count(load, "\n"+name+" as ("); n != 1 {
+			t.Errorf("%s is defined %d times", name, n)
+		}
 	}
 	if n := strings.Count(load, "table dw.customer_tmp\n"); n != 1 {
 		t.Errorf("the tmp table is written %d times", n)
@@ -87,7 +84,7 @@ func TestHeaderAndOptionsReachTheScript(t *testing.T) {
 		Header:    hql.Header{Review: true, Findings: []string{"assumed-key: it's assumed;\ndrop table x"}},
 	}).Text(hql.LoadFile)
 	for _, want := range []string{
-		"-- Status: review.", "assumed-key: it’s assumed,\n--", "--hivevar region=", "-- Guards turned off: close-share.",
+		"-- Status: review.", "assumed-key: it’s assumed, drop table x\n", "--hivevar region=", "-- Guards turned off: close-share.",
 		"\nset tez.queue.name=etl;\n", "insert overwrite table scratch.cust\n",
 	} {
 		if !strings.Contains(script, want) {
@@ -124,12 +121,12 @@ func TestWriteRefuses(t *testing.T) {
 		"one column for each key": func(in input) {
 			in.Deletes = hql.Deletes{Policy: hql.CloseRow, Absence: hql.GoneIfListed}
 		},
-		"neither cte nor":       func(in input) { in.Layout = "fast" },
-		"neither parquet nor":   func(in input) { in.Format = "csv" },
-		"at most 1":             func(in input) { in.MaxCloseShare = math.NaN() },
-		"it has id, name, city": func(in input) { in.KeepLatestBy = "seen_at" },
-		"can be turned off":     func(in input) { in.GuardsOff = []hql.Guard{hql.UnfinishedPublish} },
-		"holds a quote":         func(in input) { in.Settings = []hql.Setting{{Name: "a", Value: "1; drop table b"}} },
+		"is not cte, single-pass or": func(in input) { in.Layout = "fast" },
+		"neither parquet nor":        func(in input) { in.Format = "csv" },
+		"at most 1":                  func(in input) { in.MaxCloseShare = math.NaN() },
+		"it has id, name, city":      func(in input) { in.KeepLatestBy = "seen_at" },
+		"can be turned off":          func(in input) { in.GuardsOff = []hql.Guard{hql.UnfinishedPublish} },
+		"holds a quote":              func(in input) { in.Settings = []hql.Setting{{Name: "a", Value: "1; drop table b"}} },
 	}
 	for want, spoil := range cases {
 		load, options := customerLoad(), hql.Options{}

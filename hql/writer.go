@@ -12,43 +12,66 @@ type writer struct {
 	Options
 	// seal is a table of one row that describes the last tmp table to pass its guards.
 	seal Table
-	// t is the alias of every relation that has the user's own column names, and b that of the before table. Hive
+	// undo holds the delta of the last run, and runs a row for each that has finished.
+	undo, runs Table
+	// t is the alias of every relation that has the user's own column names, b that of the before table, and u of a delta. Hive
 	// confuses an alias with a column of the same name, so no column has these.
-	t, b string
+	t, b, u string
+	// taken has the names of the user's columns, in lower case, and positions those of the target.
+	taken     map[string]bool
+	positions map[string]int
+	// names are those of load.hql, while it is being written.
+	names namedValues
+	// cited is what the last heading said of the legacy job, and quoted the origins whose remarks have been given.
+	cited, quoted []string
 }
 
 // The load's own temporary tables, as arguments of Table.Work.
 const (
-	sourceWork    = "new"
-	allRowsWork   = "all_new"
-	keyListWork   = "key_list"
-	beforeWork    = "before"
-	afterWork     = "after"
-	publishWork   = "publish"
-	rollbackWork  = "rollback"
-	checkWork     = "check"
-	reconcileWork = "reconcile"
+	sourceWork      = "new"
+	allRowsWork     = "all_new"
+	keyListWork     = "key_list"
+	sourceGuardWork = "source"
+	undoWork        = "undo"
+	changesWork     = "changes"
+	deltaWork       = "delta"
+	partitionsWork  = "partitions"
+	beforeWork      = "before"
+	afterWork       = "after"
+	publishWork     = "publish"
+	rollbackWork    = "rollback"
+	checkWork       = "check"
+	reconcileWork   = "reconcile"
 )
 
 func newWriter(load *Load, options Options) *writer {
 	options.Layout = cmp.Or(options.Layout, CTELayout)
+	if load.PartitionColumns > 0 && options.Layout == PartitionedLayout {
+		options.Layout = CTELayout // The table keeps the partitions that it has.
+	}
 	options.Format = cmp.Or(options.Format, Parquet)
 	options.MaxCloseShare = cmp.Or(options.MaxCloseShare, DefaultMaxCloseShare)
 	options.Tmp = cmp.Or(options.Tmp, load.Target.withSuffix("_tmp"))
 	options.Previous = cmp.Or(options.Previous, load.Target.withSuffix("_prev"))
 	options.Legacy = cmp.Or(options.Legacy, load.Target.withSuffix("_legacy"))
 	w := &writer{Load: load, Options: options, seal: options.Tmp.withSuffix("_seal")}
-	w.t, w.b = w.unusedName("t"), w.unusedName("b")
+	w.taken, w.positions = map[string]bool{}, map[string]int{}
+	for i, c := range load.Columns {
+		w.taken[strings.ToLower(c.Name)], w.positions[c.Name] = true, i
+	}
+	for _, query := range w.queries() {
+		for _, name := range query.Columns {
+			w.taken[strings.ToLower(name)] = true
+		}
+	}
+	w.undo, w.runs = options.Tmp.withSuffix("_undo"), options.Tmp.withSuffix("_runs")
+	w.t, w.b, w.u = w.unusedName("t"), w.unusedName("b"), w.unusedName("u")
 	return w
 }
 
 // unusedName lengthens a name until no column of the user's has it.
 func (w *writer) unusedName(name string) string {
-	taken := w.columnNames()
-	for _, query := range w.queries() {
-		taken = append(taken, query.Columns...)
-	}
-	for slices.ContainsFunc(taken, func(column string) bool { return strings.EqualFold(column, name) }) {
+	for w.taken[name] {
 		name += "_"
 	}
 	return name
@@ -75,7 +98,7 @@ func (w *writer) columnNames() []string {
 
 // column returns the target's column of that name, or the zero Column.
 func (w *writer) column(name string) Column {
-	if i := slices.IndexFunc(w.Columns, func(c Column) bool { return c.Name == name }); i >= 0 {
+	if i, ok := w.positions[name]; ok {
 		return w.Columns[i]
 	}
 	return Column{}
@@ -111,7 +134,21 @@ func (w *writer) stored(list []Assignment, column string) Expr {
 	if !ok || a.Value.IsZero() || a.Value.Equal(Old(column)) {
 		return Old(column)
 	}
-	return cast(a.Value, w.column(column).Type)
+	if hiveType := w.column(column).Type; w.typeOf(a.Value) != hiveType {
+		return cast(a.Value, hiveType)
+	}
+	return a.Value
+}
+
+// typeOf is the type of a column of either row, and empty for any other value.
+func (w *writer) typeOf(e Expr) string {
+	switch i := slices.Index(w.Source.Columns, e.text); {
+	case e.row == oldRow:
+		return w.column(e.text).Type
+	case e.row == newRow && i >= 0 && i < len(w.Source.Types):
+		return w.Source.Types[i]
+	}
+	return ""
 }
 
 // applied returns a list's assignments as they are stored, for Expr.after.
@@ -124,17 +161,40 @@ func (w *writer) row(alias string, value func(Column) Expr) []Item {
 	return mapped(w.Columns, func(c Column) Item { return Item{value(c).in(alias), c.Name} })
 }
 
-// heading says what a part of the script does, and which legacy steps it stands for.
+// heading says what a part of the script does, and which legacy steps it stands for, unless the last one did.
 func (w *writer) heading(purpose string, stages ...Stage) string {
-	rows := []string{prose(purpose)}
+	var origins []string
 	for _, stage := range stages {
 		for _, origin := range w.Origins[stage] {
-			if row := Comment("Legacy: " + origin); !slices.Contains(rows, row) {
-				rows = append(rows, row)
+			if !slices.Contains(origins, origin) {
+				origins = append(origins, origin)
 			}
 		}
 	}
-	return lines(rows...)
+	if len(origins) == 0 || slices.Equal(origins, w.cited) {
+		return prose(purpose)
+	}
+	w.cited = origins
+	return prose(purpose + " Legacy: " + strings.Join(mapped(origins, func(origin string) string {
+		if remark := w.Remarks[origin]; remark != "" && !slices.Contains(w.quoted, origin) {
+			w.quoted = append(slices.Clip(w.quoted), origin)
+			return origin + " (" + remark + ")"
+		}
+		return origin
+	}), ", "))
+}
+
+// temporary and overwrite write statements of the template's own.
+func (w *writer) temporary(work string, query Relation) string {
+	return temporaryTable(w.Target.Work(work), w.names.in(compact{query}))
+}
+
+func (w *writer) overwrite(table Table, query Relation) string {
+	head := "insert overwrite table " + table.String()
+	if with, ok := query.(With); ok {
+		return statement("", w.names.in(compact{With{with.CTEs, headed{head, with.Body}}}))
+	}
+	return statement("", w.names.in(compact{headed{head, query}}))
 }
 
 // cte is one of the template's named queries, with the stages that it stands for.

@@ -15,31 +15,38 @@ import (
 	"scd2hive/translate/sampletest"
 )
 
-var everySetup = flag.Bool("every-setup", false, "run each sample in both layouts and through both clients on each Hive")
+var everySetup = flag.Bool("every-setup", false, "run each sample in every layout, through both clients, on each Hive, and on MapReduce")
 
 type setup struct {
-	layout string
-	client hivetest.Client
+	layout    string
+	client    hivetest.Client
+	mapReduce bool
 }
 
-// A sample takes the next of these on each release, so three releases show it both layouts and both clients.
+// A sample takes the next of these on each release, so three releases show it every layout and both clients.
 var setups = []setup{
-	{"cte", hivetest.Beeline}, {"single-pass", hivetest.CLI}, {"cte", hivetest.CLI}, {"single-pass", hivetest.Beeline},
+	{"cte", hivetest.Beeline, false}, {"single-pass", hivetest.CLI, false}, {"partitioned", hivetest.Beeline, false},
+	{"cte", hivetest.CLI, false}, {"single-pass", hivetest.Beeline, false}, {"partitioned", hivetest.CLI, false},
 }
 
 func setupsFor(sampleIndex int, version hivetest.Version) []setup {
-	if *everySetup {
-		return setups
-	}
 	turn := sampleIndex + slices.Index([]hivetest.Version{hivetest.Hive4, hivetest.Hive31, hivetest.Hive23}, version)
-	return []setup{setups[turn%len(setups)]}
+	chosen := []setup{setups[turn%len(setups)]}
+	if *everySetup {
+		chosen = slices.Clone(setups)
+	}
+	// MapReduce is slower, so few samples take it unless all are asked for.
+	for i := range min(len(chosen), len(setups)/2) {
+		chosen[i].mapReduce = version == hivetest.Hive23 && (*everySetup || sampleIndex < len(setups)/2)
+	}
+	return chosen
 }
 
 func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		binary := buildBinary(t)
 		byLayout := map[string]translation{}
-		for _, layout := range []string{"cte", "single-pass"} {
+		for _, layout := range []string{"cte", "single-pass", "partitioned"} {
 			byLayout[layout] = translateSamples(t, binary, "--layout", layout)
 		}
 		for i, sample := range sampletest.All(t) {
@@ -49,7 +56,7 @@ func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
 						t.Skip("a whole night takes long, and is run through run.sh")
 					}
 					hive := hive.For(t)
-					hive.Client = setup.client
+					hive.Client, hive.MapReduce = setup.client, setup.mapReduce
 					hive.Reset()
 					runSample(t, hive, sample, byLayout[setup.layout])
 				})

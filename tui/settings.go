@@ -144,7 +144,10 @@ var (
 		"tombstone": "closes the row of a deleted key, and adds a marked one",
 	}
 	scopeMeanings  = map[string]string{"current_row": "closed rows keep their old value", "all_versions": "closed rows get the new value too"}
-	layoutMeanings = map[string]string{"cte": "the nine named CTEs, for reading", "single-pass": "fewer passes over the table"}
+	layoutMeanings = map[string]string{
+		"cte": "the nine named CTEs, for reading", "single-pass": "one pass over the changed keys",
+		"partitioned": "a night neither reads nor writes old versions",
+	}
 )
 
 func validitySettings(load *translate.Load) []setting {

@@ -31,7 +31,7 @@ func (f *projectFlags) addReading(cmd *cobra.Command) {
 
 func (f *projectFlags) addTranslating(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.layout, "layout", "cte", "`FORM` of the statement, where no decision sets it: cte or single-pass")
+	flags.StringVar(&f.layout, "layout", "cte", "`FORM` of a load, where no decision sets it: cte, single-pass or partitioned")
 	flags.BoolVar(&f.noReplay, "no-replay", false, "do not check each translation against its job on made-up rows")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 also if a load or a scheduled job is not ready, or a script is edited or stale")
 	completeWith(cmd, "layout", settings.Layout("").Words()...)

@@ -1,6 +1,7 @@
 package cost
 
 import (
+	"cmp"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -23,11 +24,14 @@ var (
 	byHandCTEs string
 
 	withUnmended   = flag.Bool("unmended", false, "also run the template with its lookup among all versions, whose rows are wrong")
+	keys           = flag.Int("keys", 200_000, "the number of keys, in whole thousands")
 	showStatements = flag.Bool("statements", false, "log the cost of each statement")
 )
 
-// sharedSettings let the template compile, and restore Tez's default buffers, which the tests shrink.
+// sharedSettings let the template compile, gather no statistics on either side, and restore Tez's default buffers,
+// which the tests shrink.
 const sharedSettings = `
+set hive.stats.column.autogather=false;
 set hive.strict.checks.cartesian.product=false;
 set hive.merge.mapfiles=false;
 set hive.tez.container.size=2048;
@@ -85,42 +89,44 @@ func customerLoad() *hql.Load {
 		extracts = append(extracts, "select s."+strings.Join(load.Source.Columns, ", s.")+" from "+table+" s where s.dt = '2025-03-01'")
 	}
 	load.Source.Body = hql.VerbatimQuery(strings.Join(extracts, "\nunion all\n"))
+	load.Source.Types = []string{"bigint", "string", "string", "string", "string", "decimal(12,2)"}
 	return load
 }
 
-type contender struct{ name, script string }
+// contender is a nightly script, and what must run on the imported table before it.
+type contender struct{ name, setUp, script string }
 
 func contenders(b *testing.B) (ddl string, all []contender) {
 	b.Helper()
-	all = []contender{{"by-hand", byHand()}}
-	for _, layout := range []hql.Layout{hql.CTELayout, hql.SinglePassLayout} {
-		scripts, err := hql.Write(customerLoad(), hql.Options{Layout: layout})
+	all = []contender{{name: "by-hand", script: byHand()}}
+	for _, layout := range []hql.Layout{hql.CTELayout, hql.SinglePassLayout, hql.PartitionedLayout} {
+		scripts, err := hql.Write(customerLoad(), hql.Options{Layout: layout, Settings: []hql.Setting{{Name: "hive.stats.column.autogather", Value: "false"}}})
 		if err != nil {
 			b.Fatal(err)
 		}
-		ddl, all = scripts.Text(hql.DDLFile), append(all, contender{string(layout), scripts.Text(hql.LoadFile)})
+		ddl, all = cmp.Or(ddl, scripts.Text(hql.DDLFile)), append(all, contender{string(layout), scripts.Text(hql.ConvertFile), scripts.Text(hql.LoadFile)})
 	}
 	return ddl, all
 }
 
-// BenchmarkNight runs whole scripts, from the source to the publish. The table has five rows for each key.
+// BenchmarkNight runs whole scripts, from the source to the publish, on tables with more and more rows for each key.
 func BenchmarkNight(b *testing.B) {
 	hive := hivetest.Open(b, hivetest.Versions(b)[0])
 	hive.Timeout = time.Hour
 	ddl, all := contenders(b)
 	// The JVM compiles Hive's code as it runs, which must not be charged to whoever comes first.
-	prepare(hive, ddl, 100_000)
+	prepare(hive, ddl, min(*keys, 50_000), 2)
 	for _, c := range slices.Concat(all, all) {
-		restore(hive)
+		restore(hive, ddl, c)
 		night(hive, c)
 	}
-	for _, keys := range []int{100_000, 1_000_000} {
-		b.Run("keys="+strconv.Itoa(keys), func(b *testing.B) {
-			prepare(hive.For(b), ddl, keys)
+	for _, versions := range []int{2, 10, 20} {
+		b.Run("rows-a-key="+strconv.Itoa(versions), func(b *testing.B) {
+			prepare(hive.For(b), ddl, *keys, versions)
 			var digests []string
 			for _, c := range all {
 				b.Run(c.name, func(b *testing.B) {
-					measure(b, hive.For(b), c)
+					measure(b, hive.For(b), ddl, c)
 					digests = append(digests, digest(hive.For(b)))
 				})
 			}
@@ -128,38 +134,40 @@ func BenchmarkNight(b *testing.B) {
 				b.Fatalf("the scripts gave different rows: %v", digests)
 			}
 			if *withUnmended {
-				unmended := contender{"unmended", strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
-				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), unmended) })
+				unmended := contender{name: "unmended", script: strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
+				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), ddl, unmended) })
 			}
 		})
 	}
 }
 
-// prepare leaves Hive to gather column statistics, as it does by default.
-func prepare(hive *hivetest.Hive, ddl string, keys int) {
+func prepare(hive *hivetest.Hive, ddl string, keys, versions int) {
 	hive.Reset()
-	hive.MustRun(ddl+dataScript, hivetest.Vars{"keys": strconv.Itoa(keys)})
+	hive.MustRun(sharedSettings+ddl+dataScript, hivetest.Vars{"keys": strconv.Itoa(keys), "last": strconv.Itoa(versions - 1)})
 }
 
-func restore(hive *hivetest.Hive) {
-	hive.MustRun("truncate table customer_tmp_seal;\n"+sharedSettings+"insert overwrite table customer select * from history;", nil)
+func restore(hive *hivetest.Hive, ddl string, c contender) {
+	for _, suffix := range []string{"", "_tmp", "_tmp_seal", "_tmp_undo", "_tmp_runs", "_unpartitioned"} {
+		hive.Query("drop table if exists customer" + suffix)
+	}
+	hive.MustRun(sharedSettings+ddl+"insert overwrite table customer select * from history;\n"+c.setUp, nil)
 }
 
 func night(hive *hivetest.Hive, c contender) hivetest.Results {
 	return hive.MustRun(sharedSettings+c.script, hivetest.Vars{"run_ts": "2025-03-02 01:00:00"})
 }
 
-func measure(b *testing.B, hive *hivetest.Hive, c contender) {
+func measure(b *testing.B, hive *hivetest.Hive, ddl string, c contender) {
 	b.Helper()
 	var results hivetest.Results
 	for b.Loop() {
 		b.StopTimer()
-		restore(hive)
+		restore(hive, ddl, c)
 		b.StartTimer()
 		results = append(results, night(hive, c)...)
 	}
 	for _, r := range results {
-		if *showStatements && r.Counters.RowsScanned > 1 {
+		if *showStatements && r.CPU > 100*time.Millisecond {
 			fmt.Printf("%8.1f cpu-s %10d rows %11d B  %.60q\n", r.CPU.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
 		}
 	}

@@ -22,6 +22,9 @@ type design struct {
 	Absence hql.Absence
 	Marks   bool
 	Rewinds bool
+
+	// Partitioned chooses that layout. Otherwise the nights take turns at the other two.
+	Partitioned bool
 }
 
 type dateStyle uint8
@@ -53,6 +56,7 @@ func randomDesign(r *rand.Rand) design {
 		NullBlind: chance(30), EveryRow: chance(25), OnlyIfActive: chance(25),
 		Overwrites: chance(60), OverwriteIsTested: chance(60), UnlessVersioned: chance(40), Scope: hql.Scope(r.IntN(3)),
 		Policy: hql.DeletePolicy(r.IntN(3)), Absence: hql.Absence(r.IntN(4)), Marks: chance(40), Rewinds: chance(30),
+		Partitioned: chance(40),
 	}
 	return d.consistent()
 }

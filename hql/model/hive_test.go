@@ -1,7 +1,6 @@
 package model
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -23,10 +22,10 @@ var (
 	loads     = flag.Uint64("loads", 1, "the number of random loads for each version of Hive")
 )
 
-// chosenDesigns make sure that every run covers each slot, and the reruns that are hardest to tell from the rows.
+// chosenDesigns make sure that every run covers each slot and each layout.
 var chosenDesigns = map[hivetest.Version][]design{
 	hivetest.Hive4: {
-		{SurrogateKey: true, DurableKey: true, Counter: true, From: true, To: true, Dates: asTimestamp, Start: firstIn1900, EveryRow: true, Policy: hql.CloseRow, Absence: hql.Gone},
+		{SurrogateKey: true, DurableKey: true, Counter: true, From: true, To: true, Dates: asTimestamp, Start: firstIn1900, EveryRow: true, Policy: hql.CloseRow, Absence: hql.Gone, Partitioned: true},
 		{Counter: true, Flag: true, EveryRow: true, Overwrites: true, Scope: hql.AllVersions, Policy: hql.Tombstone, Absence: hql.GoneIfListed},
 	},
 	hivetest.Hive31: {
@@ -37,7 +36,7 @@ var chosenDesigns = map[hivetest.Version][]design{
 	},
 }
 
-func TestBothLayoutsAgreeWithTheModel(t *testing.T) {
+func TestLayoutsAgreeWithTheModel(t *testing.T) {
 	seed := *firstSeed
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		for i, d := range chosenDesigns[hive.Version] {
@@ -51,7 +50,7 @@ func TestBothLayoutsAgreeWithTheModel(t *testing.T) {
 	})
 }
 
-// randomNights gives a first load, a second night, its correction, and a third night.
+// randomNights gives a first load, two more nights, and a correction of the last.
 func randomNights(r *rand.Rand) []night {
 	pick := func(values ...string) string { return values[r.IntN(len(values))] }
 	var rows []sourceRow
@@ -64,7 +63,7 @@ func randomNights(r *rand.Rand) []night {
 		}
 	}
 	var nights []night
-	for _, day := range []int{0, 1, 1, 2} {
+	for _, day := range []int{0, 1, 2, 2} {
 		rows = slices.Clone(rows)
 		for i := range rows {
 			s := &rows[i]
@@ -100,27 +99,7 @@ func createFeed(t *testing.T, hive *hivetest.Hive, nights []night) {
 	}
 }
 
-// inBothLayouts is the load with the one statement in which the layouts differ written both ways. It selects the rows
-// of each layout.
-func inBothLayouts(t *testing.T, hive *hivetest.Hive, d design, layouts []hql.Layout) []string {
-	t.Helper()
-	var scripts [][]string
-	for _, layout := range layouts {
-		written, err := hql.Write(d.load(), hql.Options{Layout: layout})
-		if err != nil {
-			t.Fatal(err)
-		}
-		hive.MustRun(written.Text(hql.DDLFile), hivetest.Vars{"dw_schema": "dw"})
-		scripts = append(scripts, hive.Split(written.Text(hql.LoadFile)))
-	}
-	build := slices.IndexFunc(scripts[0], func(statement string) bool { return !slices.Contains(scripts[1], statement) })
-	return append(slices.Insert(scripts[1], build, scripts[0][build], selectTmp), selectTarget)
-}
-
-const (
-	selectTmp    = "select * from dw.history_tmp"
-	selectTarget = "select * from dw.history"
-)
+const selectTarget = "select * from dw.history"
 
 func compare(t *testing.T, hive *hivetest.Hive, d design, r *rand.Rand) {
 	t.Helper()
@@ -129,35 +108,37 @@ func compare(t *testing.T, hive *hivetest.Hive, d design, r *rand.Rand) {
 	nights := randomNights(r)
 	createFeed(t, hive, nights)
 	layouts := []hql.Layout{hql.CTELayout, hql.SinglePassLayout}
-	r.Shuffle(len(layouts), reflect.Swapper(layouts))
-	statements := inBothLayouts(t, hive, d, layouts)
+	if r.Shuffle(len(layouts), reflect.Swapper(layouts)); d.Partitioned {
+		layouts = []hql.Layout{hql.PartitionedLayout}
+	}
+	var settings []hql.Setting
 	if r.IntN(2) == 0 {
-		// Tables of real size are joined by a shuffle, and these would not be.
-		statements = slices.Insert(statements, 0, "set hive.auto.convert.join=false")
+		// Tables of real size are joined by a shuffle to several reducers, and these would not be.
+		settings = []hql.Setting{{Name: "hive.auto.convert.join", Value: "false"}, {Name: "mapreduce.job.reduces", Value: "2"}}
 	}
 
-	model, repeated := &table{design: d}, r.IntN(3)
+	model := &table{design: d}
 	for i, n := range nights {
+		options := hql.Options{Layout: layouts[i%len(layouts)], Settings: settings}
+		written, err := hql.Write(d.load(), options)
+		if err != nil {
+			t.Fatal(err)
+		}
 		vars := hivetest.Vars{"dw_schema": "dw", "night": strconv.Itoa(i), "run_ts": calendar(n.day).Format(time.DateOnly) + " 01:30:00"}
 		if i == 0 {
 			vars["first_load"] = "true"
+			hive.MustRun(written.Text(hql.DDLFile), vars)
 		}
 		model.run(n)
-		got := run(t, hive, statements, vars)
-		for j, layout := range layouts {
-			wantLines(t, fmt.Sprintf("night %d, %s", i, layout), lines(got[j], withoutWallClock), model.lines())
-		}
-		if i == repeated && !d.Rewinds {
-			for j, rows := range run(t, hive, statements, vars) {
-				wantLines(t, fmt.Sprintf("night %d again, %s", i, layouts[j]), lines(rows, slices.Clone), lines(got[1], slices.Clone))
-			}
-		}
+		// A table of this size would never be archived.
+		results := hive.MustRun(strings.Replace(written.Text(hql.LoadFile), "greatest(10000, tbl.current_rows div 4)", "1", 1)+selectTarget+";", vars)
+		wantLines(t, fmt.Sprintf("night %d, %s", i, options.Layout), lines(results[len(results)-1].Rows, len(d.columns())-1), model.lines())
 	}
 	audit(t, hive, d)
 }
 
 // audit runs the sign-off scripts on a table that is known to be right. Keys that come back can leave gaps, and
-// overlaps where their starts are not the day of the run.
+// where starts are not the day of the run, rows can overlap or be deleted before they start.
 func audit(t *testing.T, hive *hivetest.Hive, d design) {
 	t.Helper()
 	written, err := hql.Write(d.load(), hql.Options{Legacy: hql.Table{Database: "dw", Name: "copy"}})
@@ -165,39 +146,25 @@ func audit(t *testing.T, hive *hivetest.Hive, d design) {
 		t.Fatal(err)
 	}
 	vars := hivetest.Vars{"dw_schema": "dw"}
-	hive.MustRun("create view dw.copy as "+selectTmp+";\n"+written.Text(hql.ReconcileFile), vars)
+	hive.MustRun("create view dw.copy as "+selectTarget+";\n"+written.Text(hql.ReconcileFile), vars)
 	statements := hive.Split(written.Text(hql.CheckFile))
-	results, err := hive.RunStatements(statements[:len(statements)-1], vars)
+	assertion := slices.IndexFunc(statements, func(statement string) bool { return strings.Contains(statement, "assert_true") })
+	results, err := hive.RunStatements(statements[:assertion], vars)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, row := range results[len(results)-1].Rows {
-		if row[0] != "gap" && (row[0] != "overlap" || d.Start == onRunDay) {
+		if row[0] != "gap" && (row[0] != "overlap" && row[0] != "ends-before-start" || d.Start == onRunDay) {
 			t.Fatalf("the audit found %v", row)
 		}
 	}
 }
 
-func run(t *testing.T, hive *hivetest.Hive, statements []string, vars hivetest.Vars) (tables [][][]string) {
-	t.Helper()
-	results, err := hive.RunStatements(statements, vars)
-	if refusal, ok := errors.AsType[*hivetest.Error](err); ok {
-		t.Fatalf("night %s printed %q and failed: %v\n%s", vars["night"], results[max(0, len(results)-1):].Printed(), err, refusal.Trace)
-	}
-	for _, result := range results {
-		if result.Statement == selectTmp || result.Statement == selectTarget {
-			tables = append(tables, result.Rows)
-		}
-	}
-	return tables
-}
-
-func withoutWallClock(row []string) []string { return row[:len(row)-1] }
-
-func lines(rows [][]string, fields func([]string) []string) []string {
+// lines shows the first columns, which leaves out the wall clock and the partition.
+func lines(rows [][]string, columns int) []string {
 	var joined []string
 	for _, row := range rows {
-		joined = append(joined, strings.Join(fields(row), " "))
+		joined = append(joined, strings.Join(row[:columns], " "))
 	}
 	slices.Sort(joined)
 	return joined

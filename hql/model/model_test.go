@@ -49,19 +49,29 @@ type row struct {
 	version           int
 	isDeleted, isOpen bool
 	from, to          int
-	openedOn, stamp   int
+	stamp             int
 }
 
 // table is the model: it follows each key through a night, one row at a time.
 type table struct {
 	design
-	rows    []*row
-	day     int
-	isRerun bool
+	rows []*row
+	day  int
+	// before is the table that the last run found.
+	before []row
 }
 
 func (t *table) run(n night) {
-	t.isRerun, t.day = len(t.rows) > 0 && n.day == t.day, n.day
+	if n.day != t.day {
+		t.before = nil
+		for _, r := range t.rows {
+			t.before = append(t.before, *r)
+		}
+	}
+	t.rows, t.day = nil, n.day
+	for _, r := range t.before {
+		t.rows = append(t.rows, &r)
+	}
 	if t.Rewinds {
 		t.rewind()
 	}
@@ -93,7 +103,7 @@ func (t *table) insert(firsts, successors []*row) {
 		highestDurable = highestSurrogate
 	}
 	for i, r := range slices.Concat(firsts, successors) {
-		r.surrogate, r.isOpen, r.openedOn, r.stamp = highestSurrogate+i+1, true, t.day, t.day
+		r.surrogate, r.isOpen, r.stamp = highestSurrogate+i+1, true, t.day
 		if i < len(firsts) {
 			r.durable = highestDurable + i + 1
 		}
@@ -108,15 +118,8 @@ func (t *table) endBefore(day int) int {
 	return day - 1
 }
 
-func (t *table) endOf(r *row, nextStart int) int {
-	if t.From {
-		return max(t.endBefore(nextStart), r.from)
-	}
-	return t.endBefore(nextStart)
-}
-
 func (t *table) close(r *row, nextStart int) {
-	r.isOpen, r.to, r.stamp = false, t.endOf(r, nextStart), t.day
+	r.isOpen, r.to, r.stamp = false, t.endBefore(nextStart), t.day
 }
 
 // follow returns the row that the night inserts for a key, if any.
@@ -129,14 +132,11 @@ func (t *table) follow(s sourceRow) (first, successor *row) {
 	if !s.present || t.Marks && s.marked {
 		return nil, t.delete(current, s)
 	}
-	if current == nil {
-		current = t.reopen(versions)
-	}
 	start := t.day
 	if t.Start == fromSource {
 		start = s.effective
 	}
-	isChanged := current != nil && t.isChanged(current, s, start)
+	isChanged := current != nil && t.isChanged(current, s)
 	t.overwrite(versions, current, s, isChanged)
 	switch {
 	case current == nil && t.Start == firstIn1900:
@@ -152,43 +152,12 @@ func (t *table) follow(s sourceRow) (first, successor *row) {
 	return nil, nil
 }
 
-// reopen takes back a deletion that ended the key's last row where tonight's would.
-func (t *table) reopen(versions []*row) *row {
-	if t.Policy != hql.CloseRow || !t.To || t.Rewinds {
-		return nil
-	}
-	for _, r := range slices.Backward(versions) {
-		if r.to == t.endOf(r, t.day) {
-			r.isOpen, r.stamp = true, t.day
-			return r
-		}
-	}
-	return nil
-}
-
-func (t *table) isReplaced(current *row, start int) bool {
-	return t.From && current.from == start || t.Start == firstIn1900 && t.SurrogateKey && current.openedOn == t.day
-}
-
-func (t *table) isChanged(current *row, s sourceRow, start int) bool {
+func (t *table) isChanged(current *row, s sourceRow) bool {
 	differs := func(x, y string) bool { return x != y && (!t.NullBlind || x != null && y != null) }
-	switch {
-	case t.OnlyIfActive && !s.active:
-		return false
-	case !t.EveryRow:
-		return differs(s.a, current.a) || differs(s.b, current.b) || current.isDeleted
-	case t.isReplaced(current, start) || t.isRerun && (!t.From || t.Start == firstIn1900 && !t.SurrogateKey):
-		return s.a != current.a || s.b != current.b || t.Overwrites && s.o != current.o || current.isDeleted
-	}
-	return true
+	return (s.active || !t.OnlyIfActive) && (t.EveryRow || differs(s.a, current.a) || differs(s.b, current.b) || current.isDeleted)
 }
 
 func (t *table) succeed(current *row, next row, start int) *row {
-	if t.isReplaced(current, start) {
-		*current = next
-		current.stamp = t.day
-		return nil
-	}
 	t.close(current, start)
 	next.version, next.from = current.version+1, start
 	return &next
@@ -198,11 +167,8 @@ func (t *table) overwrite(versions []*row, current *row, s sourceRow, isVersione
 	if !t.Overwrites || t.UnlessVersioned && isVersioned {
 		return
 	}
-	holds := func(r *row) bool { return r != nil && (r.o != s.o || !t.OverwriteIsTested && !t.isRerun) }
+	holds := func(r *row) bool { return r != nil && (r.o != s.o || !t.OverwriteIsTested) }
 	holdsForCurrent := holds(current)
-	if t.UnlessVersioned && t.isRerun && current != nil && !holdsForCurrent {
-		return
-	}
 	for _, r := range versions {
 		if t.testsEachRow() && holds(r) || !t.testsEachRow() && holdsForCurrent && (r == current || t.Scope == hql.AllVersions) {
 			r.o, r.stamp = s.o, t.day

@@ -1,19 +1,18 @@
--- Audits the history in dw.customer for faults, and changes nothing. It prints the first rows of each kind of
--- finding, and then fails unless all are gaps.
+-- Audits the history in dw.customer for faults, and changes nothing. It prints the first rows of each kind of finding, and then fails unless
+-- all are gaps.
 -- Written by scd2hive from load.sql.
 -- Status: ready
 -- Run:    beeline -f check.hql
 
--- Facts of one row are cross joined. Guards must count the files, not trust statistics.
+-- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
+-- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
 set hive.merge.mapfiles=false;
--- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
 set hive.mapjoin.hybridgrace.hashtable=false;
--- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
+set hive.optimize.cte.materialize.threshold=-1;
 set hive.vectorized.execution.enabled=false;
 
 create temporary table dw.customer__check stored as orc as
@@ -68,5 +67,7 @@ where c.place <= 20
 order by finding, business_key, valid_from;
 
 select assert_true(count(*) = 0) as passed from dw.customer__check f where f.finding <> 'gap';
+
+select concat('CHECKED ', c1.row_count, ' rows, and found no fault.') as record from (select count(*) as row_count from dw.customer) c1;
 
 drop table if exists dw.customer__check;

@@ -13,12 +13,10 @@ create table if not exists core_dw.meter_hist (
   from_ts  timestamp,
   to_ts    timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists core_dw.meter_hist_tmp like core_dw.meter_hist
-tblproperties ('transactional' = 'false');
+create table if not exists core_dw.meter_hist_tmp like core_dw.meter_hist tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
 create table if not exists core_dw.meter_hist_tmp_seal (
@@ -30,5 +28,12 @@ create table if not exists core_dw.meter_hist_tmp_seal (
   is_rerun           boolean,
   highest_before_run decimal(38,0)
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
+
+-- The rows that the last run changed, for a rerun, and a record of every run.
+create table if not exists core_dw.meter_hist_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
+select t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts, cast(null as string) as scd_row, cast(null as string) as scd_run,
+       cast(null as string) as scd_result, cast(null as bigint) as scd_kept_rows, cast(null as bigint) as scd_current_rows,
+       cast(null as decimal(38,0)) as scd_highest_key from core_dw.meter_hist t where false;
+create table if not exists core_dw.meter_hist_tmp_runs (run string, finished_at timestamp, rows_read bigint, new_keys bigint, changed bigint,
+  deleted bigint, closed bigint, overwritten bigint, unchanged bigint, previous_rows bigint) stored as parquet tblproperties ('transactional' = 'false');

@@ -2,31 +2,42 @@
 -- Written by scd2hive from policy_etl.find_changes, policy_etl.close_versions, policy_etl.open_versions.
 -- Status: ready
 -- Run:    beeline -f load.hql --hivevar run_ts=... --hivevar p_business_date=...
---
--- Hivevars:
---   run_ts = YYYY-MM-DD[ HH:MM:SS]  (the clock of the job, the same for a rerun)
---   p_business_date = YYYY-MM-DD[ HH:MM:SS]
---   first_load = true  (only to load an empty table)
---
--- A guard that fires prints a line that begins with STOP and says what to do, and the next statement fails. Never
--- run this with --force, nor twice at once.
+-- Hivevar run_ts = YYYY-MM-DD[ HH:MM:SS], the clock of the job and the same for a rerun. Only to load an empty table, add first_load=true.
+-- Hivevar p_business_date = YYYY-MM-DD[ HH:MM:SS]
+-- A guard that fires prints STOP and what to do, and the next statement fails. Never run this with --force, nor twice at once.
 
--- Facts of one row are cross joined. Guards must count the files, not trust statistics.
+-- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
 set hive.mapred.mode=nonstrict;
 set hive.strict.checks.cartesian.product=false;
 set hive.compute.query.using.stats=false;
--- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
 set hive.stats.column.autogather=false;
+-- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
 set hive.merge.mapfiles=false;
--- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
 set hive.mapjoin.hybridgrace.hashtable=false;
--- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
+set hive.optimize.cte.materialize.threshold=-1;
 set hive.vectorized.execution.enabled=false;
 
--- The source, evaluated once.
--- Legacy: INSERT at policy_etl.pkb:17
-drop table if exists ins.policy_dim__new;
-create temporary table ins.policy_dim__new stored as parquet as
+-- Hive would alter a value that holds a quote or a backslash. This fails instead, as it cannot find the field.
+select greatest(named_struct('bad-hivevar p_business_date=${hivevar:p_business_date}', 'ok').`bad-hivevar p_business_date=${hivevar:p_business_date}`,
+         'ok') as verdict;
+
+-- The dates and parameters of this run.
+set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
+set hivevar:open_end=cast('4712-12-31 00:00:00' as timestamp);
+set hivevar:new_row_from=cast('${hivevar:p_business_date}' as timestamp);
+set hivevar:run_id=concat_ws('', cast(${run_time} as string), ' p_business_date=', '${hivevar:p_business_date}');
+set hivevar:closed_row_to=cast(concat(date_sub(${new_row_from}, 1), substr(cast(${new_row_from} as string), 11)) as timestamp);
+
+-- The rows that the last run changed, for a rerun, and a record of every run.
+create table if not exists ins.policy_dim_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
+select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on, cast(null as string) as scd_row,
+       cast(null as string) as scd_run, cast(null as string) as scd_result, cast(null as bigint) as scd_kept_rows,
+       cast(null as bigint) as scd_current_rows, cast(null as decimal(38,0)) as scd_highest_key from ins.policy_dim t where false;
+create table if not exists ins.policy_dim_tmp_runs (run string, finished_at timestamp, rows_read bigint, new_keys bigint, changed bigint, deleted bigint,
+  closed bigint, overwritten bigint, unchanged bigint, previous_rows bigint) stored as parquet tblproperties ('transactional' = 'false');
+
+-- The source, evaluated once. Legacy: INSERT at policy_etl.pkb:17
+create temporary table ins.policy_dim__new stored as orc as
 select case when src.policy_no <> '' then src.policy_no end     as policy_no,
        case when src.product <> '' then src.product end         as product,
        src.premium,
@@ -34,387 +45,239 @@ select case when src.policy_no <> '' then src.policy_no end     as policy_no,
        case when src.change_type <> '' then src.change_type end as change_type
 from ins.policy_feed src;
 
--- ================================================================================================================
--- Guards on the hivevars, the table and the source. Nothing has been changed yet.
--- ================================================================================================================
--- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
--- is.
-drop table if exists ins.policy_dim__before;
-create temporary table ins.policy_dim__before stored as parquet as
+-- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
+-- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
+create temporary table ins.policy_dim__before stored as orc as
+with tmp_markers as (select 1, '2', '3', 4BD, '5', cast('2000-01-06' as timestamp), cast('2000-01-07' as timestamp), cast('2000-01-08' as timestamp))
 select case
          when not ('${hivevar:run_ts}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
-           or coalesce(instr(cast(cast('${hivevar:run_ts}' as timestamp) as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
+           or coalesce(instr(cast(${run_time} as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
            then 'STOP bad-hivevar: run_ts is not set or not well formed. Pass --hivevar run_ts=YYYY-MM-DD[ HH:MM:SS]'
          when not ('${hivevar:p_business_date}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
-           or coalesce(instr(cast(cast('${hivevar:p_business_date}' as timestamp) as string),
-                 substr('${hivevar:p_business_date}', 1, 19)), 0) <> 1
-           then concat('STOP bad-hivevar: p_business_date is not set or not well formed. Pass --hivevar ',
-             'p_business_date=YYYY-MM-DD[ HH:MM:SS]')
-         when staged.any_rows > 0
-           and tbl.row_count < greatest(seal.rows_before, seal.rows_after)
-           and tbl.fingerprint <> seal.fingerprint_after
-           and not (tbl.fingerprint = seal.fingerprint_before
-             and tbl.row_count > 0
-             and seal.run
-               = concat_ws('',
-                 cast(cast('${hivevar:run_ts}' as timestamp) as string), ' p_business_date=', '${hivevar:p_business_date}'))
-           then concat('STOP unfinished-publish: ins.policy_dim has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ',
-             seal.rows_after, '. Run publish.hql, which restores them from ins.policy_dim_tmp. Only if the rows were removed on ',
-             'purpose, truncate ins.policy_dim_tmp_seal instead.')
-         when probe.tables_in_order <> 2
-           then concat('STOP column-order: the columns of ins.policy_dim or ins.policy_dim_tmp are not in the order of ',
-             'ddl.hql. Translate the job again with the real definition, or rebuild the table.')
+           or coalesce(instr(cast(${new_row_from} as string), substr('${hivevar:p_business_date}', 1, 19)), 0) <> 1
+           then 'STOP bad-hivevar: p_business_date is not set or not well formed. Pass --hivevar p_business_date=YYYY-MM-DD[ HH:MM:SS]'
+         when staged.any_rows > 0 and tbl.fingerprint <> seal.fingerprint_after
+           and if(tbl.row_count > 0 and tbl.fingerprint = seal.fingerprint_before, seal.run <> ${run_id},
+             tbl.row_count <> seal.rows_after and tbl.row_count < greatest(seal.rows_before, seal.rows_after))
+           then concat('STOP unfinished-publish: ins.policy_dim has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
+             '. Run publish.hql. Only if you changed the rows on purpose, empty ins.policy_dim_tmp_seal instead.')
+         when probe.tables_in_order <> 3
+           then concat('STOP column-order: the columns of ins.policy_dim or a copy of it are not in the order of ddl.hql. Translate again, or rebuild ',
+             'it.')
+         when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
+           then concat('STOP foreign-table: ins.policy_dim_tmp has rows that no load wrote. If you need them, choose another tmp_table. If not, empty ',
+             'it.')
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
-           then concat('STOP empty-table: ins.policy_dim is empty. Import or restore its history, or pass --hivevar ',
-             'first_load=true if it has none.')
-         when tbl.row_count > 0 and tbl.any_current = 0
-           then concat('STOP no-current-rows: none of the ', tbl.row_count,
-             ' rows of ins.policy_dim is current. See whether the import kept the open end and the flag.')
-         when tbl.newest_start > cast('${hivevar:p_business_date}' as timestamp)
-           then concat('STOP backdated-run: the table has a version that starts on ', tbl.newest_start,
-             ', later than those of this run. Check run_ts and the other hivevars. History cannot be loaded out ', 'of order.')
-         when tbl.fingerprint = seal.fingerprint_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
-           then concat('STOP backdated-run: the table was last loaded for ', seal.run,
-             ', a later day than this run. Check run_ts and the other hivevars. History cannot be loaded out of ', 'order.')
+           then 'STOP empty-table: ins.policy_dim is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.'
+         when tbl.kept_rows > 0 and tbl.current_rows = 0
+           then 'STOP no-current-rows: no row of ins.policy_dim is current. See whether the import kept the open end and the flag.'
+         when tbl.newest_start > ${new_row_from}
+           then concat('STOP backdated-run: a version starts on ', tbl.newest_start, ', later than those of this run. Check the hivevars.')
+         when tbl.row_count = seal.rows_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
+           then concat('STOP backdated-run: the table was last loaded for ', seal.run, ', a later day than this run. Check the hivevars.')
+         when src.any_rows = 0 and tbl.is_rerun and runs.rows_read > 0
+           then 'STOP empty-source: the source is empty now, so this rerun would only take the night back.'
          when repeated.found > 0
-           then concat('STOP duplicate-keys: ', repeated.found, ' keys have more than one source row, such as (', repeated.example,
-             '). Mend the source, or decide which column tells the latest row.')
+           then concat('STOP duplicate-keys: ', repeated.found, ' keys have several source rows, such as (', repeated.example,
+             '). Mend the source, or set keep_latest_by.')
          else 'ok'
        end as verdict,
-       tbl.row_count, tbl.fingerprint, tbl.kept_rows, tbl.current_rows, tbl.null_starts, tbl.reversed_rows, tbl.highest_key
+       ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       not tbl.is_rerun
+         and coalesce(if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run is not null and runs.rows_read >= 0),
+           false) as was_loaded
 from (
-  select count(*)                                       as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.policy_id, t.row_from, t.row_to)), 0)) as fingerprint,
-         count(*)                                       as kept_rows,
-         count(case when t.row_to = cast('4712-12-31 00:00:00' as timestamp) then 1 end) as current_rows,
-         count(case when t.row_from is null then 1 end) as null_starts,
-         count(case when t.row_to < t.row_from and t.row_to <> cast('4712-12-31 00:00:00' as timestamp) then 1 end) as reversed_rows,
-         cast(greatest(coalesce(max(t.policy_id), 0), 0) as decimal(38,0)) as highest_key,
-         count(case when t.row_to = cast('4712-12-31 00:00:00' as timestamp) then 1 end) as any_current,
-         max(t.row_from)                                as newest_start
-  from ins.policy_dim t
-) tbl
+  select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+         coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
+  from (
+    select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
+           count(case when t.row_to = ${open_end} then 1 end) as current_rows,
+           cast(greatest(coalesce(max(t.policy_id), 0), 0) as decimal(38,0)) as highest_key,
+           max(case when t.row_to = ${open_end} then t.row_from end) as newest_start from ins.policy_dim t) m
+  left join (
+    select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
+    from ins.policy_dim_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
 cross join (
-  select max(s.run)                as run,
-         max(s.rows_before)        as rows_before,
-         max(s.fingerprint_before) as fingerprint_before,
-         max(s.rows_after)         as rows_after,
-         max(s.fingerprint_after)  as fingerprint_after
-  from ins.policy_dim_tmp_seal s
-) seal
-cross join (
-  select count(*) as any_rows
-  from (select 1 as one from ins.policy_dim_tmp t limit 1) k
-) staged
+  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+         max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from ins.policy_dim_tmp_seal s) seal
+cross join (select count(*) as any_rows from (select 1 as one from ins.policy_dim_tmp t limit 1) k) staged
 cross join (
   select count(*) as tables_in_order
   from (
     select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-    from (
-      select t.* from ins.policy_dim t where false
-      union all
-      select 1, '2', '3', 4BD, '5', cast('2000-01-06' as timestamp), cast('2000-01-07' as timestamp),
-             cast('2000-01-08' as timestamp)
-    ) t
-    union all
-    select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-    from (
-      select t.* from ins.policy_dim_tmp t where false
-      union all
-      select 1, '2', '3', 4BD, '5', cast('2000-01-06' as timestamp), cast('2000-01-07' as timestamp),
-             cast('2000-01-08' as timestamp)
-    ) t
-  ) t
-  where t.policy_id <=> 1
-    and t.policy_no <=> '2'
-    and t.product <=> '3'
-    and t.premium <=> 4BD
-    and t.broker_code <=> '5'
-    and t.row_from <=> cast('2000-01-06' as timestamp)
-    and t.row_to <=> cast('2000-01-07' as timestamp)
-    and t.created_on <=> cast('2000-01-08' as timestamp)
-) probe
+    from (select t.* from ins.policy_dim t where false union all select m.* from tmp_markers m) t
+    union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+    from (select t.* from ins.policy_dim_tmp t where false union all select m.* from tmp_markers m) t
+    union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+    from (select t.* from ins.policy_dim_tmp_undo t where false union all select m.*, null, null, null, null, null, null from tmp_markers m) t) t
+  where t.policy_id <=> 1 and t.policy_no <=> '2' and t.product <=> '3' and t.premium <=> 4BD and t.broker_code <=> '5'
+    and t.row_from <=> cast('2000-01-06' as timestamp) and t.row_to <=> cast('2000-01-07' as timestamp)
+    and t.created_on <=> cast('2000-01-08' as timestamp)) probe
+cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read from ins.policy_dim_tmp_runs r) runs
+cross join (select count(*) as any_rows from (select 1 as one from ins.policy_dim__new t limit 1) k) src
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
-  from (
-    select coalesce(cast(t.policy_no as string), 'NULL') as key_text
-    from ins.policy_dim__new t
-    group by t.policy_no
-    having count(*) > 1
-  ) k
-) repeated;
-
+  select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.policy_no as string), 'NULL') as key_text from ins.policy_dim__new t group by t.policy_no having count(*) > 1) k) repeated;
 select g.verdict from ins.policy_dim__before g;
-select assert_true(max(g.verdict) = 'ok') as passed from ins.policy_dim__before g;
+insert into table ins.policy_dim_tmp_seal (is_rerun)
+select false from ins.policy_dim__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
 
--- ================================================================================================================
--- Build the whole table anew in ins.policy_dim_tmp.
--- ================================================================================================================
+-- In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none.
+create temporary table ins.policy_dim__undo stored as orc as
+select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on, t.scd_row
+from ins.policy_dim_tmp_undo t cross join ins.policy_dim__before b where t.scd_run = b.run and t.scd_result = b.fingerprint;
+
+-- ==== Find the keys that change. ====
+create temporary table ins.policy_dim__changes stored as orc as
 with
 -- Source: the new data.
--- Legacy: INSERT at policy_etl.pkb:17
 tmp_new as (
-  select t.policy_no   as new_policy_no,
-         t.product     as new_product,
-         t.premium     as new_premium,
-         t.broker_code as new_broker_code,
-         t.change_type as new_change_type,
-         true          as in_source
-  from ins.policy_dim__new t
-),
--- The current rows, and those that an earlier attempt at this run closed. If a corrected rerun brings back a key
--- that was taken for deleted, its latest row is reopened.
--- Legacy: UPDATE at policy_etl.pkb:33
-tmp_latest as (
-  select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on,
-         row_number() over (
-           partition by t.policy_no
-           order by case when t.row_to = cast('4712-12-31 00:00:00' as timestamp) then 0 else 1 end,
-             t.row_from desc nulls last,
-             t.policy_id desc nulls last) as recency
-  from ins.policy_dim t
-  where t.row_to = cast('4712-12-31 00:00:00' as timestamp)
-    or t.row_to
-      = case
-        when cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-            substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp) < t.row_from
-          then t.row_from
-        else cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-          substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp)
-      end
-),
+  select t.policy_no as new_policy_no, t.product as new_product, t.premium as new_premium, t.broker_code as new_broker_code,
+         t.change_type as new_change_type, true as in_source from ins.policy_dim__new t),
+-- The table as it was before any attempt at this run.
+tmp_base as (
+  select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+  from ins.policy_dim t left join ins.policy_dim__undo u on t.policy_id = u.policy_id and u.scd_row <> 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null
+  union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+  from ins.policy_dim__undo t where t.scd_row = 'replaced'),
 -- Lookup: the current rows.
--- Legacy: INSERT at policy_etl.pkb:17
 tmp_self1 as (
-  select t.policy_id   as old_policy_id,
-         t.policy_no   as old_policy_no,
-         t.product     as old_product,
-         t.premium     as old_premium,
-         t.broker_code as old_broker_code,
-         t.row_from    as old_row_from,
-         t.row_to      as old_row_to,
-         t.created_on  as old_created_on,
-         true          as in_table,
-         not coalesce(t.row_to = cast('4712-12-31 00:00:00' as timestamp), false) as was_closed
-  from tmp_latest t
-  where t.row_to = cast('4712-12-31 00:00:00' as timestamp) or t.recency = 1
-),
--- Lookup and compare: each source row beside the current row of its key, and the action to take.
--- Legacy: INSERT at policy_etl.pkb:17
--- Legacy: UPDATE at policy_etl.pkb:33
---   new:     the key has no current row
---   keep:    the current row stays
---   change:  it is closed and gets a successor
---   delete:  the key is gone
---   correct: it has the same start as its successor would, as in a rerun, and is replaced in place
+  select t.policy_id as old_policy_id, t.policy_no as old_policy_no, t.product as old_product, t.premium as old_premium, t.broker_code as old_broker_code,
+         t.row_from as old_row_from, t.row_to as old_row_to, t.created_on as old_created_on, true as in_table
+  from tmp_base t where t.row_to = ${open_end}),
+-- Lookup and compare: each source row beside the current row of its key, and the action to take. Legacy: INSERT at policy_etl.pkb:17, UPDATE
+-- at policy_etl.pkb:33
 tmp_main as (
-  select n.new_policy_no, n.new_product, n.new_premium, n.new_broker_code, n.new_change_type, n.in_source, o.old_policy_id,
-         o.old_policy_no, o.old_product, o.old_premium, o.old_broker_code, o.old_row_from,
-         case
-           when o.was_closed and n.in_source is not null and not coalesce(n.new_change_type = 'D', false)
-             then cast('4712-12-31 00:00:00' as timestamp)
-           else o.old_row_to
-         end as old_row_to,
-         o.old_created_on,
+  select n.*, o.*,
          case
            when o.in_table is null then case when n.new_change_type = 'D' then 'skip' else 'new' end
-           when n.in_source is not null and n.new_change_type = 'D' and not o.was_closed then 'delete'
-           when n.in_source is null or n.new_change_type = 'D' then 'keep'
-           when not (n.new_product <=> o.old_product) or not (n.new_premium <=> o.old_premium)
-             then case when cast('${hivevar:p_business_date}' as timestamp) = o.old_row_from then 'correct' else 'change' end
+           when n.in_source is not null and n.new_change_type = 'D' then 'delete'
+           when n.new_change_type = 'D' then 'keep'
+           when not (n.new_product <=> o.old_product) or not (n.new_premium <=> o.old_premium) then 'change'
            else 'keep'
          end as action
-  from tmp_new n
-  full outer join tmp_self1 o on n.new_policy_no <=> o.old_policy_no
-),
--- Compare: the keys whose current row ends tonight.
--- Legacy: INSERT at policy_etl.pkb:17
-tmp_change as (
-  select m.new_policy_no, m.new_product, m.new_premium, m.new_broker_code, m.new_change_type, m.old_policy_id, m.old_policy_no,
-         m.old_product, m.old_premium, m.old_broker_code, m.old_row_from, m.old_row_to, m.old_created_on, m.action
-  from tmp_main m
-  where m.action in ('change', 'delete')
-),
--- Compare: the source rows that have no current row.
--- Legacy: INSERT at policy_etl.pkb:42
-tmp_exists_no as (
-  select m.new_policy_no, m.new_product, m.new_premium, m.new_broker_code, m.new_change_type
-  from tmp_main m
-  where m.action = 'new'
-),
+  from tmp_new n left join tmp_self1 o on n.new_policy_no <=> o.old_policy_no where hash(o.old_premium) is not null)
+select m.* from tmp_main m where m.action in ('new', 'change', 'delete');
+
+-- ==== Work out the rows that are replaced, updated and inserted. ====
+create temporary table ins.policy_dim__delta stored as parquet as
+with
+-- Compare: the keys whose current row ends tonight. Legacy: INSERT at policy_etl.pkb:17
+tmp_change as (select m.* from ins.policy_dim__changes m where m.action in ('change', 'delete')),
+-- Update: the rows that are closed tonight. Legacy: UPDATE at policy_etl.pkb:33
+tmp_change_update as (
+  select c.old_policy_id as policy_id, c.old_policy_no as policy_no, c.old_product as product, c.old_premium as premium, c.old_broker_code as broker_code,
+         c.old_row_from as row_from, ${closed_row_to} as row_to, c.old_created_on as created_on, 'updated' as scd_row from tmp_change c),
+-- Compare: the source rows that have no current row. Legacy: INSERT at policy_etl.pkb:42
+tmp_exists_no as (select m.* from ins.policy_dim__changes m where m.action = 'new'),
 -- Insert: the first version of each new key. Generated keys continue from the highest in the table.
--- Legacy: INSERT at policy_etl.pkb:42
 tmp_exists_no_ins as (
   select cast(b.highest_key + row_number() over (order by e.new_policy_no nulls first) as bigint) as policy_id,
-         cast(e.new_policy_no as string)                 as policy_no,
-         cast(e.new_product as string)                   as product,
-         cast(e.new_premium as decimal(11,2))            as premium,
-         cast(e.new_broker_code as string)               as broker_code,
-         cast('${hivevar:p_business_date}' as timestamp) as row_from,
-         cast('4712-12-31 00:00:00' as timestamp)        as row_to,
-         cast('${hivevar:run_ts}' as timestamp)          as created_on
-  from tmp_exists_no e
-  cross join ins.policy_dim__before b
-),
--- Update: the rows that are closed tonight.
--- Legacy: UPDATE at policy_etl.pkb:33
-tmp_change_update as (
-  select c.old_policy_id   as policy_id,
-         c.old_policy_no   as policy_no,
-         c.old_product     as product,
-         c.old_premium     as premium,
-         c.old_broker_code as broker_code,
-         c.old_row_from    as row_from,
-         case
-           when cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-               substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp) < c.old_row_from
-             then c.old_row_from
-           else cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-             substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp)
-         end               as row_to,
-         c.old_created_on  as created_on
-  from tmp_change c
-),
+         e.new_policy_no as policy_no, e.new_product as product, e.new_premium as premium, e.new_broker_code as broker_code, ${new_row_from} as row_from,
+         ${open_end} as row_to, ${run_time} as created_on, 'inserted' as scd_row
+  from tmp_exists_no e cross join ins.policy_dim__before b),
 -- Insert: the successors of the closed rows. Their generated keys follow those of the new keys.
--- Legacy: INSERT at policy_etl.pkb:42
 tmp_change_ins as (
   select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_policy_no nulls first)) as bigint) as policy_id,
-         cast(c.new_policy_no as string)                 as policy_no,
-         cast(c.new_product as string)                   as product,
-         cast(c.new_premium as decimal(11,2))            as premium,
-         cast(c.new_broker_code as string)               as broker_code,
-         cast('${hivevar:p_business_date}' as timestamp) as row_from,
-         cast('4712-12-31 00:00:00' as timestamp)        as row_to,
-         cast('${hivevar:run_ts}' as timestamp)          as created_on
-  from tmp_change c
-  cross join ins.policy_dim__before b
-  cross join (select count(*) as key_count from tmp_exists_no x) e
-  where c.action = 'change'
-),
--- Update: the rows that were closed before tonight, and the current rows that stay open.
--- Legacy: UPDATE at policy_etl.pkb:33
-tmp_his as (
-  select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-  from ins.policy_dim t
-  where not coalesce(t.row_to = cast('4712-12-31 00:00:00' as timestamp)
-      or t.row_to
-        = case
-          when cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-              substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp) < t.row_from
-            then t.row_from
-          else cast(concat(date_sub(cast('${hivevar:p_business_date}' as timestamp), 1),
-            substr(cast(cast('${hivevar:p_business_date}' as timestamp) as string), 11)) as timestamp)
-        end, false)
-  union all
-  select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-  from tmp_latest t
-  where not coalesce(t.row_to = cast('4712-12-31 00:00:00' as timestamp) or t.recency = 1, false)
-  union all
-  select m.old_policy_id as policy_id,
-         m.old_policy_no as policy_no,
-         case when m.action = 'correct' then cast(m.new_product as string) else m.old_product end as product,
-         case when m.action = 'correct' then cast(m.new_premium as decimal(11,2)) else m.old_premium end as premium,
-         case when m.action = 'correct' then cast(m.new_broker_code as string) else m.old_broker_code end as broker_code,
-         m.old_row_from  as row_from,
-         m.old_row_to    as row_to,
-         case when m.action = 'correct' then cast('${hivevar:run_ts}' as timestamp) else m.old_created_on end as created_on
-  from tmp_main m
-  where m.action in ('keep', 'correct')
-)
-insert overwrite table ins.policy_dim_tmp
-select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-from tmp_his t
-union all
-select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-from tmp_change_update t
-union all
-select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-from tmp_change_ins t
-union all
-select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-from tmp_exists_no_ins t;
-
--- ================================================================================================================
--- Guards on the result. ins.policy_dim has not been changed yet.
--- ================================================================================================================
--- Surrogate keys are checked 32 at a time, so that the history is not shuffled. Each key adds one bit to a sum,
--- and a repeated key leaves fewer bits than rows.
-drop table if exists ins.policy_dim__after;
-create temporary table ins.policy_dim__after stored as parquet as
-select case
-         when staged.null_starts > tbl.null_starts
-           then concat('STOP null-start: ', staged.null_starts - tbl.null_starts, ' new rows have no row_from. Mend the source.')
-         when twice_current.found > 0
-           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have more than one current row, such as (',
-             twice_current.example, '). Run check.hql and mend the rows that it lists.')
-         when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: a value of policy_id would be repeated or NULL, at or just above ',
-             bad_keys.example, '. Run check.hql and mend the rows that it lists. If it lists none, see whether the type of the ',
-             'column has run out of numbers.')
-         when staged.row_count < tbl.kept_rows
-           then concat('STOP history-shrinks: ins.policy_dim_tmp has ', staged.row_count, ' rows, fewer than the ', tbl.kept_rows,
-             ' that it should keep. See whether something else wrote to either table, and run again.')
-         when staged.reversed_rows > tbl.reversed_rows
-           then concat('STOP ends-before-start: ',
-             staged.reversed_rows - tbl.reversed_rows, ' rows would end before they start. Mend the dates in the source.')
-         when tbl.current_rows > 1000
-           and staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows) > 0.5 * tbl.current_rows
-           then concat('STOP close-share: ',
-             staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows), ' of the ',
-             tbl.current_rows, ' current rows would close. Look for a partial extract, or a change in how a compared value is ',
-             'written. If the changes are real, raise the share in the decisions.')
-         else 'ok'
-       end                as verdict,
-       concat_ws('', cast(cast('${hivevar:run_ts}' as timestamp) as string), ' p_business_date=', '${hivevar:p_business_date}') as run,
-       tbl.row_count      as rows_before,
-       tbl.fingerprint    as fingerprint_before,
-       staged.row_count   as rows_after,
-       staged.fingerprint as fingerprint_after
+         c.new_policy_no as policy_no, c.new_product as product, c.new_premium as premium, c.new_broker_code as broker_code, ${new_row_from} as row_from,
+         ${open_end} as row_to, ${run_time} as created_on, 'inserted' as scd_row
+  from tmp_change c cross join ins.policy_dim__before b cross join (select count(*) as key_count from tmp_exists_no x) e where c.action = 'change')
+select t.*, hash(t.row_from, t.row_to, t.created_on) as scd_times
 from (
-  select count(*)                                       as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.policy_id, t.row_from, t.row_to)), 0)) as fingerprint,
-         count(case when t.row_to = cast('4712-12-31 00:00:00' as timestamp) then 1 end) as current_rows,
-         count(case when t.row_from is null then 1 end) as null_starts,
-         count(case when t.row_to < t.row_from and t.row_to <> cast('4712-12-31 00:00:00' as timestamp) then 1 end) as reversed_rows
-  from ins.policy_dim_tmp t
-) staged
-cross join ins.policy_dim__before tbl
+  select t.* from tmp_change_update t
+  union all select t.* from tmp_exists_no_ins t
+  union all select t.* from tmp_change_ins t
+  union all select m.old_policy_id, m.old_policy_no, m.old_product, m.old_premium, m.old_broker_code, m.old_row_from, m.old_row_to, m.old_created_on,
+         'replaced' from ins.policy_dim__changes m where m.action in ('change', 'delete')) t;
+
+-- ==== Build the result in ins.policy_dim_tmp. ====
+with tmp_base as (
+  select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+  from ins.policy_dim t left join ins.policy_dim__undo u on t.policy_id = u.policy_id and u.scd_row <> 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null
+  union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+  from ins.policy_dim__undo t where t.scd_row = 'replaced'),
+-- Update: the rows that stay as they are. Legacy: UPDATE at policy_etl.pkb:33
+tmp_his as (
+  select t.* from tmp_base t left join ins.policy_dim__delta u on t.policy_id = u.policy_id and u.scd_row = 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null)
+insert overwrite table ins.policy_dim_tmp
+select t.* from tmp_his t
+union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
+from ins.policy_dim__delta t where t.scd_row <> 'replaced';
+
+-- ==== Guards on the result. ins.policy_dim has not been changed yet. ====
+create temporary table ins.policy_dim__after stored as orc as
+select case
+         when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no row_from. Mend the source.')
+         when delta.inexact is not null
+           then concat('STOP inexact-time: Parquet would alter a date or time of the key (', delta.inexact,
+             ') in the time zone of the server. Mend it, or use ORC.')
+         when twice_current.found > 0
+           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several current rows, such as (', twice_current.example,
+             '). Run check.hql.')
+         when bad_keys.found > 0
+           then concat('STOP duplicate-surrogate-key: policy_id would be repeated or NULL, as in (', bad_keys.example,
+             '). Run check.hql. If it finds nothing, the type has run out of numbers.')
+         when staged.row_count <> tbl.kept_rows + delta.inserted
+           then concat('STOP history-shrinks: ins.policy_dim_tmp has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted,
+             '. See whether something else wrote to it or to the table, and run again.')
+         when tbl.current_rows > 1000 and acted.changed + acted.deleted > 0.5 * tbl.current_rows
+           then concat('STOP close-share: ', acted.changed + acted.deleted, ' of the ', tbl.current_rows,
+             ' current rows would close. Look for a partial extract or a changed format, or raise max_close_share.')
+         when tbl.was_loaded and delta.row_count > 0
+           then 'STOP repeated-run: this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.'
+         else 'ok'
+       end as verdict,
+       tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
+       staged.fingerprint as fingerprint_after, tbl.was_loaded, tbl.kept_rows, tbl.current_rows, tbl.highest_key, src.rows_read, acted.new_keys,
+       acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
+       src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
+from ins.policy_dim__before tbl
+cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from ins.policy_dim_tmp t) staged
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
+  select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
+         count(case when t.scd_row = 'inserted' and t.row_from is null then 1 end) as null_starts,
+         min(case
+           when t.scd_row <> 'replaced' and hash(t.row_from, t.row_to, t.created_on) <> t.scd_times then coalesce(cast(t.policy_no as string), 'NULL')
+         end) as inexact from ins.policy_dim__delta t) delta
+cross join (
+  select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
+         count(case when m.action = 'delete' then 1 end) as deleted,
+         count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent from ins.policy_dim__changes m) acted
+cross join (select count(*) as rows_read from ins.policy_dim__new t) src
+cross join (
+  select count(*) as found, min(k.key_text) as example
   from (
     select coalesce(cast(t.policy_no as string), 'NULL') as key_text
-    from ins.policy_dim_tmp t
-    where t.row_to = cast('4712-12-31 00:00:00' as timestamp)
-    group by t.policy_no
-    having count(*) > 1
-  ) k
-) twice_current
+    from ins.policy_dim_tmp t where t.row_to = ${open_end} group by t.policy_no having count(*) > 1) k) twice_current
 cross join (
-  select count(*)        as found,
-         min(k.key_text) as example
+  select count(*) as found, min(k.key_text) as example
   from (
-    select coalesce(cast(min(t.policy_id) as string), 'NULL') as key_text
-    from ins.policy_dim_tmp t
-    group by shiftright(cast(t.policy_id as bigint), 5)
-    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.policy_id as bigint) & 31 as int)))), '0', '')))
-  ) k
-) bad_keys;
-
+    select coalesce(cast(t.policy_id as string), 'NULL') as key_text
+    from ins.policy_dim_tmp t group by t.policy_id having count(*) > 1 or t.policy_id is null) k) bad_keys;
 select g.verdict from ins.policy_dim__after g;
-
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
+insert overwrite table ins.policy_dim_tmp_undo
+select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on, t.scd_row, b.run, b.fingerprint_after,
+       b.kept_rows, b.current_rows, b.highest_key
+from ins.policy_dim__after b left join ins.policy_dim__delta t on true where coalesce(assert_true(b.verdict = 'ok'), not b.was_loaded)
+union all select t.* from ins.policy_dim_tmp_undo t cross join ins.policy_dim__after b
+where t.scd_run = b.run and t.scd_result = b.fingerprint_before and b.fingerprint_before <> b.fingerprint_after;
 insert overwrite table ins.policy_dim_tmp_seal
-select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_after, cast(null as boolean),
-       cast(null as decimal(38,0))
-from ins.policy_dim__after g
-where assert_true(g.verdict = 'ok') is null;
+select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_after, g.was_loaded, null
+from ins.policy_dim__after g where coalesce(assert_true(g.verdict = 'ok'), true);
 
--- ================================================================================================================
--- Publish. If this statement dies, run publish.hql.
--- ================================================================================================================
+-- ==== Publish. If it dies, run publish.hql. ====
 reset hive.stats.column.autogather;
 insert overwrite table ins.policy_dim
-select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on
-from ins.policy_dim_tmp t;
+select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on from ins.policy_dim_tmp t;
+insert into table ins.policy_dim_tmp_runs
+select g.run, current_timestamp(), g.rows_read, g.new_keys, g.changed, g.deleted, g.closed, g.overwritten, g.unchanged, null
+from ins.policy_dim__after g;
+select concat('LOADED rows_read ', g.rows_read, ', new_keys ', g.new_keys, ', changed ', g.changed, ', deleted ', g.deleted, ', closed ', g.closed,
+         ', overwritten ', g.overwritten, ', unchanged ', g.unchanged) as record from ins.policy_dim__after g;
+
+drop table if exists ins.policy_dim__new; drop table if exists ins.policy_dim__before; drop table if exists ins.policy_dim__undo;
+drop table if exists ins.policy_dim__changes; drop table if exists ins.policy_dim__delta; drop table if exists ins.policy_dim__after;

@@ -14,12 +14,10 @@ create table if not exists hist.agent_dim (
   exp_date  date,
   curr_ind  string
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.
-create table if not exists hist.agent_dim_tmp like hist.agent_dim
-tblproperties ('transactional' = 'false');
+create table if not exists hist.agent_dim_tmp like hist.agent_dim tblproperties ('transactional' = 'false');
 
 -- One row that describes the last load to pass its guards.
 create table if not exists hist.agent_dim_tmp_seal (
@@ -31,5 +29,12 @@ create table if not exists hist.agent_dim_tmp_seal (
   is_rerun           boolean,
   highest_before_run decimal(38,0)
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
+
+-- The rows that the last run changed, for a rerun, and a record of every run.
+create table if not exists hist.agent_dim_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
+select t.agent_key, t.agent_no, t.office, t.grade, t.eff_date, t.exp_date, t.curr_ind, cast(null as string) as scd_row, cast(null as string) as scd_run,
+       cast(null as string) as scd_result, cast(null as bigint) as scd_kept_rows, cast(null as bigint) as scd_current_rows,
+       cast(null as decimal(38,0)) as scd_highest_key from hist.agent_dim t where false;
+create table if not exists hist.agent_dim_tmp_runs (run string, finished_at timestamp, rows_read bigint, new_keys bigint, changed bigint, deleted bigint,
+  closed bigint, overwritten bigint, unchanged bigint, previous_rows bigint) stored as parquet tblproperties ('transactional' = 'false');

@@ -6,6 +6,7 @@ package lower
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,14 +37,14 @@ type targetColumn struct {
 func Load(m *mapping.Mapping, options Options) (*hql.Load, []finding.Finding) {
 	l := &loader{lowerer: &lowerer{options: options}, m: m, target: map[string]targetColumn{}, source: map[string]value{}}
 	l.at(mapping.InsertKeyStage)
-	load := &hql.Load{Target: l.hiveTable(m.Target), SurrogateKey: m.SurrogateKey, EveryRow: m.EveryRow, Origins: origins(m)}
+	load := &hql.Load{Target: l.hiveTable(m.Target), SurrogateKey: m.SurrogateKey, EveryRow: m.EveryRow, Origins: origins(m), Remarks: remarks(m)}
 	if !withinLimit(slots(m)) {
 		l.report(finding.LimitExceeded, "with its variables written out, the load's expressions have more than %d parts", flatten.MaxNodes)
 		return load, l.findings
 	}
 	load.Columns = l.targetColumns()
 	l.at(mapping.SourceStage)
-	load.Source = l.sourceQuery()
+	load.Staging, load.Source = l.stopQueries(), l.sourceQuery()
 	l.inSlot, l.scope = true, l.slotColumn
 	l.lowerSlots(load)
 	load.ParamChecks = l.checks
@@ -71,6 +72,16 @@ func origins(m *mapping.Mapping) map[hql.Stage][]string {
 		}
 	}
 	return lines
+}
+
+func remarks(m *mapping.Mapping) map[string]string {
+	comments := map[string]string{}
+	for _, stage := range slices.Sorted(maps.Keys(m.Stages)) {
+		for _, step := range m.Stages[stage] {
+			comments[origin(step)] = step.Comment
+		}
+	}
+	return comments
 }
 
 func origin(step *program.Header) string {

@@ -99,7 +99,7 @@ func (l *loader) keyPair(key mapping.Key) (source, target value) {
 
 func (l *loader) validity() hql.Validity {
 	v := l.m.Validity
-	validity := hql.Validity{From: v.From, To: v.To, Ending: v.Ending}
+	validity := hql.Validity{From: v.From, To: v.To, Ending: v.Ending, MustAdvance: v.MustAdvance}
 	if v.To != "" {
 		validity.OpenEnd = l.constantIn(v.To, v.OpenEnd)
 	}

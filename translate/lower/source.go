@@ -3,6 +3,8 @@ package lower
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"scd2hive/hql"
 	"scd2hive/translate/program"
@@ -41,7 +43,46 @@ func (l *loader) sourceQuery() hql.Query {
 		b.columns[i] = l.typed(v)
 		l.source[name] = l.readBack([]block{b}, i, hql.New(names[i]))
 	}
-	return hql.Query{Body: l.finished(b), Columns: names}
+	return hql.Query{Body: l.finished(b), Columns: names, Types: hiveTypes(b.columns)}
+}
+
+func hiveTypes(columns []value) []string {
+	types := make([]string, len(columns))
+	for i, v := range columns {
+		if v.hive.name != anyName {
+			types[i] = v.hive.String()
+		}
+	}
+	return types
+}
+
+// stopQueries select the rows at which the job would have failed.
+func (l *loader) stopQueries() []hql.Query {
+	stops := l.m.Stops
+	if stop := l.m.ListStop(); stop != nil {
+		stops = append(slices.Clip(stops), stop)
+	}
+	var queries []hql.Query
+	for _, stop := range stops {
+		if stop.OnDuplicates {
+			continue
+		}
+		rows := &program.Select{From: &program.Derived{Query: stop.Rows, Alias: "r"}}
+		var names []string
+		for i, t := range program.ColumnTypes(stop.Rows) {
+			name := program.Items(stop.Rows)[i].Name
+			names, rows.Items = append(names, name), append(rows.Items, program.Item{Name: name, Value: &program.Column{Table: "r", Name: name, Type: t}})
+		}
+		if block, ok := stop.Rows.(*program.Select); ok {
+			rows = block
+		}
+		b := l.query(rows, names, nil)
+		queries = append(queries, hql.Query{
+			Name: "stop_" + strconv.Itoa(len(queries)+1), Body: l.finished(b), Columns: safeNames(b.names),
+			Checks: []hql.Check{{Problem: strings.TrimSuffix(stop.Problem, ".")}},
+		})
+	}
+	return queries
 }
 
 // keyNames follows the keys down through the source's blocks by name alone, which errs on the side of too many.

@@ -246,7 +246,9 @@ func (Deletes) Words() []string { return words(IgnoreDeletes, CloseDeleted, Tomb
 func (Scope) Words() []string { return words(CurrentRow, AllVersions) }
 
 // Words lists the values.
-func (Layout) Words() []string { return words(hql.CTELayout, hql.SinglePassLayout) }
+func (Layout) Words() []string {
+	return words(hql.CTELayout, hql.SinglePassLayout, hql.PartitionedLayout)
+}
 
 // Words lists the values.
 func (Guard) Words() []string { return words(hql.DataGuards()...) }

@@ -1,4 +1,4 @@
--- Five versions of each of the customers, the last of them current, and tonight's extract in three tables.
+-- Some versions of each of the customers, the last of them current, and tonight's extract in three tables.
 -- Of the extract, 2% of the rows have a new city, and 1% have a new key in place of one that is absent.
 create table numbers stored as parquet as
 select thousands.n * 1000 + units.n as n
@@ -14,13 +14,13 @@ select v.version * ${hivevar:keys} + k.n + 1,
        concat('tier ', pmod(k.n, 5)),
        cast(13000000000 + pmod(k.n * 7919L, 999999999) as string),
        cast(pmod(k.n * 31, 100000) / 100 as decimal(12,2)),
-       date_add('2020-01-01', v.version * 300 + pmod(k.n, 300)),
-       if(v.version = 4, date '9999-12-31', date_add('2020-01-01', v.version * 300 + pmod(k.n, 300) + 299)),
-       if(v.version = 4, 1, 0),
-       cast(date_add('2020-01-02', v.version * 300 + pmod(k.n, 300)) as timestamp),
-       cast(date_add('2020-01-02', v.version * 300 + pmod(k.n, 300)) as timestamp)
+       date_add('2020-01-01', v.version * 60 + pmod(k.n, 60)),
+       if(v.version = ${hivevar:last}, date '9999-12-31', date_add('2020-01-01', v.version * 60 + pmod(k.n, 60) + 59)),
+       if(v.version = ${hivevar:last}, 1, 0),
+       cast(date_add('2020-01-02', v.version * 60 + pmod(k.n, 60)) as timestamp),
+       cast(date_add('2020-01-02', v.version * 60 + pmod(k.n, 60)) as timestamp)
 from numbers k
-lateral view explode(array(0, 1, 2, 3, 4)) v as version;
+lateral view posexplode(split(space(${hivevar:last}), ' ')) v as version, blank;
 
 create table extracted stored as parquet as
 select if(pmod(h.id, 100) = 1, h.id + ${hivevar:keys}, h.id) as id,

@@ -1,0 +1,61 @@
+package hql
+
+import "slices"
+
+// A night takes three statements. Only the first joins the source, and only the last copies the history.
+
+// changesStatement keeps the rows of tmp_main to which something happens.
+func (w *writer) changesStatement() string {
+	ctes, main := w.lookupCTEs(), from(named("tmp_main"), "m")
+	if len(w.Overwrites) > 0 {
+		main = from(selectFrom([]Item{{Value: star("m")}, {And(actionIs(keepRow), w.alters(overwriteMark)).in("m"), isOverwritten.name()}}, main), "m")
+	}
+	return w.temporary(changesWork, with(ctes, selectFrom(unnamed(star("m")), main).where(Or(w.hasEffect(), w.reachesPast()).in("m"))))
+}
+
+// hasEffect holds for a row of tmp_main that changes or adds a current row.
+func (w *writer) hasEffect() Expr {
+	acts := actionIs(append([]action{insertKey}, w.closingActions()...)...)
+	if len(w.Overwrites) > 0 {
+		return Or(acts, isOverwritten)
+	}
+	return acts
+}
+
+// deltaStatement stores the delta as the table will, so that a guard can see whether its times have survived.
+func (w *writer) deltaStatement() string {
+	ctes, images := w.singlePassCTEs, UnionAll{w.allOf(named("tmp_rows"))}
+	if w.Layout != SinglePassLayout {
+		ctes, images = w.deltaCTEs, w.cteImages()
+	}
+	var rows Relation = append(images, w.pastImages()...)
+	if sum := w.timeChecksum(); !sum.IsZero() {
+		rows = selectFrom([]Item{{Value: star(w.t)}, {sum, w.ownColumn("times")}}, w.from(rows))
+	}
+	return temporaryTableAs(w.Format, w.Target.Work(deltaWork), w.names.in(compact{with(append(ctes(), w.pastCTEs()...), rows)}))
+}
+
+// timeChecksum is absent unless the format may alter a date or time of the table.
+func (w *writer) timeChecksum() Expr {
+	times := slices.DeleteFunc(w.columnNames(), func(name string) bool { return !isTemporal(w.column(name).Type) })
+	if w.Format != Parquet || len(times) == 0 {
+		return Expr{}
+	}
+	return Call("hash", refs(w.t, times...)...)
+}
+
+func (w *writer) keptCTE() cte {
+	query := w.without(named(baseCTE), w.Target.Work(deltaWork), w.imageIs(w.u, "=", replacedRow))
+	query.Items = unnamed(star(w.t))
+	return w.cte("tmp_his", "Update: the rows that stay as they are.", query, UpdateStage)
+}
+
+func (w *writer) buildStatement() string {
+	base := w.baseCTE()
+	base.Heading = ""
+	kept, written := w.allOf(named("tmp_his")), w.rowsOf(w.Target.Work(deltaWork)).where(w.imageIs(w.t, "<>", replacedRow))
+	if w.Layout == PartitionedLayout {
+		w.assignPartitions(kept, written)
+	}
+	return w.overwrite(w.Tmp, with([]cte{base, w.keptCTE()}, UnionAll{kept, written}))
+}
