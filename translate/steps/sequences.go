@@ -33,7 +33,10 @@ const (
 
 // SequenceName is the name by which a sequence is known. It leaves out the schema, which one job may write and another not.
 func SequenceName(next *program.NextValue) string {
-	return next.Sequence[strings.LastIndex(next.Sequence, ".")+1:]
+	if next.Sequence == rowIDSequence || next.Sequence == rowNumSequence {
+		return next.Sequence
+	}
+	return plainName(next.Sequence[strings.LastIndex(next.Sequence, ".")+1:])
 }
 
 // currentValue names the variable that holds a sequence's CURRVAL.
@@ -41,7 +44,7 @@ func currentValue(next *program.NextValue) string { return SequenceName(next) + 
 
 func sequenceTable(name string) *program.Table {
 	return &program.Table{
-		Name:    program.TableName{Name: plainName(name) + "_last"},
+		Name:    program.TableName{Name: name + "_last"},
 		Columns: []program.ColumnDef{{Name: lastColumn, Type: program.Type{Kind: program.NumberType, Precision: 28}}},
 	}
 }

@@ -100,7 +100,7 @@ func (c *comparer) spelled(n *night, after tables) spelled {
 // isMadeUp reports whether a value is a number below all that sequences give.
 func isMadeUp(v value.Value) bool {
 	n, err := v.AsInt()
-	return err == nil && n >= -1 && n < sequenceSpacing
+	return err == nil && n >= -1 && n < firstNumber
 }
 
 // spellRow also returns the positions of the new generated numbers.

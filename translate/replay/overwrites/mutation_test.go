@@ -218,6 +218,15 @@ func TestAJobThatNoRowGetsThroughIsNotRun(t *testing.T) {
 	}
 }
 
+func TestSequencesThatFeedOneColumnAreToldApart(t *testing.T) {
+	job, options := read(t, schema+"insert into fact (id, line) select dim_seq.nextval, other_seq.nextval from feed; "+
+		"insert into fact (id, line) select other_seq.nextval, dim_seq.nextval from feed;")
+	ours, _ := steps.Rewrite(job, options)
+	if result := Check(job, ours, options); result.Verdict != replay.Agrees {
+		t.Errorf("%v %s\n%v", result.Verdict, result.Reason, result.Example)
+	}
+}
+
 func TestReplayIsRepeatable(t *testing.T) {
 	job, options := read(t, rowByRow)
 	ours, _ := steps.Rewrite(job, options)

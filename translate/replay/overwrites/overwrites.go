@@ -95,8 +95,9 @@ func (r *replayer) work() int { return r.legacy.work + r.ours.work }
 // tell runs one story, and returns the first difference. Every other story starts from filled tables.
 func (r *replayer) tell(number int) *replay.Example {
 	story := r.world.story(rand.New(rand.NewPCG(uint64(number), 1)), number%2 == 1, number)
-	state := r.ours.firstState()
+	state := tables{}
 	for day := 0; day < nightsPerStory && r.work() < r.budget && state.largest() <= maxRows; day++ {
+		r.ours.spaceSequences(state)
 		n := story.night(day, state, r.legacy.machine)
 		j := r.judge(n)
 		switch j.ending {

@@ -168,7 +168,7 @@ func (w *world) options(p *pool, wanted map[program.Expr]value.Value) []choice {
 // mayBeGenerated reports whether a value is one of a sequence's, which no made-up row may hold.
 func mayBeGenerated(v value.Value) bool {
 	n, err := v.AsInt()
-	return err == nil && n >= sequenceSpacing && n < 2*interp.FirstGenerated
+	return err == nil && n >= firstNumber && n < 2*interp.FirstGenerated
 }
 
 // findSingles finds the tables, such as those of control values, in which a second row makes the job fail.

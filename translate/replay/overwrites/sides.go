@@ -174,15 +174,28 @@ func newTranslation(p *steps.Program, define func(program.TableName) *program.Ta
 	return t
 }
 
-// sequenceSpacing keeps the numbers of our sequences apart from one another, and from those that are made up.
-const sequenceSpacing = 300
+const (
+	// firstNumber is where our sequences start, above the numbers that are made up and below those of the job's.
+	firstNumber = 300
+	// sequenceSpacing is more than one sequence gives in a night.
+	sequenceSpacing = 60
+)
 
-func (t *translation) firstState() tables {
-	state := tables{}
-	for i, sequence := range t.program.Sequences {
-		state[sequence.Table.Name] = []interp.Row{{value.Int((i + 1) * sequenceSpacing)}}
+// spaceSequences gives each of our sequences a range of its own for a night, so that equal numbers are the same number.
+// The first goes on from the highest so far, as it would by itself.
+func (t *translation) spaceSequences(state tables) {
+	highest := firstNumber
+	for _, sequence := range t.program.Sequences {
+		for _, row := range state[sequence.Table.Name] {
+			last, _ := row[0].AsInt() // NULL counts as 0.
+			highest = max(highest, last)
+		}
 	}
-	return state
+	for i, sequence := range t.program.Sequences {
+		if len(t.program.Sequences) > 1 || state[sequence.Table.Name] == nil {
+			state[sequence.Table.Name] = []interp.Row{{value.Int(highest + i*sequenceSpacing)}}
+		}
+	}
 }
 
 func (t *translation) run(n *night) outcome {
