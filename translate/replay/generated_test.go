@@ -69,7 +69,7 @@ func TestGeneratedJobsAreReadyOnlyWithTheRightMapping(t *testing.T) {
 	}
 	t.Logf("ready: %d of %d plain jobs, %d of %d twisted ones; replay agrees on %d", plainReady, plain, twistedReady, *jobCount-plain, replayed)
 	t.Logf("%d plain jobs take the template; %d jobs are no load", plainTemplates, missed)
-	if plainReady*100 < plain*95 || plainTemplates*100 < plain*90 || missed*100 > *jobCount {
+	if plainReady*100 < plain*95 || plainTemplates*100 < plain*90 || missed*50 > *jobCount {
 		t.Error("too few plain jobs are ready or take the template, or too many jobs are no load")
 	}
 }

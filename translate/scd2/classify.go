@@ -21,21 +21,27 @@ func (a *attempt) surelyHistory(model trace.Model, keyProven bool) bool {
 	switch {
 	case !a.deliberate(model):
 		return false
-	case keyProven || model.To != "" && !isNull(model.OpenEnd):
+	case keyProven || model.To != "" && (constant.IsEndless(model.OpenEnd) || constant.IsEarly(model.OpenEnd) || isOrdinary(model.OpenEnd)):
 		return true
 	case a.slice.Emptied != nil && !slice.Defines(a.slice.Emptied):
 		return false
 	}
-	if len(a.tests(model.Flag).Constants) > 0 && hinted(model.Flag, flagHints) {
+	if len(a.tests(model.Flag).Constants) > 0 && hasWord(model.Flag, flagHints) {
 		return true
 	}
 	// Runs that were only put together on a guess show any sign by chance.
 	compared := a.ranked(func(column program.ColumnDef) int { return points(a.tests(column.Name).WithSource, 1) })
-	oneRun, compares := len(a.slice.Runs) == 1, len(compared) > 1
-	follows := a.Inserted[model.From].Shares(a.Updated[model.To]) && (hinted(model.From, startHints) || oneRun && slices.ContainsFunc(compared, a.isTied))
-	ends := follows && model.Flag != "" || a.tests(model.To).ForNull && (follows || hinted(model.To, endHints))
+	oneRun, compares := len(a.slice.Runs) == 1, len(compared) > 1 || len(compared) == 1 && a.tests(compared[0]).WithItself
+	follows := a.Inserted[model.From].Shares(a.Updated[model.To]) && (hasWord(model.From, startHints) || oneRun && slices.ContainsFunc(compared, a.isTied))
+	named := a.tests(model.To).ForNull && hasWord(model.To, endHints)
+	ends := named || follows && (a.tests(model.To).ForNull || model.Flag != "")
 	// A log inserts its row and then finishes it.
-	return ends && (oneRun && len(a.Updates) > 0 && !a.insertsFirst() || compares && (oneRun || hinted(model.From, startHints) && a.LooksUp))
+	return ends && (oneRun && len(a.Updates) > 0 && !a.insertsFirst() || compares && (oneRun || named))
+}
+
+// hasWord is stricter than hinted: a word of the name must begin with the hint, so that send_mail is no end.
+func hasWord(name string, hints []string) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains("_"+name, "_"+hint) })
 }
 
 func (a *attempt) isTied(column string) bool { return len(a.Tied(column)) > 0 }

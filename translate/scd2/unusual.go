@@ -99,7 +99,7 @@ func (a *attempt) extendedEnd() string {
 		inserted := a.Inserted[column.Name]
 		return points(inserted != nil && len(inserted.Inputs) > 0 && a.Tested[column.Name] != nil, 1)
 	})
-	if len(compared) < 2 || !a.LooksUp || len(a.slice.Runs) > 2 {
+	if len(compared) < 2 || !a.LooksUp || len(a.slice.Runs) > 1 {
 		return ""
 	}
 	return append(a.ranked(func(column program.ColumnDef) int {
