@@ -49,13 +49,14 @@ func (w *writer) night() string {
 	)
 }
 
+// replaceTarget gathers no column statistics for partitions: that is one more step that can fail between two of them.
 func (w *writer) replaceTarget(source Table) string {
 	switch {
 	case w.Layout == PartitionedLayout:
-		return lines(w.restoreStatistics(), w.publishPartitions(source))
+		return w.publishPartitions(source)
 	case w.PartitionColumns > 0:
 		columns := strings.Join(mapped(w.sitePartitions(), func(c Column) string { return Identifier(c.Name) }), ", ")
-		return lines(w.restoreStatistics(), dynamicPartitions, manyPartitions,
+		return lines(dynamicPartitions, manyPartitions,
 			statement("", compact{headed{"insert overwrite table " + w.Target.String() + " partition (" + columns + ")", w.rowsOf(source)}}))
 	}
 	return lines(w.restoreStatistics(), w.overwrite(w.Target, w.rowsOf(source)))

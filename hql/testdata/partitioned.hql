@@ -242,7 +242,6 @@ select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_a
 from dw.customer__after g where coalesce(assert_true(g.verdict = 'ok'), true);
 
 -- ==== Publish. If it dies, run publish.hql. ====
-reset hive.stats.column.autogather;
 set hive.exec.dynamic.partition=true;
 set hive.exec.dynamic.partition.mode=nonstrict;
 insert overwrite table dw.customer partition (scd_part) select t.* from dw.customer_tmp t where t.scd_part < 'current';
