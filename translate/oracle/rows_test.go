@@ -42,7 +42,8 @@ var spelledOut = map[string]string{
 	 end loop; insert into t select * from r; end`: "1 2|2 1|3 1",
 	`declare n number := 0; begin for i in reverse 1..4 loop exit when i = 1; n := n * 10 + i; end loop; insert into t values (n, null); end`: "432 -",
 	`declare d date := date '2024-02-27'; begin
-	   loop insert into t values (to_char(d, 'MMDD'), null); d := d + 2; exit when d > date '2024-03-02'; end loop; end`: "0227 -|0229 -|0302 -",
+	   loop insert into t values (to_char(d, 'MMDD'), null); d := d + 2; exit when d > date '2024-03-02'; end loop;
+	   insert into t values ('last', to_char(d, 'MMDD')); end`: "0227 -|0229 -|0302 -|last 0304",
 	`declare type ns is table of number; ks ns := ns(); vs ns := ns(); begin
 	   for c in (select k, b from s) loop if c.b > 0 then ks.extend; vs.extend; ks(ks.last) := c.k; vs(vs.last) := c.b; end if; end loop;
 	   forall i in 1..ks.count insert into t values (ks(i), vs(i)); end`: "1 2|3 4",

@@ -130,10 +130,11 @@ func (r *run) steppedLoop(s *stepping, l *loop) {
 		r.assign(v, &program.Column{Table: current.alias, Name: seriesColumn})
 		version = v.version
 	})
-	if v.version != version || r.changed(reads) || l.next.jumps > 0 {
+	if v.version != version || r.changed(reads) || l.next.jumps+l.exit.jumps > 0 {
 		r.refuse(finding.RowByRowOnly, "the loop's own statements change how often it runs")
 	}
-	r.spoil(v, r.finding(finding.RowByRowOnly, "%s is read after the loop that counts with it", v.written))
+	passes := &program.Select{Items: []program.Item{{Value: &program.Call{Name: "count"}}}, From: rows.From, Where: rows.Where}
+	r.assign(v, valueAt(program.Apply(program.Add, &program.Subquery{Query: passes}, program.Int(1))))
 }
 
 // generated reads SELECT ... FROM dual CONNECT BY LEVEL <= n, which always gives its first row.
