@@ -87,6 +87,8 @@ type binder struct {
 	variables map[string]program.Type
 	// origins leads from a bound column to its table column, if that is a time or its type is still being learned.
 	origins map[*program.Column]*column
+	// columns lets equal reads share a node, since they are most of a project's memory.
+	columns map[columnRead]*program.Column
 	shared  map[program.Query][]*result
 	// layouts holds the columns that the latest CREATE TABLE AS of the run gave a table.
 	layouts map[*table][]string
@@ -104,6 +106,7 @@ func bindRun(tables *catalogue, run *program.Run, current phase) boundRun {
 		tables:    tables,
 		variables: map[string]program.Type{},
 		origins:   map[*program.Column]*column{},
+		columns:   map[columnRead]*program.Column{},
 		layouts:   map[*table][]string{},
 		shared:    map[program.Query][]*result{},
 	}

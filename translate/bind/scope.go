@@ -101,7 +101,12 @@ func (b *binder) field(r *relation, name string, guessed bool) field {
 
 func (b *binder) read(r *relation, name string, guessed bool) *program.Column {
 	f := b.field(r, name, guessed)
-	bound := &program.Column{Table: r.alias, Name: name, Type: f.typ}
+	key := columnRead{program.Column{Table: r.alias, Name: name, Type: f.typ}, f.origin}
+	bound := b.columns[key]
+	if bound == nil {
+		bound = new(key.Column)
+		b.columns[key] = bound
+	}
 	if f.origin != nil && (f.origin.strength != declared || f.typ.IsTemporal()) {
 		b.origins[bound] = f.origin
 	}
@@ -154,4 +159,10 @@ func (s *scope) outerReads() int {
 		total += s.escapes
 	}
 	return total
+}
+
+// columnRead is all that tells one read of a column from another.
+type columnRead struct {
+	program.Column
+	origin *column
 }

@@ -26,14 +26,15 @@ type Options struct {
 	Tables []*program.Table
 }
 
-// Read translates the jobs of a project. Damaged objects are left to the caller.
+// Read translates the jobs of a project. Damaged objects are left to the caller. It uses the project up: a job's
+// columns are let go as soon as it is translated, so that designs and steps are never all in memory at once.
 func Read(source *graph.Project, options Options) *program.Project {
 	source.WithholdLogins()
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
 	l := &linker{
 		options: options, jobs: byName(jobs), containers: byName(containers), preloads: countPreloads(jobs),
 		survey: takeSurvey(slices.Concat(jobs, containers)), ddl: map[string][]*program.Table{}, layouts: map[string][]field{}, definitions: definitionsOf(source.Tables),
-		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{},
+		sets: map[string]*graph.ParameterSet{}, bySignature: map[callSignature]*call{}, uses: map[*graph.Job]int{},
 		remarks: map[*graph.Job][]finding.Finding{}, skipped: map[*graph.Job]bool{}, computed: map[string]computation{},
 	}
 	for _, set := range slices.Backward(source.ParameterSets) {
@@ -43,6 +44,9 @@ func Read(source *graph.Project, options Options) *program.Project {
 		l.ddl[table.Name.Name] = append(l.ddl[table.Name.Name], table)
 	}
 	plans := l.plan(jobs)
+	for _, c := range l.calls {
+		l.uses[c.job]++
+	}
 	for pending := l.calls; len(pending) > 0; pending = l.learnLayouts() {
 		l.translateCalls(pending)
 	}
@@ -74,6 +78,8 @@ type linker struct {
 	// calls are the jobs to translate: each once for every set of arguments that it is run with.
 	calls       []*call
 	bySignature map[callSignature]*call
+	// uses counts the calls of each job.
+	uses map[*graph.Job]int
 	// remarks are about a job as a whole, and skipped holds the jobs that their sequences do not get to.
 	remarks map[*graph.Job][]finding.Finding
 	skipped map[*graph.Job]bool
@@ -161,7 +167,9 @@ func (l *linker) translateCalls(calls []*call) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for c := range pending {
-				l.translateSafely(c)
+				if l.translateSafely(c); l.uses[c.job] == 1 && len(c.outdated) == 0 {
+					forgetColumns(c.job)
+				}
 			}
 		})
 	}
@@ -170,6 +178,15 @@ func (l *linker) translateCalls(calls []*call) {
 	}
 	close(pending)
 	workers.Wait()
+}
+
+func forgetColumns(job *graph.Job) {
+	for _, link := range job.Links {
+		link.Columns, link.SourceProperties, link.TargetProperties = nil, nil, nil
+	}
+	for _, stage := range job.Stages {
+		stage.Properties, stage.Variables = nil, nil
+	}
 }
 
 func (l *linker) translateSafely(c *call) {

@@ -149,14 +149,16 @@ func BenchmarkReadThousandJobs(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	var source graph.Project
-	for i := range 1000 {
-		numbered := strings.NewReplacer("dim_store_scd2", fmt.Sprint("job_", i), "DIM_STORE", fmt.Sprint("DIM_", i)).Replace(string(sketch))
-		for _, object := range exporttest.Sketch(numbered) {
-			source.Add(object)
-		}
-	}
 	for b.Loop() {
+		b.StopTimer()
+		var source graph.Project
+		for i := range 1000 {
+			numbered := strings.NewReplacer("dim_store_scd2", fmt.Sprint("job_", i), "DIM_STORE", fmt.Sprint("DIM_", i)).Replace(string(sketch))
+			for _, object := range exporttest.Sketch(numbered) {
+				source.Add(object)
+			}
+		}
+		b.StartTimer()
 		datastage.Read(&source, datastage.Options{})
 	}
 }

@@ -40,7 +40,9 @@ func (n node) asStored(f *flow, link *graph.Link) *flow {
 	matters := func(fields []field) bool {
 		return describesItself && propagates(link) || !describesItself && !n.isLaidOutAs(declared, fields)
 	}
-	n.outdated = append(n.outdated, func() bool { return len(layouts[file]) > len(stored) && matters(layouts[file]) })
+	if n.linker.survey.writesAny(link.ReadFile.Paths) {
+		n.outdated = append(n.outdated, func() bool { return len(layouts[file]) > len(stored) && matters(layouts[file]) })
+	}
 	if propagates(link) && link.SourceProperties.Value("schemafile") != "" {
 		f.unlisted = "the schema file of " + n.stage.Name
 	}

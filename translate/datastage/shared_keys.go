@@ -59,7 +59,7 @@ func shareKeys(targets []target) (steps []program.Step) {
 }
 
 func (t target) isMaintained() bool {
-	return t.link.Write != nil && (updatesRows(t.link) || slices.ContainsFunc(t.linker.survey.tableWriters[t.table.Name], updatesRows) ||
+	return t.link.Write != nil && (updatesRows(t.link) || slices.ContainsFunc(t.linker.survey.tableWriters[t.table.Name], func(w writer) bool { return updates(w.access) }) ||
 		slices.ContainsFunc(t.graph.Links, t.updatesSameTable))
 }
 

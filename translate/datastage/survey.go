@@ -12,11 +12,39 @@ import (
 // Files go by their loose names, and tables by their bare ones.
 type survey struct {
 	filesRead, filesStreamed  map[string]bool
-	fileWriters, tableWriters map[string][]*graph.Link
+	fileWriters, tableWriters map[string][]writer
+}
+
+// anyFile is among the files that are written if one has a parameter in its name.
+const anyFile = "/"
+
+// writer is a link into a file or table.
+type writer struct {
+	// access is nil for a file.
+	access *graph.Access
+	// nullable and notNull name the link's columns.
+	nullable, notNull []string
+}
+
+func writerOf(link *graph.Link) writer {
+	w := writer{access: link.Write}
+	for _, column := range link.Columns {
+		if column.Nullable {
+			w.nullable = append(w.nullable, column.Name)
+		} else {
+			w.notNull = append(w.notNull, column.Name)
+		}
+	}
+	return w
+}
+
+func (w writer) mayLeaveNull(column string) bool {
+	c := field{name: column}
+	return isAmong(c, w.nullable) || !isAmong(c, w.notNull) && (w.access == nil || w.access.Mode != graph.Update)
 }
 
 func takeSurvey(jobs []*graph.Job) survey {
-	s := survey{map[string]bool{}, map[string]bool{}, map[string][]*graph.Link{}, map[string][]*graph.Link{}}
+	s := survey{map[string]bool{}, map[string]bool{}, map[string][]writer{}, map[string][]writer{}}
 	for _, job := range jobs {
 		s.add(job)
 	}
@@ -37,11 +65,14 @@ func (s survey) add(job *graph.Job) {
 			}
 		}
 		if file := link.WriteFile; file != nil && len(file.Paths) > 0 {
-			s.fileWriters[looseName(file.Paths[0])] = append(s.fileWriters[looseName(file.Paths[0])], link)
+			s.fileWriters[looseName(file.Paths[0])] = append(s.fileWriters[looseName(file.Paths[0])], writerOf(link))
+			if strings.Contains(looseName(file.Paths[0]), "#") {
+				s.fileWriters[anyFile] = []writer{{}}
+			}
 		}
 		if access := link.Write; access != nil && access.Generated {
 			name := strings.ToLower(unqualified(access.Table))
-			s.tableWriters[name] = append(s.tableWriters[name], link)
+			s.tableWriters[name] = append(s.tableWriters[name], writerOf(link))
 		}
 	}
 }
@@ -57,20 +88,17 @@ func looseName(path string) string {
 
 // neverNullIn returns the columns of a source link that only links which take no NULL there ever write.
 func (s survey) neverNullIn(n node, link *graph.Link) nameSet {
-	var writers []*graph.Link
+	var writers []writer
 	if tables := n.tablesRead(link); len(tables) == 1 && readsPlainly(n.statement(link)) {
-		writers = slices.DeleteFunc(slices.Clone(s.tableWriters[tables[0].Name]), func(w *graph.Link) bool {
-			return !isSpelledAs(w.Write.Table, tables[0]) || w.Write.Connection != link.Read.Connection
+		writers = slices.DeleteFunc(slices.Clone(s.tableWriters[tables[0].Name]), func(w writer) bool {
+			return !isSpelledAs(w.access.Table, tables[0]) || w.access.Connection != link.Read.Connection
 		})
 	} else if link.ReadFile != nil && len(link.ReadFile.Paths) == 1 {
 		writers = s.fileWriters[looseName(link.ReadFile.Paths[0])]
 	}
 	names := nameSet{}
 	for _, column := range link.Columns {
-		names[strings.ToLower(column.Name)] = len(writers) > 0 && !slices.ContainsFunc(writers, func(w *graph.Link) bool {
-			written, ok := twinOn(w, column.Name)
-			return written.Nullable || !ok && (w.Write == nil || w.Write.Mode != graph.Update)
-		})
+		names[strings.ToLower(column.Name)] = len(writers) > 0 && !slices.ContainsFunc(writers, func(w writer) bool { return w.mayLeaveNull(column.Name) })
 	}
 	return names
 }
@@ -89,5 +117,12 @@ func readsPlainly(s statement) bool {
 	return scans && !slices.ContainsFunc(block.Items, func(item program.Item) bool {
 		column, ok := item.Value.(*program.Column)
 		return !ok || item.Name != "" && item.Name != column.Name
+	})
+}
+
+// writesAny reports whether a link may write one of these files. A parameter can stand for any name.
+func (s survey) writesAny(paths []string) bool {
+	return len(s.fileWriters[anyFile]) > 0 || slices.ContainsFunc(paths, func(path string) bool {
+		return len(s.fileWriters[looseName(path)]) > 0 || strings.Contains(looseName(path), "#")
 	})
 }

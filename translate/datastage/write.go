@@ -69,8 +69,10 @@ func (t target) inDatabase() []target {
 	return t.inParts(rows, parts, notes)
 }
 
-func updatesRows(link *graph.Link) bool {
-	return link.Write != nil && slices.Contains([]graph.WriteMode{graph.Update, graph.UpdateThenInsert, graph.InsertThenUpdate}, link.Write.Mode)
+func updatesRows(link *graph.Link) bool { return updates(link.Write) }
+
+func updates(access *graph.Access) bool {
+	return access != nil && slices.Contains([]graph.WriteMode{graph.Update, graph.UpdateThenInsert, graph.InsertThenUpdate}, access.Mode)
 }
 
 func (t target) inParts(rows *flow, parts []part, notes []finding.Finding) []target {
