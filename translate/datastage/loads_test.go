@@ -15,6 +15,7 @@ import (
 	"scd2hive/translate/finding"
 	"scd2hive/translate/report"
 	"scd2hive/translate/sampletest"
+	"scd2hive/translate/settings"
 )
 
 var update = flag.Bool("update", false, "rewrite the DataStage exports in samples/")
@@ -98,6 +99,14 @@ func checkLoad(t *testing.T, load report.Load, want section) {
 	}
 	if !slices.Equal(got, wanted) {
 		t.Errorf("got  %q\nwant %q", got, wanted)
+	}
+}
+
+func TestTheTemplateStopsWhereALookupFails(t *testing.T) {
+	sketch, _ := readCase(t, filepath.Join("testdata", "loads", "enriched-in-the-same-lookup.txt"))
+	load := open(t, "jobs.dsx", exporttest.DSX("CP1252", exporttest.Sketch(strings.Replace(sketch, "regions lkp continue", "regions lkp fail", 1))...)).Loads[0]
+	if load.Form != settings.TemplateForm || !strings.Contains(withoutComments(load.Script().Text), "a row has no match on link") {
+		t.Errorf("the load has the form %s, and no guard:\n%s", load.Form, load.Script().Text)
 	}
 }
 

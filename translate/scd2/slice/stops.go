@@ -63,7 +63,8 @@ func (c *cutter) takeStops() {
 		case stops && unknown:
 			c.note(finding.JobStops, stop, "the template cannot make this check before it writes: "+stop.Problem)
 		case stops:
-			c.slice.Stops = append(c.slice.Stops, (&program.Rewriter{OnScan: in.read}).Step(stop).(*program.Stop))
+			inlined := (&program.Rewriter{OnScan: in.read}).Step(stop)
+			c.slice.Stops = append(c.slice.Stops, (&program.Rewriter{OnExpr: withoutKeys}).Step(inlined).(*program.Stop))
 		case !writes:
 		case unknown || merges || n.parent != nil || !in.inlines(n.step):
 			changed[table] = true
@@ -72,4 +73,12 @@ func (c *cutter) takeStops() {
 			changed[table] = changed[table] && !Empties(n.step)
 		}
 	}
+}
+
+// withoutKeys draws no numbers for a check, to which it only matters that a generated key is not NULL.
+func withoutKeys(e program.Expr) program.Expr {
+	if _, draws := e.(*program.NextValue); draws {
+		return program.Int(1)
+	}
+	return e
 }
