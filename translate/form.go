@@ -70,6 +70,9 @@ func (o *origin) evaluate(file settings.File) *Load {
 		template := o.beginTemplate(found, file)
 		template.FormReason = why
 		template.run(template.replay)
+		if why == stepsRefused {
+			template.add(finding.TemplateUnproven, template.place(), "the job also keeps %s, and the template does not", found.State[0])
+		}
 		return template.finishTemplate()
 	}
 	return o.chooseForm(found, file)

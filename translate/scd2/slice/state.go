@@ -113,6 +113,9 @@ func (x *Index) isLog(n *node) bool {
 
 // takeAllState takes state until no more is found, since its writes may read further tables.
 func (c *cutter) takeAllState() {
+	for _, run := range c.Runs {
+		c.takeLoopWrites(run)
+	}
 	for taken := true; taken; {
 		taken = false
 		for _, table := range c.outsideTables() {
@@ -126,6 +129,48 @@ func (c *cutter) takeAllState() {
 			c.slice.State = append(c.slice.State, table)
 		}
 	}
+}
+
+// takeLoopWrites takes in the other writes of a loop that writes the target, if no job of their own could repeat them:
+// one depends on the target's rows, or changes a table that the load reads. Logs and other histories stay out.
+func (c *cutter) takeLoopWrites(run *Run) {
+	done := map[*node]bool{}
+	for _, own := range run.writes[c.Target] {
+		var loop *node
+		for at := own.parent; at != nil; at = at.parent {
+			if _, ok := at.step.(*program.ForEach); ok {
+				loop = at
+			}
+		}
+		if loop == nil || !c.marked[own] || done[loop] {
+			continue
+		}
+		done[loop] = true
+		_, writes := split(run.allWrites, loop.position)
+		writes, _ = split(writes, loop.end)
+		writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool {
+			table := tableOf(n)
+			return table == c.Target || c.isWork(table) || c.Table(table).Temporary || !c.feeds[table] && readsClock(n.step) || c.KeepsHistory(table)
+		})
+		if slices.ContainsFunc(writes, func(n *node) bool { return c.outside[tableOf(n)] || c.dependsOnTarget(n) }) {
+			for _, write := range writes {
+				c.keep(tableOf(write), write)
+			}
+		}
+	}
+}
+
+func tableOf(write *node) program.TableName {
+	table, _ := program.Written(write.step)
+	return table
+}
+
+func readsClock(step program.Step) (reads bool) {
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		_, clock := e.(*program.Clock)
+		reads = reads || clock
+	}}).Step(step)
+	return reads
 }
 
 // skipCleanUp leaves out the later writes on work tables that nothing reads before the next night empties them.
@@ -167,12 +212,7 @@ func (c *cutter) byHand(n *node) bool {
 	if n.run.Form != program.ScriptJob || !n.literal || n.step.Head().Place.Job != n.run.Name {
 		return false
 	}
-	readsClock := false
-	(&program.Visitor{OnExpr: func(e program.Expr) {
-		_, clock := e.(*program.Clock)
-		readsClock = readsClock || clock
-	}}).Step(n.step)
-	return AddsRows(n.step) || Defines(n.step) || !readsClock && (n.run.spellsRows || picksByHand(n.step))
+	return AddsRows(n.step) || Defines(n.step) || !readsClock(n.step) && (n.run.spellsRows || picksByHand(n.step))
 }
 
 // leaveOutEdits leaves out what a script does by hand to a table once the load has read it, and later calls' writes.
