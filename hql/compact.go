@@ -83,7 +83,7 @@ func (c compact) print(p *printer) {
 			}
 			p.comment(cte.Heading)
 			p.write(Identifier(cte.Name) + " as ")
-			p.compactSubquery(cte.Body, len(","), false)
+			p.compactSubquery(cte.Body, len(","))
 		}
 		if len(query.CTEs) > 0 {
 			p.newline()
@@ -98,14 +98,11 @@ func (c compact) print(p *printer) {
 	}
 }
 
-// compactSubquery leaves room for what follows it on its line. One that hangs begins on the line of its bracket.
-func (p *printer) compactSubquery(query Relation, room int, hangs bool) {
+// compactSubquery begins on the line of its bracket, and leaves room for what follows it on its last.
+func (p *printer) compactSubquery(query Relation, room int) {
 	p.write("(")
 	if !p.fits(lineSize(query) + 1 + room) {
 		defer p.deeper(2)()
-		if !hangs {
-			p.newline()
-		}
 	}
 	compact{query}.print(p)
 	p.token(")")
@@ -158,8 +155,7 @@ func (p *printer) compactFrom(f From, first bool) {
 		return
 	}
 	p.write(f.keyword(first))
-	block, isBlock := f.Relation.(*Select)
-	p.compactSubquery(f.Relation, 1+len(f.Alias), isBlock && p.fits(len("(select ")+itemsSize(block.Items)))
+	p.compactSubquery(f.Relation, 1+len(f.Alias))
 	p.aliasAndCondition(f)
 }
 

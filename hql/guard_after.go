@@ -32,7 +32,7 @@ func (w *writer) afterCheckpoint() *checkpoint {
 	// With several source rows of a key, each closes its own copy of the current row.
 	expected, operator := Format("tbl.kept_rows + delta.inserted"), map[bool]string{true: "<>", false: "<"}[c.wants(DuplicateKeys)]
 	c.stop(HistoryShrinks, Infix(Format("staged.row_count"), operator, expected),
-		w.Tmp.plain()+" has %s rows, not %s. Did something else write to the tables?", Format("staged.row_count"), expected)
+		"the result has %s rows, not %s. Run again.", Format("staged.row_count"), expected)
 	w.guardCloseShare(c)
 	if w.Rewind == nil {
 		c.stop(RepeatedRun, And(wasLoaded, Format("delta.row_count > 0")),

@@ -182,9 +182,9 @@ func (w *writer) guardSource(c *checkpoint) {
 		w.guardEmptySource(c)
 	}
 	if c.wants(DuplicateKeys) {
-		c.gather("repeated", w.repeats(w.Target.Work(sourceWork), Expr{}, w.sourceKeys()))
-		c.stop(DuplicateKeys, Format("repeated.found > 0"), "%s keys have several source rows, such as (%s). Mend the source, or set keep_latest_by.",
-			Format("repeated.found"), Format("repeated.example"))
+		c.gather("dup", w.repeats(w.Target.Work(sourceWork), Expr{}, w.sourceKeys()))
+		c.stop(DuplicateKeys, Format("dup.found > 0"), "%s keys repeat, such as (%s). Mend the source, or set keep_latest_by.",
+			Format("dup.found"), Format("dup.example"))
 	}
 }
 

@@ -128,7 +128,7 @@ func (w *writer) guardStagedRows(c *checkpoint) {
 		key := Old(w.SurrogateKey)
 		c.gather("bad_keys", w.groups(w.Tmp, Expr{}, []Expr{key}, Or(Format("count(*) > 1"), isNull(key)), keyText([]Expr{key})))
 		c.stop(DuplicateSurrogateKey, Format("bad_keys.found > 0"),
-			w.SurrogateKey+" would be repeated or NULL, as in (%s). Run "+CheckFile+". If it finds nothing, the type has run out of numbers.",
+			w.SurrogateKey+" would be repeated or NULL, as in (%s). Run "+CheckFile+".",
 			Format("bad_keys.example"))
 	}
 }
