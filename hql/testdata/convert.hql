@@ -38,24 +38,20 @@ select case
          else 'ok'
        end as verdict,
        tbl.highest_key
-from (
-  select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (
-    select count(*) as row_count,
+  from (select count(*) as row_count,
            concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
            count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
     from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from dw.customer_tmp_undo t where t.scd_run = cast(cast('${hivevar:run_ts}' as timestamp) as string)) u on u.result = m.fingerprint) tbl
-cross join (
-  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
          max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as any_rows from (select 1 as one from dw.customer_tmp t limit 1) k) staged
 cross join (select count(*) as tables_in_order
-  from (
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+  from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer_tmp t where false union all select m.* from tmp_markers m) t) t
@@ -95,8 +91,7 @@ select case
              'and translate the job again with the real definition.')
          else 'ok'
        end as verdict
-from (
-  select concat(count(*), '/',
+from (select concat(count(*), '/',
            coalesce(sum(hash(cast(t.sk as string),
                cast(t.id as string),
                cast(t.name as string),
@@ -105,8 +100,7 @@ from (
                cast(t.end_dt as string),
                cast(t.flag as string),
                cast(t.changed_at as string))), 0)) as fingerprint from dw.customer t) flat
-cross join (
-  select concat(count(*), '/',
+cross join (select concat(count(*), '/',
            coalesce(sum(hash(cast(t.sk as string),
                cast(t.id as string),
                cast(t.name as string),

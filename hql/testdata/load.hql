@@ -22,7 +22,6 @@ set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
 set hivevar:new_start_dt=to_date(${run_time});
 set hivevar:run_id=cast(${run_time} as string);
 set hivevar:closed_end_dt=date_sub(${new_start_dt}, 1);
-
 -- The rows that the last run changed, for a rerun, and a record of every run.
 create table if not exists dw.customer_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at, cast(null as string) as scd_row, cast(null as string) as scd_run,
@@ -65,49 +64,42 @@ select case
            then concat('STOP backdated-run: the table was last loaded for ', seal.run, ', a later day than this run. Check the hivevars.')
          when src.any_rows = 0 and tbl.is_rerun and runs.rows_read > 0
            then 'STOP empty-source: the source is empty now, so this rerun would only take the night back.'
-         when repeated.found > 0
-           then concat('STOP duplicate-keys: ', repeated.found, ' keys have several source rows, such as (', repeated.example,
-             '). Mend the source, or set keep_latest_by.')
+         when dup.found > 0
+           then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
        end as verdict,
        ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
-from (
-  select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (
-    select count(*) as row_count,
+  from (select count(*) as row_count,
            concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
            count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
     from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from dw.customer_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
-cross join (
-  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
          max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as any_rows from (select 1 as one from dw.customer_tmp t limit 1) k) staged
 cross join (select count(*) as tables_in_order
-  from (
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+  from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer_tmp t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer_prev t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
-    from (
-      select t.* from dw.customer_tmp_undo t where false
+    from (select t.* from dw.customer_tmp_undo t where false
       union all select m.*, null as n1, null as n2, null as n3, null as n4, null as n5, null as n6 from tmp_markers m) t) t
   where t.sk <=> 1 and t.id <=> 2 and t.name <=> '3' and t.city <=> '4' and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date) and t.flag <=> 7 and t.changed_at <=> cast('2000-01-08' as timestamp)) probe
-cross join (
-  select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read, collect_set(r.previous_rows) as previous_rows
-  from dw.customer_tmp_runs r) runs
+cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read,
+         collect_set(r.previous_rows) as previous_rows from dw.customer_tmp_runs r) runs
 cross join (select count(*) as row_count from dw.customer_prev t) kept
 cross join (select count(*) as any_rows from (select 1 as one from dw.customer__new t limit 1) k) src
 cross join (select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer__new t group by t.id having count(*) > 1) k) repeated;
+  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer__new t group by t.id having count(*) > 1) k) dup;
 select g.verdict from dw.customer__before g;
 insert into table dw.customer_tmp_seal (is_rerun) select false
 from dw.customer__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
@@ -123,17 +115,14 @@ with
 -- Source: the new data.
 tmp_new as (select t.id as new_id, t.name as new_name, t.city as new_city, true as in_source from dw.customer__new t),
 -- The table as it was before any attempt at this run.
-tmp_base as (
-  select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
   from dw.customer t left join dw.customer__undo u on t.sk = u.sk and u.scd_row <> 'replaced' where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer__undo t where t.scd_row = 'replaced'),
 -- Lookup: the current rows.
-tmp_self1 as (
-  select t.sk as old_sk, t.id as old_id, t.name as old_name, t.city as old_city, t.start_dt as old_start_dt, t.end_dt as old_end_dt, t.flag as old_flag,
-         t.changed_at as old_changed_at, true as in_table from tmp_base t where t.flag = 1),
+tmp_self1 as (select t.sk as old_sk, t.id as old_id, t.name as old_name, t.city as old_city, t.start_dt as old_start_dt, t.end_dt as old_end_dt,
+         t.flag as old_flag, t.changed_at as old_changed_at, true as in_table from tmp_base t where t.flag = 1),
 -- Lookup and compare: each source row beside the current row of its key, and the action to take.
-tmp_main as (
-  select n.*, o.*,
+tmp_main as (select n.*, o.*,
          case when o.in_table is null then 'new' when not (n.new_name <=> o.old_name) or not (n.new_city <=> o.old_city) then 'change' else 'keep' end
          as action
   from tmp_new n left join tmp_self1 o on n.new_id <=> o.old_id where hash(o.in_table) is not null)
@@ -145,39 +134,33 @@ with
 -- Compare: the keys whose current row ends tonight.
 tmp_change as (select m.* from dw.customer__changes m where m.action = 'change'),
 -- Update: the rows that are closed tonight. Legacy: UPDATE at load.sql:12: set end_dt = ’x’, -- $ {hivevar:run_ts}
-tmp_change_update as (
-  select c.old_sk as sk, c.old_id as id, c.old_name as name, c.old_city as city, c.old_start_dt as start_dt, ${closed_end_dt} as end_dt, 0 as flag,
-         current_timestamp() as changed_at, 'updated' as scd_row from tmp_change c),
+tmp_change_update as (select c.old_sk as sk, c.old_id as id, c.old_name as name, c.old_city as city, c.old_start_dt as start_dt,
+         ${closed_end_dt} as end_dt, 0 as flag, current_timestamp() as changed_at, 'updated' as scd_row from tmp_change c),
 -- Compare: the source rows that have no current row.
 tmp_exists_no as (select m.* from dw.customer__changes m where m.action = 'new'),
 -- Insert: the first version of each new key. Generated keys continue from the highest in the table.
-tmp_exists_no_ins as (
-  select cast(b.highest_key + row_number() over (order by e.new_id nulls first) as bigint) as sk, cast(e.new_id as int) as id,
+tmp_exists_no_ins as (select cast(b.highest_key + row_number() over (order by e.new_id nulls first) as bigint) as sk, cast(e.new_id as int) as id,
          cast(e.new_name as string) as name, cast(e.new_city as string) as city, ${new_start_dt} as start_dt, ${open_end} as end_dt, 1 as flag,
          current_timestamp() as changed_at, 'inserted' as scd_row
   from tmp_exists_no e cross join dw.customer__before b),
 -- Insert: the successors of the closed rows. Their generated keys follow those of the new keys.
-tmp_change_ins as (
-  select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_id nulls first)) as bigint) as sk,
+tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_id nulls first)) as bigint) as sk,
          cast(c.new_id as int) as id, cast(c.new_name as string) as name, cast(c.new_city as string) as city, ${new_start_dt} as start_dt,
          ${open_end} as end_dt, 1 as flag, current_timestamp() as changed_at, 'inserted' as scd_row
   from tmp_change c cross join dw.customer__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
 select t.*, hash(t.start_dt, t.end_dt, t.changed_at) as scd_times
-from (
-  select t.* from tmp_change_update t
+from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
   union all select m.old_sk, m.old_id, m.old_name, m.old_city, m.old_start_dt, m.old_end_dt, m.old_flag, m.old_changed_at, 'replaced'
   from dw.customer__changes m where m.action = 'change') t;
 
 -- ==== Build the result in dw.customer_tmp. ====
-with tmp_base as (
-  select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+with tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
   from dw.customer t left join dw.customer__undo u on t.sk = u.sk and u.scd_row <> 'replaced' where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer__undo t where t.scd_row = 'replaced'),
 -- Update: the rows that stay as they are.
-tmp_his as (
-  select t.* from tmp_base t left join dw.customer__delta u on t.sk = u.sk and u.scd_row = 'replaced'
+tmp_his as (select t.* from tmp_base t left join dw.customer__delta u on t.sk = u.sk and u.scd_row = 'replaced'
   where u.scd_row is null and hash(u.scd_row) is not null)
 insert overwrite table dw.customer_tmp
 select t.* from tmp_his t
@@ -191,12 +174,9 @@ select case
            then concat('STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of (', delta.inexact, ').')
          when twice_current.found > 0
            then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
-         when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example,
-             '). Run check.hql. If it finds nothing, the type has run out of numbers.')
+         when bad_keys.found > 0 then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')
          when staged.row_count <> tbl.kept_rows + delta.inserted
-           then concat('STOP history-shrinks: dw.customer_tmp has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted,
-             '. Did something else write to the tables?')
+           then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
          when tbl.current_rows > 1000 and acted.changed > 0.5 * tbl.current_rows
            then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows,
              ' current rows would close. Look for a partial extract or a changed format, or raise max_close_share.')
@@ -209,12 +189,10 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from dw.customer__before tbl
-cross join (
-  select count(*) as row_count,
+cross join (select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint
   from dw.customer_tmp t) staged
-cross join (
-  select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
+cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
          min(case when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt, t.changed_at) <> t.scd_times then coalesce(cast(t.id as string), 'NULL') end)
          as inexact from dw.customer__delta t) delta

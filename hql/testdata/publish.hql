@@ -22,9 +22,7 @@ select case
          when probe.tables_in_order <> 1 then 'STOP column-order: dw.customer or a copy has its columns in another order than ddl.hql. See the runbook.'
          when twice_current.found > 0
            then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
-         when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example,
-             '). Run check.hql. If it finds nothing, the type has run out of numbers.')
+         when bad_keys.found > 0 then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')
          when not coalesce(staged.row_count = seal.rows_after and seal.fingerprint_after in (staged.fingerprint, staged.first_fingerprint), false)
            then 'STOP unchecked-tmp: dw.customer_tmp does not hold a result that passed the guards of load.hql. Run load.hql instead.'
          when tbl.row_count > greatest(seal.rows_before, seal.rows_after)
@@ -32,17 +30,14 @@ select case
              '. Run load.hql instead.')
          else 'ok'
        end as verdict
-from (
-  select count(*) as row_count,
+from (select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count from dw.customer t) tbl
-cross join (
-  select max(s.rows_before) as rows_before, max(s.rows_after) as rows_after, max(s.fingerprint_after) as fingerprint_after, count(*) as row_count
-  from dw.customer_tmp_seal s) seal
+cross join (select max(s.rows_before) as rows_before, max(s.rows_after) as rows_after, max(s.fingerprint_after) as fingerprint_after,
+         count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as tables_in_order
-  from (
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+  from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer t where false union all select m.* from tmp_markers m) t) t
   where t.sk <=> 1 and t.id <=> 2 and t.name <=> '3' and t.city <=> '4' and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date) and t.flag <=> 7 and t.changed_at <=> cast('2000-01-08' as timestamp)) probe

@@ -24,14 +24,12 @@ select case
              'been rolled back already, or died before it kept a copy.')
          else 'ok'
        end as verdict
-from (
-  select count(*) as row_count,
+from (select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_prev t) kept
 cross join (select max(s.fingerprint_before) as fingerprint_before, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as tables_in_order
-  from (
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+  from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer t where false union all select m.* from tmp_markers m) t) t
   where t.sk <=> 1 and t.id <=> 2 and t.name <=> '3' and t.city <=> '4' and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date) and t.flag <=> 7 and t.changed_at <=> cast('2000-01-08' as timestamp)) probe;

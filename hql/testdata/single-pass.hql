@@ -22,7 +22,6 @@ set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
 set hivevar:new_start_dt=to_date(${run_time});
 set hivevar:run_id=cast(${run_time} as string);
 set hivevar:closed_end_dt=date_sub(${new_start_dt}, 1);
-
 -- The rows that the last run changed, for a rerun, and a record of every run.
 create table if not exists dw.customer_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at, cast(null as string) as scd_row, cast(null as string) as scd_run,
@@ -63,44 +62,38 @@ select case
          when src.any_rows = 0 and tbl.current_rows > 0
            then concat('STOP empty-source: the source is empty, so the ', tbl.current_rows,
              ' current rows would be taken for deleted. See whether the extract has arrived.')
-         when repeated.found > 0
-           then concat('STOP duplicate-keys: ', repeated.found, ' keys have several source rows, such as (', repeated.example,
-             '). Mend the source, or set keep_latest_by.')
+         when dup.found > 0
+           then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
        end as verdict,
        ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
-from (
-  select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (
-    select count(*) as row_count,
+  from (select count(*) as row_count,
            concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
            count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
     from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from dw.customer_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
-cross join (
-  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
          max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as any_rows from (select 1 as one from dw.customer_tmp t limit 1) k) staged
 cross join (select count(*) as tables_in_order
-  from (
-    select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+  from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
     from (select t.* from dw.customer_tmp t where false union all select m.* from tmp_markers m) t
     union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
-    from (
-      select t.* from dw.customer_tmp_undo t where false
+    from (select t.* from dw.customer_tmp_undo t where false
       union all select m.*, null as n1, null as n2, null as n3, null as n4, null as n5, null as n6 from tmp_markers m) t) t
   where t.sk <=> 1 and t.id <=> 2 and t.name <=> '3' and t.city <=> '4' and t.start_dt <=> cast('2000-01-05' as date)
     and t.end_dt <=> cast('2000-01-06' as date) and t.flag <=> 7 and t.changed_at <=> cast('2000-01-08' as timestamp)) probe
 cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read from dw.customer_tmp_runs r) runs
 cross join (select count(*) as any_rows from (select 1 as one from dw.customer__new t limit 1) k) src
 cross join (select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer__new t group by t.id having count(*) > 1) k) repeated;
+  from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer__new t group by t.id having count(*) > 1) k) dup;
 select g.verdict from dw.customer__before g;
 insert into table dw.customer_tmp_seal (is_rerun) select false
 from dw.customer__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
@@ -116,17 +109,14 @@ with
 -- Source: the new data.
 tmp_new as (select t.id as new_id, t.name as new_name, t.city as new_city, true as in_source from dw.customer__new t),
 -- The table as it was before any attempt at this run.
-tmp_base as (
-  select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
   from dw.customer t left join dw.customer__undo u on t.sk = u.sk and u.scd_row <> 'replaced' where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer__undo t where t.scd_row = 'replaced'),
 -- Lookup: the current rows.
-tmp_self1 as (
-  select t.sk as old_sk, t.id as old_id, t.name as old_name, t.city as old_city, t.start_dt as old_start_dt, t.end_dt as old_end_dt, t.flag as old_flag,
-         t.changed_at as old_changed_at, true as in_table from tmp_base t where t.flag = 1),
+tmp_self1 as (select t.sk as old_sk, t.id as old_id, t.name as old_name, t.city as old_city, t.start_dt as old_start_dt, t.end_dt as old_end_dt,
+         t.flag as old_flag, t.changed_at as old_changed_at, true as in_table from tmp_base t where t.flag = 1),
 -- Lookup and compare: each source row beside the current row of its key, and the action to take.
-tmp_main as (
-  select n.*, o.*,
+tmp_main as (select n.*, o.*,
          case
            when o.in_table is null then 'new'
            when n.in_source is null then 'delete'
@@ -140,16 +130,14 @@ select m.* from tmp_main m where m.action in ('new', 'change', 'delete');
 create temporary table dw.customer__delta stored as parquet as
 with
 -- Insert: generated keys continue from the highest in the table, for new keys first.
-tmp_numbered as (
-  select m.*, b.highest_key,
+tmp_numbered as (select m.*, b.highest_key,
          row_number() over (
            partition by case when m.action in ('change', 'new') then -1 else pmod(hash(m.old_id), 1024) end
            order by case when m.action = 'new' then 0 else 1 end, case when m.action = 'new' then m.new_id else m.old_id end nulls first) as row_no
   from dw.customer__changes m cross join dw.customer__before b),
 -- Update and insert: a change gives the old row, the closed row and its successor. Legacy: UPDATE at load.sql:12: set end_dt = ’x’, --
 -- $ {hivevar:run_ts}
-tmp_rows as (
-  select case when p.part in ('new', 'successor') then cast(m.highest_key + m.row_no as bigint) else m.old_sk end as sk,
+tmp_rows as (select case when p.part in ('new', 'successor') then cast(m.highest_key + m.row_no as bigint) else m.old_sk end as sk,
          case when p.part in ('new', 'successor') then cast(m.new_id as int) else m.old_id end as id,
          case when p.part in ('new', 'successor') then cast(m.new_name as string) else m.old_name end as name,
          case when p.part in ('new', 'successor') then cast(m.new_city as string) else m.old_city end as city,
@@ -168,13 +156,11 @@ tmp_rows as (
 select t.*, hash(t.start_dt, t.end_dt, t.changed_at) as scd_times from (select t.* from tmp_rows t) t;
 
 -- ==== Build the result in dw.customer_tmp. ====
-with tmp_base as (
-  select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
+with tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
   from dw.customer t left join dw.customer__undo u on t.sk = u.sk and u.scd_row <> 'replaced' where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer__undo t where t.scd_row = 'replaced'),
 -- Update: the rows that stay as they are.
-tmp_his as (
-  select t.* from tmp_base t left join dw.customer__delta u on t.sk = u.sk and u.scd_row = 'replaced'
+tmp_his as (select t.* from tmp_base t left join dw.customer__delta u on t.sk = u.sk and u.scd_row = 'replaced'
   where u.scd_row is null and hash(u.scd_row) is not null)
 insert overwrite table dw.customer_tmp
 select t.* from tmp_his t
@@ -188,12 +174,9 @@ select case
            then concat('STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of (', delta.inexact, ').')
          when twice_current.found > 0
            then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
-         when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example,
-             '). Run check.hql. If it finds nothing, the type has run out of numbers.')
+         when bad_keys.found > 0 then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')
          when staged.row_count <> tbl.kept_rows + delta.inserted
-           then concat('STOP history-shrinks: dw.customer_tmp has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted,
-             '. Did something else write to the tables?')
+           then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
          when (tbl.current_rows > 1000 and acted.changed + acted.deleted > 0.5 * tbl.current_rows)
            or (acted.absent > 20 and acted.absent > 0.5 * tbl.current_rows)
            then concat('STOP close-share: ', acted.changed + acted.deleted, ' of the ', tbl.current_rows,
@@ -207,17 +190,14 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from dw.customer__before tbl
-cross join (
-  select count(*) as row_count,
+cross join (select count(*) as row_count,
          concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint
   from dw.customer_tmp t) staged
-cross join (
-  select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
+cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
          min(case when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt, t.changed_at) <> t.scd_times then coalesce(cast(t.id as string), 'NULL') end)
          as inexact from dw.customer__delta t) delta
-cross join (
-  select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
+cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
   from dw.customer__changes m) acted
 cross join (select count(*) as rows_read from dw.customer__new t) src
