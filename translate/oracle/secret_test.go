@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"scd2hive/hql/proptest"
 	"scd2hive/translate/oracle"
 )
 
@@ -31,7 +32,7 @@ var (
 )
 
 func TestPlantedPasswordsAreNeverShown(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		password := "Zq" + rapid.StringMatching(`[a-zA-Z0-9_]{6,12}`).Draw(t, "password")
 		path, forms, between := "a.sql", secretsInSQL, "\n/\n"
 		if rapid.Bool().Draw(t, "shell") {

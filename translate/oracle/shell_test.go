@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"scd2hive/hql/proptest"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle"
 	"scd2hive/translate/program"
@@ -58,6 +61,21 @@ func TestUnreadTextSaysThatItWrites(t *testing.T) {
 			t.Errorf("%s: got %s", path, fmt.Sprint(opaque))
 		}
 	}
+}
+
+func TestDamagedShellIsReadWithoutPanic(t *testing.T) {
+	var words [][]string
+	for _, c := range casesIn(t, "testdata/shell.txt") {
+		words = append(words, strings.SplitAfter(c.script, " "))
+	}
+	proptest.Check(t, func(t *rapid.T) {
+		script := slices.Clone(rapid.SampledFrom(words).Draw(t, "script"))
+		for range rapid.IntRange(1, 4).Draw(t, "changes") {
+			donor := rapid.SampledFrom(words).Draw(t, "donor")
+			script[rapid.IntRange(0, len(script)-1).Draw(t, "at")] = rapid.SampledFrom(append([]string{"", `"" `}, donor...)).Draw(t, "word")
+		}
+		checkResolved(t, oracle.Read("a.sh", strings.Join(script, "")))
+	})
 }
 
 func FuzzShell(f *testing.F) {
