@@ -1,14 +1,17 @@
 package steps_test
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
 	"scd2hive/translate/steps"
+	"scd2hive/translate/steps/dmltest"
 )
 
 const schema = `
@@ -235,6 +238,24 @@ func TestTheProgramGrowsLinearly(t *testing.T) {
 			if small, large := size(30), size(120); large > small*5 {
 				t.Errorf("in %q, 30 of %q take %d bytes, and 120 take %d", around, statement, small, large)
 			}
+		}
+	}
+}
+
+var lowered = flag.Uint64("lowered", 150, "how many random blocks to lower")
+
+// What the pass writes has to lie within what lowering takes.
+func TestRandomProgramsCanBeLowered(t *testing.T) {
+	for seed := range *lowered {
+		p := dmltest.PLSQL(seed, 1+int(seed%2))
+		j := read(t, p.Script())
+		ours, _ := steps.Rewrite(j.steps, j.options)
+		if ours == nil {
+			continue
+		}
+		if _, findings := lower.Steps(ours, nil, lower.Options{}); finding.Gravest(findings) == finding.Blocks {
+			first := finding.Sorted(findings)[0]
+			t.Errorf("seed %d: %s: %s", seed, first.Message, strings.Split(p.Script(), "\n")[first.Place.Line-1])
 		}
 	}
 }
