@@ -22,6 +22,12 @@ type access struct {
 	block   *block
 }
 
+// isKeyTest reports whether a condition equates a value of the table with one of the pass.
+func (a access) isKeyTest(condition program.Expr) bool {
+	test, ok := condition.(*program.Operation)
+	return ok && (test.Op == program.Equal || test.Op == program.Same) && reads(test, a.alias) && reads(test, a.lateral.alias)
+}
+
 // surroundings are relations, and conditions that their rows have passed wherever a query is evaluated.
 type surroundings struct {
 	members    []program.Relation

@@ -16,6 +16,10 @@ type carrying struct {
 	assigned []string
 	// fromEarlier are the variables whose value at the start of a pass is worked out from the passes before it.
 	fromEarlier []string
+	// restarting are those of them that the body adds to, and now and then sets afresh.
+	restarting map[string]restart
+	// guessed holds, for other variables, the value of the cursor's row that each pass is expected to leave there.
+	guessed map[string]program.Expr
 }
 
 // total is a variable that gathers something of every pass.
@@ -35,16 +39,16 @@ func (c *carrying) total(name string) (total, bool) {
 }
 
 func (r *rewriter) carrying(s *program.ForEach) *carrying {
-	c := &carrying{body: s.Body}
+	c := &carrying{body: spellGreatestAsIf(s.Body), guessed: map[string]program.Expr{}, restarting: map[string]restart{}}
 	r.countHighestKeys(s, c)
 	for _, name := range assignedIn(c.body) {
-		_ = r.sumUp(s, c, name) || r.takeExtreme(s, c, name)
+		_ = r.sumUp(s, c, name) || r.takeExtreme(s, c, name) || r.sumUpBetweenResets(s, c, name) || r.guessFromRow(s, c, name)
 	}
 	for _, name := range assignedIn(c.body) {
 		if slices.ContainsFunc(c.totals, func(t total) bool { return t.share.Name == name }) {
 			continue
 		}
-		if c.assigned = append(c.assigned, name); looksBack(c.body, name) {
+		if c.assigned = append(c.assigned, name); looksBack(c.body, name) && c.guessed[name] == nil {
 			c.fromEarlier = append(c.fromEarlier, name)
 		}
 	}
@@ -83,7 +87,7 @@ func looksBack(body []program.Step, name string) bool {
 		resets && !(setFirst && slices.Contains(body, uses[0])) && isA[*program.Literal](last.Value) && slices.Contains(body, program.Step(last))
 }
 
-// starts returns the variables at the start of a pass, as far as that needs no look at other passes.
+// starts returns the variables at the start of a pass, as far as that needs no trial.
 func (c *carrying) starts(r *rewriter) map[string]binding {
 	starts := map[string]binding{}
 	for _, name := range c.assigned {
@@ -92,6 +96,7 @@ func (c *carrying) starts(r *rewriter) map[string]binding {
 	for _, name := range c.fromEarlier {
 		starts[name] = fresh(r.refused(finding.DependentRows, "each pass of the loop works %s out from what the pass before left in it", name))
 	}
+	r.startFromGuesses(c, starts)
 	return starts
 }
 
@@ -100,31 +105,47 @@ func (c *carrying) starts(r *rewriter) map[string]binding {
 func (r *rewriter) startFromEarlier(c *carrying, tried trial, starts map[string]binding) bool {
 	l := r.loop
 	var items []program.Item
-	order := thenBy(nil, l.number())
+	opened := l.passes
+	if len(c.fromEarlier) > 0 {
+		l.passes = tried.passes
+	}
 	for _, name := range c.fromEarlier {
 		before, after := r.variable(name), tried.variables[name]
 		var start program.Expr
 		if t, ok := c.total(name); ok {
 			start = r.sumOfEarlier(before.value, tried.variables[t.share.Name].value)
+		} else if parts, ok := c.restarting[name]; ok {
+			start = r.previous(name, r.sumSinceReset(name, tried.variables[parts.reset].value, tried.variables[parts.share].value))
 		} else if possible(after.stale) {
 			continue
 		} else if isNullValue(before.value) && isNullValue(after.value) || isA[*program.Literal](after.value) && program.EqualExpr(before.value, after.value) {
 			starts[name] = binding{value: after.value, unset: program.Bool(true), stale: before.stale}
 			continue
 		} else {
-			first := equal(over(call("row_number"), l.around(), order), program.Int(1))
-			start = choose(first, convertible(before.value, r.declared[name]), over(call("lag", convertible(after.value, r.declared[name])), l.around(), order))
+			start = r.previous(name, after.value)
 		}
 		items = append(items, program.Item{Name: name, Value: start})
 	}
 	if len(items) == 0 {
-		return false
+		l.passes = opened
+		return len(c.guessed) > 0
 	}
-	l.passes = tried.passes
-	for i, column := range r.widen("what the rows before it have left", l.scan(), items...) {
+	r.startFrom(items, starts)
+	return true
+}
+
+func (r *rewriter) startFrom(items []program.Item, starts map[string]binding) {
+	for i, column := range r.widen("what the rows before it have left", r.loop.scan(), items...) {
 		starts[items[i].Name] = binding{value: column, unset: program.Bool(true), stale: r.variable(items[i].Name).stale}
 	}
-	return true
+}
+
+// previous is the value that the pass before has left in a variable, given the one that each pass leaves.
+func (r *rewriter) previous(name string, left program.Expr) program.Expr {
+	l := r.loop
+	order := thenBy(nil, l.number())
+	first := equal(over(call("row_number"), l.around(), order), program.Int(1))
+	return choose(first, convertible(r.variable(name).value, r.declared[name]), over(call("lag", convertible(left, r.declared[name])), l.around(), order))
 }
 
 func (r *rewriter) sumOfEarlier(before, share program.Expr) program.Expr {
@@ -149,17 +170,21 @@ func (r *rewriter) ending(s *program.ForEach, c *carrying) ending {
 		r.demandFresh(r.variable(t.share.Name).stale)
 	}
 	for _, name := range c.assigned {
-		if b := r.variable(name); r.usage.afterLoop[nameOf(s)][need{variable: name}] {
+		if b := r.variable(name); r.isUsedAfter(s, name) {
 			r.demandFresh(both(b.stale, unless(b.unset)))
 		}
 	}
 	return ending{loop: *r.loop, variables: r.variables}
 }
 
+func (r *rewriter) isUsedAfter(s *program.ForEach, name string) bool {
+	return r.usage.afterLoop[nameOf(s)][need{variable: name}] || r.helpers[name]
+}
+
 // close gives the variables what the loop leaves in them.
 func (r *rewriter) close(s *program.ForEach, c *carrying, ends []ending) {
 	for _, name := range c.assigned {
-		if !r.usage.afterLoop[nameOf(s)][need{variable: name}] {
+		if !r.isUsedAfter(s, name) {
 			continue
 		}
 		if !ends[0].loop.ordered && mentions(ends[0].variables[name].value, isA[*program.Column]) {

@@ -26,16 +26,10 @@ type change struct {
 
 func (r *rewriter) change(s *program.Merge, step program.Step) *change {
 	v := r.resolver(step)
-	c := &change{Merge: *v.Step(s).(*program.Merge), r: r, before: r.table(s.Table)}
+	c := &change{Merge: *v.Step(withValuesInlined(s)).(*program.Merge), r: r, before: r.table(s.Table)}
 	var ok bool
 	if c.limit, c.On, ok = rowBound(c.On); !ok {
 		r.report(finding.Unsupported, "ROWNUM chooses among the rows that the statement changes")
-	}
-	if using, ok := c.Using.(*program.Derived); ok {
-		if row, ok := rowOfValues(using.Query); ok && !anyContains(valuesOf(row.Items), func(e program.Expr) bool { return isVolatile(e) || r.readsTable(e) || isA[*program.NextValue](e) }) {
-			c.Using = nil
-			c.redirect([]string{using.Alias}, func(column *program.Column) program.Expr { return row.Items[indexOfItem(row.Items, column.Name)].Value })
-		}
 	}
 	target := v.scan(&program.Scan{Table: s.Table, Alias: s.Alias})
 	all := &program.Select{From: product(c.Using, target), Where: c.On}
@@ -50,6 +44,25 @@ func (r *rewriter) change(s *program.Merge, step program.Step) *change {
 		c.gatherSource()
 	}
 	return c
+}
+
+// withValuesInlined does away with USING (SELECT ... FROM dual).
+func withValuesInlined(s *program.Merge) *program.Merge {
+	using, ok := s.Using.(*program.Derived)
+	if !ok {
+		return s
+	}
+	row, ok := rowOfValues(using.Query)
+	if !ok || anyContains(valuesOf(row.Items), func(e program.Expr) bool {
+		return isVolatile(e) || isA[*program.Subquery](e) || isA[*program.NextValue](e)
+	}) {
+		return s
+	}
+	inlined := *s
+	inlined.Using = nil
+	return redirecting([]string{using.Alias}, func(column *program.Column) program.Expr {
+		return row.Items[indexOfItem(row.Items, column.Name)].Value
+	}).Step(&inlined).(*program.Merge)
 }
 
 // others returns the statement's expressions, but for ON.

@@ -99,7 +99,7 @@ func (r *rewriter) bearsRepeats(step program.Step, ordered bool) bool {
 	}
 	for _, assignment := range update.Set {
 		value := assignment.Value
-		if added := addedTo(value, isColumn(update.Alias, assignment.Column)); added != nil {
+		if added, _ := addedToColumn(update.Alias, assignment); added != nil {
 			column, _ := def.Column(assignment.Column)
 			if value, sums = added, true; reads(added, update.Alias) || !r.addsExactly(added, column.Type) || program.Contains(added, isA[*program.Subquery]) {
 				return false
@@ -122,7 +122,7 @@ func (r *rewriter) addsUp(update *program.Update) bool {
 
 func accumulates(alias string, set []program.Assignment) bool {
 	return slices.ContainsFunc(set, func(assignment program.Assignment) bool {
-		added := addedTo(assignment.Value, isColumn(alias, assignment.Column))
+		added, _ := addedToColumn(alias, assignment)
 		return added != nil && !isInt(added, 0)
 	})
 }
@@ -130,7 +130,8 @@ func accumulates(alias string, set []program.Assignment) bool {
 // dependsOnPass reports whether an update may set another value in each pass, other than by adding to the column.
 func dependsOnPass(update *program.Update) bool {
 	return slices.ContainsFunc(update.Set, func(assignment program.Assignment) bool {
-		return addedTo(assignment.Value, isColumn(update.Alias, assignment.Column)) == nil && mentions(assignment.Value, func(e program.Expr) bool {
+		added, _ := addedToColumn(update.Alias, assignment)
+		return added == nil && mentions(assignment.Value, func(e program.Expr) bool {
 			column, ok := e.(*program.Column)
 			_, variable := variableOf(e)
 			return variable || ok && column.Table != update.Alias
@@ -166,9 +167,13 @@ func (r *rewriter) guardIndependence(mark logMark) {
 
 func (r *rewriter) guardTable(name program.TableName, accesses []access, images []image) {
 	l, header := r.loop, r.header
+	// A loop that finds rows by its own is meant for many, whatever its cursor looks like.
+	forOneRow := l.picksOneRow && !slices.ContainsFunc(accesses, func(a access) bool { return slices.ContainsFunc(a.conditions, a.isKeyTest) })
 	var columns []string
 	for _, a := range accesses {
-		if !a.tied {
+		if !a.tied && forOneRow {
+			r.report(finding.RepeatedKeys, "the loop was taken to run for one row at most; the script stops if two work on %s", name)
+		} else if !a.tied {
 			r.header = a.block.header
 			r.report(finding.DependentRows, "every pass of the loop meets the same rows of %s here, and the loop changes that table", name)
 			r.header = header

@@ -20,6 +20,8 @@ type loop struct {
 	// numberName is the column that numbers the passes, in the cursor's order if ordered says that it has one.
 	numberName string
 	ordered    bool
+	// picksOneRow says that the cursor looks like the lookup of a setting.
+	picksOneRow bool
 	// cursor holds the cursor's columns, and order those that sort it.
 	cursor []program.Expr
 	order  []program.Expr
@@ -88,7 +90,7 @@ func (r *rewriter) forEach(s *program.ForEach) {
 	r.begin(&s.Header)
 	outer, path, before := r.loop, r.path, r.variables
 	l := r.open(s, query, carry.body)
-	r.loop, r.path = l, nil
+	r.loop, r.path, l.picksOneRow = l, nil, outer == nil && picksOneRow(s.Query)
 	starts, rounds := r.plan(s, carry)
 	all, mark := l.passes, l.log.mark()
 	var ends []ending
@@ -109,6 +111,19 @@ func (r *rewriter) forEach(s *program.ForEach) {
 	delete(r.rows, s.Alias)
 	r.loop, r.path, r.variables = outer, path, before
 	r.close(s, carry, ends)
+}
+
+// picksOneRow reports whether a query reads one table, in no order, and only where columns equal given values.
+func picksOneRow(query program.Query) bool {
+	block, ok := query.(*program.Select)
+	if !ok || block.Where == nil || len(block.OrderBy) > 0 || !isSimple(block) {
+		return false
+	}
+	scan, ok := block.From.(*program.Scan)
+	return ok && !slices.ContainsFunc(program.Conjuncts(block.Where), func(condition program.Expr) bool {
+		test, ok := condition.(*program.Operation)
+		return !ok || test.Op != program.Equal || reads(test.Args[0], scan.Alias) == reads(test.Args[1], scan.Alias)
+	})
 }
 
 // maxUnrolled bounds the constant rows for each of which a loop's body is written out.

@@ -133,7 +133,7 @@ func (c *change) rowByRow() {
 	if len(c.Insert) == 0 {
 		c.r.variables[rowCountVariable] = fresh(c.count())
 		if ordered {
-			c.update(c.winners(c.arrival(true), nil))
+			c.update(c.winners(c.arrival(true), false))
 			return
 		}
 		if c.forgetsEarlierRows() {

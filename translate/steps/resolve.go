@@ -12,7 +12,7 @@ import (
 type resolver struct {
 	program.Rewriter
 	r *rewriter
-	// origins lead back from a relation to the table that it stands for.
+	// origins lead back from a relation to the table that it stands for, until the statement is copied again.
 	origins map[program.Relation]program.TableName
 	// sets are the variables that the statement sets, which for a CURRVAL means that its NEXTVAL stands beside it.
 	sets []string

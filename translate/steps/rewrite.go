@@ -22,6 +22,8 @@ type rewriter struct {
 	// declared are the types of the variables, and whole the stored values that are known to need no rounding.
 	declared map[string]program.Type
 	whole    map[program.Expr]bool
+	// helpers are the variables that the pass has added.
+	helpers map[string]bool
 
 	// path is true if the current statement runs; nil means always. In a loop it is a condition on the pass.
 	path program.Expr
@@ -41,10 +43,19 @@ type rewriter struct {
 // Rewrite returns the overwrites that do what bound steps do. The findings are the notes of the steps that matter, and
 // the pass's own. If one of them blocks, the program is nil.
 func Rewrite(steps []program.Step, options Options) (*Program, []finding.Finding) {
+	var tooLarge []finding.Finding
+	program.EachStep(steps, func(step program.Step) {
+		if isTooLarge(step) {
+			tooLarge = append(tooLarge, finding.LimitExceeded.At(step.Head().Place, fmt.Sprintf("written out, the statement has more than %d parts", maxNodes)))
+		}
+	})
+	if tooLarge != nil {
+		return nil, finding.Sorted(tooLarge)
+	}
 	steps, usage := needed(steps, options)
 	r := &rewriter{
 		state: newState(), options: options, usage: usage, names: namesIn(steps, options.Define),
-		stored: map[program.TableName]*stored{}, findings: usage.notes, declared: declaredTypes(steps), whole: map[program.Expr]bool{},
+		stored: map[program.TableName]*stored{}, findings: usage.notes, declared: declaredTypes(steps), whole: map[program.Expr]bool{}, helpers: map[string]bool{},
 	}
 	r.seeds = r.seedColumns(steps)
 	program.EachStep(steps, func(step program.Step) { r.findings = append(r.findings, step.Head().Notes...) })
@@ -72,7 +83,7 @@ func (r *rewriter) steps(steps []program.Step) {
 		if r.loop == nil {
 			r.identifyRows(step)
 		}
-		r.step(step)
+		r.step(r.withPlainGroups(step))
 	}
 }
 

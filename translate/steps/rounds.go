@@ -124,8 +124,8 @@ func (t trial) key(l *loop) []program.Expr {
 	for _, a := range t.accesses {
 		var own []program.Expr
 		for _, condition := range a.conditions {
-			if test, ok := condition.(*program.Operation); ok && (test.Op == program.Equal || test.Op == program.Same) && reads(test, a.alias) {
-				own = append(own, columnsRead(l.alias, test)...)
+			if a.isKeyTest(condition) {
+				own = append(own, columnsRead(l.alias, condition)...)
 			}
 		}
 		own = slices.DeleteFunc(slices.Clone(l.cursor), func(e program.Expr) bool { return program.IndexExpr(own, e) < 0 })
@@ -161,7 +161,7 @@ func mergesTotals(body []program.Step) (found bool) {
 			set = s.Set
 		}
 		for _, assignment := range set {
-			added := addedTo(assignment.Value, isColumn(targetAlias(step), assignment.Column))
+			added, _ := addedToColumn(targetAlias(step), assignment)
 			found = found || added != nil && !isA[*program.Literal](added)
 		}
 	})

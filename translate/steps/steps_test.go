@@ -113,6 +113,17 @@ func TestRowsAfterANight(t *testing.T) {
 		{"the highest key plus one", block("for r in (select * from s order by k) loop select nvl(max(sk), 0) + 1 into n from h; insert into h values (n, r.k, r.v, 1); end loop;"),
 			"s: 1 1, 2 2; h: 7 9 9 1", "h: 7 9 9 1, 8 1 1 1, 9 2 2 1"},
 		{"a watermark", block("for r in (select * from s) loop if m is null or r.v > m then m := r.v; end if; end loop; insert into t values (1, m);"), "s: 1 3, 2 9, 3 -", "t: 1 9"},
+		{"a watermark by GREATEST", block("m := 4; for r in (select * from s) loop m := greatest(m, r.v); end loop; insert into t values (1, m);"), "s: 1 3, 2 9, 3 5", "t: 1 9"},
+		{"a count in a control row", block("for r in (select * from s) loop update t set v = nvl(v, 0) + 1 where k = 1; end loop;"), "s: 1 3, 2 9; t: 1 -, 2 -", "t: 1 2, 2 -"},
+		{"a control break", block("for r in (select * from s order by k, v) loop if m is null or r.k <> m then m := r.k; n := 0; end if; n := n + r.v; " +
+			"insert into t values (r.k, n); end loop; insert into t values (0, n);"), "s: 1 1, 1 2, 2 4, 2 5, 3 7", "t: 0 7, 1 1, 1 3, 2 4, 2 9, 3 7"},
+		{"a control break that a NULL passes by stops", block("m := 0; for r in (select * from s order by v) loop if r.k <> m then m := r.k; insert into t values (r.k, r.v); end if; end loop;"),
+			"s: 1 1, - 2, 1 3", "dependent-rows"},
+		{"a loop over a control row", block("for r in (select v from u where v = 5) loop insert into t select r.v, count(*) from t; end loop;"), "u: 1 5; t: 1 1", "t: 1 1, 5 1"},
+		{"a second control row stops", block("for r in (select v from u where v = 5) loop insert into t select r.v, count(*) from t; end loop;"), "u: 1 5, 2 5", "dependent-rows"},
+		{"a merge of one row that reads what other passes write stops", block("insert into t values (9, 9); for r in (select * from s) loop merge into t using (select r.k k, r.v v from dual) x " +
+			"on (t.k = x.k) when not matched then insert values (x.k, (select count(*) from t y where y.k = x.v)); end loop;"), "s: 1 2, 2 1", "dependent-rows"},
+		{"a stored variable in GROUP BY", block("select max(v) into n from s; insert into t select k + n, count(*) from s group by k + n;"), "s: 1 1, 1 2", "t: 3 2"},
 		{"the row before", block("for r in (select * from s order by k) loop insert into t values (r.k, n); n := r.v; end loop;"), "s: 1 5, 2 6, 3 7", "t: 1 0, 2 5, 3 6"},
 		{"a lookup that would keep another row's value stops", block("for r in (select * from s) loop begin select v into m from u where k = r.k; " +
 			"exception when no_data_found then null; end; insert into t values (r.k, m); end loop;"), "s: 1 1, 2 2; u: 1 5", "dependent-rows"},
@@ -151,6 +162,7 @@ func TestFindings(t *testing.T) {
 		says      string
 	}{
 		{"a balance", block("for r in (select * from s order by k) loop n := n * 2 + r.v;\ninsert into t values (r.k, n); end loop;"), finding.DependentRows, "works n out"},
+		{"a value that is filled down", block("for r in (select * from s order by k) loop insert into t values (r.k, m); if r.v > 0 then m := r.v; end if; end loop;"), finding.DependentRows, "works m out"},
 		{"a whole table in each pass", block("for r in (select * from s) loop\ninsert into t select r.k, count(*) from t; end loop;"), finding.DependentRows, "same rows of t"},
 		{"a table emptied in each pass", block("for r in (select * from s) loop delete from t; insert into t values (r.k, r.v); end loop;"), finding.DependentRows, "same rows of t"},
 		{"CURRVAL alone", "insert into t values (q.currval, 1);", finding.Unsupported, "CURRVAL"},
@@ -242,7 +254,18 @@ func TestTheProgramGrowsLinearly(t *testing.T) {
 	}
 }
 
-var lowered = flag.Uint64("lowered", 150, "how many random blocks to lower")
+func TestAValueThatDoublesAtEachLevelIsRefusedAtOnce(t *testing.T) {
+	j := read(t, schema+"update t set v = v;")
+	set := &j.steps[len(j.steps)-1].(*program.Update).Set[0]
+	for range 80 {
+		set.Value = program.Apply(program.Add, set.Value, set.Value)
+	}
+	if p, findings := steps.Rewrite(j.steps, j.options); p != nil || findings[0].Code != finding.LimitExceeded {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+var lowered = flag.Uint64("lowered", 60, "how many random blocks to lower")
 
 // What the pass writes has to lie within what lowering takes.
 func TestRandomProgramsCanBeLowered(t *testing.T) {

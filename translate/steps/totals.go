@@ -74,6 +74,24 @@ func addedTo(value program.Expr, isSelf func(program.Expr) bool) program.Expr {
 	return folded(program.Apply(sum.Op, added, right))
 }
 
+// orZero also takes NVL(self, 0) for self.
+func orZero(isSelf func(program.Expr) bool) func(program.Expr) bool {
+	return func(e program.Expr) bool {
+		c, ok := e.(*program.Call)
+		return ok && c.Is(program.Coalesces) && len(c.Args) == 2 && isSelf(c.Args[0]) && isInt(c.Args[1], 0)
+	}
+}
+
+// addedToColumn returns what an assignment adds to its column, or nil, and whether it takes NULL there for 0.
+// NVL(c, 0) + x forgets the sum so far after a NULL, so there x must have none.
+func addedToColumn(alias string, assignment program.Assignment) (added program.Expr, orZeroed bool) {
+	isSelf := isColumn(alias, assignment.Column)
+	if added := addedTo(assignment.Value, orZero(isSelf)); added != nil && neverNull(added) && !mentions(added, isSelf) {
+		return added, true
+	}
+	return addedTo(assignment.Value, isSelf), false
+}
+
 // addsExactly reports whether adding to a value of a type rounds nothing, so that the order of the sum is free.
 func (r *rewriter) addsExactly(added program.Expr, to program.Type) bool {
 	from := program.TypeOf(added)
@@ -88,7 +106,7 @@ func (r *rewriter) helper(stem string, t program.Type) *program.Variable {
 		_, taken := r.declared[name]
 		return taken
 	})
-	r.declared[name] = t
+	r.declared[name], r.helpers[name] = t, true
 	return &program.Variable{Name: name, Type: t}
 }
 
@@ -175,6 +193,29 @@ func (r *rewriter) takeExtreme(s *program.ForEach, c *carrying, name string) boo
 	return true
 }
 
+// spellGreatestAsIf rewrites "v := greatest(v, x)" for takeExtreme. A NULL would stay in v for good, so it stops the run.
+func spellGreatestAsIf(body []program.Step) []program.Step {
+	return mapSteps(body, &program.Rewriter{}, func(step program.Step) []program.Step {
+		assign, ok := step.(*program.Assign)
+		if !ok {
+			return nil
+		}
+		c, ok := assign.Value.(*program.Call)
+		if !ok || c.Dialect != program.Oracle || c.Name != "greatest" && c.Name != "least" || len(c.Args) != 2 {
+			return nil
+		}
+		at := slices.IndexFunc(c.Args, isVariable(assign.Variable))
+		if at < 0 || program.TypeOf(c.Args[0]).Family() != program.TypeOf(c.Args[1]).Family() {
+			return nil
+		}
+		value, op := c.Args[1-at], map[string]program.Op{"greatest": program.Greater, "least": program.Less}[c.Name]
+		return []program.Step{
+			&expectation{Header: assign.Header, fails: isNull(value), problem: "a NULL would wipe out " + assign.Variable},
+			&program.If{Header: assign.Header, Cond: program.Apply(op, value, c.Args[at]), Then: []program.Step{&program.Assign{Header: assign.Header, Variable: assign.Variable, Value: value}}},
+		}
+	})
+}
+
 // extremeTest returns Greater or Less if a condition says that a value lies beyond a variable, or that this is NULL.
 func extremeTest(condition, value program.Expr, name string) (program.Op, bool) {
 	test, ok := condition.(*program.Operation)
@@ -203,137 +244,4 @@ func extremeTest(condition, value program.Expr, name string) (program.Op, bool) 
 		}
 	}
 	return 0, false
-}
-
-// countHighestKeys finds "select max(id) from t" in a loop that inserts into t one row at a time, and counts the
-// inserts instead. The run stops unless each of them takes the next number.
-func (r *rewriter) countHighestKeys(s *program.ForEach, c *carrying) {
-	var found []*program.Select
-	note := func(query program.Query) {
-		if block, ok := query.(*program.Select); ok && highestKey(block) != (Column{}) {
-			found = append(found, block)
-		}
-	}
-	visitor := program.Visitor{OnExpr: func(e program.Expr) {
-		if subquery, ok := e.(*program.Subquery); ok {
-			note(subquery.Query)
-		}
-	}}
-	program.EachStep(c.body, func(step program.Step) {
-		visitor.Step(step)
-		note(ownQuery(step))
-	})
-	done := map[Column]bool{}
-	for _, block := range found {
-		if key := highestKey(block); !done[key] && isNumberedByInserts(c.body, key) {
-			done[key] = true
-			r.countHighestKey(s, c, key)
-		}
-	}
-}
-
-func ownQuery(step program.Step) program.Query {
-	switch s := step.(type) {
-	case *program.Fetch:
-		return s.Query
-	case *program.Insert:
-		return s.Query
-	}
-	return nil
-}
-
-// highestKey returns the column of a block whose only aggregate is the max of that column over a whole table.
-func highestKey(block *program.Select) Column {
-	scan, ok := block.From.(*program.Scan)
-	if !ok || block.Where != nil || !givesOneRow(block) {
-		return Column{}
-	}
-	var key Column
-	other := anyContains(valuesOf(block.Items), func(e program.Expr) bool {
-		if !isAggregate(e) {
-			return isWindow(e)
-		}
-		c := e.(*program.Call)
-		if c.Name != "max" || c.Keep != program.KeepAll || !isA[*program.Column](c.Args[0]) {
-			return true
-		}
-		column, earlier := c.Args[0].(*program.Column), key
-		key = Column{Table: scan.Table, Name: column.Name, Type: column.Type}
-		return column.Table != scan.Alias || !column.Type.IsNumeric() || earlier != Column{} && earlier != key
-	})
-	if other {
-		return Column{}
-	}
-	return key
-}
-
-func isNumberedByInserts(body []program.Step, key Column) bool {
-	inserts, others := false, false
-	program.EachStep(body, func(step program.Step) {
-		if name, _ := program.Written(step); name != key.Table {
-			return
-		}
-		switch s := step.(type) {
-		case *program.Insert:
-			block, ok := s.Query.(*program.Select)
-			_, single := rowOfValues(s.Query)
-			i := slices.Index(s.Columns, key.Name)
-			inserts = true
-			others = others || !ok || !single && highestKey(block) != key || i < 0 || i >= len(block.Items) || s.SkipsRows != 0 ||
-				program.Contains(block.Items[i].Value, isA[*program.NextValue])
-		case *program.Update:
-			others = others || valueFor(s.Set, key.Name) != nil
-		default:
-			others = true
-		}
-	})
-	return inserts && !others
-}
-
-func (r *rewriter) countHighestKey(s *program.ForEach, c *carrying, key Column) {
-	number, alias := program.Type{Kind: program.NumberType}, r.names.alias("t")
-	first, inserted := r.helper("highest_"+key.Name, key.Type), r.helper("inserted", number)
-	c.before = append(c.before,
-		&program.Fetch{Header: s.Header, Into: []string{first.Name}, Query: &program.Select{
-			Items: []program.Item{{Name: "highest", Value: call("max", &program.Column{Table: alias, Name: key.Name, Type: key.Type})}},
-			From:  &program.Scan{Table: key.Table, Alias: alias},
-		}},
-		&program.Assign{Header: s.Header, Variable: inserted.Name, Value: program.Int(0)})
-	last := program.Apply(program.Add, call("nvl", first, program.Int(0)), inserted)
-	counted := func(query program.Query) program.Query {
-		block, ok := query.(*program.Select)
-		if !ok || highestKey(block) != key {
-			return query
-		}
-		return mapOutput(&program.Select{Items: block.Items}, func(e program.Expr) program.Expr {
-			return substitute(e, func(e program.Expr) program.Expr {
-				if isAggregate(e) {
-					return choose(exceeds(inserted, 0), last, first)
-				}
-				return nil
-			})
-		})
-	}
-	inSubqueries := &program.Rewriter{OnExpr: func(e program.Expr) program.Expr {
-		if subquery, ok := e.(*program.Subquery); ok {
-			subquery.Query = counted(subquery.Query)
-		}
-		return e
-	}}
-	c.body = mapSteps(c.body, inSubqueries, func(step program.Step) []program.Step {
-		switch own := inSubqueries.Step(step).(type) {
-		case *program.Fetch:
-			own.Query = counted(own.Query)
-			return []program.Step{own}
-		case *program.Insert:
-			if own.Query = counted(own.Query); own.Table != key.Table {
-				return []program.Step{own}
-			}
-			value := program.Items(own.Query)[slices.Index(own.Columns, key.Name)].Value
-			next := &expectation{Header: own.Header, fails: program.Differs(value, program.Apply(program.Add, last, program.Int(1)))}
-			next.problem = "a new row's " + key.Name + " is not one more than the highest so far"
-			return []program.Step{next, own, &program.Assign{Header: own.Header, Variable: inserted.Name, Value: program.Apply(program.Add, inserted, program.Int(1))}}
-		}
-		return nil
-	})
 }

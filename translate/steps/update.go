@@ -24,7 +24,7 @@ func (c *change) joined() pairing {
 	if program.Contains(p.hit, func(e program.Expr) bool {
 		return isA[*program.Subquery](e) && reads(e, c.Alias) && reads(e, c.source.Alias)
 	}) {
-		return c.winners(nil, nil)
+		return c.winners(nil, false)
 	}
 	marked := selectAll(c.source.Query, c.source.Alias)
 	if block, ok := c.source.Query.(*program.Select); ok && isSimple(block) {
@@ -69,9 +69,9 @@ func (c *change) guardOnce(kind GuardKind, problem string) {
 	c.r.guard(kind, twice, problem)
 }
 
-// winners pairs each row of the table with the first row of the source that it meets, in an order. Of the columns
-// named in totals, it takes the sum over all the rows that it meets.
-func (c *change) winners(order []program.Order, totals map[string]program.Expr) pairing {
+// winners pairs each row of the table with the first row of the source that it meets, in an order. With sums, what
+// is added to a column is added up over all the rows that it meets.
+func (c *change) winners(order []program.Order, sums bool) pairing {
 	r, alias := c.r, c.r.names.alias("w")
 	ranked, keys := c.distinctMatches()
 	var on program.Expr
@@ -80,11 +80,15 @@ func (c *change) winners(order []program.Order, totals map[string]program.Expr) 
 	}
 	moved := redirecting([]string{c.source.Alias}, func(column *program.Column) program.Expr { return expose(ranked, alias, "", column) })
 	p := pairing{set: moved.Assignments(c.Set), deleteWhere: moved.Expr(c.DeleteWhere)}
-	for i, assignment := range p.set {
-		if added := totals[assignment.Column]; added != nil {
+	for i, assignment := range c.Set {
+		if added, orZeroed := addedToColumn(c.Alias, assignment); added != nil && sums {
 			sum := choose(equal(over(call("count", added), keys, nil), over(call("count"), keys, nil)), over(call("sum", added), keys, nil), program.Null())
 			column, _ := c.before.def.Column(assignment.Column)
-			p.set[i].Value = program.Apply(program.Add, &program.Column{Table: c.Alias, Name: column.Name, Type: column.Type}, expose(ranked, alias, "total", sum))
+			var old program.Expr = &program.Column{Table: c.Alias, Name: column.Name, Type: column.Type}
+			if orZeroed {
+				old = call("nvl", old, program.Int(0))
+			}
+			p.set[i].Value = program.Apply(program.Add, old, expose(ranked, alias, "total", sum))
 		}
 	}
 	turn := expose(ranked, alias, "turn", over(call("row_number"), keys, thenBy(order, valuesOf(columnsOf(c.source.Query, c.source.Alias))...)))
@@ -97,11 +101,7 @@ func (c *change) winners(order []program.Order, totals map[string]program.Expr) 
 // updateInTurn is an UPDATE that is the only statement of a loop to touch its table: the last pass to meet a row
 // decides, and "set n = n + x" adds up.
 func (c *change) updateInTurn() {
-	totals := map[string]program.Expr{}
-	for _, assignment := range c.Set {
-		totals[assignment.Column] = addedTo(assignment.Value, isColumn(c.Alias, assignment.Column))
-	}
-	c.update(c.winners([]program.Order{{Value: c.pass, Descending: true}}, totals))
+	c.update(c.winners([]program.Order{{Value: c.pass, Descending: true}}, true))
 }
 
 func isColumn(alias, name string) func(program.Expr) bool {

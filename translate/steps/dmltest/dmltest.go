@@ -66,7 +66,7 @@ func (p Program) DDL() string {
 func (p Program) Script() string {
 	body := strings.Join(p.Statements, ";\n") + ";\n"
 	if p.procedural {
-		body = "declare\n  n1 number := 0; n2 number(5); s1 varchar2(40); cnt number := 0; top number; prev number;\nbegin\n" + body + "end;\n/\n"
+		body = "declare\n  n1 number := 0; n2 number(5); s1 varchar2(40); cnt number := 0; top number := 2; prev number;\nbegin\n" + body + "end;\n/\n"
 	}
 	return p.DDL() + body
 }

@@ -41,6 +41,9 @@ func (g *generator) assignment(in scope) string {
 		fmt.Sprintf("cnt := cnt + 1; insert into t2 (k, a) values (%s, cnt)", key),
 		fmt.Sprintf("if %s > top or top is null then top := %[1]s; end if", seen),
 		fmt.Sprintf("insert into t2 (k, a) values (%s, prev); prev := %s", key, seen),
+		fmt.Sprintf("if prev is null or %s <> prev then prev := %[1]s; cnt := %s; end if; cnt := cnt + 1; insert into t2 (k, a) values (%[1]s, cnt)", key, seen),
+		"top := greatest(top, "+seen+")",
+		"update t2 set a = nvl(a, 0) + 1 where k = "+key,
 		fmt.Sprintf("insert into t1 (sk, k) values (seq.nextval, %s); insert into t1 (sk, k, a) values (seq.currval, %[1]s, 1)", key),
 		fmt.Sprintf("select nvl(max(a), 0) + 1 into n1 from t2; insert into t2 (k, a) values (%s, n1)", key),
 	)
