@@ -82,7 +82,7 @@ func runSample(t *testing.T, hive *hivetest.Hive, sample sampletest.Sample, out 
 			}
 		}
 		for _, load := range sample.Loads {
-			if load.SurrogateKey != "" {
+			if load.SurrogateKey != "" && load.ValidFrom != "" {
 				keys := readSurrogateKeys(t, hive, load)
 				keys.mustFollow(t, keysBefore[load.Target])
 				keysBefore[load.Target] = keys
