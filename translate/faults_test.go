@@ -45,7 +45,7 @@ func outcomeOf(project *Project) (lines []string) {
 func TestInputsThatOnceFailedKeepTheirOutcomes(t *testing.T) {
 	const golden = "testdata/outcomes.txt"
 	var got []string
-	for _, path := range must(filepath.Glob("testdata/*/*")) {
+	for _, path := range slices.Concat(must(filepath.Glob("testdata/refused/*")), must(filepath.Glob("testdata/wrong/*"))) {
 		for _, line := range outcomeOf(must(Open(t.Context(), Options{Paths: []string{path}, NoHQL: true}, nil))) {
 			got = append(got, strings.TrimPrefix(filepath.ToSlash(path), "testdata/")+": "+line)
 		}
