@@ -6,7 +6,8 @@ import (
 )
 
 // guardFilters stops a run in which a configured filter, which the queries hold as a block with MustMatch, leaves no
-// row of its table: a partition that has not arrived looks like a night on which nothing happened.
+// row of its table: a partition that has not arrived looks like a night on which nothing happened. The rows that
+// are left must hold no bad value.
 func (c *checkpoint) guardFilters(queries ...Relation) {
 	var seen []*Select
 	for _, query := range queries {
@@ -24,6 +25,7 @@ func (c *checkpoint) guardFilters(queries ...Relation) {
 				block.From[0].Relation.(Table).plain()+". Wait for the data. If empty nights are normal, give its rule allow_empty: true.")
 		})
 	}
+	c.guardLandedValues(queries...)
 }
 
 // anyRows gives 1 if there is a row and 0 if not, without reading them all.

@@ -17,6 +17,8 @@ type Select struct {
 	Limit int
 	// MustMatch marks a filter on one table that stops the script if it leaves no row.
 	MustMatch bool
+	// Landed holds what must be checked before the block is run. It is not printed.
+	Landed []*LandedRead
 }
 
 // Item is an entry of a select list. Its name may be empty.

@@ -271,7 +271,18 @@ func (l *Load) lowering() lower.Options {
 		},
 		Filter:     func(name program.TableName) string { return s.names.stored(name).Filter },
 		MayBeEmpty: func(name program.TableName) bool { return s.names.stored(name).AllowEmpty },
-		IsFile:     func(name program.TableName) bool { return s.tables[name] != nil && s.tables[name].Stands != "" },
-		IsAssumed:  func(name program.TableName) bool { return s.tables[name] == nil || s.tables[name].Inferred },
+		Oracle:     c.Oracle.Lowering(),
+		Holding: func(name program.TableName) lower.Holding {
+			source := s.names.stored(name)
+
+			return lower.Holding{Definition: s.tables[name], Ours: s.names.isHistory(name), DateFormat: source.DateFormat, DateFormats: source.DateFormats}
+		},
 	}
+}
+
+func (n *hiveNames) isHistory(name program.TableName) bool {
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	_, written := n.written[name]
+	return written
 }

@@ -5,6 +5,7 @@
 // "refused CODE". A number after ~ need agree only in the digits shown. A query's result is its rows in any order,
 // with ; between them and , between their values. The mark h2 says that H2 in Oracle mode gives the same; any other
 // mark is the code of a finding that the translation must raise. A line that starts with blanks continues the last.
+// A line "with CHARSET[, DATE FORMAT[, TIMESTAMP FORMAT]]" gives the database's settings for the cases after it.
 package exprtest
 
 import (
@@ -57,7 +58,11 @@ type Case struct {
 	// Findings are the codes that translating must raise.
 	Findings []finding.Code
 	OnH2     bool
+	Database Database
 }
+
+// Database holds the settings that a case is given. Each may be empty.
+type Database struct{ Charset, DateFormat, TimestampFormat string }
 
 // Expressions returns the Oracle expressions, which read the table r.
 func Expressions(tb testing.TB) []Case {
@@ -97,13 +102,17 @@ func read(tb testing.TB, file string, parse func(*Case)) []Case {
 		tb.Fatal(err)
 	}
 	var cases []Case
+	var database Database
 	for i, line := range strings.Split(string(text), "\n") {
 		switch trimmed := strings.TrimSpace(line); {
 		case trimmed == "" || line[0] == '#':
+		case strings.HasPrefix(line, "with ") && file != "queries.txt":
+			settings := append(strings.Split(strings.TrimPrefix(trimmed, "with "), ", "), "", "")
+			database = Database{settings[0], settings[1], settings[2]}
 		case line[0] == ' ':
 			cases[len(cases)-1].Input += " " + trimmed
 		default:
-			cases = append(cases, Case{Place: fmt.Sprintf("%s:%d", file, i+1), Input: trimmed})
+			cases = append(cases, Case{Place: fmt.Sprintf("%s:%d", file, i+1), Input: trimmed, Database: database})
 		}
 	}
 	for i := range cases {

@@ -27,6 +27,9 @@ type Column struct {
 // Definition returns the table as a reader would.
 func (t Table) Definition() *program.Table {
 	table := &program.Table{Name: program.TableName{Name: t.Name}}
+	if t.IsFile {
+		table.Stands = "a file"
+	}
 	for _, column := range t.Columns {
 		table.Columns = append(table.Columns, program.ColumnDef{Name: column.Name, Type: column.Type})
 	}
@@ -98,7 +101,10 @@ func row() Table {
 		cell{"d", date, "2024-03-15 13:45:10", ""}, cell{"e", date, "2024-03-14 01:45:10", ""}, cell{"jan31", date, "2024-01-31 08:00:00", ""},
 		cell{"feb29", date, "2024-02-29 00:00:00", "date"}, cell{"dec30", date, "2024-12-30 23:59:59", "string"},
 		cell{"nodate", date, Null, ""}, cell{"last", date, "9999-12-31 00:00:00", ""}, cell{"first", date, "0001-01-01 00:00:00", "string"},
-		cell{"t", timestamp, "2024-03-15 13:45:10.256", ""})
+		cell{"t", timestamp, "2024-03-15 13:45:10.256", ""}, cell{"street", text, "Straße", ""}, cell{"man", text, "男", ""}, cell{"woman", text, "女", ""},
+		cell{"sex", char, "男", ""}, cell{"wide", program.Type{Kind: program.CharType, Precision: 4, Measure: program.Characters}, "男   ", ""},
+		cell{"national", program.Type{Kind: program.TextType, Precision: 9, Measure: program.NationalCharacters}, "abc", ""},
+		cell{"nine", integer, "9", "string"}, cell{"ten", number(5, 2), "10", "string"}, cell{"code", text, "7", "int"})
 }
 
 func berths() Table {

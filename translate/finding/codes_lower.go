@@ -26,15 +26,15 @@ var (
 	SessionFormat = declare("session-format", NeedsReview,
 		"The result depends on a setting of the legacy session, such as NLS_DATE_FORMAT or the time zone, which the "+
 			"input does not state. The message says what was assumed.",
-		"Check the assumption, or spell the format out in the job.")
-	AssumedUTF8 = declare("assumed-utf8", Warns,
-		"A hash or a length is taken over bytes. Hive stores text as UTF-8, so it gives Oracle's value for ASCII text, "+
-			"and for other text only if the database's character set is AL32UTF8.",
-		"With another character set, recompute the stored values when you import the history.")
+		"Give date_format or timestamp_format under oracle in scd2hive.yaml, or check the assumption and accept it.")
+	AssumedUTF8 = declare("assumed-utf8", NeedsReview,
+		"A hash, a length or the padding of a CHAR depends on the bytes of the database's character set, which the input does not "+
+			"state. The result is Oracle's for ASCII text, and for other text only if that is AL32UTF8.",
+		"Give charset under oracle in scd2hive.yaml: it is NLS_CHARACTERSET in NLS_DATABASE_PARAMETERS.")
 	BytePositions = declare("byte-positions", NeedsReview,
 		"Text is cut or searched by bytes of the database's character set, which the input does not state. The result is "+
 			"Oracle's for ASCII text, and for other text only if that is AL32UTF8: a Chinese character has two bytes in GBK, not three.",
-		"Accept the finding if the text is ASCII or the character set is AL32UTF8. Otherwise map the function in scd2hive.yaml.")
+		"Give charset under oracle in scd2hive.yaml: it is NLS_CHARACTERSET in NLS_DATABASE_PARAMETERS.")
 	HashStandIn = declare("hash-stand-in", NeedsReview,
 		"Hive cannot compute this hash or checksum, so another one is written in its place. The values in new rows "+
 			"will not match those that the legacy job stored for the same data.",

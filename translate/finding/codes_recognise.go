@@ -132,7 +132,7 @@ var (
 	DefectKept = declare("defect-kept", Warns,
 		"The job has a defect, and the HQL runs the job's statements as they are.",
 		"Explain the defect's code for what it does to the table. Where the load can take the template, that form mends it.")
-	TimeZoneDropped = declare("time-zone-dropped", Warns,
+	TimeZoneDropped = declare("time-zone-dropped", NeedsReview,
 		"A column is a timestamp with a time zone. Oracle compares such values as instants; a Hive timestamp has no zone.",
 		"Convert these columns to one zone when you land the sources and import the history, and pass run_ts in that zone.")
 	OneChangePerNight = declare("one-change-per-night", Warns,

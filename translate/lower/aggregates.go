@@ -61,7 +61,7 @@ func (l *lowerer) window(function hql.Expr, over *program.Window) hql.Expr {
 func (l *lowerer) order(orders []program.Order) []hql.Expr {
 	var keys, seen []hql.Expr
 	for _, order := range orders {
-		v := l.exact(l.expr(order.Value, program.UnknownType))
+		v := l.sortable(l.exact(l.expr(order.Value, program.UnknownType)))
 		// Of two keys that are the same, Hive would take the direction of the second.
 		if !v.readsRow || slices.ContainsFunc(seen, v.sql.Equal) {
 			continue
@@ -129,7 +129,10 @@ func minOrMax(c *call) value {
 	if c.node.Name == "max" {
 		name = "max"
 	}
-	result := c.aggregate(v.shape, name, v)
+	result := c.aggregate(v.shape, name, c.sortable(v))
+	if c.sortsOtherwise(v) {
+		result = c.fromSortKey(result, v.shape)
+	}
 	result.name = v.name
 	return result
 }

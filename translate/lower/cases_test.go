@@ -14,7 +14,14 @@ import (
 	"scd2hive/translate/program"
 )
 
-var caseOptions = Options{IsFile: func(name program.TableName) bool { return name.Name == "f" }}
+func holdingOfCases(name program.TableName) Holding {
+	for _, table := range exprtest.Tables() {
+		if table.Name == name.Name && !table.Undefined {
+			return Holding{Definition: table.Definition()}
+		}
+	}
+	return Holding{}
+}
 
 func allCases(t *testing.T) []exprtest.Case {
 	t.Helper()
@@ -22,8 +29,8 @@ func allCases(t *testing.T) []exprtest.Case {
 }
 
 // lowerQuery lowers all the columns of a query as the source of a load is.
-func lowerQuery(query *program.Select) (string, []finding.Finding) {
-	l := &lowerer{options: caseOptions}
+func lowerQuery(query *program.Select, database Database) (string, []finding.Finding) {
+	l := &lowerer{options: Options{Holding: holdingOfCases, Oracle: database}}
 	var names []string
 	for _, item := range query.Items {
 		names = append(names, item.Name)
@@ -40,7 +47,7 @@ func lowerQuery(query *program.Select) (string, []finding.Finding) {
 
 func TestCasesRaiseTheirFindings(t *testing.T) {
 	for _, c := range allCases(t) {
-		_, findings := lowerQuery(c.Query)
+		_, findings := lowerQuery(c.Query, Database(c.Database))
 		var codes []finding.Code
 		for _, f := range findings {
 			codes = append(codes, f.Code)
@@ -99,12 +106,18 @@ func TestCasesOnHive(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		landTables(t, hive)
 		for _, cases := range [][]exprtest.Case{exprtest.Expressions(t), exprtest.Derivations(t)} {
-			for batch := range slices.Chunk(withOutcome(cases, exprtest.Gives), batchSize) {
-				checkBatch(t, hive, batch)
+			byDatabase := map[exprtest.Database][]exprtest.Case{}
+			for _, c := range withOutcome(cases, exprtest.Gives) {
+				byDatabase[c.Database] = append(byDatabase[c.Database], c)
+			}
+			for _, cases := range byDatabase {
+				for batch := range slices.Chunk(cases, batchSize) {
+					checkBatch(t, hive, batch)
+				}
 			}
 		}
 		for _, c := range withOutcome(allCases(t), exprtest.Raises) {
-			text, _ := lowerQuery(c.Query)
+			text, _ := lowerQuery(c.Query, Database(c.Database))
 			if result, err := hive.Exec(text); !failsCheck(err) {
 				t.Errorf("%s: %s\ngives %q and %.300v, want a failed check\n%s", c.Place, c.Input, result.Rows, err, text)
 			}
@@ -119,7 +132,7 @@ func TestCasesOnHive(t *testing.T) {
 		for _, optimizer := range settings {
 			hive.Query("set hive.cbo.enable=" + optimizer)
 			for _, c := range withOutcome(exprtest.Queries(t), exprtest.Gives) {
-				text, _ := lowerQuery(c.Query)
+				text, _ := lowerQuery(c.Query, Database(c.Database))
 				if result, err := staged(hive, text); err != nil || !c.Matches(result.Rows) {
 					t.Errorf("%s, optimizer %s: %s\ngives %q and %.300v, want %s\n%s", c.Place, optimizer, c.Input, result.Rows, err, c.Want, text)
 				}
@@ -139,7 +152,7 @@ func staged(hive *hivetest.Hive, query string) (hivetest.Result, error) {
 
 func failsCheck(err error) bool {
 	failure, ok := errors.AsType[*hivetest.Error](err)
-	return ok && strings.Contains(failure.Trace, "assertion failed")
+	return ok && (strings.Contains(failure.Trace, "assertion failed") || strings.Contains(failure.Trace, "\n* STOP: "))
 }
 
 // checkBatch runs expressions in one statement, and in halves if that fails.
@@ -149,7 +162,7 @@ func checkBatch(t *testing.T, hive *hivetest.Hive, batch []exprtest.Case) {
 	for i, c := range batch {
 		query.Items = append(query.Items, program.Item{Name: fmt.Sprint("case_", i), Value: c.Query.Items[0].Value})
 	}
-	text, _ := lowerQuery(query)
+	text, _ := lowerQuery(query, Database(batch[0].Database))
 	result, err := staged(hive, text)
 	switch {
 	case err != nil && len(batch) > 1:
@@ -160,7 +173,7 @@ func checkBatch(t *testing.T, hive *hivetest.Hive, batch []exprtest.Case) {
 	default:
 		for i, c := range batch {
 			if got := result.Rows[0][i]; !c.Matches([][]string{{got}}) {
-				text, _ := lowerQuery(c.Query)
+				text, _ := lowerQuery(c.Query, Database(c.Database))
 				t.Errorf("%s: %s\ngives %q, want %s\n%s", c.Place, c.Input, got, c.Want, text)
 			}
 		}

@@ -1,8 +1,8 @@
 package lower
 
 import (
+	"cmp"
 	"math/big"
-	"strings"
 
 	"scd2hive/hql"
 	"scd2hive/translate/finding"
@@ -33,7 +33,7 @@ func (l *lowerer) cast(v value, to program.Type, dialect program.Dialect) value 
 	case to.IsText() && dialect == program.DataStage:
 		return l.toWidth(l.stageText(v), to)
 	case to.IsText():
-		return l.toWidth(l.toOracle(l.spelled(v)), to)
+		return l.toWidth(l.cuttable(l.toOracle(l.spelled(v)), to), to)
 	case to.Kind == program.TimeType && v.legacy().IsTemporal():
 		return l.strict(timeOfDay, "substr(cast({1} as string), 12, 8)", l.asTimestamp(v))
 	case to.Kind == program.TimeType, to.Kind == program.BinaryType:
@@ -67,43 +67,54 @@ func (l *lowerer) store(v value, to program.Type, hive hiveType) value {
 	return l.storeText(v, to, hive)
 }
 
+// roomIn gives the type to store a table's column as. Only DDL says how long its text may be: a DataStage link need not
+// agree with the table.
+func (l *lowerer) roomIn(table program.TableName, column string, t program.Type) program.Type {
+	if t.Kind == program.TextType && (!l.holding(table).declares(column, t) || l.options.isConfigured(t)) {
+		t.Precision = 0
+	}
+	return t
+}
+
 func (l *lowerer) storeText(v value, to program.Type, hive hiveType) value {
+	if v.kind == program.CharType && to.IsPadded() && v.width > 0 && v.width <= to.Precision {
+		if v.width == to.Precision && v.measure == to.Measure {
+			return l.exact(l.toOracle(v))
+		}
+		v.unpadded = false // it is padded below
+		return l.settle(l.pad(l.toOracle(v), to))
+	}
 	text := l.exact(l.toOracle(l.asText(v)))
 	limit := hive.size
-	if to.Kind == program.CharType && to.Precision > 1 {
-		limit = to.Precision
+	if to.IsText() && to.Precision > 0 {
+		limit = min(to.Precision, cmp.Or(limit, to.Precision))
 	}
 	if limit == 0 || text.null {
 		return text
 	}
-	fitted := text
-	if to.Kind == program.CharType && (v.kind != program.CharType || v.width != limit) {
-		fitted = l.pad(text, limit)
+	if text.width == 0 || text.width > limit {
+		in, counted := l.databaseCharset(), text
+		if in.java == "" || to.Measure != program.Bytes || limit != to.Precision || text.isASCII() {
+			in = charset{width: 1}
+		}
+		if to.Kind == program.CharType {
+			counted = l.strict(stageText, "rtrim({1})", text)
+		}
+		fits := l.infix(truth, l.byteLength(counted, in), "<=", intConstant(limit))
+		text = l.insist(text, nullOr(text.nullInputs(), fits.sql), v.describe()+" is too long for its column")
 	}
-	if text.width > 0 && text.width <= limit {
-		return fitted
+	if to.IsPadded() {
+		return l.pad(text, to)
 	}
-	fits := l.build(truth, "length(rtrim({1})) <= {2}", text, intConstant(limit))
-	return l.insist(fitted, nullOr(text.nullInputs(), fits.sql), v.describe()+" is too long for its column")
-}
-
-func (l *lowerer) pad(text value, width int) value {
-	result := text.shape
-	result.kind, result.width = program.CharType, width
-	if width == 1 && text.width == 1 && text.empty == neverEmpty {
-		return text.as(program.CharType)
-	}
-	if text.text != nil && text.width <= width {
-		return textConstant(*text.text + strings.Repeat(" ", width-text.width)).as(program.CharType)
-	}
-	return l.strict(result, "rpad({1}, {2}, ' ')", text, intConstant(width))
+	return text
 }
 
 // toWidth cuts or pads text, as a cast does.
 func (l *lowerer) toWidth(text value, to program.Type) value {
 	switch {
 	case to.Kind == program.CharType:
-		return l.pad(l.clean(text), max(to.Precision, 1))
+		to.Precision = max(to.Precision, 1)
+		return l.pad(l.toWidth(text, program.Type{Kind: program.TextType, Precision: to.Precision}), to)
 	case to.Precision == 0 || text.width > 0 && text.width <= to.Precision:
 		return text
 	}
@@ -162,7 +173,7 @@ func (l *lowerer) toTime(v value, to program.Type) value {
 	if to.Kind == program.DateType {
 		return l.wholeSeconds(l.asTime(v))
 	}
-	v = l.asTimestamp(v).as(program.TimestampType)
+	v = l.asTimestamp(l.asTimeOf(v, program.TimestampType)).as(program.TimestampType)
 	scale := storedShape(program.Type{Kind: program.TimestampType, Precision: to.Precision}, hiveTimestamp).scale
 	if v.scale <= scale {
 		return v

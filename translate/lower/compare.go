@@ -24,6 +24,9 @@ func (l *lowerer) compare(op program.Op, a, b value, onlyTruth bool) value {
 		return l.build(truth, "{1} = {2} and {1} <> ''", a, b)
 	}
 	a, b = l.comparable(a, b, onlyTruth && op == program.Equal)
+	if op > program.NotEqual && l.sortsOtherwise(a) && l.sortsOtherwise(b) {
+		a, b = l.asSortKey(a), l.asSortKey(b)
+	}
 	if op == program.Same && onlyTruth && (a.notNull || b.notNull) {
 		op = program.Equal
 	}
@@ -103,6 +106,8 @@ func (l *lowerer) comparable(a, b value, onlyEquality bool) (value, value) {
 	case has(func(v value) bool { return v.isInterval() || v.kind == program.BooleanType }):
 		pair, _ = l.unify(pair)
 	default:
+		l.checkPadding(a, b)
+		l.checkPadding(b, a)
 		pair = mapped(pair, l.asText)
 	}
 	a, b = pair[0], pair[1]
@@ -118,6 +123,14 @@ func (l *lowerer) comparable(a, b value, onlyEquality bool) (value, value) {
 	return l.settle(a), l.settle(b)
 }
 
+// checkPadding reports a comparison in which it counts how many blanks a CHAR has.
+func (l *lowerer) checkPadding(char, other value) {
+	if char.kind == program.CharType && char.width > 1 && char.measure == program.Bytes && !char.isASCII() && !other.isASCII() &&
+		other.kind == program.TextType && l.databaseCharset().java == "" {
+		l.report(finding.AssumedUTF8, "%s is a CHAR that is padded to %d bytes, and is compared with a VARCHAR2", char.describe(), char.width)
+	}
+}
+
 func isUnpaddedType(v value) bool {
 	return v.kind != program.CharType && v.text == nil && !v.isUnknown()
 }
@@ -125,7 +138,7 @@ func isUnpaddedType(v value) bool {
 // blankPadded prepares two CHAR values or literals, whose trailing blanks do not count
 // (SQL Language Reference, "Blank-Padded and Nonpadded Comparison Semantics").
 func (l *lowerer) blankPadded(a, b value, onlyEquality bool) []value {
-	if a.width == 1 && b.width == 1 {
+	if a.width == 1 && b.width == 1 && !a.unpadded && !b.unpadded {
 		return []value{a, b}
 	}
 	trimmed := func(v, other value) value {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"scd2hive/hql"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/program/datemask"
@@ -38,6 +39,9 @@ func (l *lowerer) clean(v value) value {
 		template = "nullif(concat({1}), '')"
 	}
 	cleaned := l.build(result, template, v)
+	if !v.column.IsZero() {
+		cleaned.sql = hql.Format("nullif(concat({1}, ''), '')", v.column)
+	}
 	cleaned.name, cleaned.outlivesNull = v.name, v.outlivesNull
 	return cleaned
 }
@@ -59,19 +63,12 @@ func (l *lowerer) toOracle(v value) value {
 	return v
 }
 
-// padded gives a CHAR the blanks that it may have lost on its way into Hive.
-func (l *lowerer) padded(v value) value {
-	if !v.unpadded {
-		return v
-	}
-	v = l.clean(v)
-	result := v.shape
-	result.unpadded = false
-	return l.strict(result, "rpad({1}, {2}, ' ')", v, intConstant(v.width))
-}
-
 // exact puts a value in the form in which equal values are the same, for grouping, sorting and storing.
-func (l *lowerer) exact(v value) value { return l.settle(l.clean(l.padded(v))) }
+func (l *lowerer) exact(v value) value {
+	v = l.settle(l.clean(l.padded(v)))
+	v.column, v.spelledNumber = hql.Expr{}, nil // Hive wants a key of GROUP BY repeated to the letter
+	return v
+}
 
 // asText converts as Oracle does implicitly. A value of unknown type is taken to be text.
 func (l *lowerer) asText(v value) value {
@@ -138,12 +135,22 @@ func (l *lowerer) guessedText() finding.Code {
 	return finding.AssumedText
 }
 
-func (l *lowerer) sessionText(v value) value {
-	mask := "DD-MON-RR"
-	if v.kind == program.TimestampType {
-		mask = "DD-MON-RR HH.MI.SS.FF AM"
+// sessionFormat is the format by which Oracle converts a date or timestamp where the job gives none, if the user has.
+func (l *lowerer) sessionFormat(kind program.TypeKind) string {
+	if kind == program.TimestampType {
+		return l.options.Oracle.TimestampFormat
 	}
-	l.report(finding.SessionFormat, "%s is turned into text with no format; Oracle's default, %s, is assumed", v.describe(), mask)
+	return l.options.Oracle.DateFormat
+}
+
+func (l *lowerer) sessionText(v value) value {
+	mask := l.sessionFormat(v.kind)
+	if mask == "" {
+		if mask = "DD-MON-RR"; v.kind == program.TimestampType {
+			mask = "DD-MON-RR HH.MI.SS.FF AM"
+		}
+		l.report(finding.SessionFormat, "%s is turned into text with no format; Oracle's default, %s, is assumed", v.describe(), mask)
+	}
 	return l.formatOracleDate(v, mask)
 }
 
@@ -192,6 +199,8 @@ func (l *lowerer) asNumberOf(v value, t hiveType) value {
 		return l.nullOf(smallInt(1))
 	case v.legacy().IsNumeric():
 		return v
+	case v.spelledNumber != nil:
+		return *v.spelledNumber
 	case v.kind == program.BooleanType:
 		return l.strict(smallInt(1), "cast({1} as int)", v)
 	case v.legacy().IsTemporal() || v.isInterval():
@@ -215,14 +224,21 @@ func (l *lowerer) parsed(text value, result shape, template string) value {
 }
 
 // asTime converts to a date or timestamp, as Oracle does implicitly.
-func (l *lowerer) asTime(v value) value {
-	switch {
+func (l *lowerer) asTime(v value) value { return l.asTimeOf(v, program.DateType) }
+
+// asTimeOf is asTime that reads text as the given kind.
+func (l *lowerer) asTimeOf(v value, kind program.TypeKind) value {
+	switch format := l.sessionFormat(kind); {
 	case v.null:
 		return l.nullOf(oracleDate)
 	case v.legacy().IsTemporal():
 		return v
 	case v.text != nil:
-		return l.constantTime(*v.text)
+		return l.constantTime(*v.text, format)
+	case v.isUnknown() && v.dateFormat != "":
+		return l.parseOracleDate(v, v.dateFormat, kind)
+	case v.legacy().IsText() && v.readsRow && format != "":
+		return l.parseOracleDate(v, format, kind)
 	case v.legacy().IsText() && v.readsRow:
 		l.report(finding.SessionFormat, "%s is read as a date with no format; YYYY-MM-DD HH24:MI:SS is assumed", v.describe())
 		return l.parseOracleDate(v, "YYYY-MM-DD HH24:MI:SS", program.DateType)
@@ -232,13 +248,17 @@ func (l *lowerer) asTime(v value) value {
 		return l.refuse("%s is a %s where a date is needed", v.describe(), v.legacy())
 	}
 	// Through text again, since Hive would read a number as seconds.
-	moment := mayFail(l.parsed(l.asText(v), oracleDate, "cast({1} as timestamp)"), v.describe()+" is not a date")
+	text := l.settle(l.asText(v))
+	moment := l.parsed(text, oracleDate, "cast({1} as timestamp)")
 	moment.name = v.name
-	return moment
+	return l.insist(moment, nullOr(moment.nullInputs(), isISOTime(text.sql, moment.sql)), v.describe()+" is not a date")
 }
 
 // constantTime reads a date with no format. One with a four-digit year and no doubt about the month needs no session.
-func (l *lowerer) constantTime(text string) value {
+func (l *lowerer) constantTime(text, sessionFormat string) value {
+	if moment, ok := readDate(text, datemask.Oracle(sessionFormat)); ok && moment.Nanosecond() == 0 {
+		return momentConstant(moment, program.DateType)
+	}
 	for _, mask := range []string{"YYYY-MM-DD HH24:MI:SS", "YYYY-MM-DD HH24:MI:SS.FF", "DD-MON-YYYY HH24:MI:SS"} {
 		if moment, ok := readDate(text, datemask.Oracle(mask)); ok && moment.Nanosecond() > 0 {
 			return momentConstant(moment, program.TimestampType)

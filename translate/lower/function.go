@@ -175,6 +175,9 @@ func (c *call) argument(e program.Expr, p param) value {
 
 func (c *call) text(e program.Expr) value {
 	v := c.expr(e, program.TextType)
+	if c.node.Is(program.Trims) && len(c.node.Args) == 1 && c.node.Name != "ltrim" && c.node.Name != "trimf" {
+		v.unpadded = false // the blanks would only be taken off again
+	}
 	if c.node.Dialect == program.DataStage {
 		return c.stageText(v)
 	}
@@ -203,7 +206,7 @@ func (l *lowerer) mappedCall(node *program.Call, template string) value {
 		sql = l.verbatim(template, trees(args)...)
 	}
 	v := l.derived(shape{}, sql, args)
-	v.readsRow, v.outlivesNull, v.name = true, true, "the result of "+node.Name
+	v.readsRow, v.outlivesNull, v.ascii, v.name = true, true, false, "the result of "+node.Name
 	return v
 }
 

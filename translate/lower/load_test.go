@@ -70,7 +70,7 @@ func TestCommonSlotsStayPlain(t *testing.T) {
 		{"number(5)", "number(12,2)", ":v", "new.v"},
 		{"", "date", ":v", "new.v"},
 		{"number(5)", "number(9)", ":v * 100 + 1", "new.v * 100 + 1"},
-		{"varchar2(10)", "varchar2(10)", "nvl(upper(:v), '?')", "coalesce(upper(new.v), '?')"},
+		{"varchar2(10)", "varchar2(10)", "nvl(lower(:v), '?')", "coalesce(lower(new.v), '?')"},
 		{"date", "date", "to_date('31.12.9999', 'DD.MM.YYYY')", "cast('9999-12-31 00:00:00' as timestamp)"},
 		{"date", "date", "trunc(:v) - 1", "date_sub(cast(new.v as date), 1)"},
 		{"date", "date", ":v - 1 / 86400", "new.v - interval '1' second"},
@@ -230,16 +230,6 @@ func TestSourceKeepsOnlyTheColumnsInUse(t *testing.T) {
 	load, findings := Load(m, Options{SourceColumns: []string{"a; b"}})
 	if want := []string{"v", "column_2"}; !slices.Equal(load.Source.Columns, want) || len(findings) > 0 {
 		t.Errorf("got %v and %v, want %v", load.Source.Columns, findings, want)
-	}
-}
-
-// Hive compares a number with empty text as NULL.
-func TestTextWithNoDefinitionMayBeANumberInHive(t *testing.T) {
-	for _, assumed := range []bool{false, true} {
-		load, _ := Load(oneColumn(t, "varchar2(9)", "varchar2(9)", ":v"), Options{IsAssumed: func(program.TableName) bool { return assumed }})
-		if strings.Contains(hql.Print(load.Source.Body), "cast(s.v as string) <> ''") != assumed {
-			t.Errorf("assumed %t: got %s", assumed, hql.Print(load.Source.Body))
-		}
 	}
 }
 

@@ -26,10 +26,11 @@ type lowerer struct {
 
 	// scope gives the value of a column.
 	scope func(*program.Column) value
-	// groups holds the GROUP BY expressions in force by their spelling: Hive wants them repeated to the letter.
-	groups map[string]value
+	// groups holds the GROUP BY expressions in force: Hive wants them repeated to the letter.
+	groups program.ExprMap[value]
 	// keyNames are the names of the source's columns, at any depth, that may feed a key.
 	keyNames map[string]bool
+	holdings map[program.TableName]*holding
 	// conversion is the innermost cast around the expression.
 	conversion program.Cast
 	// querySize is the length of the query so far.
@@ -71,10 +72,8 @@ func (v value) describe() string {
 // expr lowers an expression. hint is the kind of result that its context calls for, which decides what an operation
 // on a column of unknown type means.
 func (l *lowerer) expr(e program.Expr, hint program.TypeKind) value {
-	if len(l.groups) > 0 {
-		if v, grouped := l.groups[program.Format(e)]; grouped {
-			return v
-		}
+	if v, grouped := l.groups.Get(e); grouped {
+		return v
 	}
 	switch e := e.(type) {
 	case *program.Column:

@@ -44,7 +44,7 @@ func (l *lowerer) test(e program.Expr) value { return l.condition(e, true) }
 
 // condition lowers a condition. If onlyTruth is set, false will do for NULL.
 func (l *lowerer) condition(e program.Expr, onlyTruth bool) value {
-	if o, ok := e.(*program.Operation); ok && o.Op <= program.Like && len(l.groups) == 0 {
+	if o, ok := e.(*program.Operation); ok && o.Op <= program.Like && l.groups.Len() == 0 {
 		return l.logic(o, onlyTruth)
 	}
 	return l.settle(l.asCondition(l.expr(e, program.BooleanType)))
@@ -63,7 +63,7 @@ func (l *lowerer) logic(o *program.Operation, onlyTruth bool) value {
 		}
 		return l.connect(o.Op, operands)
 	case program.Not:
-		if inner, ok := o.Args[0].(*program.Operation); ok && inner.Op == program.IsNull && len(l.groups) == 0 {
+		if inner, ok := o.Args[0].(*program.Operation); ok && inner.Op == program.IsNull && l.groups.Len() == 0 {
 			return l.nullTest(l.expr(inner.Args[0], program.UnknownType), "is not null")
 		}
 		return l.strict(truth, "not {1}", l.condition(o.Args[0], false))

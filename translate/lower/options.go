@@ -14,10 +14,9 @@ type Options struct {
 	Filter func(program.TableName) string
 	// MayBeEmpty reports whether it is normal for a table's Filter to match no row. Otherwise that stops the script.
 	MayBeEmpty func(program.TableName) bool
-	// IsFile reports whether a source table stands for a file, in which empty text is not NULL.
-	IsFile func(program.TableName) bool
-	// IsAssumed reports whether a source table has no definition, so that its columns may have other types in Hive.
-	IsAssumed func(program.TableName) bool
+	// Holding says how a table is held. Nil means that each has been landed, and has no definition.
+	Holding func(program.TableName) Holding
+	Oracle  Database
 	// Params holds known values, by hivevar name. Each is written in place of its hivevar.
 	Params map[string]string
 	// Types replaces the Hive type of a legacy type. A key is a spelling such as "date", "number" or "varchar2(10)";
@@ -28,6 +27,14 @@ type Options struct {
 	Functions map[string]string
 	// SourceColumns are columns of the source to keep although no slot reads them.
 	SourceColumns []string
+}
+
+// Database holds the settings of the legacy database that its jobs do not show. Each may be empty.
+type Database struct {
+	// Charset is NLS_CHARACTERSET, which CheckCharset validates.
+	Charset string
+	// DateFormat and TimestampFormat are NLS_DATE_FORMAT and NLS_TIMESTAMP_FORMAT, which CheckDateFormat validates.
+	DateFormat, TimestampFormat string
 }
 
 // DefaultTable keeps a table's schema and name.

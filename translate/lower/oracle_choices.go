@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"scd2hive/translate/lower/flatten"
 	"scd2hive/translate/program"
 )
@@ -11,7 +13,7 @@ func oracleChoices() []function {
 		{"COALESCE", takes(lazyArg), coalesce, ""},
 		{"NVL2", takes(anyArg, lazyArg), nvl2, ""},
 		{"NULLIF", takes(sameArg), nullIf, ""},
-		{"DECODE", takes(anyArg, lazyArg), decode, "NULL matches NULL, and trailing blanks count."},
+		{"DECODE", takes(anyArg, lazyArg), decode, "NULL matches NULL, and trailing blanks count. If the first result is NULL, the result is text."},
 		{"LNNVL", takes(conditionArg), lnnvl, ""},
 		{"GREATEST", takes(lazyArg), extreme("greatest"), "NULL if any argument is."},
 		{"LEAST", takes(lazyArg), extreme("least"), "NULL if any argument is."},
@@ -50,7 +52,22 @@ func decode(c *call) value {
 		}))
 		results = append(results, rest[1])
 	}
-	return c.choose(tests, c.branches(append(results, rest...), c.hint))
+	branches := c.branches(append(results, rest...), c.hint)
+	if !c.node.YieldsText() {
+		return c.choose(tests, branches)
+	}
+	if slices.ContainsFunc(branches, func(v value) bool { return v.legacy().IsText() }) {
+		return c.choose(tests, mapped(branches, c.asText))
+	}
+	chosen := c.choose(tests, branches)
+	if !chosen.legacy().IsNumeric() {
+		return c.spelled(chosen)
+	}
+	number := chosen
+	number.rounded = number.rounded && c.hint != program.NumberType
+	text := c.asText(number)
+	text.spelledNumber = &chosen
+	return text
 }
 
 func lnnvl(c *call) value {
@@ -66,7 +83,11 @@ func extreme(name string) func(*call) value {
 		if result.empty == emptyIsNull {
 			result.empty = neverEmpty
 		}
-		return c.strict(result, callOf(name), mapped(values, func(v value) value { return c.clean(c.retype(v, result.hive)) })...)
+		values = mapped(values, func(v value) value { return c.clean(c.retype(v, result.hive)) })
+		if slices.ContainsFunc(values, c.sortsOtherwise) {
+			return c.fromSortKey(c.strict(filledText, callOf(name), mapped(values, c.asSortKey)...), result)
+		}
+		return c.strict(result, callOf(name), values...)
 	}
 }
 

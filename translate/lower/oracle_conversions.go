@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -65,13 +66,16 @@ func toDate(kind program.TypeKind) func(*call) value {
 		case v.isUnknown() && v.readsRow:
 			return c.dateAgain(c.asTime(v), kind)
 		default:
-			return c.toTime(c.asTime(v), program.Type{Kind: kind})
+			return c.toTime(v, program.Type{Kind: kind})
 		}
 	}
 }
 
 // dateAgain is TO_DATE of what is a date already. Oracle turns it into text by the session's format, and reads that.
 func (c *call) dateAgain(date value, kind program.TypeKind) value {
+	if format := c.sessionFormat(date.kind); format != "" && date.kind != program.DayType {
+		return c.parseOracleDate(c.formatOracleDate(date, format), c.option(1, cmp.Or(c.sessionFormat(kind), format)), kind)
+	}
 	mask, _ := datemask.Parse(program.Oracle, c.option(1, ""))
 	if mask.Has(timeFields...) || kind == program.TimestampType && date.kind == kind {
 		c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be kept",

@@ -10,12 +10,12 @@ import (
 
 func oracleHashes() []function {
 	return []function{
-		{"STANDARD_HASH", takes(lazyArg, constantArg), standardHash, "Oracle's value for text and RAW. For a number or date, a stand-in."},
+		{"STANDARD_HASH", takes(lazyArg, constantArg), standardHash, "Oracle's value for RAW, and for text in `oracle.charset`; NVARCHAR2 is UTF-16. For a number or date, a stand-in."},
 		{"DBMS_CRYPTO.HASH", takes(lazyArg, intArg), cryptoHash, "Oracle's value for MD5, SHA-1 and SHA-2."},
 		{"DBMS_CRYPTO.HASH_MD5 DBMS_CRYPTO.HASH_SH1 DBMS_CRYPTO.HASH_SH256 DBMS_CRYPTO.HASH_SH384 DBMS_CRYPTO.HASH_SH512", nil, cryptoConstant, ""},
 		{"DBMS_OBFUSCATION_TOOLKIT.MD5", takes(lazyArg), toolkitHash, "Oracle's value, as RAW."},
 		{"UTL_RAW.CAST_TO_RAW RAWTOHEX", takes(lazyArg), toRaw, "RAW is held as hexadecimal text, in upper case."},
-		{"UTL_I18N.STRING_TO_RAW", takes(lazyArg, constantArg), toRaw, "For AL32UTF8."},
+		{"UTL_I18N.STRING_TO_RAW", takes(lazyArg, constantArg), toRaw, "For the character sets that `oracle.charset` takes."},
 		{"HEXTORAW", takes(textArg), direct(rawBytes, "hex(unhex({1}))"), ""},
 		{"ORA_HASH", takes(anyArg, numberArg), oraHash, "A stand-in, CRC-32: Oracle does not publish its own."},
 		{"SYS_GUID", nil, standIn(rawBytes, "upper(replace(uuid(), '-', ''))"), "A random UUID."},
@@ -55,12 +55,12 @@ func (c *call) hashed() value {
 		if v.kind != program.BinaryType {
 			v = c.spelled(v)
 		}
-		return c.bytesOf(v)
+		return c.bytesOf(inner.Args[0], v)
 	}
-	return c.bytesOf(c.expr(e, program.UnknownType))
+	return c.bytesOf(e, c.expr(e, program.UnknownType))
 }
 
-func (c *call) bytesOf(v value) value {
+func (c *call) bytesOf(e program.Expr, v value) value {
 	switch {
 	case v.kind == program.BinaryType:
 		return c.strict(shape{kind: program.BinaryType}, "unhex({1})", v)
@@ -68,8 +68,11 @@ func (c *call) bytesOf(v value) value {
 		c.report(finding.HashStandIn, "Oracle hashes its internal form of a %s; the hash of its text is written instead", v.legacy())
 		return c.plainText(v)
 	}
-	c.report(finding.AssumedUTF8, "%s is taken over UTF-8", strings.ToUpper(c.node.Name))
-	return c.toOracle(c.spelled(v))
+	if c.node.Name == "dbms_obfuscation_toolkit.md5" && e == c.node.Args[0] {
+		e = nil // its parameter is a VARCHAR2
+	}
+	text := c.toOracle(c.spelled(v))
+	return c.encoded(text, c.charsetOf(e, text, finding.AssumedUTF8))
 }
 
 func (c *call) digest(method string, bytes value) value {
@@ -112,14 +115,19 @@ func toRaw(c *call) value {
 		result = filledText
 	}
 	switch v := c.expr(c.node.Args[0], program.BinaryType); {
-	case !strings.EqualFold(c.option(1, "AL32UTF8"), "AL32UTF8"):
+	case CheckCharset(c.option(1, "AL32UTF8")) != nil:
 		return c.unsupported("the character set " + c.option(1, ""))
 	case v.kind == program.BinaryType:
 		return v.as(result.kind)
 	case c.node.Name == "rawtohex" && (v.legacy().IsNumeric() || v.legacy().IsTemporal()):
 		return c.unsupported("a number or date")
 	default:
-		return c.strict(result, "hex({1})", c.clean(c.toOracle(c.spelled(v))))
+		text := c.clean(c.toOracle(c.spelled(v)))
+		in, named := charsets[strings.ToLower(c.option(1, ""))]
+		if !named {
+			in = c.charsetOf(c.node.Args[0], text, finding.AssumedUTF8)
+		}
+		return c.strict(result, "hex({1})", c.encoded(text, in))
 	}
 }
 

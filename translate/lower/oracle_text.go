@@ -12,15 +12,15 @@ import (
 
 func oracleTextFunctions() []function {
 	const wide = "A Chinese, Japanese or Korean character counts twice, as on a screen. The padding may not be one."
-	const bytes = "Counts the bytes of UTF-8, and is up for review."
+	const bytes = "Counts the bytes of `oracle.charset`."
 	return []function{
 		{"CONCAT", takes(anyArg), func(c *call) value { return c.concat(c.args) }, "Skips NULLs."},
-		{"UPPER NLS_UPPER", takes(looseArg), sameLength("upper({1})"), ""},
+		{"UPPER NLS_UPPER", takes(looseArg), upperCase, "`ß` stays as it is."},
 		{"LOWER NLS_LOWER", takes(looseArg), sameLength("lower({1})"), ""},
 		{"REVERSE", takes(looseArg), sameLength("reverse({1})"), ""},
 		{"INITCAP", takes(looseArg), initcap, "A word ends at anything but a letter or digit, not only at a blank."},
 		{"LENGTH", takes(textArg), direct(smallInt(intDigits), "length({1})"), "Empty text gives NULL."},
-		{"LENGTHB", takes(textArg), lengthInBytes, "Counts the bytes of UTF-8."},
+		{"LENGTHB", takes(textArg), lengthInBytes, bytes},
 		{"SUBSTR", takes(looseArg, intArg), substr, "Position 0 is 1. An empty result is NULL."},
 		{"SUBSTRB", takes(looseArg, intArg), substrInBytes, bytes + " What is left of a cut character becomes blanks."},
 		{"INSTRB", takes(textArg, textArg, intArg), instrInBytes, bytes + " The start must be 1 or -1."},
@@ -33,8 +33,8 @@ func oracleTextFunctions() []function {
 		{"REPLACE", takes(looseArg, textArg, looseArg), replace, "A NULL replacement removes; a NULL search changes nothing."},
 		{"TRANSLATE", takes(looseArg, textArg), direct(oracleText, "translate({1}, {2}, {3})"), "NULL if the third argument is empty."},
 		{"TO_SINGLE_BYTE", takes(looseArg), toSingleByte, "The full-width forms of ASCII. Up for review, since Oracle's list is not published."},
-		{"CHR", takes(intArg), character, "Codes below 128; others depend on the character set, and stop the load."},
-		{"ASCII", takes(textArg), direct(anyBigint, "cast(conv(hex(substr({1}, 1, 1)), 16, 10) as bigint)"), "As in an AL32UTF8 database."},
+		{"CHR", takes(intArg), character, "A code above 127 must be a constant, and needs `oracle.charset`."},
+		{"ASCII", takes(textArg), firstCode, "The code in `oracle.charset`."},
 	}
 }
 
@@ -50,9 +50,22 @@ func initcap(c *call) value {
 		c.args[0], textConstant(`(?<=[^\p{L}\p{N}])(?=\p{L})`), textConstant("\x01 "))
 }
 
+// upperCase hides the sharp s, of which Hive would make SS.
+func upperCase(c *call) value {
+	text := c.args[0]
+	if text.isASCII() || c.databaseCharset().width == 2 {
+		return c.strict(text.shape, "upper({1})", text)
+	}
+	return c.strict(text.shape, `replace(upper(replace({1}, '\u00DF', '\001')), '\001', '\u00DF')`, text)
+}
+
 func lengthInBytes(c *call) value {
-	c.report(finding.AssumedUTF8, "LENGTHB counts the bytes of UTF-8")
-	return c.strict(smallInt(intDigits), "octet_length({1})", c.args[0])
+	return c.byteLength(c.args[0], c.charsetOf(c.node.Args[0], c.args[0], finding.AssumedUTF8))
+}
+
+func firstCode(c *call) value {
+	first := c.strict(filledText, "substr({1}, 1, 1)", c.args[0])
+	return c.strict(anyBigint, "cast(conv(hex({1}), 16, 10) as bigint)", c.encoded(first, c.charsetOf(c.node.Args[0], first, finding.AssumedUTF8)))
 }
 
 func substr(c *call) value {
@@ -66,7 +79,17 @@ func substr(c *call) value {
 
 // substrInBytes lets Hive decode the bytes, which marks each broken character, and makes up the length with blanks.
 func substrInBytes(c *call) value {
-	c.report(finding.BytePositions, "SUBSTRB is taken to count the bytes of UTF-8")
+	switch in := c.charsetOf(c.node.Args[0], c.args[0], finding.BytePositions); {
+	case in.width == 1:
+		return substr(c)
+	case in.width == 2:
+		// A mark before each character of two bytes stands for the first of them.
+		marked := c.strict(filledText, "regexp_replace({1}, {2}, {3})", c.args[0], textConstant(`[^\x00-\x7F]`), textConstant("\x01$0"))
+		piece := c.strict(oracleText, callOf("substr"), append([]value{marked}, c.args[1:]...)...)
+		return c.strict(oracleText, "replace(regexp_replace({1}, {2}, ' '), {3}, '')", piece, textConstant(`^[^\x00-\x7F]|\x01\z`), textConstant("\x01"))
+	case in != utf8Charset:
+		return c.unsupported("text in " + in.java)
+	}
 	piece := c.strict(shape{}, "substr(cast({1} as binary), {2...})", c.args...)
 	whole := c.strict(oracleText, "replace(regexp_replace(cast({1} as string), {2}, ''), {3}, ' ')", piece, textConstant(`\x{FFFD}\z`), textConstant("\uFFFD"))
 	return c.strict(oracleText, "concat({1}, space(length({2}) - octet_length({1})))", whole, piece)
@@ -76,8 +99,10 @@ func instrInBytes(c *call) value {
 	if start := c.arg(2, intConstant(1)); !start.is(1) && !start.is(-1) {
 		return c.unsupported("a start other than 1 or -1")
 	}
-	c.report(finding.BytePositions, "INSTRB is taken to count the bytes of UTF-8")
-	return c.strict(smallInt(intDigits), "octet_length(substr({1}, 1, {2} - 1)) + least({2}, 1)", c.args[0], instr(c))
+	position := instr(c)
+	before := c.strict(stageText, "substr({1}, 1, {2} - 1)", c.args[0], position)
+	in := c.charsetOf(c.node.Args[0], c.args[0], finding.BytePositions)
+	return c.strict(smallInt(intDigits), "{1} + least({2}, 1)", c.byteLength(before, in), position)
 }
 
 func toSingleByte(c *call) value {
@@ -249,8 +274,12 @@ func character(c *call) value {
 	code := c.settle(c.args[0])
 	if n, constant := code.integer(); constant && n >= 0 && n < asciiLimit {
 		return textConstant(string(rune(n)))
+	} else if in := c.databaseCharset(); constant && n > 0 && in.java != "" {
+		text := c.strict(filledText, "decode(unhex({1}), {2})", textConstant(strconv.FormatInt(int64(n), 16)), textConstant(in.java))
+		text.ascii = false
+		return text
 	} else if constant {
-		return c.unsupported("the code " + strconv.Itoa(n) + ", which depends on the character set,")
+		return c.unsupported("the code " + strconv.Itoa(n) + ", and no oracle.charset in the configuration,")
 	}
 	inRange := c.build(truth, "{1} between 0 and 127", code)
 	return c.insist(c.strict(filledText, "chr({1})", code), nullOr(code.nullInputs(), inRange.sql), "a character code is above 127")

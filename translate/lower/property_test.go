@@ -54,7 +54,7 @@ func checkFormulas(t *testing.T, hive *hivetest.Hive) {
 	const count = 90
 	for seed := range count {
 		f := formulas(1 + seed%3).Example(seed)
-		text, _ := lowerQuery(exprtest.Bound(t, "select "+f.text+" from r"))
+		text, _ := lowerQuery(exprtest.Bound(t, "select "+f.text+" from r"), Database{})
 		if result, err := hive.Exec(text); err != nil || !f.isNear(result.Rows[0][0]) {
 			t.Errorf("%s gives %q and %.100v, want %s\n%s", f.text, result.Rows, err, f.exact.FloatString(12), text)
 		}
@@ -109,8 +109,8 @@ func FuzzQuery(f *testing.F) {
 			return
 		}
 		query := exprtest.Bound(t, sql)
-		text, findings := lowerQuery(query)
-		if again, _ := lowerQuery(query); again != text {
+		text, findings := lowerQuery(query, Database{})
+		if again, _ := lowerQuery(query, Database{}); again != text {
 			t.Errorf("two texts:\n%s\n%s", text, again)
 		}
 		if strings.Contains(text, ";") && finding.Gravest(findings) < finding.Blocks {

@@ -62,6 +62,8 @@ type relation struct {
 	// A table has a name, and a derived query columns.
 	table   program.TableName
 	columns map[string]value
+	// landed finds the bad values in a table that has been landed.
+	landed hql.LandedRead
 	// result is set for a table that the steps write.
 	result *resultTable
 }
@@ -83,7 +85,7 @@ func (w queryWriter) block(s *program.Select, expected hints) block {
 	}
 	if w.mayJoin = false; len(s.GroupBy) > 0 {
 		b.query.GroupBy = w.groupBy(s.GroupBy)
-		defer func() { w.groups = nil }()
+
 	}
 	if s.Having != nil {
 		b.query.Having = w.conjuncts(s.Having)
@@ -95,6 +97,8 @@ func (w queryWriter) block(s *program.Select, expected hints) block {
 		}
 		b.names, b.columns = append(b.names, item.Name), append(b.columns, v)
 	}
+	w.groups = program.ExprMap[value]{}
+	b.query.Landed = w.landedReads(s, relations)
 	return b
 }
 
@@ -259,51 +263,6 @@ func (w queryWriter) column(r *relation, column *program.Column) value {
 	return w.assume(v, column.Type.Kind)
 }
 
-// tableColumn reads a source table, which may hold dates as text or as days, and empty text for NULL.
-func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
-	if err := hql.CheckColumnName(column.Name); err != nil {
-		w.report(finding.HiveName, "%s cannot be read: %v", r.table, err)
-	}
-	v := value{sql: hql.Ref(r.alias, column.Name), readsRow: true, name: column.Name}
-	t := column.Type
-	if t.Kind == program.UnknownType {
-		return v
-	}
-	held := storedShape(t, w.options.hiveType(t))
-	if held.hive.isText() {
-		held.empty = emptyIsNull
-		if w.isFile(r.table) {
-			held.empty = emptyIsText
-		}
-		held.unpadded = t.Kind == program.CharType && t.Precision > 1
-	}
-	if held.hive.isTemporal() && w.keyNames[column.Name] {
-		return w.convert(w.asTime(v), held) // checked, since text in another format would give NULL
-	}
-	// Text that no DDL declares may be a number in Hive, and a test for empty text would turn that into NULL.
-	guessed := t.Kind == program.TextType && t.Precision == 0 || t.IsText() && w.options.IsAssumed != nil && w.options.IsAssumed(r.table)
-	if !held.hive.isTemporal() && !guessed {
-		v.hive = held.hive
-	}
-	return w.fromStorage(w.convert(v, held), t)
-}
-
-// fromStorage undoes a configured type that is of another family than the legacy one.
-func (l *lowerer) fromStorage(v value, t program.Type) value {
-	switch {
-	case t.IsTemporal() && !v.hive.isTemporal():
-		v.empty = neverEmpty
-		return l.convert(v, storedShape(t, defaultType(t)))
-	case t.IsNumeric() && !v.hive.isNumber():
-		return l.convert(v, storedShape(t, defaultType(t)))
-	case v.hive.isTemporal() && !t.IsTemporal():
-		return v.as(program.DateType)
-	case v.hive.isText() && v.hive != hiveString:
-		return l.retype(v, hiveString)
-	}
-	return v
-}
-
 var joins = [...]hql.Join{program.InnerJoin: hql.InnerJoin, program.LeftJoin: hql.LeftJoin, program.RightJoin: hql.RightJoin, program.FullJoin: hql.FullJoin}
 
 func (w queryWriter) from(from program.Relation, relations map[string]*relation) []hql.From {
@@ -346,7 +305,7 @@ func (l *lowerer) conjuncts(condition program.Expr) hql.Expr {
 }
 
 func (l *lowerer) groupBy(keys []program.Expr) []hql.Expr {
-	groups := map[string]value{}
+	var groups program.ExprMap[value]
 	var list []hql.Expr
 	for _, key := range keys {
 		v := l.typed(l.expr(key, program.UnknownType))
@@ -354,7 +313,7 @@ func (l *lowerer) groupBy(keys []program.Expr) []hql.Expr {
 			v = textConstant("all") // a number would be read as a position
 		} else {
 			v.inputs = nil
-			groups[program.Format(key)] = v
+			groups.Ensure(key, func() value { return v })
 		}
 		if !slices.ContainsFunc(list, v.sql.Equal) {
 			list = append(list, l.counted(v.sql))

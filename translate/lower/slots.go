@@ -12,7 +12,7 @@ func (l *loader) slotColumn(column *program.Column) value {
 		return v
 	}
 	if target, ok := l.target[column.Name]; ok && column.Table == mapping.Old {
-		return l.stored(hql.Old, column.Name, target)
+		return l.imported(l.stored(hql.Old, column.Name, target), l.m.Target, target.legacy)
 	}
 	return l.refuse("%s is a column of neither the source nor the target", program.Format(column))
 }
@@ -58,7 +58,7 @@ func (l *loader) valueFor(name string, e program.Expr) value {
 	if v.null {
 		return value{sql: hql.Null}
 	}
-	return l.store(v, column.legacy, column.hive)
+	return l.store(v, l.roomIn(l.m.Target, name, column.legacy), column.hive)
 }
 
 // constantIn spells a flag or an open end as its column holds it, and NULL as nothing.

@@ -18,7 +18,7 @@ func stageTextFunctions() []function {
 		{"TrimLeadingTrailing", takes(textArg), edit(`^[ \t]+|[ \t]+\z`, ""), ""},
 		{"StripWhiteSpace", takes(textArg), edit(`\s+`, ""), ""},
 		{"CompactWhiteSpace", takes(textArg), edit(`\s+`, " "), ""},
-		{"UpCase", takes(textArg), sameLength("upper({1})"), ""},
+		{"UpCase", takes(textArg), upperCase, ""},
 		{"DownCase", takes(textArg), sameLength("lower({1})"), ""},
 		{"Len", takes(textArg), direct(smallInt(intDigits), "length({1})"), "0 for empty text."},
 		{"Left", takes(textArg, intArg), direct(stageText, "substr({1}, 1, {2})"), ""},

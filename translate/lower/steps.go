@@ -88,7 +88,7 @@ func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
 		b := l.lowered(&query, names, expected)
 		b.columns = b.columns[:len(names)]
 		for i, column := range table.columns {
-			if column.hive.name != anyName && !(b.columns[i].hive == column.hive && l.isUntouched(&query, i, o.Of)) {
+			if column.hive.name != anyName && !(b.columns[i].hive == column.hive && !b.columns[i].unpadded && l.isUntouched(&query, i, o.Of)) {
 				l.columns = names[i : i+1]
 				b.columns[i] = l.storeIn(b.columns[i], names[i], column, o.Of)
 			}
@@ -150,7 +150,7 @@ func (l stepsLowerer) storeIn(v value, name string, column targetColumn, of prog
 	if l.isFile(of) && column.hive == hiveString && column.legacy.Kind == program.TextType && v.legacy().IsText() {
 		return l.exact(l.asText(v))
 	}
-	return l.settle(l.retype(l.store(v, column.legacy, column.hive), column.hive))
+	return l.settle(l.retype(l.store(v, l.roomIn(of, name, column.legacy), column.hive), column.hive))
 }
 
 // maxShown is the most columns by which a guard gives an example.

@@ -52,10 +52,6 @@ func (o *ownTables) result(matches func(*resultTable) bool) *resultTable {
 	return nil
 }
 
-func (l *lowerer) isFile(name program.TableName) bool {
-	return l.options.IsFile != nil && l.options.IsFile(name)
-}
-
 func (l stepsLowerer) defineResults(p *steps.Program, known *mapping.Mapping) {
 	for _, r := range p.Results {
 		isHistory := known != nil && known.Target == r.Table.Name
@@ -69,6 +65,7 @@ func (l stepsLowerer) defineResults(p *steps.Program, known *mapping.Mapping) {
 			if err := hql.CheckColumnName(column.Name); err != nil {
 				l.report(finding.HiveName, "%s cannot be created: %v", r.Table.Name, err)
 			}
+			l.checkZone(r.Table.Name, column.Name)
 			t := column.Type
 			if t.Kind == program.UnknownType {
 				t = guesses[column.Name]
@@ -163,11 +160,8 @@ func (w queryWriter) resultColumn(r *resultTable, name string, sql hql.Expr) val
 		return w.refuse("%s is read and written, and its column %s is known only to the read", r.name, name)
 	}
 	v := value{sql: sql, shape: storedShape(column.legacy, column.hive), readsRow: true, name: name}
-	if column.hive.isText() && !r.isClean {
-		if v.empty = emptyIsNull; w.isFile(r.name) {
-			v.empty = emptyIsText
-		}
-		v.unpadded = column.legacy.Kind == program.CharType && column.legacy.Precision > 1
+	if !r.isClean || column.legacy.IsPadded() {
+		v = w.holding(r.name).asLandedText(v, column.legacy)
 	}
 	return w.asHeld(v, column, !r.isClean)
 }

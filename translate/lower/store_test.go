@@ -35,7 +35,7 @@ var storeCases = []struct{ hive, from, to, value, want string }{
 	{"''", "", "date", ":v", hivetest.Null},
 	{"'2024-03-15'", "", "date", ":v", "2024-03-15 00:00:00"},
 	{"'15.03.2024'", "", "date", ":v", stops},
-	{"'15.03.2024'", "date", "date", ":v", stops},
+	{"'2024-02-30'", "", "date", ":v", stops},
 	{"'007'", "", "number(9)", ":v", "7"},
 	{"cast('2024-03-15' as timestamp)", "", "number", ":v", stops},
 	{"cast('2024-03-15' as date)", "", "date", ":v - 1", "2024-03-14 00:00:00"},
@@ -93,7 +93,7 @@ func checkLookups(t *testing.T, hive *hivetest.Hive) {
 		query := *exprtest.Bound(t, "select b.id, s.name from berth b "+c.Input)
 		lookup := *query.From.(*program.Join)
 		lookup.FirstMatch, query.From = true, &lookup
-		text, _ := lowerQuery(&query)
+		text, _ := lowerQuery(&query, Database{})
 		if result, err := hive.Exec(text); err != nil || !c.Matches(result.Rows) {
 			t.Errorf("%s\ngives %q and %.300v, want %s\n%s", c.Input, result.Rows, err, c.Want, text)
 		}

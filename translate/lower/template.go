@@ -58,7 +58,9 @@ func (l *lowerer) derived(result shape, sql hql.Expr, args []value) value {
 		return l.tooLong(result)
 	}
 	v := value{sql: sql, shape: result}
+	v.ascii = true
 	for _, arg := range args {
+		v.ascii = v.ascii && arg.isASCII()
 		v.readsRow, v.outlivesNull = v.readsRow || arg.readsRow, v.outlivesNull || arg.outlivesNull
 	}
 	return v
@@ -132,6 +134,32 @@ func nullOr(inputs []hql.Expr, condition hql.Expr) hql.Expr {
 // insist makes the load stop unless the condition, which may read what v reads, holds. assert_true gives NULL when it
 // passes. The check of a parameter that every row needs is made once, up front.
 func (l *lowerer) insist(v value, condition hql.Expr, failure string) value {
+	return l.insistShowing(v, condition, failure, v.nullInputs()...)
+}
+
+// The values that a failed check shows: how many, and how long the Hive text of one may be.
+const (
+	maxShownValues = 2
+	maxShownText   = 100
+)
+
+// telling makes a condition fail with a message, which ASSERT_TRUE cannot: the error about a malformed regular
+// expression quotes it. A join condition stays plain, since Hive 2.3 and 3.1 are fragile there.
+func (l *lowerer) telling(condition hql.Expr, failure string, values []hql.Expr) hql.Expr {
+	if l.mayJoin || failure == "" || len(values) == 0 {
+		return condition
+	}
+	message := []hql.Expr{hql.Text("* STOP: " + failure + ", at ")}
+	for _, e := range values[:min(len(values), maxShownValues)] {
+		message = append(message, e, hql.Text(", "))
+	}
+	if message = message[:len(message)-1]; slices.ContainsFunc(message[1:], func(e hql.Expr) bool { return e.Size() > maxShownText }) {
+		message = []hql.Expr{hql.Text("* STOP: " + failure)}
+	}
+	return hql.Format("regexp_extract('', case when {1} then '' else {2} end, 0) = ''", condition, hql.Call("concat", message...))
+}
+
+func (l *lowerer) insistShowing(v value, condition hql.Expr, failure string, shown ...hql.Expr) value {
 	if !v.readsRow && l.conditional == 0 {
 		l.checkUpFront(condition, failure)
 		return v
@@ -139,9 +167,12 @@ func (l *lowerer) insist(v value, condition hql.Expr, failure string) value {
 	if condition.Size()+v.sql.Size() > maxText {
 		return l.tooLong(v.shape)
 	}
+	if v.readsRow {
+		condition = l.telling(condition, failure, shown)
+	}
 	v = l.unfoldable(v)
 	sql := hql.Format("coalesce(assert_true({1}), {2})", condition, v.sql)
-	return value{sql: sql, shape: v.shape, notNull: v.notNull, readsRow: true, outlivesNull: v.outlivesNull}
+	return value{sql: sql, shape: v.shape, notNull: v.notNull, readsRow: true, outlivesNull: v.outlivesNull, name: v.name}
 }
 
 // unfoldable hides a constant from Hive 2.3 and 3.1. In folding one they drop the check beside it, and its spare zeros,

@@ -133,6 +133,12 @@ func defaultType(t program.Type) hiveType {
 	return hiveString
 }
 
+// isConfigured reports whether the user has chosen the Hive type, whose room is then the only limit.
+func (o Options) isConfigured(t program.Type) bool {
+	_, ok := o.configuredType(t)
+	return ok
+}
+
 func (o Options) configuredType(t program.Type) (hiveType, bool) {
 	var best, bestSpelling string
 	bestIsExact := false
@@ -140,7 +146,7 @@ func (o Options) configuredType(t program.Type) (hiveType, bool) {
 		legacy, ok := parseLegacyType(spelling)
 		// A bare NUMBER is a type of its own, so it does not stand for numbers that have a size.
 		wholeFamily := legacy == program.Type{Kind: t.Kind} && t.Kind != program.NumberType
-		exact := legacy == t
+		exact := legacy == t.Unmeasured()
 		if !ok || !exact && !wholeFamily {
 			continue
 		}

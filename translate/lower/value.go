@@ -26,6 +26,11 @@ type value struct {
 	outlivesNull bool
 	// name is the column or parameter that the value is, for messages.
 	name string
+	// column is the landed column of which the value is the text, and spelledNumber the number of which it is.
+	column        hql.Expr
+	spelledNumber *value
+	// landedIn is the table of column.
+	landedIn *relation
 
 	// inputs are the expressions whose being NULL explains a NULL result; nil means the value itself.
 	inputs []hql.Expr
@@ -45,7 +50,12 @@ type shape struct {
 	// width is the greatest length of text, or 0 if not known. unpadded says that a CHAR may lack its blanks.
 	width    int
 	unpadded bool
+	measure  program.Measure
 	empty    emptiness
+	// ascii says that text is the same in every character set.
+	ascii bool
+	// dateFormat is that in which a landed column of unknown type holds dates, if it does.
+	dateFormat string
 }
 
 // emptiness says what it means if the Hive text gives an empty string.
@@ -103,7 +113,7 @@ func storedShape(t program.Type, hive hiveType) shape {
 			s.scale = t.Precision
 		}
 	case t.IsText():
-		s.width = t.Precision
+		s.width, s.measure = t.Precision, t.Measure
 	}
 	return s
 }
@@ -141,6 +151,7 @@ func (v value) is(n int) bool {
 
 func textConstant(text string) value {
 	v := value{sql: hql.Text(text), shape: filledText, text: &text, notNull: true}
+	v.ascii = isASCII(text)
 	if v.width = len([]rune(text)); text == "" {
 		v.empty = emptyIsText
 	}

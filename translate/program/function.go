@@ -139,6 +139,12 @@ func (c *Call) Alternatives() []Expr {
 	return nil
 }
 
+// YieldsText reports whether the call is a DECODE whose first result is NULL, which makes Oracle turn the others into
+// text. TypeOf gives the type that this text stands for, since that is what tells about the column which gets it.
+func (c *Call) YieldsText() bool {
+	return c.Name == "decode" && len(c.Args) > 2 && IsNullLiteral(c.Args[2])
+}
+
 func allArgs(args []Expr) []Expr { return args }
 
 func decodeResults(args []Expr) []Expr {

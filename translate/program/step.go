@@ -19,6 +19,8 @@ type Header struct {
 	Callers []finding.Place
 	// Comment is the comment just above the statement, on one line.
 	Comment string
+	// DateFormat is the NLS_DATE_FORMAT that the job has set for its session, if it has.
+	DateFormat string
 	// Survives are the failures of the step that a handler catches: the step is undone, and the job goes on working.
 	Survives Failures
 	// SkipsRows are the failures that cost only the row at fault, as under LOG ERRORS or SAVE EXCEPTIONS.

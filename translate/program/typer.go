@@ -6,11 +6,12 @@ import (
 )
 
 var (
-	number      = Type{Kind: NumberType}
-	wholeNumber = Type{Kind: NumberType, Precision: 18}
-	text        = Type{Kind: TextType}
-	date        = Type{Kind: DateType}
-	boolean     = Type{Kind: BooleanType}
+	number       = Type{Kind: NumberType}
+	wholeNumber  = Type{Kind: NumberType, Precision: 18}
+	text         = Type{Kind: TextType}
+	nationalText = Type{Kind: TextType, Measure: NationalCharacters}
+	date         = Type{Kind: DateType}
+	boolean      = Type{Kind: BooleanType}
 )
 
 // TypeOf returns the type of a bound expression; it is unknown for NULL and for a function that is not known.
@@ -153,13 +154,21 @@ func CommonType(a, b Type) Type {
 	case a.Unmeasured() == b.Unmeasured() || a.Family() != b.Family():
 		return a
 	case a.IsText():
-		return text
+		return textLike(a)
 	case a.Kind == b.Kind:
 		return Type{Kind: a.Kind}
 	case b.Kind == FloatType || b.Kind == TimestampType || a.Kind == DayType:
 		return b
 	}
 	return a
+}
+
+// textLike is text of no known length, in the character set of t.
+func textLike(t Type) Type {
+	if t.Measure == NationalCharacters {
+		return nationalText
+	}
+	return text
 }
 
 // Family is the kind that stands for all those between which values compare with no conversion.
@@ -180,7 +189,12 @@ func (t *Typer) operation(e *Operation) Type {
 		return number
 	}
 	switch e.Op {
-	case Concat, StrictConcat:
+	case Concat:
+		if slices.ContainsFunc(e.Args, func(arg Expr) bool { return t.Of(arg).Measure == NationalCharacters }) {
+			return nationalText
+		}
+		return text
+	case StrictConcat:
 		return text
 	case EmptyAsNull, Negate:
 		return t.Of(e.Args[0])
@@ -234,6 +248,12 @@ func (t *Typer) call(call *Call) Type {
 		return text
 	case t.Dialect == DataStage:
 		return cmp.Or(t.anyOf(call.Alternatives()), function.result.Type)
+	case call.Name == "to_nchar":
+		return nationalText
+	case call.Name == "concat" && len(call.Args) > 0:
+		return t.operation(Apply(Concat, call.Args...))
+	case function.result.Type == text && len(call.Args) > 0 && !function.Is(PrintsTime|Coalesces) && call.Name != "rawtohex":
+		return textLike(t.Of(call.Args[0]))
 	default:
 		return CommonType(t.anyOf(call.Alternatives()), function.result.Type)
 	}

@@ -34,6 +34,8 @@ type Config struct {
 	PreviousTable Template `yaml:"previous_table"`
 	LegacyTable   Template `yaml:"legacy_table"`
 
+	Oracle Database `yaml:"oracle"`
+
 	Encodings []EncodingRule `yaml:"encodings"`
 	// KeepLogs matches the log tables that are written all the same.
 	KeepLogs []Pattern `yaml:"keep_logs"`

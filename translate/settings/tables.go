@@ -11,6 +11,7 @@ import (
 	"scd2hive/hql"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
+	"scd2hive/translate/settings/yamlfile"
 )
 
 // TargetRule names the history tables that match a pattern.
@@ -29,6 +30,9 @@ type SourceRule struct {
 	AllowEmpty *bool `yaml:"allow_empty"`
 	// PartitionedBy names the text columns that the Hive table has as partitions, beyond the legacy table's own.
 	PartitionedBy []string `yaml:"partitioned_by"`
+	// DateFormat is that of the dates which the table holds as text, and DateFormats those of single columns.
+	DateFormat  DateFormat            `yaml:"date_format"`
+	DateFormats map[string]DateFormat `yaml:"date_formats"`
 }
 
 // Validate checks that the rule is whole.
@@ -41,8 +45,8 @@ func (r TargetRule) Validate() error {
 
 // Validate checks that the rule is whole.
 func (r SourceRule) Validate() error {
-	if r.Match == "" || r.Hive == "" && r.Filter == "" && len(r.PartitionedBy) == 0 && r.AllowEmpty == nil {
-		return errors.New("a rule needs match, and hive or filter")
+	if r.Match == "" || r.Hive == "" && r.Filter == "" && len(r.PartitionedBy) == 0 && r.AllowEmpty == nil && r.DateFormat == "" && len(r.DateFormats) == 0 {
+		return errors.New("a rule needs match, and hive or filter or another setting")
 	}
 	return nil
 }
@@ -53,6 +57,8 @@ type Source struct {
 	Filter        string
 	AllowEmpty    bool
 	PartitionedBy []string
+	DateFormat    string
+	DateFormats   map[string]string
 }
 
 // Target returns a history table's name in Hive, by the first rule that matches.
@@ -78,6 +84,13 @@ func (c Config) Source(name program.TableName) Source {
 		}
 		template, source.Filter = cmp.Or(template, rule.Hive), cmp.Or(source.Filter, rule.Filter)
 		allowEmpty = cmp.Or(allowEmpty, rule.AllowEmpty)
+		source.DateFormat = cmp.Or(source.DateFormat, string(rule.DateFormat))
+		for column, format := range yamlfile.LowerKeys(rule.DateFormats) {
+			if source.DateFormats == nil {
+				source.DateFormats = map[string]string{}
+			}
+			source.DateFormats[column] = cmp.Or(source.DateFormats[column], string(format))
+		}
 		if source.PartitionedBy == nil {
 			source.PartitionedBy = rule.PartitionedBy
 		}

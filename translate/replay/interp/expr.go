@@ -262,10 +262,10 @@ func (s *Scope) lazyCall(call *program.Call, args []Formula) Formula {
 		return nil
 	}
 	// Oracle converts the result to the type of the first alternative.
-	if program.TypeOf(call).IsText() {
+	if program.TypeOf(call).IsText() || call.YieldsText() {
 		return func() value.Value {
 			v := formula()
-			if v.Kind() == value.NumberKind {
+			if v.Kind() == value.NumberKind || v.IsTemporal() && call.YieldsText() {
 				return value.Text(v.Text())
 			}
 			return v

@@ -2,6 +2,7 @@ package interp_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,17 +52,19 @@ func plain(rows []interp.Row) [][]string {
 
 // lenient lists the cases that the interpreter gets wrong on purpose, and why.
 var lenient = map[string]string{
+	"sex || '|'":                              "lengths are in characters",
+	"cast(han as varchar2(4))":                "lengths are in characters",
 	"cast(most as number(5))":                 "sizes are not enforced, so that made-up values always fit",
 	"cast(x as number(2, 1))":                 "sizes are not enforced, so that made-up values always fit",
 	"to_date('2024-3-' || i, 'FXYYYY-MM-DD')": "FX is read as leniently as any mask",
 	"DecimalToString(in.p)":                   "values do not carry the precision to pad to",
 }
 
-// Cases that translation refuses have no value to compare with.
+// Cases that translation refuses have no value to compare with. The interpreter knows one character set and one session.
 func TestExpressionTables(t *testing.T) {
 	machine, run := loaded(t), 0
 	for _, c := range slices.Concat(exprtest.Expressions(t), exprtest.Queries(t), exprtest.Derivations(t)) {
-		if c.Outcome == exprtest.Refused || lenient[c.Input] != "" {
+		if c.Outcome == exprtest.Refused || lenient[c.Input] != "" || c.Database != (exprtest.Database{}) || strings.Contains(c.Input, "national") {
 			continue
 		}
 		run++
