@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -135,12 +136,12 @@ func (l *lowerer) guessedText() finding.Code {
 	return finding.AssumedText
 }
 
-// sessionFormat is the format by which Oracle converts a date or timestamp where the job gives none, if the user has.
+// sessionFormat is the format by which Oracle converts a date or timestamp where the job gives none, if it is known.
 func (l *lowerer) sessionFormat(kind program.TypeKind) string {
 	if kind == program.TimestampType {
 		return l.options.Oracle.TimestampFormat
 	}
-	return l.options.Oracle.DateFormat
+	return cmp.Or(l.alteredFormat, l.options.Oracle.DateFormat)
 }
 
 func (l *lowerer) sessionText(v value) value {

@@ -31,20 +31,20 @@ var fieldSyntax = map[datemask.Field]struct{ full, short string }{
 	datemask.Minute: {`[0-5]\d`, `\d`}, datemask.Second: {`[0-5]\d`, `\d`},
 	datemask.Fraction: {full: `\d{1,9}`}, datemask.Meridian: {full: `[AaPp][Mm]`},
 	datemask.MonthAbbreviation: {full: `[A-Za-z]{3,9}`}, datemask.MonthName: {full: `[A-Za-z]{3,9}`},
+	datemask.DayAbbreviation: {full: `[A-Za-z]{3,9}`}, datemask.DayName: {full: `[A-Za-z]{3,9}`},
+	datemask.DayOfYear: {`[0-3]\d\d`, `\d\d?`},
 }
 
 func checkReadable(m datemask.Mask) error {
 	seen := map[datemask.Field]bool{}
 	for _, e := range m.Elements {
 		if _, readable := fieldSyntax[e.Field]; e.Field != datemask.Literal && (!readable || seen[e.Field]) {
-			return fmt.Errorf("reading a date by the datemask.Element %s", e.Text)
+			return errors.New("reading a date by a format with a repeated element, or one that is only for writing")
 		}
 		seen[e.Field] = true
 	}
-	if !m.Has(yearFields...) {
-		return errors.New("reading a date by a format that has no year")
-	}
-	if m.Has(datemask.Meridian) && !m.Has(datemask.ClockHour) || m.Has(datemask.Day) && !m.Has(monthFields...) {
+	if m.Has(datemask.Meridian) && !m.Has(datemask.ClockHour) || m.Has(datemask.Day) && !m.Has(monthFields...) && m.Has(yearFields...) ||
+		m.Has(datemask.DayOfYear) && (m.Has(monthFields...) || m.Has(datemask.Day)) || !hasField(m) {
 		return errors.New("reading a date by an incomplete format")
 	}
 	return nil
@@ -164,7 +164,7 @@ func (l *lowerer) parseDate(text value, mask datemask.Mask, format string, kind 
 	switch {
 	case text.null:
 		return l.nullOf(result)
-	case text.text != nil && mask.Has(monthFields...):
+	case text.text != nil && mask.Has(monthFields...) && mask.Has(yearFields...):
 		if moment, ok := readDate(*text.text, mask); ok {
 			return momentConstant(moment, kind)
 		}
@@ -195,6 +195,10 @@ func (l *lowerer) readsAs(text value, mask datemask.Mask, kind program.TypeKind)
 	}
 	if date = l.convert(text, result); !isISO(mask) {
 		date = l.convert(l.isoText(text, mask, part), result)
+	}
+	if mask.Has(datemask.DayOfYear) {
+		day := l.addDays(date, l.strict(smallInt(3), "cast({1} as int) - 1", part(datemask.DayOfYear)))
+		return day, l.build(truth, "{1} rlike {2} and {3} = {4}", text, strict, l.yearOf(day), l.yearOf(date))
 	}
 	if !mask.Has(datemask.Day) {
 		return date, l.build(truth, "{1} rlike {2} and {3} > 0", text, strict, l.yearOf(date))
@@ -232,12 +236,14 @@ func (l *lowerer) isoText(text value, mask datemask.Mask, part func(...datemask.
 		layout = layout[:6]
 	}
 	year, _ := mask.Find(yearFields...)
-	plain := year.FirstYear == 0 && mask.Has(datemask.Month) && !mask.Has(datemask.Meridian)
+	plain := year.Field == datemask.Year && year.FirstYear == 0 && !mask.Has(datemask.DayAbbreviation, datemask.DayName) && mask.Has(datemask.Month) && !mask.Has(datemask.Meridian)
 	var parts []value
 	for _, place := range layout {
 		parts = append(parts, textConstant(place.before))
 		switch _, group := mask.Find(place.fields...); {
-		case group == 0 && place.fields[0] == datemask.Month:
+		case group == 0 && place.fields[0] == datemask.Year:
+			parts = append(parts, l.digitsOf(l.clock(program.DateType), "yyyy"))
+		case group == 0 && place.fields[0] == datemask.Month && !mask.Has(datemask.DayOfYear):
 			parts = append(parts, l.digitsOf(l.clock(program.DateType), "MM"))
 		case group == 0:
 			parts = append(parts, textConstant(place.otherwise))

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,9 @@ func CheckDateFormat(format string) error {
 	mask, err := datemask.Parse(program.Oracle, format)
 	if err == nil {
 		err = checkReadable(mask)
+	}
+	if err == nil && !mask.Has(yearFields...) {
+		err = errors.New("a format with no year")
 	}
 	if err != nil {
 		return fmt.Errorf("%w is not supported; write a format of Oracle's, such as YYYYMMDD or DD.MM.YYYY HH24:MI:SS", err)

@@ -30,7 +30,9 @@ type lowerer struct {
 	groups program.ExprMap[value]
 	// keyNames are the names of the source's columns, at any depth, that may feed a key.
 	keyNames map[string]bool
-	holdings map[program.TableName]*holding
+	// alteredFormat is the date format that the job has set for its session.
+	alteredFormat string
+	holdings      map[program.TableName]*holding
 	// conversion is the innermost cast around the expression.
 	conversion program.Cast
 	// querySize is the length of the query so far.
@@ -40,6 +42,9 @@ type lowerer struct {
 	// These say where the expression stands. mayJoin holds in ON, and in a WHERE that Hive may move there.
 	mayJoin, inFullJoin, inHash, inSlot bool
 }
+
+// enter starts on what a legacy step does.
+func (l *lowerer) enter(step *program.Header) { l.place, l.alteredFormat = step.Place, step.DateFormat }
 
 func (l *lowerer) report(code finding.Code, format string, args ...any) {
 	f := code.At(l.place, fmt.Sprintf(format, args...))

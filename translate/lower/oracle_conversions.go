@@ -61,6 +61,8 @@ func toDate(kind program.TypeKind) func(*call) value {
 			return c.nullOf(shape{kind: kind, hive: hiveTimestamp})
 		case v.legacy().IsTemporal():
 			return c.dateAgain(v, kind)
+		case strings.EqualFold(c.option(1, ""), "J"):
+			return c.toTime(c.julianDay(c.asInt(c.asNumber(v))), program.Type{Kind: kind})
 		case len(c.args) > 1:
 			return c.parseOracleDate(v, c.option(1, ""), kind)
 		case v.isUnknown() && v.readsRow:

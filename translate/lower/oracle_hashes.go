@@ -23,6 +23,7 @@ func oracleHashes() []function {
 		{"DBMS_RANDOM.RANDOM", nil, standIn(smallInt(intDigits+1), "cast(rand() * 4294967295 - 2147483648 as int)"), ""},
 		{"USER", nil, standIn(filledText, currentUser), "The user who runs the load."},
 		{"SYS_CONTEXT", takes(constantArg), sysContext, "USERENV only: the user or database where one is asked for, and otherwise `hive`."},
+		{"USERENV", takes(constantArg), func(c *call) value { return c.userEnvironment(c.option(0, "")) }, ""},
 	}
 }
 
@@ -169,9 +170,14 @@ func randomValue(c *call) value {
 }
 
 func sysContext(c *call) value {
-	switch name := strings.ToUpper(c.option(1, "")); {
-	case !strings.EqualFold(c.option(0, ""), "USERENV"):
+	if !strings.EqualFold(c.option(0, ""), "USERENV") {
 		return c.unsupported("an application's own context")
+	}
+	return c.userEnvironment(c.option(1, ""))
+}
+
+func (c *call) userEnvironment(name string) value {
+	switch name = strings.ToUpper(name); {
 	case strings.HasSuffix(name, "USER"):
 		return standIn(filledText, currentUser)(c)
 	case name == "CURRENT_SCHEMA":

@@ -114,7 +114,7 @@ func (l *loader) asMoment(name string) hql.Expr {
 		return hql.Expr{}
 	}
 	mask, err := datemask.Parse(program.Oracle, l.dateFormatOf(name))
-	if err != nil || checkReadable(mask) != nil || !mask.Has(datemask.Day) {
+	if err != nil || checkReadable(mask) != nil || !mask.Has(datemask.Day) || !mask.Has(yearFields...) {
 		return hql.Expr{}
 	}
 	date, _ := l.readsAs(l.asText(l.stored(hql.Old, name, column)), mask, program.DateType)

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ func stageDates() []function {
 		{"MinutesFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 4, 2) as int)"), ""},
 		{"SecondsFromTime", takes(textArg), direct(smallInt(2), "cast(substr({1}, 7, 2) as int)"), ""},
 		{"DateFromDaysSince", takes(intArg, dateArg), dateFromDaysSince, "From 1970-01-01 if no date is given."},
-		{"DateFromJulianDay", takes(intArg), dateFromJulianDay, ""},
+		{"DateFromJulianDay", takes(intArg), func(c *call) value { return c.julianDay(c.args[0]) }, ""},
 		{"DateFromComponents", takes(intArg), dateFromComponents, ""},
 		{"DateOffsetByDays", takes(dateArg, intArg), func(c *call) value { return c.addDays(c.day(0), c.args[1]) }, ""},
 		{"DateOffsetByComponents", takes(dateArg, intArg), func(c *call) value { return c.offset(c.day(0)) }, "Moving to a month that lacks the day stops the load."},
@@ -72,6 +73,9 @@ func stringToTime(kind program.TypeKind) func(*call) value {
 
 func (c *call) readTime(text value, format string, kind program.TypeKind) value {
 	mask, err := datemask.Parse(program.DataStage, format)
+	if err == nil {
+		err = checkStageReadable(mask)
+	}
 	switch {
 	case err != nil:
 		return c.unsupported(err.Error())
@@ -79,6 +83,14 @@ func (c *call) readTime(text value, format string, kind program.TypeKind) value 
 		return c.unsupported("a two-digit year, whose century is a setting of the job,")
 	}
 	return c.toTime(c.parseDate(text, mask, format, kind), program.Type{Kind: kind})
+}
+
+// checkStageReadable wants a year: Oracle takes a missing one from the clock, and DataStage does not say what it takes.
+func checkStageReadable(mask datemask.Mask) error {
+	if !mask.Has(yearFields...) {
+		return errors.New("a format that has no year")
+	}
+	return checkReadable(mask)
 }
 
 // decimalToTime gives the number back the zeros that its first field may begin with.
@@ -148,8 +160,8 @@ func dateFromDaysSince(c *call) value {
 	return c.addDays(c.asDay(c.arg(1, dayConstant("1970-01-01"))).as(program.DayType), c.args[0])
 }
 
-func dateFromJulianDay(c *call) value {
-	return c.addDays(dayConstant("2001-01-01"), c.asInt(c.add(program.Subtract, c.args[0], intConstant(julianOf2001))))
+func (l *lowerer) julianDay(number value) value {
+	return l.addDays(dayConstant("2001-01-01"), l.asInt(l.add(program.Subtract, number, intConstant(julianOf2001))))
 }
 
 func dateFromComponents(c *call) value {

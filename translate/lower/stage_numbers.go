@@ -106,7 +106,7 @@ func (c *call) isTime(e program.Expr, name, format string) value {
 	}
 	mask, err := datemask.Parse(program.DataStage, format)
 	if err == nil {
-		err = checkReadable(mask)
+		err = checkStageReadable(mask)
 	}
 	if err != nil {
 		return c.unsupported(err.Error())

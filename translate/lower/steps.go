@@ -43,7 +43,7 @@ func Steps(p *steps.Program, known *mapping.Mapping, options Options) (*hql.Step
 type stepsLowerer struct{ queryWriter }
 
 func (l stepsLowerer) stepBlock(block steps.Block) hql.Block {
-	l.place = block.Place
+	l.enter(&block.Header)
 	lowered := hql.Block{Origin: origin(&block.Header), Comment: block.Comment, Remark: block.Remark}
 	for _, action := range block.Actions {
 		switch a := action.(type) {

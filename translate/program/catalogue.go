@@ -73,6 +73,7 @@ var oracleFunctions = []row{
 	{"DBMS_RANDOM.RANDOM DBMS_RANDOM.NORMAL", Arity{}, aNumber, Volatile | StandIn | NeverNull},
 	{"DBMS_RANDOM.STRING", Arity{2, 2}, aText, Volatile | StandIn},
 	{"USER", Arity{}, aText, StandIn | NeverNull},
+	{"USERENV", Arity{1, 1}, aText, StandIn},
 	{"SYS_CONTEXT", Arity{2, 2}, aText, StandIn},
 
 	{"COUNT", Arity{0, 1}, aCount, Aggregate | NeverNull},

@@ -302,7 +302,7 @@ func (r *run) weigh(e program.Expr) {
 // header returns a header for the current statement, which takes over the waiting notes.
 func (r *run) header() program.Header {
 	header := program.Header{Place: r.place(), Text: r.text(), Notes: r.notes, Comment: r.source.Comment, Callers: r.callers}
-	r.notes = nil
+	header.DateFormat, r.notes = r.dateFormat, nil
 	return header
 }
 

@@ -35,6 +35,8 @@ func toTime(kind value.Kind) definition {
 		case c.args[0].Kind() == value.DateKind || c.args[0].IsTemporal() && kind == value.DateKind:
 			// The date goes through the session's format, which by default has no time of day.
 			return value.At(kind, value.At(value.DayKind, c.time(0)).Time())
+		case strings.EqualFold(c.textOr(1, ""), "J"):
+			return c.at(kind, time.Unix(0, 0).UTC().AddDate(0, 0, c.int(0)-julianEpoch))
 		case len(c.args) == 1 || c.args[0].IsTemporal() || c.args[0].Kind() == value.OpaqueKind:
 			return value.At(kind, c.time(0))
 		}

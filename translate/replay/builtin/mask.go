@@ -110,8 +110,10 @@ func (m Mask) parse(text string, now time.Time) (time.Time, error) {
 	if !ok || rest != "" || parts[datemask.Year] == 0 || given != [...]int{int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second()} {
 		return t, fmt.Errorf("'%s' does not fit its date format", text)
 	}
-	if parts[datemask.DayOfYear] > 0 {
-		t = t.AddDate(0, 0, parts[datemask.DayOfYear]-t.YearDay())
+	if slices.ContainsFunc(m, func(e datemask.Element) bool { return e.Field == datemask.DayOfYear }) {
+		if t = t.AddDate(0, 0, parts[datemask.DayOfYear]-t.YearDay()); t.Year() != parts[datemask.Year] {
+			return t, fmt.Errorf("'%s' is no day of its year", text)
+		}
 	}
 	return t, nil
 }

@@ -1,0 +1,38 @@
+package program_test
+
+import (
+	"slices"
+	"testing"
+
+	"scd2hive/translate/exprtest"
+	"scd2hive/translate/program"
+)
+
+func TestTreesAreEqualExactlyIfTheyReadAlike(t *testing.T) {
+	cases := slices.Concat(exprtest.Expressions(t), exprtest.Queries(t))
+	texts := make([]string, len(cases))
+	for i, c := range cases {
+		texts[i] = program.FormatQueryForDigest(c.Query)
+	}
+	for i, c := range cases {
+		copied := new(program.Rewriter).Query(c.Query)
+		for j, other := range cases {
+			if got := program.EqualQuery(copied, other.Query); got != (texts[i] == texts[j]) {
+				t.Errorf("%s and %s: equal is %t", c.Place, other.Place, got)
+			}
+		}
+	}
+}
+
+func TestSharedPartsAreComparedOnce(t *testing.T) {
+	doubled := func(leaf int) program.Expr {
+		var e program.Expr = program.Int(leaf)
+		for range 200 {
+			e = program.Apply(program.Add, e, e)
+		}
+		return e
+	}
+	if !program.EqualExpr(doubled(1), doubled(1)) || program.EqualExpr(doubled(1), doubled(2)) {
+		t.Error("the leaves do not decide")
+	}
+}
