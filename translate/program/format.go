@@ -3,6 +3,7 @@ package program
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 )
 
@@ -59,6 +60,12 @@ func FormatQueryForDigest(query Query) string {
 	f.query(query)
 	return f.String()
 }
+
+// digestedBare are the Transformer functions whose implicit conversion stored fingerprints do not hold. The list is closed.
+var digestedBare = strings.Fields(`decimaltodate decimaltotimestamp timestampfromtimet nextweekdayfromdate previousweekdayfromdate
+	datetodecimal timestamptodecimal timetfromtimestamp weekdayfromdate yeardayfromdate daysinmonth daysinyear hoursfromtime
+	minutesfromtime secondsfromtime midnightsecondsfromtime asdouble asfloat decimaltodfloat dfloattodecimal fabs int neg div pwr
+	sqrt exp ln log10 bitand comparenocase alpha alnum isvaliddate isvalidtimestamp squote dquote`)
 
 type formatter struct {
 	strings.Builder
@@ -127,6 +134,10 @@ func (f *formatter) expr(e Expr) {
 		f.around(" else ", e.Else, "")
 		f.write(" end")
 	case *Cast:
+		if call, ok := e.Value.(*Call); ok && f.revealsSecrets && e.Dialect == DataStage && slices.Contains(digestedBare, call.Name) {
+			f.call(call)
+			return
+		}
 		f.around("cast(", e.Value, " as "+e.To.String()+")")
 	case *Subquery:
 		f.subquery(e)
