@@ -54,7 +54,7 @@ linters:
           list-mode: lax
           files: ["**/translate/scd2/**", "!$test"]
           deny: [{pkg: scd2hive}]
-          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/scd2]
+          allow: [scd2hive/translate/program, scd2hive/translate/finding, scd2hive/translate/scd2, scd2hive/hql]
         replay:
           list-mode: lax
           files: ["**/translate/replay/**", "!$test", "!**/jobtest/**"]
