@@ -43,7 +43,7 @@ var landedValues = []struct{ hive, legacy, format, want string }{
 	{"'1,5'", "number", "", stops},
 	{"123456789012345678901234567890BD", "number", "", stops},
 	{"1234567890123456789012345BD", "number", "", "1234567890123456789012345"},
-	{"'1e3'", "float", "", "1000"},
+	{"'1e3'", "float", "", "1000.0"},
 	{"'n/a'", "float", "", stops},
 	{"7", "varchar2(3)", "", "7"},
 	{"'four'", "varchar2(3)", "", stops},
