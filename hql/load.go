@@ -59,6 +59,8 @@ type Column struct {
 	Type    string
 	Role    Role
 	Comment string
+	// Respelled, if set, reads the column as Old, and gives the one spelling in which the table is to hold its value.
+	Respelled Expr
 }
 
 // Param is a hivevar that must be set.

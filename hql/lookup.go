@@ -1,6 +1,7 @@
 package hql
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -96,13 +97,21 @@ func (w *writer) survivesRewind() Expr {
 }
 
 func (w *writer) baseCTE() cte {
-	restored := w.restored(w.active(w.Target))
+	restored := w.respelled(w.restored(w.active(w.Target)))
 	if w.Rewind == nil {
 		return w.cte(baseCTE, "The table as it was before any attempt at this run.", restored)
 	}
 	items := mapped(w.columnNames(), func(name string) Item { return Item{w.rewound(name).on(w.t), name} })
 	query := selectFrom(items, w.from(restored)).where(w.survivesRewind().on(w.t))
 	return w.cte(baseCTE, "Undo: the table as it was before any attempt at this run, after the undo step of the job.", query, RewindStage)
+}
+
+// respelled gives an imported row the spelling of those that the load writes.
+func (w *writer) respelled(rows Relation) Relation {
+	if !slices.ContainsFunc(w.Columns, func(c Column) bool { return !c.Respelled.IsZero() }) {
+		return rows
+	}
+	return selectFrom(mapped(w.Columns, func(c Column) Item { return Item{cmp.Or(c.Respelled, Old(c.Name)).on(w.t), c.Name} }), w.from(rows))
 }
 
 func (w *writer) currentCTE() cte {

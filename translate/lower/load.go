@@ -56,7 +56,7 @@ func Load(m *mapping.Mapping, options Options) (*hql.Load, []finding.Finding) {
 func (l *loader) at(stage mapping.Stage) {
 	for _, candidate := range []mapping.Stage{stage, mapping.InsertVersionStage, mapping.InsertKeyStage, mapping.UpdateStage, mapping.SourceStage} {
 		if steps := l.m.Stages[candidate]; len(steps) > 0 {
-			l.place = steps[0].Place
+			l.enter(steps[0])
 			return
 		}
 	}
@@ -156,7 +156,8 @@ func (l *loader) targetColumns() []hql.Column {
 			untyped = append(untyped, column.Name)
 		}
 		l.target[column.Name] = targetColumn{legacy: t, hive: l.options.hiveType(t), role: column.Role}
-		columns = append(columns, hql.Column{Name: column.Name, Type: l.options.HiveType(t), Role: column.Role})
+		l.checkZone(l.m.Target, column.Name)
+		columns = append(columns, hql.Column{Name: column.Name, Type: l.options.HiveType(t), Role: column.Role, Respelled: l.respelled(l.m.Target, column.Name, t)})
 	}
 	if l.columns = untyped; len(untyped) > 0 {
 		l.report(finding.AssumedText, "these columns have no known type, and are stored as text: %s", strings.Join(untyped, ", "))

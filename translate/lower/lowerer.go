@@ -28,8 +28,6 @@ type lowerer struct {
 	scope func(*program.Column) value
 	// groups holds the GROUP BY expressions in force: Hive wants them repeated to the letter.
 	groups program.ExprMap[value]
-	// keyNames are the names of the source's columns, at any depth, that may feed a key.
-	keyNames map[string]bool
 	// alteredFormat is the date format that the job has set for its session.
 	alteredFormat string
 	holdings      map[program.TableName]*holding

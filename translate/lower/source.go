@@ -26,7 +26,6 @@ func (l *loader) sourceQuery() hql.Query {
 	for _, e := range slots(l.m) {
 		visitor.Expr(e)
 	}
-	l.keyNames = keyNames(l.m)
 	fills, expected := l.filledColumns(), hints{}
 	for name, column := range fills {
 		expected[name] = column.legacy.Kind
@@ -83,49 +82,6 @@ func (l *loader) stopQueries() []hql.Query {
 		})
 	}
 	return queries
-}
-
-// keyNames follows the keys down through the source's blocks by name alone, which errs on the side of too many.
-func keyNames(m *mapping.Mapping) map[string]bool {
-	names, seen := map[string]bool{}, map[program.Query]bool{}
-	note := program.Visitor{OnExpr: func(e program.Expr) {
-		if column, ok := e.(*program.Column); ok {
-			names[column.Name] = true
-		}
-	}}
-	for _, key := range m.Keys {
-		note.Expr(key.Source)
-	}
-	var follow func(program.Relation)
-	follow = func(from program.Relation) {
-		if join, ok := from.(*program.Join); ok {
-			follow(join.Left)
-			follow(join.Right)
-		}
-		derived, ok := from.(*program.Derived)
-		if !ok || seen[derived.Query] {
-			return
-		}
-		seen[derived.Query] = true
-		switch q := derived.Query.(type) {
-		case *program.SetOp:
-			left, right := program.Items(q.Left), program.Items(q.Right)
-			for i := range min(len(left), len(right)) {
-				names[right[i].Name] = names[right[i].Name] || names[left[i].Name]
-			}
-			follow(&program.Derived{Query: q.Left})
-			follow(&program.Derived{Query: q.Right})
-		case *program.Select:
-			for _, item := range q.Items {
-				if names[item.Name] && withinLimit([]program.Expr{item.Value}) {
-					note.Expr(item.Value)
-				}
-			}
-			follow(q.From)
-		}
-	}
-	follow(&program.Derived{Query: m.Source})
-	return names
 }
 
 func itemTypes(query *program.Select) map[string]program.Type {

@@ -34,9 +34,6 @@ func (r *Recogniser) aboutTables(cut *slice.Slice, target program.TableName) (fi
 	if cut.Repeated != nil {
 		findings = append(findings, trace.At(finding.OneOffLeftOut, cut.Repeated.Head(), repeatMessage))
 	}
-	if zoned := r.zonedColumns(cut.Steps, r.index.Table(target)); len(zoned) > 0 {
-		findings = append(findings, trace.At(finding.TimeZoneDropped, head, "Hive keeps no time zone in "+strings.Join(zoned, ", ")))
-	}
 	for _, feeder := range cut.Feeders {
 		code := finding.FedByOtherJob
 		if feeder.SameRun && !r.keepsHistory(feeder.Table) {
@@ -71,27 +68,6 @@ func (a *attempt) endTakenForStamp(model trace.Model, m *mapping.Mapping) string
 		ends := hinted(column.Name, endHints) || !inserted.Has(survey.Clocked) && updated.Shares(a.Inserted[model.From])
 		return points(fixed && ends && moves(updated) && opened != nil && closed != nil && !program.EqualExpr(opened, closed), 1)
 	}), "")[0]
-}
-
-// zonedColumns names the columns with a time zone that the night stores or may read.
-func (r *Recogniser) zonedColumns(steps []program.Step, target *program.Table) (zoned []string) {
-	tables, read := []*program.Table{target}, map[string]bool{}
-	program.EachStep(steps, (&program.Visitor{
-		OnScan: func(scan *program.Scan) { tables = append(tables, r.index.Table(scan.Table)) },
-		OnExpr: func(e program.Expr) {
-			if column, ok := e.(*program.Column); ok {
-				read[column.Name] = true
-			}
-		},
-	}).Step)
-	for _, table := range tables {
-		for _, column := range table.Columns {
-			if name := table.Name.String() + "." + column.Name; column.Zoned && (table == target || read[column.Name]) && !slices.Contains(zoned, name) {
-				zoned = append(zoned, name)
-			}
-		}
-	}
-	return zoned
 }
 
 // orderedLoops finds the loops that apply rows to the target in the order of a date, which only matters within a key.
