@@ -128,15 +128,17 @@ const chineseJob = `
 create table cn.src (id number(9), 名称 varchar2(50), state varchar2(20), seen date);
 create table cn.dim (id number(9), 名称 varchar2(50), kind varchar2(20), seen date, start_dt date, end_dt date);
 update cn.dim d set end_dt = trunc(sysdate) where end_dt = date '9999-12-31'
-   and exists (select 1 from cn.src s where s.id = d.id and s.state not in ('测试', '&skipped') and decode(s.名称, d.名称, 0, 1) = 1);
+   and exists (select 1 from cn.src s where s.id = d.id and s.state <> '测试' and s.state <> '&skipped' and decode(s.名称, d.名称, 0, 1) = 1);
 insert into cn.dim
-select s.id, s.名称, '直营', s.seen, trunc(sysdate), date '9999-12-31' from cn.src s where s.state not in ('测试', '&skipped')
+select s.id, s.名称, '直营', s.seen, trunc(sysdate), date '9999-12-31' from cn.src s where s.state <> '测试' and s.state <> '&skipped'
    and not exists (select 1 from cn.dim d where d.id = s.id and d.end_dt = date '9999-12-31');`
 
 func TestARealClientAndServerChangeNothing(t *testing.T) {
 	server := hivetest.OpenServer(t, hivetest.Site{StrictManagedTables: true, TimeZone: "Asia/Shanghai"})
 	const configuration, utf8 = "external_tables: true", "LC_ALL=C.UTF-8"
-	ddl, nightly, _ := deployable(t, map[string]string{"job.sql": strings.ReplaceAll(chineseJob, "名称", "name")}, configuration)
+	ddl, nightly, _ := deployable(t, map[string]string{
+		"job.sql": strings.ReplaceAll(chineseJob, "名称", "name"), "decisions/cn.dim.yaml": "version: 1\nform: template",
+	}, configuration)
 	// ORC holds the hour that Shanghai skipped in 1988.
 	ddl = strings.Replace(ddl, "stored as parquet", "stored as orc", 1)
 	const rows = `insert into cn.src values (1, 'a', 'x', null), (2, 'b', '\u6D4B\u8BD5', null), (3, 'c', 'gap', '1988-04-17 02:30:00');` + "\n"
