@@ -70,18 +70,17 @@ func (c compact) print(p *printer) {
 			compact{part}.print(p)
 		}
 	case With:
+		if p.column > p.indent {
+			p.newline()
+		}
 		for i, cte := range query.CTEs {
-			if i == 0 {
-				p.write("with")
-			} else {
+			if i > 0 {
 				p.write(",")
-			}
-			if i > 0 || cte.Heading != "" {
 				p.newline()
-			} else {
-				p.write(" ")
 			}
-			p.comment(cte.Heading)
+			if p.comment(cte.Heading); i == 0 {
+				p.write("with ")
+			}
 			p.write(Identifier(cte.Name) + " as ")
 			p.compactSubquery(cte.Body, len(","))
 		}
@@ -140,7 +139,8 @@ func (p *printer) compactItems(s *Select) {
 	for i, it := range s.Items {
 		if i > 0 {
 			p.write(",")
-			p.separate(fits || it.size() <= shortItem && s.Items[i-1].size() <= shortItem && p.fits(1+it.size()))
+			isFilled := it.Value.kind == callNode && it.Value.alias == fillMark
+			p.separate(fits || it.size() <= shortItem && p.fits(1+it.size()) || isFilled && p.fits(shortItem))
 		}
 		if p.expr(it.Value); it.needsName() {
 			p.token(" as " + Identifier(it.Name))

@@ -68,15 +68,11 @@ func (w *writer) restoreStatistics() string {
 func (w *writer) settings() string {
 	own := lines(
 		Comment("Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none."),
-		"set hive.mapred.mode=nonstrict;",
-		"set hive.strict.checks.cartesian.product=false;",
-		"set hive.compute.query.using.stats=false;",
-		"set "+columnStatistics+"=false;",
+		"set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;",
+		"set hive.compute.query.using.stats=false; set "+columnStatistics+"=false;",
 		Comment("Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning."),
-		"set hive.merge.mapfiles=false;",
-		"set hive.mapjoin.hybridgrace.hashtable=false;",
-		"set hive.optimize.cte.materialize.threshold=-1;",
-		"set hive.vectorized.execution.enabled=false;",
+		"set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;",
+		"set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;",
 	)
 	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))
 }

@@ -24,7 +24,7 @@ func (w *writer) deltaCTEs() []cte {
 	ctes := []cte{
 		w.cte("tmp_change", "Compare: the keys whose current row ends tonight.", w.changesWhere(w.closingActions()...), CompareStage),
 		w.closedCTE(),
-		w.cte("tmp_exists_no", "Compare: the source rows that have no current row.", w.changesWhere(insertKey), InsertKeyStage),
+		w.cte("tmp_exists_no", "Compare: the new keys.", w.changesWhere(insertKey), InsertKeyStage),
 		w.newKeysCTE(), w.newVersionsCTE(),
 	}
 	if len(w.Overwrites) > 0 {

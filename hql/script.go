@@ -33,7 +33,7 @@ func script(header string, parts ...string) string {
 			foreign, _ = utf8.DecodeRuneInString(line[i:])
 		}
 	}
-	return paragraphs(header, encodingGuard(foreign), body, lines(packed(drops, " ", MaxLineWidth)...)) + "\n"
+	return paragraphs(header, encodingGuard(foreign), lines(body, lines(packed(drops, " ", MaxLineWidth)...))) + "\n"
 }
 
 // encodingGuard compares a character as the client has decoded it with its escape. Names cannot be escaped.

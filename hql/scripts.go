@@ -22,7 +22,8 @@ func (w *writer) night() string {
 		}
 	} else {
 		w.guardSource(before)
-		preparation = paragraphs(w.stagingStatements(), guards("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.undoStatement())
+		preparation = paragraphs(w.stagingStatements(),
+			lines(guards("Guards on the hivevars, the table and the source. Nothing has been changed yet."), w.undoStatement()))
 	}
 	var keep, partitions string
 	if w.KeepPrevious {

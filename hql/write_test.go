@@ -38,7 +38,7 @@ func TestNineCTEsKeepTheirNames(t *testing.T) {
 	for _, name := range []string{
 		"tmp_new", "tmp_self1", "tmp_main", "tmp_change", "tmp_exists_no", "tmp_exists_no_ins", "tmp_change_update", "tmp_change_ins", "tmp_his",
 	} {
-		if n := strings.Count(load, "\n"+name+" as ("); n != 1 {
+		if n := strings.Count(load, name+" as ("); n != 1 {
 			t.Errorf("%s is defined %d times", name, n)
 		}
 	}

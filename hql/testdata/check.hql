@@ -5,15 +5,11 @@
 -- Run:    beeline -f check.hql
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 create temporary table dw.customer__check stored as orc as
 select f.finding,
@@ -69,5 +65,4 @@ order by finding, business_key, valid_from;
 select assert_true(count(*) = 0) as passed from dw.customer__check f where f.finding <> 'gap';
 
 select concat('CHECKED ', c1.row_count, ' rows, and found no fault.') as record from (select count(*) as row_count from dw.customer) c1;
-
 drop table if exists dw.customer__check;

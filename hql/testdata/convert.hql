@@ -5,15 +5,11 @@
 -- Run:    beeline -f convert.hql
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 -- The rows that the last run changed, for a rerun, and a record of every run.
 create table if not exists dw.customer_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
@@ -36,13 +32,11 @@ select case
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
            then 'STOP foreign-table: dw.customer_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          else 'ok'
-       end as verdict,
-       tbl.highest_key
+       end as verdict, tbl.highest_key
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count,
-           concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
-           count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
     from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -122,5 +116,4 @@ alter table dw.customer__partitioned rename to dw.customer;
 drop table dw.customer_tmp;
 create table if not exists dw.customer_tmp stored as parquet tblproperties ('transactional' = 'false') as
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at, t.scd_part from dw.customer t where false;
-
 drop table if exists dw.customer__before; drop table if exists dw.customer__after;

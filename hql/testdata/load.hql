@@ -6,15 +6,11 @@
 -- A guard that fires prints STOP and what to do, and the next statement fails. Never run this with --force, nor twice at once.
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 -- The dates and parameters of this run.
 set hivevar:open_end=cast('9999-12-31' as date);
@@ -67,14 +63,12 @@ select case
          when dup.found > 0
            then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
-       end as verdict,
-       ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count,
-           concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
-           count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
     from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -103,7 +97,6 @@ cross join (select count(*) as found, min(k.key_text) as example
 select g.verdict from dw.customer__before g;
 insert into table dw.customer_tmp_seal (is_rerun) select false
 from dw.customer__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
-
 -- In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none.
 create temporary table dw.customer__undo stored as orc as
 select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at, t.scd_row
@@ -111,9 +104,8 @@ from dw.customer_tmp_undo t cross join dw.customer__before b where t.scd_run = b
 
 -- ==== Find the keys that change. ====
 create temporary table dw.customer__changes stored as orc as
-with
 -- Source: the new data.
-tmp_new as (select t.id as new_id, t.name as new_name, t.city as new_city, true as in_source from dw.customer__new t),
+with tmp_new as (select t.id as new_id, t.name as new_name, t.city as new_city, true as in_source from dw.customer__new t),
 -- The table as it was before any attempt at this run.
 tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
   from dw.customer t left join dw.customer__undo u on t.sk = u.sk and u.scd_row <> 'replaced' where u.scd_row is null and hash(u.scd_row) is not null
@@ -130,13 +122,12 @@ select m.* from tmp_main m where m.action in ('new', 'change');
 
 -- ==== Work out the rows that are replaced, updated and inserted. ====
 create temporary table dw.customer__delta stored as parquet as
-with
 -- Compare: the keys whose current row ends tonight.
-tmp_change as (select m.* from dw.customer__changes m where m.action = 'change'),
+with tmp_change as (select m.* from dw.customer__changes m where m.action = 'change'),
 -- Update: the rows that are closed tonight. Legacy: UPDATE at load.sql:12: set end_dt = ’x’, -- $ {hivevar:run_ts}
 tmp_change_update as (select c.old_sk as sk, c.old_id as id, c.old_name as name, c.old_city as city, c.old_start_dt as start_dt,
          ${closed_end_dt} as end_dt, 0 as flag, current_timestamp() as changed_at, 'updated' as scd_row from tmp_change c),
--- Compare: the source rows that have no current row.
+-- Compare: the new keys.
 tmp_exists_no as (select m.* from dw.customer__changes m where m.action = 'new'),
 -- Insert: the first version of each new key. Generated keys continue from the highest in the table.
 tmp_exists_no_ins as (select cast(b.highest_key + row_number() over (order by e.new_id nulls first) as bigint) as sk, cast(e.new_id as int) as id,
@@ -179,19 +170,17 @@ select case
            then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
          when tbl.current_rows > 1000 and acted.changed > 0.5 * tbl.current_rows
            then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows,
-             ' current rows would close. Look for a partial extract or a changed format, or raise max_close_share.')
+             ' current rows would close. Check the extract, or max_close_share.')
          when coalesce(tbl.was_sealed, false) and not tbl.is_rerun and delta.row_count > 0
            then 'STOP repeated-run: this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.'
          else 'ok'
-       end as verdict,
-       tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
+       end as verdict, tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
        staged.fingerprint as fingerprint_after, coalesce(tbl.was_sealed, false) and not tbl.is_rerun as was_loaded, tbl.kept_rows, tbl.current_rows,
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from dw.customer__before tbl
-cross join (select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint
-  from dw.customer_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
          min(case when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt, t.changed_at) <> t.scd_times then coalesce(cast(t.id as string), 'NULL') end)
@@ -226,6 +215,5 @@ select g.run, current_timestamp(), g.rows_read, g.new_keys, g.changed, g.deleted
 from dw.customer__after g;
 select concat('LOADED rows_read ', g.rows_read, ', new_keys ', g.new_keys, ', changed ', g.changed, ', deleted ', g.deleted, ', closed ', g.closed,
          ', overwritten ', g.overwritten, ', unchanged ', g.unchanged) as record from dw.customer__after g;
-
 drop table if exists dw.customer__new; drop table if exists dw.customer__before; drop table if exists dw.customer__undo;
 drop table if exists dw.customer__changes; drop table if exists dw.customer__delta; drop table if exists dw.customer__after;

@@ -5,15 +5,11 @@
 -- Run:    beeline -f publish.hql
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table dw.customer__publish stored as orc as
@@ -30,9 +26,8 @@ select case
              '. Run load.hql instead.')
          else 'ok'
        end as verdict
-from (select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_tmp t) staged
+from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+         as fingerprint, concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count from dw.customer t) tbl
 cross join (select max(s.rows_before) as rows_before, max(s.rows_after) as rows_after, max(s.fingerprint_after) as fingerprint_after,
          count(*) as row_count from dw.customer_tmp_seal s) seal
@@ -50,5 +45,4 @@ select assert_true(max(g.verdict) = 'ok') as passed from dw.customer__publish g;
 
 reset hive.stats.column.autogather;
 insert overwrite table dw.customer select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer_tmp t;
-
 drop table if exists dw.customer__publish;

@@ -6,15 +6,11 @@
 -- Run:    beeline -f reconcile.hql
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 create temporary table dw.customer__reconcile stored as orc as
 select f.finding, p.business_key, p.valid_from,
@@ -93,5 +89,4 @@ select assert_true(count(*) = 0) as passed from dw.customer__reconcile f;
 
 select concat('COMPARED ', c1.row_count, ' rows with ', c2.row_count, ' of the legacy copy, and found no difference.') as record
 from (select count(*) as row_count from dw.customer) c1 cross join (select count(*) as row_count from dw.customer_legacy) c2;
-
 drop table if exists dw.customer__reconcile;

@@ -4,15 +4,11 @@
 -- Run:    beeline -f rollback.hql
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table dw.customer__rollback stored as orc as
@@ -24,9 +20,8 @@ select case
              'been rolled back already, or died before it kept a copy.')
          else 'ok'
        end as verdict
-from (select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_prev t) kept
+from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+         as fingerprint, concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_prev t) kept
 cross join (select max(s.fingerprint_before) as fingerprint_before, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as tables_in_order
   from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
@@ -43,5 +38,4 @@ insert overwrite table dw.customer select t.sk, t.id, t.name, t.city, t.start_dt
 insert overwrite table dw.customer_tmp_seal
 select cast(null as string), cast(null as bigint), cast(null as string), cast(null as bigint), cast(null as string), cast(null as boolean),
        cast(null as decimal(38,0));
-
 drop table if exists dw.customer__rollback;

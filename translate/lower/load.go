@@ -43,6 +43,7 @@ func Load(m *mapping.Mapping, options Options) (*hql.Load, []finding.Finding) {
 		return load, l.findings
 	}
 	load.Columns = l.targetColumns()
+	l.describe(load)
 	l.at(mapping.SourceStage)
 	load.Staging, load.Source = l.stopQueries(), l.sourceQuery()
 	l.inSlot, l.scope = true, l.slotColumn
@@ -164,6 +165,15 @@ func (l *loader) targetColumns() []hql.Column {
 	}
 	l.columns = nil
 	return columns
+}
+
+// describe adds what only the table's definition says.
+func (l *loader) describe(load *hql.Load) {
+	held := l.holding(l.m.Target)
+	load.Comment, load.PartitionColumns = held.Definition.Comment, len(held.Definition.PartitionedBy)
+	for i, column := range load.Columns {
+		load.Columns[i].Comment = held.columns[column.Name].Comment
+	}
 }
 
 // guessDates takes a start or an end of no known type for a date, if the other is one or days are counted off from it.
