@@ -122,7 +122,7 @@ func (w *writer) guardCloseShare(c *checkpoint) {
 	if w.looksAtAbsent() && w.Deletes.Absence != GoneIfListed {
 		tooMany = Or(tooMany, Format("acted.absent > {1} and acted.absent > {2}", integer(absentMinimum), limit))
 	}
-	c.stop(CloseShare, tooMany, "%s of the %s current rows would close. Check the extract, or max_close_share.",
+	c.stop(CloseShare, tooMany, "%s of the %s current rows would close. Is the extract whole?",
 		w.closing(), Format("tbl.current_rows"))
 }
 

@@ -74,5 +74,5 @@ func (w *writer) settings() string {
 		"set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;",
 		"set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;",
 	)
-	return paragraphs(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))
+	return lines(own, lines(mapped(w.Settings, func(s Setting) string { return "set " + s.Name + "=" + s.Value + ";" })...))
 }

@@ -35,8 +35,7 @@ func (w *writer) night() string {
 	}
 	return script(
 		w.loadHeader(),
-		w.opening(),
-		lines(w.names.statements(), w.laterTables()),
+		lines(w.opening(), w.names.statements(), w.laterTables()),
 		preparation,
 		lines(section("Find the keys that change."), w.changesStatement()),
 		lines(section("Work out the rows that are replaced, updated and inserted."), w.deltaStatement()),

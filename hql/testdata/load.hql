@@ -11,7 +11,6 @@ set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
 set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
 set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
-
 -- The dates and parameters of this run.
 set hivevar:open_end=cast('9999-12-31' as date);
 set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
@@ -169,8 +168,7 @@ select case
          when staged.row_count <> tbl.kept_rows + delta.inserted
            then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
          when tbl.current_rows > 1000 and acted.changed > 0.5 * tbl.current_rows
-           then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows,
-             ' current rows would close. Check the extract, or max_close_share.')
+           then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows, ' current rows would close. Is the extract whole?')
          when coalesce(tbl.was_sealed, false) and not tbl.is_rerun and delta.row_count > 0
            then 'STOP repeated-run: this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.'
          else 'ok'
