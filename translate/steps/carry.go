@@ -84,7 +84,7 @@ func looksBack(body []program.Step, name string) bool {
 	last, resets := uses[len(uses)-1].(*program.Assign)
 	_, setFirst := uses[0].(*program.Assign)
 	return slices.Contains(variablesRead(uses[0]), name) ||
-		resets && !(setFirst && slices.Contains(body, uses[0])) && isA[*program.Literal](last.Value) && slices.Contains(body, program.Step(last))
+		resets && (!setFirst || !slices.Contains(body, uses[0])) && isA[*program.Literal](last.Value) && slices.Contains(body, program.Step(last))
 }
 
 // starts returns the variables at the start of a pass, as far as that needs no trial.

@@ -12,7 +12,7 @@ var errUnorderedRows = errors.New("rows of one key differ, and nothing says in w
 // rowByRow applies the rows of a DataStage link one at a time, each to the table as those before it have left it.
 func (g *merge) rowByRow() {
 	rows, touched := slices.Clone(g.table.Rows), 0
-	written := make([]bool, len(rows))
+	written := map[int]bool{}
 	assigns := g.set
 	if g.step.Replaces || len(g.step.Set) == 0 {
 		assigns = g.insert
@@ -34,7 +34,8 @@ func (g *merge) rowByRow() {
 			}
 		}
 		if g.target.Row = nil; !matched && len(g.step.Insert) > 0 {
-			rows, written, touched = append(rows, g.insert.Fresh()), append(written, true), touched+1
+			written[len(rows)] = true
+			rows, touched = append(rows, g.insert.Fresh()), touched+1
 		}
 	})()
 	g.table.Rows, g.m.rowCount = slices.DeleteFunc(rows, func(row Row) bool { return row == nil }), touched
