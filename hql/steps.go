@@ -61,6 +61,9 @@ type Result struct {
 	// KeepsOld says that the old rows stay beside them, but for those for which Except, which reads Old, holds.
 	KeepsOld bool
 	Except   Expr
+	// Partitions counts the last Columns by which the table is partitioned. Then Except reads only those, and the table
+	// is not read. It is published by overwriting the partitions of the new rows.
+	Partitions int
 	// Read is nil unless a query reads the table, and then lists the columns that are read.
 	Read []string
 }
@@ -84,8 +87,9 @@ type StepScripts struct {
 
 // The guards of the steps form, which are always on.
 const (
-	AlreadyApplied Guard = "already-applied"
-	ChangedSince   Guard = "changed-since"
+	AlreadyApplied  Guard = "already-applied"
+	ChangedSince    Guard = "changed-since"
+	OtherPartitions Guard = "other-partitions"
 )
 
 // WriteSteps writes the scripts of a job. Its error says which name or option cannot be written.
@@ -183,6 +187,10 @@ func (w *stepsWriter) plan(r Result) result {
 		suffix = ""
 	}
 	planned := result{Result: r, next: w.Target.Work(lastingWork + "next" + suffix), prev: w.Target.Work(lastingWork + "prev" + suffix)}
+	if r.Partitions > 0 {
+		planned.KeepsOld = false
+		return planned
+	}
 	planned.appends = r.KeepsOld && r.Except.IsZero() && !w.KeepPrevious && !w.isHistory(r.Table)
 	switch {
 	case !planned.appends && (r.Read != nil || r.KeepsOld || w.KeepPrevious):
@@ -210,11 +218,11 @@ func (w *stepsWriter) isSealed() bool {
 // planDirectFills saves the copy of a work table that holds all of a result.
 func (w *stepsWriter) planDirectFills() {
 	for _, r := range w.results {
-		if w.isSealed() && !r.KeepsOld && !slices.ContainsFunc(w.results, func(other result) bool { return other.Rows == r.Rows && other.Table != r.Table }) {
+		if w.isSealed() && !r.KeepsOld && r.Partitions == 0 && !slices.ContainsFunc(w.results, func(other result) bool { return other.Rows == r.Rows && other.Table != r.Table }) {
 			w.direct[r.Rows], w.names[r.Rows] = r.next, r.next
 		}
 	}
-	if w.isSealed() || len(w.results) != 1 || len(w.steps.Blocks) == 0 {
+	if w.isSealed() || len(w.results) != 1 || w.results[0].Partitions > 0 || len(w.steps.Blocks) == 0 {
 		return
 	}
 	r, last := w.results[0], w.steps.Blocks[len(w.steps.Blocks)-1]
@@ -305,4 +313,12 @@ func (w *stepsWriter) resolved(query Relation) Relation {
 		}
 		return part
 	})
+}
+
+// unused lengthens a name until no column has it.
+func (r Result) unused(name string) string {
+	for slices.Contains(r.columnNames(), name) {
+		name += "_"
+	}
+	return name
 }

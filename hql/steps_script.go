@@ -26,9 +26,12 @@ func (w *stepsWriter) stepsDDL() string {
 	}
 	for _, r := range w.results {
 		like := func(table Table, purpose string) string {
+			if r.Partitions > 0 {
+				return lines(prose(purpose), w.CreateTable(table, r.Columns))
+			}
 			return lines(prose(purpose), w.create(table)+" like "+r.Table.String()+" "+w.tableProperties()+";")
 		}
-		if tables = append(tables, w.CreateTable(r.Table, r.Columns)); w.isSealed() {
+		if tables = append(tables, w.createResult(r)); w.isSealed() {
 			tables = append(tables, like(r.next, "The new rows of "+r.Table.plain()+", until they are published."))
 		}
 		if r.dependsOnOld() {
@@ -41,9 +44,6 @@ func (w *stepsWriter) stepsDDL() string {
 	header := w.header(w.companion(DDLFile), "Creates the tables of "+w.file+" that are missing, and drops nothing.", w.ownNames())
 	return script(header, lines(databases...), paragraphs(tables...))
 }
-
-// noPartitions makes an overwrite of a partitioned table fail. It would leave the partitions for which it has no row.
-const noPartitions = "set hive.exec.dynamic.partition=false;"
 
 // preamble begins the scripts that take no hivevars but names.
 func (w *stepsWriter) preamble() string {
@@ -102,9 +102,9 @@ func (w *stepsWriter) stepsScript(blocks []string) string {
 	case w.isSealed():
 		parts = append(parts, w.stageStatements(), w.publishStatements())
 	case len(w.direct) == 0:
-		parts = append(parts, lines(prose("Every step and guard has passed."), w.assertNoStops(), w.restoreStatistics()))
+		parts = append(parts, w.stopStatements(w.partitionStops()), lines(prose("Every step and guard has passed."), w.assertNoStops(), w.restoreStatistics()))
 		for _, r := range w.results {
-			parts = append(parts, insertOverwrite(r.Table, w.selectRows(r, w.names[r.Rows])))
+			parts = append(parts, w.replace(r, w.selectRows(r, w.names[r.Rows])))
 		}
 	}
 	return script(w.stepsHeader(), parts...)
@@ -169,7 +169,7 @@ func sentence(text string) string {
 
 func (w *stepsWriter) hasStops() bool {
 	return slices.ContainsFunc(w.steps.Blocks, func(b Block) bool { return len(b.Stops) > 0 }) ||
-		slices.ContainsFunc(w.results, func(r result) bool { return r.appends })
+		slices.ContainsFunc(w.results, func(r result) bool { return r.appends || r.Partitions > 0 })
 }
 
 // stopStatements evaluate guards in one Hive job. Printing the message and failing take none.
@@ -193,7 +193,7 @@ func (w *stepsWriter) stopStatements(stops []Stop) string {
 		return compact{selectFrom([]Item{{message, "verdict"}}, from(selectFrom(facts, from(spread{w.resolved(s.Rows)}, alias)), "g")).where(Format("g.found > 0"))}
 	})
 	return lines(
-		prose("Stop where the legacy job would."),
+		prose("Stop unless all is well."),
 		insert("insert into table "+table.String(), UnionAll(verdicts)),
 		statement("", selectFrom(columnsOf("g", "verdict"), from(table, "g"))),
 		statement("", selectFrom([]Item{{Format("assert_true(g.verdict is null)"), "passed"}}, from(table, "g"))),

@@ -178,10 +178,7 @@ func (w *stepsWriter) foundStatements() string {
 
 // when selects a result's rows from a relation if a condition holds for its row, g, in a table of verdicts.
 func (w *stepsWriter) when(condition string, verdicts Table, r result, rows *Select) *Select {
-	alias := "holds"
-	for slices.Contains(r.columnNames(), alias) {
-		alias += "_"
-	}
+	alias := r.unused("holds")
 	row := selectFrom([]Item{{integer(1), alias + "_one"}}, from(verdicts, "g")).where(And(Infix(Ref("g", "table_name"), "=", r.label()), Format(condition)))
 	rows.From = append(rows.From, from(row, alias))
 	return rows
@@ -212,7 +209,7 @@ func (w *stepsWriter) copyStatements() string {
 
 // stageStatements put all the new rows in lasting tables, check them, and seal them.
 func (w *stepsWriter) stageStatements() string {
-	var stops []Stop
+	stops := w.partitionStops()
 	var statements []string
 	for _, r := range w.results {
 		var rows Relation = w.selectRows(r, w.names[r.Rows])
@@ -274,7 +271,7 @@ func (w *stepsWriter) publishFrom(work string) string {
 	statements := mapped(w.results, func(r result) string {
 		rows := w.selectRows(r, r.next)
 		if !r.appends {
-			return insertOverwrite(r.Table, rows)
+			return w.replace(r, rows)
 		}
 		rows.OrderBy = refs("", r.Columns[0].Name)
 		return lines(prose("In order, so that the rows arrive in one file: all or none."),
@@ -341,21 +338,15 @@ func (w *stepsWriter) stepsRollbackScript() string {
 
 // withoutAppended takes one copy of each row of next out of the table.
 func (w *stepsWriter) withoutAppended(r result) *Select {
-	own := func(name string) string {
-		for slices.Contains(r.columnNames(), name) {
-			name += "_"
-		}
-		return name
-	}
 	side := func(table Table, isAppended int) Relation {
 		rows := w.selectRows(r, table)
-		rows.Items = append(rows.Items, Item{integer(isAppended), own("is_appended")})
+		rows.Items = append(rows.Items, Item{integer(isAppended), r.unused("is_appended")})
 		return rows
 	}
-	columns, isAppended := refs(w.alias, r.columnNames()...), Ref(w.alias, own("is_appended"))
+	columns, isAppended := refs(w.alias, r.columnNames()...), Ref(w.alias, r.unused("is_appended"))
 	counted := w.selectRows(r, UnionAll{side(r.Table, 0), side(r.next, 1)})
 	counted.Items = append(counted.Items,
-		Item{Over(rowNumber, columns, []Expr{SortKey(isAppended, "desc")}, ""), own("copy_no")},
-		Item{Over(Call("sum", isAppended), columns, nil, ""), own("appended")})
-	return w.selectRows(r, counted).where(Format("{1} > 2 * {2}", Ref(w.alias, own("copy_no")), Ref(w.alias, own("appended"))))
+		Item{Over(rowNumber, columns, []Expr{SortKey(isAppended, "desc")}, ""), r.unused("copy_no")},
+		Item{Over(Call("sum", isAppended), columns, nil, ""), r.unused("appended")})
+	return w.selectRows(r, counted).where(Format("{1} > 2 * {2}", Ref(w.alias, r.unused("copy_no")), Ref(w.alias, r.unused("appended"))))
 }

@@ -30,6 +30,9 @@ func Steps(p *steps.Program, known *mapping.Mapping, options Options) (*hql.Step
 			l.scope = func(column *program.Column) value { return l.resultColumn(result, column.Name, hql.Old(column.Name)) }
 			result.Except = l.test(r.Slice).sql
 		}
+		if result.Partitions > 0 && (result.isClean || result.Read != nil || !replacesPartitions(r)) {
+			l.report(finding.Unsupported, "%s is partitioned, and the job does more with it than to reload whole partitions", r.Table.Name)
+		}
 		if known != nil && known.Target == r.Table.Name {
 			lowered.History = l.history(known, result)
 		}
@@ -38,6 +41,13 @@ func Steps(p *steps.Program, known *mapping.Mapping, options Options) (*hql.Step
 	lowered.ParamChecks = l.checks
 	lowered.Params = slices.SortedFunc(slices.Values(l.params), func(a, b hql.Param) int { return cmp.Compare(a.Name, b.Name) })
 	return lowered, l.allFindings()
+}
+
+func replacesPartitions(r steps.Result) bool {
+	return r.How != steps.Append && !program.Contains(r.Slice, func(e program.Expr) bool {
+		column, ok := e.(*program.Column)
+		return ok && !slices.Contains(r.Table.PartitionedBy, column.Name)
+	})
 }
 
 type stepsLowerer struct{ queryWriter }

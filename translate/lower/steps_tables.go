@@ -56,9 +56,7 @@ func (l stepsLowerer) defineResults(p *steps.Program, known *mapping.Mapping) {
 	for _, r := range p.Results {
 		isHistory := known != nil && known.Target == r.Table.Name
 		result := &resultTable{Result: hql.Result{Table: l.hiveTable(r.Table.Name)}, name: r.Table.Name, columns: map[string]targetColumn{}, isClean: isHistory}
-		if len(r.Table.PartitionedBy) > 0 {
-			l.report(finding.Unsupported, "%s is partitioned, and only the template can load such a table", r.Table.Name)
-		}
+		result.Partitions = len(r.Table.PartitionedBy)
 		guesses := writtenTypes(p, r.Table.Name)
 		var untyped []string
 		for _, column := range r.Table.Columns {

@@ -2,7 +2,9 @@ package lower
 
 import (
 	"cmp"
+	"flag"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -165,5 +167,91 @@ func TestStepsRunOnceANight(t *testing.T) {
 		s.run(hql.RollbackFile, nil, "")
 		s.want("select * from balance", "1 10", "2 20")
 		s.want("select * from journal", "1 1 10", "2 2 20")
+	})
+}
+
+var everyCrash = flag.Bool("every-crash", false, "stop the steps form after each statement that writes a lasting table, which takes minutes")
+
+// A statement that dies may also leave the table that it overwrites empty.
+func TestStepsRecoverFromEveryCrash(t *testing.T) {
+	if !*everyCrash {
+		t.Skip("there is no -every-crash")
+	}
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		s := newSite(t, hive, stepsOf(t, postings, nil, hql.Options{}))
+		s.feed("1, 10")
+		statements, nights := s.Split(textOf(s.scripts, hql.LoadFile)), 0
+		for i, statement := range statements {
+			_, written, overwrites := strings.Cut(statement, "insert overwrite table ")
+			if !overwrites && (!strings.Contains(statement, "insert into table ") || strings.Contains(statement, "into table job__stops")) {
+				continue
+			}
+			nights++
+			vars := hivetest.Vars{"run_ts": "2025-03-" + strconv.Itoa(10+nights)}
+			if _, err := s.RunStatements(statements[:i+1], vars); err != nil {
+				t.Fatal(err)
+			}
+			if overwrites {
+				s.Query("truncate table " + strings.Fields(written)[0])
+			}
+			s.run(hql.LoadFile, vars, "")
+			n := strconv.Itoa(nights)
+			s.want("select b.total div 10, j.n, j.highest from balance b cross join (select count(*) n, max(seq) highest from journal) j", n+" "+n+" "+n)
+			t.Logf("recovered after statement %d", i+1)
+		}
+		s.run(hql.LoadFile, hivetest.Vars{"run_ts": "2025-03-11"}, hql.AlreadyApplied)
+	})
+}
+
+const history = `
+create table feed (id number(9), amount number(9));
+create table dim (id number(9), amount number(9), since date, until date);
+update dim d set until = sysdate where until is null and exists (select 1 from feed f where f.id = d.id and f.amount <> d.amount);
+insert into dim select id, amount, sysdate, null from feed f where not exists (select 1 from dim d where d.id = f.id and d.until is null);
+`
+
+func TestStepsKeepAHistory(t *testing.T) {
+	until := &program.Column{Table: mapping.Old, Name: "until", Type: program.Type{Kind: program.DateType}}
+	scripts := stepsOf(t, history, &mapping.Mapping{
+		Target: program.TableName{Name: "dim"}, Keys: []mapping.Key{{Column: "id"}}, Current: program.Apply(program.IsNull, until),
+		Validity: mapping.Validity{From: "since", To: "until", OpenEnd: program.Null(), Ending: mapping.Exclusive},
+	}, hql.Options{})
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		s := newSite(t, hive, scripts)
+		s.feed("1, 10", "2, 20")
+		s.run(hql.LoadFile, hivetest.Vars{"run_ts": "2025-03-01"}, hql.EmptyTable)
+		s.Query("insert into dim values (1, 10, '2025-03-01 00:00:00', null)")
+		s.feed("1, 11", "2, 20")
+		s.run(hql.LoadFile, day("2"), "")
+		s.feed("2, 21", "2, 22")
+		s.run(hql.LoadFile, day("2"), hql.TwoCurrentRows)
+		s.feed("1, 10", "2, 21")
+		s.run(hql.LoadFile, day("2"), "")
+		s.want("select id, amount, day(since), until is null from dim", "1 10 1 true", "2 21 2 true")
+		s.run(hql.CheckFile, nil, "")
+	})
+}
+
+const daily = `
+create table feed (id number(9), amount number(9));
+create table sales (id int, amount int) partitioned by (dt string) stored as orc;
+delete from sales where dt = to_char(sysdate, 'DD');
+insert into sales select id, amount, to_char(sysdate, 'DD') from feed where amount > 0;
+`
+
+func TestStepsReloadOnePartition(t *testing.T) {
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		s := newSite(t, hive, stepsOf(t, daily, nil, hql.Options{}))
+		s.Query("insert into sales partition (dt = '01') values (1, 10)")
+		s.Query("insert into sales partition (dt = '02') values (2, 20)")
+		s.feed("3, 0")
+		s.run(hql.LoadFile, day("2"), hql.OtherPartitions)
+		s.feed("3, 30")
+		s.run(hql.LoadFile, day("2"), "")
+		s.want("select * from sales", "1 10 01", "3 30 02")
+
+		s.Query("create table large (amount int, id int)")
+		s = newSite(t, hive, stepsOf(t, reload, nil, hql.Options{}))
+		s.run(hql.LoadFile, day("2"), hql.ColumnOrder)
 	})
 }

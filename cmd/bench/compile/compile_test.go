@@ -13,7 +13,10 @@ import (
 	"scd2hive/hql/hivetest"
 )
 
-var output = flag.String("output", "", "folder that scd2hive translate has written")
+var (
+	output = flag.String("output", "", "folder that scd2hive translate has written")
+	values = flag.String("hivevars", "", "values of hivevars, as a=1,b=2; any other gets its own name, which will do for a database")
+)
 
 var (
 	commentLine    = regexp.MustCompile(`(?m)^--.*\n`)
@@ -67,7 +70,6 @@ func read(t *testing.T, file string) string {
 	return string(text)
 }
 
-// statements gives each hivevar its own name as a value, which will do for a database too.
 func statements(hive *hivetest.Hive, script string) []string {
 	var list []string
 	for _, statement := range hive.Split(withValues(script)) {
@@ -77,7 +79,11 @@ func statements(hive *hivetest.Hive, script string) []string {
 }
 
 func withValues(script string) string {
-	return hivevar.ReplaceAllString(strings.ReplaceAll(script, "${hivevar:run_ts}", "2025-03-01"), "$1")
+	for pair := range strings.SplitSeq(*values+",run_ts=2025-03-01", ",") {
+		name, value, _ := strings.Cut(pair, "=")
+		script = strings.ReplaceAll(script, "${hivevar:"+name+"}", value)
+	}
+	return hivevar.ReplaceAllString(script, "$1")
 }
 
 var created = regexp.MustCompile(`^create (?:external )?table if not exists (\S+)`)
