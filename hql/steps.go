@@ -154,7 +154,7 @@ const (
 )
 
 func newStepsWriter(steps *Steps, script Script, options Options) *stepsWriter {
-	options.Tmp, options.Previous = Table{}, Table{}
+	options.Tmp, options.Previous, options.Layout = Table{}, Table{}, CTELayout
 	w := &stepsWriter{
 		writer: newWriter(&Load{Target: script.Base, Params: steps.Params, ParamChecks: steps.ParamChecks}, options),
 		steps:  steps, file: script.File, names: map[Relation]Table{}, direct: map[Work]Table{}, alias: "t", legacy: options.Legacy,

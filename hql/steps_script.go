@@ -64,7 +64,10 @@ func (w *stepsWriter) guardInput(c *checkpoint) {
 func (w *stepsWriter) stepsHeader() string {
 	purpose := "Writes " + w.tableNames() + ", statement by statement as the legacy job does. Run " + w.companion(DDLFile) + " once before."
 	rerun := "If this fails, run it again."
-	if w.isSealed() {
+	switch {
+	case len(w.results) == 0:
+		purpose = "Writes no table: it only makes the checks that the legacy job makes at this point."
+	case w.isSealed():
 		rerun = "A run with the same hivevars as the last one replaces it. Never run this twice at once."
 	}
 	hivevars := []string{"", "Hivevars:"}
