@@ -172,7 +172,7 @@ func sentence(text string) string {
 
 func (w *stepsWriter) hasStops() bool {
 	return slices.ContainsFunc(w.steps.Blocks, func(b Block) bool { return len(b.Stops) > 0 }) ||
-		slices.ContainsFunc(w.results, func(r result) bool { return r.appends || r.Partitions > 0 })
+		slices.ContainsFunc(w.results, func(r result) bool { return r.appends || r.Partitions > 0 }) || len(w.emptyRerunStops()) > 0
 }
 
 // stopStatements evaluate guards in one Hive job. Printing the message and failing take none.

@@ -240,12 +240,34 @@ func (w *stepsWriter) stageStatements() string {
 			{Format("f.of_next + if(f.appends, g.before_run, 0L)"), "after_run"},
 		}),
 		from(staged, "f"), from(w.Target.Work(foundWork), "g").joined(InnerJoin, Format("g.table_name = f.table_name")))
+	var first string
+	if len(stops) > 0 {
+		first = lines(w.stopStatements(stops), w.assertNoStops())
+	}
 	return paragraphs(
 		section("Guards on the result. No real table has been changed yet."),
-		w.stopStatements(stops), w.assertNoStops(), paragraphs(statements...), w.historyGuards(),
-		lines(prose("The seal records that the new rows are whole, and may be published."),
-			temporaryTable(w.Target.Work(stagedWork), compact{entries}), w.record(stagedWork, publishing, 0)),
+		first, paragraphs(statements...), w.historyGuards(), temporaryTable(w.Target.Work(stagedWork), compact{entries}),
+		w.stopStatements(w.emptyRerunStops()),
+		lines(w.assertNoStops(), prose("The seal records that the new rows are whole, and may be published."), w.record(stagedWork, publishing, 0)),
 	)
+}
+
+// emptyRerunStops keep a late retry, whose source has been cleared since, from undoing its night.
+func (w *stepsWriter) emptyRerunStops() []Stop {
+	if slices.Contains(w.GuardsOff, EmptySource) || !slices.ContainsFunc(w.results, func(r result) bool { return r.copied != nil && !r.appends }) {
+		return nil
+	}
+	applied := Ref("g", "is_applied")
+	for _, r := range w.results {
+		if w.isHistory(r.Table) {
+			applied = And(applied, Infix(Ref("g", "table_name"), "=", r.label()))
+		}
+	}
+	undone := selectFrom([]Item{{Format("max(if(g.after_run = g.before_run, 0, 1)) = 0"), "is_undone"}}, from(w.Target.Work(stagedWork), "g")).where(applied)
+	return []Stop{{
+		Guard: EmptySource, Rows: selectFrom(columnsOf("u", "is_undone"), from(undone, "u")).where(Ref("u", "is_undone")),
+		Problem: "this rerun finds nothing to do, so it would only take the night back. See whether the source is still there",
+	}}
 }
 
 // record adds an entry for each row of a temporary table.

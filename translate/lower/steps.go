@@ -26,7 +26,7 @@ func Steps(p *steps.Program, known *mapping.Mapping, options Options) (*hql.Step
 	}
 	for i, r := range p.Results {
 		result := l.own.results[i]
-		if result.Rows, result.KeepsOld = hql.Work(r.Rows.Name), r.How != steps.Replace; r.How == steps.ReplaceSlice {
+		if r.How == steps.ReplaceSlice {
 			l.scope = func(column *program.Column) value { return l.resultColumn(result, column.Name, hql.Old(column.Name)) }
 			result.Except = l.test(r.Slice).sql
 		}
@@ -81,9 +81,15 @@ func convertible(query program.Query) *program.Select {
 // fill converts each branch of a UNION ALL on its own, as an INSERT of each would.
 func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
 	table := &workTable{of: o.Of, oneRow: o.OneRow}
+	if result := l.own.result(func(r *resultTable) bool { return r.Rows == hql.Work(o.Table.Name.Name) }); result != nil {
+		// Hive writes by position.
+		if table.of = result.name; !slices.EqualFunc(o.Table.Columns, result.Columns, func(a program.ColumnDef, b hql.Column) bool { return a.Name == b.Name }) {
+			l.report(finding.Unsupported, "the new rows of %s do not have its columns", result.name)
+		}
+	}
 	var names []string
 	for _, column := range o.Table.Columns {
-		names, table.columns = append(names, column.Name), append(table.columns, l.workColumn(o, column))
+		names, table.columns = append(names, column.Name), append(table.columns, l.workColumn(table.of, column))
 	}
 	for _, branch := range flatten.Branches(o.Query) {
 		query := *convertible(branch)
@@ -98,9 +104,9 @@ func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
 		b := l.lowered(&query, names, expected)
 		b.columns = b.columns[:len(names)]
 		for i, column := range table.columns {
-			if column.hive.name != anyName && !(b.columns[i].hive == column.hive && !b.columns[i].unpadded && l.isUntouched(&query, i, o.Of)) {
+			if column.hive.name != anyName && !(b.columns[i].hive == column.hive && !b.columns[i].unpadded && l.isUntouched(&query, i, table.of)) {
 				l.columns = names[i : i+1]
-				b.columns[i] = l.storeIn(b.columns[i], names[i], column, o.Of)
+				b.columns[i] = l.storeIn(b.columns[i], names[i], column, table.of)
 			}
 		}
 		l.columns, b.names = nil, names
@@ -116,8 +122,8 @@ func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
 }
 
 // workColumn gives a column's types. Its Hive type is anyName if that is left to the query.
-func (l stepsLowerer) workColumn(o *steps.Overwrite, column program.ColumnDef) targetColumn {
-	if result := l.own.named(o.Of); result != nil {
+func (l stepsLowerer) workColumn(of program.TableName, column program.ColumnDef) targetColumn {
+	if result := l.own.named(of); result != nil {
 		if typed, ok := result.columns[column.Name]; ok {
 			return typed
 		}

@@ -56,7 +56,7 @@ func (l stepsLowerer) defineResults(p *steps.Program, known *mapping.Mapping) {
 	for _, r := range p.Results {
 		isHistory := known != nil && known.Target == r.Table.Name
 		result := &resultTable{Result: hql.Result{Table: l.hiveTable(r.Table.Name)}, name: r.Table.Name, columns: map[string]targetColumn{}, isClean: isHistory}
-		result.Partitions = len(r.Table.PartitionedBy)
+		result.Rows, result.KeepsOld, result.Partitions = hql.Work(r.Rows.Name), r.How != steps.Replace, len(r.Table.PartitionedBy)
 		guesses := writtenTypes(p, r.Table.Name)
 		var untyped []string
 		for _, column := range r.Table.Columns {

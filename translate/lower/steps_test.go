@@ -225,6 +225,8 @@ func TestStepsKeepAHistory(t *testing.T) {
 		s.run(hql.LoadFile, day("2"), "")
 		s.feed("2, 21", "2, 22")
 		s.run(hql.LoadFile, day("2"), hql.TwoCurrentRows)
+		s.feed("1, 10")
+		s.run(hql.LoadFile, day("2"), hql.EmptySource)
 		s.feed("1, 10", "2, 21")
 		s.run(hql.LoadFile, day("2"), "")
 		s.want("select id, amount, day(since), until is null from dim", "1 10 1 true", "2 21 2 true")
