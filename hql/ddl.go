@@ -117,8 +117,15 @@ func (w *writer) createLikeTarget(table Table) string {
 	if w.Layout == PartitionedLayout || w.PartitionColumns > 0 {
 		return w.createCopy(table, w.storedColumns(), nil)
 	}
-	return w.create(table) + " like " + w.Target.String() + " " + w.tableProperties() + ";"
+	return w.createLike(table, w.Target)
 }
+
+func (o Options) createLike(table, model Table) string {
+	return wrapped(o.create(table), "like "+model.String(), o.tableProperties()+";")
+}
+
+// wrapped writes the clauses of a statement on as few lines as fit.
+func wrapped(clauses ...string) string { return lines(packed(clauses, " ", MaxLineWidth)...) }
 
 // createCopy makes a table with no partitions, of some of the real table's columns and more. Hive 3.1 cannot make an
 // external one from a query, so that has the declared types.
@@ -128,5 +135,5 @@ func (w *writer) createCopy(table Table, columns, more []Column) string {
 	}
 	items := mapped(columns, func(c Column) Item { return Item{Value: Ref(w.t, c.Name)} })
 	items = append(items, mapped(more, func(c Column) Item { return Item{Cast(Null, c.Type), c.Name} })...)
-	return statement(w.create(table)+" "+w.storage()+" as", compact{selectFrom(items, w.from(w.Target)).where(False)})
+	return statement(wrapped(w.create(table), w.storage()+" as"), compact{selectFrom(items, w.from(w.Target)).where(False)})
 }

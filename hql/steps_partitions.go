@@ -1,7 +1,6 @@
 package hql
 
 import (
-	"cmp"
 	"strings"
 )
 
@@ -21,7 +20,7 @@ func (w *stepsWriter) createResult(r result) string {
 	p.definitions(r.Columns[:stored])
 	p.write(" partitioned by ")
 	p.definitions(r.Columns[stored:])
-	return lines(p.String(), "stored as "+string(cmp.Or(w.Format, Parquet)), w.tableProperties()+";")
+	return lines(p.String(), w.storage()+";")
 }
 
 // replace overwrites a real table, or those of its partitions that the rows are in.

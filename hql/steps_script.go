@@ -29,7 +29,7 @@ func (w *stepsWriter) stepsDDL() string {
 			if r.Partitions > 0 {
 				return lines(prose(purpose), w.CreateTable(table, r.Columns))
 			}
-			return lines(prose(purpose), w.create(table)+" like "+r.Table.String()+" "+w.tableProperties()+";")
+			return lines(prose(purpose), w.createLike(table, r.Table))
 		}
 		if tables = append(tables, w.createResult(r)); w.isSealed() {
 			tables = append(tables, like(r.next, "The new rows of "+r.Table.plain()+", until they are published."))
