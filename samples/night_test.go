@@ -56,7 +56,7 @@ func (r *nightRunner) mustRun(program string, args ...string) string {
 	return string(printed)
 }
 
-// killDuring starts a night, and kills it with its Beeline once a task has begun to write.
+// killDuring starts a night, and kills it with its Beeline once a task has written its seal, and is about to publish.
 func (r *nightRunner) killDuring(task, runTS string) {
 	r.t.Helper()
 	night := r.command("./run.sh", "night", runTS)
@@ -67,7 +67,7 @@ func (r *nightRunner) killDuring(task, runTS string) {
 	ended := make(chan error, 1)
 	go func() { ended <- night.Wait() }()
 	log := filepath.Join(r.dir, ".runs", strings.NewReplacer(" ", "-", ":", "-").Replace(runTS), task+".log")
-	for text := []byte{}; !strings.Contains(string(text), "> insert "); text, _ = os.ReadFile(log) {
+	for text := []byte{}; !strings.Contains(string(text), "1 row affected"); text, _ = os.ReadFile(log) {
 		select {
 		case err := <-ended:
 			r.t.Fatalf("the night ended before %s wrote: %v\n%s", task, err, text)
