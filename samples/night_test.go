@@ -92,8 +92,8 @@ func (r *nightRunner) runByAirflow(runTS string) {
 	r.mustRun(*airflow, "dags", "test", "scd2hive_night", runTS)
 }
 
-// insertRows is fillSource for a server, whose authorization lets nobody load a local file.
-func insertRows(server *hivetest.Server, name string, table sampletest.Table) {
+// landRows is fillSource for a server, whose authorization lets nobody load a local file.
+func landRows(server *hivetest.Server, name string, table sampletest.Table) {
 	rows := make([]string, len(table.Rows))
 	for i, row := range table.Rows {
 		rows[i] = strings.ReplaceAll("('"+strings.Join(row, "', '")+"')", "'"+hivetest.Null+"'", "cast(null as string)")
@@ -111,7 +111,7 @@ func TestAWholeNightRunsThroughBeelineAndSurvivesAKill(t *testing.T) {
 	r.mustRun("./run.sh", "setup")
 	for i, day := range sample.Days {
 		for name, table := range day.Rows {
-			insertRows(server, name, table)
+			landRows(server, name, table)
 		}
 		switch {
 		case i == 0:
