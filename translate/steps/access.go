@@ -150,9 +150,28 @@ func (f *accessFinder) subqueries(e program.Expr, around surroundings) {
 		if !ok {
 			return false
 		}
-		f.query(subquery.Query, around)
+		for _, matters := range f.waysToMatter(subquery) {
+			f.query(subquery.Query, around.with(nil, matters))
+		}
 		return false
 	})
+}
+
+// waysToMatter returns sets of conditions, of which a row of a subquery must meet one to have a say in its result.
+// Only IN has any: the row equals the operands, or a NULL on either side leaves that open. Apart, the first is a join.
+func (f *accessFinder) waysToMatter(subquery *program.Subquery) [][]program.Expr {
+	block, ok := subquery.Query.(*program.Select)
+	if !ok || subquery.Kind != program.InSubquery || len(program.Members(block.From)) != 1 || !f.isWatched(block.From) || !isSimple(block) ||
+		slices.ContainsFunc(slices.Concat(subquery.Operands, valuesOf(block.Items)), f.mayChange) {
+		return [][]program.Expr{nil}
+	}
+	var same, undecided, nullItems, nullOperands []program.Expr
+	for i, operand := range subquery.Operands {
+		item := block.Items[i].Value
+		same, undecided = append(same, equal(item, operand)), append(undecided, program.AnyOf(equal(item, operand), isNull(item), isNull(operand)))
+		nullItems, nullOperands = append(nullItems, isNull(item)), append(nullOperands, isNull(operand))
+	}
+	return [][]program.Expr{same, append(slices.Clip(undecided), program.AnyOf(nullItems...)), append(undecided, program.AnyOf(nullOperands...))}
 }
 
 // pushedDown returns the conditions on a view's columns as conditions on what it reads.

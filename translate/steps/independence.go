@@ -173,7 +173,7 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 	for _, a := range accesses {
 		if !a.tied && forOneRow {
 			r.report(finding.RepeatedKeys, "the loop was taken to run for one row at most; the script stops if two work on %s", name)
-		} else if !a.tied {
+		} else if !a.tied && !l.inSequence {
 			r.header = a.block.header
 			r.report(finding.DependentRows, "every pass of the loop meets the same rows of %s here, and the loop changes that table", name)
 			r.header = header
@@ -211,7 +211,9 @@ func (r *rewriter) guardTable(name program.TableName, accesses []access, images 
 		clashes = unionAll(clashes, a.lateral.query(&program.Select{Items: l.sample(), From: from, Where: where}))
 	}
 	problem := "two rows of the loop work on the same row of " + name.String() + ", so the result depends on their order"
-	if l.round != nil {
+	if l.inSequence {
+		problem = "the loop has more passes that work on one row of " + name.String() + " than the script has turns; run it for fewer at a time"
+	} else if l.round != nil {
 		problem += "; or one key has more rows than the script has turns"
 	}
 	r.guard(DependentPasses, clashes, problem)

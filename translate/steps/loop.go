@@ -22,6 +22,8 @@ type loop struct {
 	ordered    bool
 	// picksOneRow says that the cursor looks like the lookup of a setting.
 	picksOneRow bool
+	// inSequence says that each pass has a round to itself, as far as the rounds go.
+	inSequence bool
 	// cursor holds the cursor's columns, and order those that sort it.
 	cursor []program.Expr
 	order  []program.Expr

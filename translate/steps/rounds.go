@@ -25,6 +25,10 @@ func (r *rewriter) plan(s *program.ForEach, carry *carrying) (map[string]binding
 	}
 	key, rounds := tried.key(l), maxRounds
 	switch {
+	case len(key) == 0 && l.ordered && l.outer == nil && tried.buildsOnEarlierPasses(isSeries(s.Query)):
+		// As a loop that catches up day by day. All passes are of one key, so the rounds keep their order.
+		l.inSequence = true
+		r.report(finding.RepeatedKeys, "each pass of the loop may build on the one before; the script takes up to %d passes in turn", maxRounds)
 	case len(key) == 0 || r.isKey(s, key):
 		return starts, 1
 	case r.keepsOrder(carry.body):
@@ -136,6 +140,23 @@ func (t trial) key(l *loop) []program.Expr {
 		}
 	}
 	return key
+}
+
+// buildsOnEarlierPasses reports whether the body changes rows that it looks for. Unless the passes are a series of days
+// or numbers, each must look for rows of its own: a cursor's many rows that all meet would never fit the rounds.
+func (t trial) buildsOnEarlierPasses(series bool) bool {
+	affected := slices.DeleteFunc(slices.Clone(t.accesses), func(a access) bool {
+		return !slices.ContainsFunc(t.images, func(i image) bool { return i.affects(a) })
+	})
+	return slices.ContainsFunc(affected, func(a access) bool { return a.writes }) &&
+		(series || !slices.ContainsFunc(affected, func(a access) bool { return !a.tied || slices.ContainsFunc(a.conditions, a.isKeyTest) }))
+}
+
+// isSeries reports whether a query makes its rows up, from no table.
+func isSeries(query program.Query) bool {
+	series := true
+	(&program.Visitor{OnScan: func(*program.Scan) { series = false }}).Query(query)
+	return series
 }
 
 func (t trial) onlyInserts() bool {

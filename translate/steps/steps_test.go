@@ -60,6 +60,14 @@ const perRowHistory = `
   end;
 end loop;`
 
+const perGroup = "for r in (select k from u) loop insert into t select k, v from s where k = r.k and (k, v) not in (select k, v from t); end loop;"
+
+// perDay reads s as the keys v of day k, and keeps in h the days sk and v on which a key came and went.
+const perDay = `
+  update h set live = 0, v = d where live = 1 and not exists (select 1 from s where s.k = d and s.v = h.k);
+  insert into h select d, v, null, 1 from s where k = d and not exists (select 1 from h where h.k = s.v and live = 1);
+end loop;`
+
 // The wanted rows are worked out by hand. A guard's name stands for a stop.
 func TestRowsAfterANight(t *testing.T) {
 	for _, test := range []struct{ name, job, before, want string }{
@@ -131,6 +139,13 @@ func TestRowsAfterANight(t *testing.T) {
 			"exception when no_data_found then null; end; insert into t values (r.k, m); m := null; end loop;"), "s: 1 1, 2 2; u: 1 5", "t: 1 5, 2 -"},
 		{"a stale value that does not count", block("for r in (select * from s) loop n := 1; begin select v into m from u where k = r.k; exception when no_data_found then n := 0; end; " +
 			"if n = 0 or m <> r.v then insert into t values (r.k, r.v); end if; end loop;"), "s: 1 1, 2 2, 3 3; u: 1 1, 2 5", "t: 2 2, 3 3"},
+		{"NOT IN looks only for the rows of its pass", block(perGroup), "u: 1 0, 2 0; s: 1 1, 1 2, 2 1; t: 1 1", "t: 1 1, 1 2, 2 1"},
+		{"a NULL that another pass's NOT IN would meet stops", block("for r in (select k from u) loop insert into t select k, v from s where k = r.k and v not in (select v from t); end loop;"),
+			"u: 1 0, 2 0; s: 1 -, 2 1", "dependent-rows"},
+		{"a value that another pass's NOT IN would meet stops", block("for r in (select k from u) loop insert into t select k, v from s where k = r.k and v not in (select v from t); end loop;"),
+			"u: 1 0, 2 0; s: 1 1, 2 1", "dependent-rows"},
+		{"days are caught up in turn", block("select max(k) into m from u; for d in 1..m loop" + perDay), "u: 3 0; s: 1 7, 1 8, 2 7, 3 7, 3 8", "h: 1 7 - 1, 1 8 2 0, 3 8 - 1"},
+		{"more days than turns stop", block("select max(k) into m from u; for d in 1..m loop" + perDay), "u: 6 0; s: 5 7", "dependent-rows"},
 		{"passes over constants see one another", block("for r in (select 1 x from dual union all select 2 from dual) loop insert into t select r.x, count(*) from t; end loop;"), "", "t: 1 0, 2 1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
