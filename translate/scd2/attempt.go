@@ -76,6 +76,10 @@ func (a *attempt) asUsual() *Load {
 		return a.withoutBookkeeping()
 	}
 	load := a.withBookkeeping(ends, flags)
+	if load.Fits() && load.has(finding.NoOpenRowGuard, finding.CloseInsertDisagree) && a.rechains() {
+		// To end closed versions anew is what such a job is for, and no defect to mend.
+		return a.manual(finding.DerivedHistory, "the ends of a key's versions are worked out again from their starts, by LEAD")
+	}
 	if a.slice.Rebuilds && !load.proven && (load.Kind != SCD2 || load.blocked() && a.leads()) {
 		return a.withoutBookkeeping()
 	}

@@ -184,13 +184,25 @@ func (a *attempt) variableEnd() string {
 }
 
 // leads reports whether the night takes the next value of a date within a partition, to store it.
-func (a *attempt) leads() (found bool) {
+func (a *attempt) leads() bool { return a.leadsIn(a.slice.Steps) }
+
+// rechains reports whether it does so in a statement that reads the history itself.
+func (a *attempt) rechains() (found bool) {
+	program.EachStep(a.slice.Steps, func(step program.Step) {
+		readsHistory := false
+		(&program.Visitor{OnScan: func(scan *program.Scan) { readsHistory = readsHistory || scan.Table == a.table.Name }}).Step(step)
+		found = found || readsHistory && a.leadsIn([]program.Step{step})
+	})
+	return found
+}
+
+func (a *attempt) leadsIn(steps []program.Step) (found bool) {
 	visitor := &program.Visitor{OnExpr: func(e program.Expr) {
 		if call, ok := e.(*program.Call); ok && call.Name == "lead" && call.Over != nil && len(call.Over.PartitionBy) > 0 && len(call.Over.OrderBy) > 0 {
 			found = found || len(call.Args) > 0 && strings.Contains(program.Format(call.Args[0]), program.Format(call.Over.OrderBy[0].Value))
 		}
 	}}
-	program.EachStep(a.slice.Steps, visitor.Step)
+	program.EachStep(steps, visitor.Step)
 	return found && slices.ContainsFunc(a.table.Columns, func(c program.ColumnDef) bool { return hinted(c.Name, endHints) })
 }
 
