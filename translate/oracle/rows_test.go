@@ -47,6 +47,16 @@ var spelledOut = map[string]string{
 	`declare type ns is table of number; ks ns := ns(); vs ns := ns(); begin
 	   for c in (select k, b from s) loop if c.b > 0 then ks.extend; vs.extend; ks(ks.last) := c.k; vs(vs.last) := c.b; end if; end loop;
 	   forall i in 1..ks.count insert into t values (ks(i), vs(i)); end`: "1 2|3 4",
+	`declare names varchar2(99); total varchar2(99) := '0'; of_table varchar2(9) := 's'; begin
+	   select listagg(column_name, '||') within group (order by column_id) into names from user_tab_columns where table_name = upper(of_table) and column_id < 3;
+	   for c in (select column_name from user_tab_cols where table_name = 'S' and column_name not in ('K', 'KIND') order by column_id) loop
+	     total := total || ' * 100 + nvl(' || c.column_name || ', 0)'; end loop;
+	   execute immediate 'insert into t select ' || names || ', ' || total || ' from s'; end`: "1x 500|1y 1002|2x 0|3 3004",
+	`create procedure fill(source varchar2) is names varchar2(99); begin
+	   select listagg(column_name, ',') within group (order by column_id) into names from user_tab_columns where table_name = source and column_id > 2;
+	   execute immediate 'insert into t select ' || names || ' from ' || source || ' where k = 3'; end;
+/
+begin fill('S'); end`: "30 4",
 	`declare q varchar2(99) := 'insert into t select k, a from s where a > 5'; n number; begin
 	   select count(*) into n from s; if n > 3 then q := q || ' and k = 3'; end if; execute immediate q; end`: "3 30",
 }

@@ -223,7 +223,7 @@ func (r *run) selectInto(q program.Query, into syntax.Into) {
 		r.lastSQL = otherSQL
 		return
 	}
-	r.lastSQL = selectSQL
+	r.lastSQL, q = selectSQL, r.withColumnsJoined(q)
 	if len(into.Targets) == 1 && countsObjects(q) {
 		v := r.scalarTarget(into.Targets[0])
 		r.assign(v, program.Int(1))

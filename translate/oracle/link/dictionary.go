@@ -32,7 +32,7 @@ func countsObjects(q program.Query) bool {
 	if count == nil || count.Name != "count" || scan == nil {
 		return false
 	}
-	prefix, view, _ := strings.Cut(scan.Table.Name, "_")
+	_, view, _ := strings.Cut(scan.Table.Name, "_")
 	named := false
 	asksMore := program.Contains(block.Where, func(e program.Expr) bool {
 		if column, ok := e.(*program.Column); ok {
@@ -42,7 +42,7 @@ func countsObjects(q program.Query) bool {
 		operation, ok := e.(*program.Operation)
 		return ok && operation.Op != program.And && operation.Op != program.Equal && operation.Op != program.Concat
 	})
-	return named && !asksMore && slices.Contains([]string{"user", "all", "dba"}, prefix) && (scan.Table.Schema == "" || scan.Table.Schema == "sys")
+	return named && !asksMore && isDictionary(scan.Table, view)
 }
 
 func (r *run) readsDictionary(condition program.Expr) bool {

@@ -119,10 +119,16 @@ func (r *run) spelledRows(q program.Query) [][]program.Expr {
 
 // unrollRows spells out a loop over a list of names, from which its body builds statements. It reports whether it did.
 func (r *run) unrollRows(s *syntax.Loop, l *loop, rows *rowSet) bool {
-	if rows == nil || rows.refusal != nil || !r.runsDynamicSQL(s.Body, 0) {
+	if rows == nil || rows.refusal != nil {
 		return false
 	}
-	list := r.spelledRows(rows.query)
+	var list [][]program.Expr
+	if block, ok := rows.query.(*program.Select); ok {
+		list = r.listedColumns(block)
+	}
+	if list == nil && r.runsDynamicSQL(s.Body, 0) {
+		list = r.spelledRows(rows.query)
+	}
 	for _, values := range list {
 		rec := r.newRecord(s.Index, &shape{columns: columnsNamed(rows.columns)})
 		for i, column := range rows.columns {
