@@ -64,12 +64,15 @@ func readFolder(tb testing.TB, dir string) *program.Project {
 	return &program.Project{Runs: slices.Concat(a.Runs, b.Runs), Tables: slices.Concat(a.Tables, b.Tables), Views: slices.Concat(a.Views, b.Views)}
 }
 
-// eachSampleLoad runs a subtest for every load of every sample.
+// eachSampleLoad runs a subtest for every sample load that takes the template.
 func eachSampleLoad(t *testing.T, test func(*testing.T, sampletest.Sample, replay.Input)) {
 	t.Helper()
 	for _, sample := range sampletest.All(t) {
 		inputs := inputsOf(readFolder(t, sample.Dir))
 		for _, load := range sample.Loads {
+			if load.Form == "steps" {
+				continue
+			}
 			t.Run(sample.Name+"/"+load.Target, func(t *testing.T) {
 				in, ok := inputs[load.Target]
 				if !ok || in.Recognised == nil {
