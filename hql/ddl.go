@@ -39,6 +39,9 @@ func (w *writer) laterTables() string {
 
 // create begins a statement that creates a table if it is missing, and createNew one that fails if it is not.
 func (o Options) create(table Table) string {
+	if table.isStandIn() {
+		return createTemporary + "if not exists " + table.String()
+	}
 	return o.createKind() + "if not exists " + table.String()
 }
 

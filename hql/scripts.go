@@ -51,6 +51,8 @@ func (w *writer) night() string {
 // replaceTarget gathers no column statistics for partitions: that is one more step that can fail between two of them.
 func (w *writer) replaceTarget(source Table) string {
 	switch {
+	case w.Target.isStandIn(): // The tmp table already shows the result.
+		return ""
 	case w.Layout == PartitionedLayout:
 		return w.publishPartitions(source)
 	case w.PartitionColumns > 0:

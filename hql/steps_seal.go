@@ -128,10 +128,10 @@ var isAsSealed = Format("f.fingerprint = s.before_run or f.fingerprint = s.befor
 
 // perTable evaluates guards with a row for each table, prints their verdicts, and fails unless all are ok.
 func perTable(c *checkpoint) string {
-	query := selectFrom(append([]Item{{choose(c.stops, verdictOK), "verdict"}}, c.facts...), c.relations...)
+	query := selectFrom(append(c.verdictItems(), c.facts...), c.relations...)
 	return lines(
 		temporaryTable(c.table, compact{query}),
-		statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))),
+		c.printVerdict(),
 		statement("", selectFrom([]Item{{Format("assert_true(count(*) = 0)"), "passed"}}, from(c.table, "g")).where(Format("g.verdict <> {1}", verdictOK))),
 	)
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"scd2hive/hql"
+	"scd2hive/translate/hivetables"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
 	"scd2hive/translate/settings"
@@ -24,6 +25,8 @@ type Options struct {
 	// Paths are files and folders of jobs. Schemas are more, of which only the definitions are used.
 	Paths, Schemas []string
 	Config         settings.Config
+	// Hive settles the tables that the input does not define, and is compared with the others.
+	Hive hivetables.Set
 	// Decisions is the folder of the decisions files.
 	Decisions string
 	// Encoding is that of text with no byte order mark and no rule in Config. Nil means UTF-8, or what an export's header names.
@@ -34,6 +37,9 @@ type Options struct {
 	// Deliver, unless it is nil, gets each load as soon as it is translated, on several goroutines at once. The project
 	// then lets go of the text of its files. An error ends Open.
 	Deliver func(*Load) error
+
+	// settled are the definitions that Open has taken from Hive.
+	settled []*program.Table
 }
 
 // Phase is a part of opening a project.
@@ -78,6 +84,10 @@ type Project struct {
 func Open(ctx context.Context, options Options, progress func(Progress)) (*Project, error) {
 	if progress == nil {
 		progress = func(Progress) {}
+	}
+	var err error
+	if options.settled, err = options.fromHive(ctx); err != nil {
+		return nil, err
 	}
 	legacy, err := read(ctx, options, progress)
 	if err != nil {

@@ -88,7 +88,7 @@ func (s *shared) rewriting(work []program.TableName) steps.Options {
 
 func (e *evaluation) finishSteps() *Load {
 	e.made = make([]stepsScript, len(e.Scripts))
-	e.run(e.checkProject, e.checkWritten, e.rewrite, e.lowerSteps, e.replaySteps, e.writeSteps)
+	e.run(e.checkProject, e.checkWritten, e.rewrite, e.lowerSteps, e.checkHive, e.replaySteps, e.writeSteps)
 	if e.settle(); e.Status == Manual {
 		e.writeStepsDraft()
 	}

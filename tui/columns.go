@@ -49,7 +49,6 @@ func newColumnsScreen(s *session) *columnsScreen {
 }
 
 func (c *columnsScreen) built() *columnsScreen {
-	c.list.Header = view.Headings("", "column", "type", "role", "value in a new version")
 	c.layout, c.apply = view.NewPanes(&c.list, &view.Pager{Fill: c.detail}), c.refilter
 	return c
 }
@@ -82,6 +81,7 @@ func (c *columnsScreen) refresh() {
 	if inSteps(c.load) && len(m.Named(c.ticked)) == 0 {
 		c.list.Title = c.title(c.name + ": not known, and not needed")
 	}
+	c.showCounts(rows)
 	c.list.Show(rows)
 	c.placeCursor()
 }
@@ -204,6 +204,7 @@ func (c *columnsScreen) actions() []action {
 		c.nextPage(),
 		keyTick.starts(func() tea.Cmd { return c.toggle([]mapping.Column{column}) }).onlyIf(hasRow, c.list.Empty).onlyIf(fixed == "", fixed),
 	}
+	actions = append(actions, c.hiveActions()...)
 	if c.ticked == mapping.Tracked {
 		actions = append(actions,
 			keyNullSafe.starts(func() tea.Cmd { return c.toggleNullSafe(column.Name) }).onlyIf(able, fixed).onlyIf(hasRow, c.list.Empty).
@@ -304,7 +305,7 @@ func (c *columnsScreen) panes() *view.Panes { return c.layout }
 func (c *columnsScreen) draw(area image.Rectangle) view.Text {
 	rows := 0
 	if hasColumns(c.load) {
-		rows = len(c.load.Mapping.Columns)
+		rows = len(c.load.Mapping.Columns) + len(c.list.Lead)
 	}
 	const otherDetails = 8
 	list, detail := listAndDetail(area, rows)

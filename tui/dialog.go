@@ -74,7 +74,7 @@ func (p *prompt) edit(pressed tea.KeyMsg) {
 }
 
 func (p *prompt) draw(width int) view.Line {
-	text, at := []rune(p.input.Value()+" "), p.input.Position()
+	text, at := []rune(p.shown()+" "), p.input.Position()
 	label := view.Heading.Format(" %s: ", p.label).Shorten(width / 2)
 	upToCaret := view.Join(view.Plain.Of(string(text[:at])), view.Caret.Of(string(text[at])))
 	return view.Join(label, upToCaret.Tail(width-label.Width()-1), view.Plain.Of(string(text[at+1:])))

@@ -106,6 +106,8 @@ func (m *model) statusLines(width int) view.Text {
 		line = m.busy.status
 	case m.notice != nil:
 		line = m.notice
+	case m.asking != nil:
+		line = m.asking.status()
 	case m.dialog != nil:
 		line = nil
 	case m.page.showsLoad() && len(m.load.Problems) > 0:

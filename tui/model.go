@@ -107,6 +107,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.receive(msg)
 	case readingMsg:
 		cmd = m.takeReading(msg)
+	case inquiryMsg:
+		cmd = m.takeInquiry(msg)
 	case finishedMsg:
 		m.busy = nil
 		cmd = msg()

@@ -163,6 +163,7 @@ func (p *previewScreen) actions() []action {
 	}
 	return []action{
 		write,
+		p.dryRun(), p.answerAgain(previewPage),
 		keyDiff.does(func() { p.diff = !p.diff; p.show(p.at) }).
 			onlyIf(len(p.files) > 0 && p.files[p.at].differs(), "There is no other text on disk to compare this file with."),
 		keyNextMatch.does(func() { p.goToMatch(p.match + 1) }).onlyIf(len(p.matches) > 0, noMatches),

@@ -214,6 +214,7 @@ func (p *projectScreen) actions() []action {
 		keyUnconfirmed.does(p.jumpToNext).onlyIf(p.load != nil, noLoad),
 		keyWriteReady.starts(p.writeReady).onlyIf(p.reading == nil, stillReading).
 			onlyIf(p.loads.byStatus[translate.Ready] > 0, "No load is ready."),
+		p.readHive(),
 		keyOtherJobs.does(func() { p.page = jobsPage }),
 	}
 }

@@ -37,6 +37,8 @@ type session struct {
 	dialog  dialog
 	notice  view.Line
 
+	live
+
 	busy      *work
 	stopAsked bool
 	undos     map[string]undoLog
@@ -49,6 +51,7 @@ type session struct {
 func newSession(ctx context.Context, config Config) *session {
 	return &session{
 		ctx: ctx, config: config, loads: newLoadSet(), written: map[string]bool{}, decided: map[string]bool{},
+		live:   live{answers: map[answerKey]answer{}},
 		oracle: view.NewOracleHighlighter(), hive: view.NewHiveHighlighter(),
 	}
 }

@@ -24,6 +24,8 @@ type Config struct {
 	// Options is called each time that a project is read, so that it sees an edited configuration.
 	Options func(paths []string) (translate.Options, error)
 	Output  string
+	// Hive is nil if no server was named.
+	Hive *Hive
 }
 
 // Run shows the screens until the user leaves or ctx ends. With the terminal restored, it then lists on out the files
@@ -31,6 +33,7 @@ type Config struct {
 func Run(ctx context.Context, config Config, out io.Writer) error {
 	m := newModel(ctx, config, view.NewPalette(lipgloss.ColorProfile(), lipgloss.HasDarkBackground()))
 	defer func() { m.stopReading() }()
+	defer m.stopAsking()
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	if ctx.Err() != nil {
 		err = ctx.Err()

@@ -41,6 +41,9 @@ func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON 
 	if err != nil {
 		return err
 	}
+	if err := flags.hive.refresh(cmd, &options, false); err != nil {
+		return err
+	}
 	options.NoHQL = true
 	project, err := openProject(cmd, options)
 	if err != nil {

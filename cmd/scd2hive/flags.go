@@ -18,6 +18,7 @@ type projectFlags struct {
 	schemas                                     []string
 	config, decisions, encoding, layout, output string
 	noReplay, strict, prune                     bool
+	hive                                        hiveFlags
 }
 
 func (f *projectFlags) addReading(cmd *cobra.Command) {
@@ -64,7 +65,8 @@ func (f *projectFlags) options(cmd *cobra.Command, paths []string) (translate.Op
 		}
 		options.Config.Defaults.Layout = layout
 	}
-	return options, nil
+	err = f.hive.addDefinitions(&options)
+	return options, err
 }
 
 // readingOptions leaves the configuration out.

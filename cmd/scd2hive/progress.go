@@ -16,7 +16,7 @@ const (
 	redrawEvery = 100 * time.Millisecond
 	barWidth    = 30
 	// lineWidth is wider than any progress line, so that each covers the one before.
-	lineWidth = 64
+	lineWidth = 72
 )
 
 // openProject shows progress if stderr is a terminal. An interrupt ends it at once, even inside a huge file.
@@ -50,7 +50,7 @@ func await(cmd *cobra.Command, done <-chan error, latest *atomic.Pointer[transla
 			return cmd.Context().Err()
 		case <-redraw:
 			if progress := latest.Load(); progress != nil {
-				showStatus(cmd, progressLine(*progress))
+				showStatus(cmd, barLine(progress.Phase.String(), progress.Done, progress.Total))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func showStatus(cmd *cobra.Command, text string) {
 	}
 }
 
-func progressLine(p translate.Progress) string {
-	filled := barWidth * p.Done / max(p.Total, 1)
-	return fmt.Sprintf("%-11s [%-*s] %d/%d", p.Phase, barWidth, strings.Repeat("=", filled), p.Done, p.Total)
+func barLine(doing string, done, total int) string {
+	filled := barWidth * done / max(total, 1)
+	return fmt.Sprintf("%-11s [%-*s] %d/%d", doing, barWidth, strings.Repeat("=", filled), done, total)
 }

@@ -66,7 +66,13 @@ func runScreens(cmd *cobra.Command, flags *projectFlags, paths []string) error {
 		return err
 	}
 	options := func(paths []string) (translate.Options, error) { return flags.options(cmd, paths) }
-	return tui.Run(cmd.Context(), tui.Config{Paths: paths, Options: options, Output: flags.output}, cmd.OutOrStdout())
+	config := tui.Config{Paths: paths, Options: options, Output: flags.output}
+	if client, err := flags.hive.client(); err != nil {
+		return err
+	} else if client != nil {
+		config.Hive = &tui.Hive{Client: *client, Tables: flags.hive.tables, Config: flags.config}
+	}
+	return tui.Run(cmd.Context(), config, cmd.OutOrStdout())
 }
 
 func isTerminal(file *os.File) bool {

@@ -44,6 +44,9 @@ func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error
 	if err := flags.checkOutput(); err != nil {
 		return err
 	}
+	if err := flags.hive.refresh(cmd, &options, true); err != nil {
+		return err
+	}
 	out := &destination{cmd: cmd, dir: flags.output}
 	options.Deliver = func(load *translate.Load) error {
 		return out.write(func(writer *translate.Writer) error { return writer.Load(load) })

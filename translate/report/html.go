@@ -11,6 +11,7 @@ import (
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/replay"
+	"scd2hive/translate/verify"
 )
 
 //go:embed page
@@ -30,7 +31,8 @@ type overview struct {
 	Obstacles, Lesser []rankedObstacle
 	Causes            []commonCause
 	// Nearest are the loads in review that have fewest findings open.
-	Nearest []loadRow
+	Nearest  []loadRow
+	Verified *verify.Result
 
 	Style      template.CSS
 	Script     template.JS
@@ -100,7 +102,7 @@ var kindMeanings = []struct {
 
 // WriteHTML writes report.html, which needs nothing but a browser.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("report.html").Funcs(template.FuncMap{"count": Count}).ParseFS(assets, "page/report.html")
+	page, err := template.New("report.html").Funcs(template.FuncMap{"count": Count}).ParseFS(assets, "page/report.html", "page/verified.html")
 	if err != nil {
 		return err
 	}
@@ -144,7 +146,7 @@ func (r *Report) overview() overview {
 	o := overview{
 		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
 		Unreadable: p.CountJobs(translate.ErrorJob), Own: len(p.JobLoads), Tasks: len(r.Plan), Index: r.index(),
-		Edited: r.Edited, Stale: r.Stale,
+		Edited: r.Edited, Stale: r.Stale, Verified: r.Verified,
 		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
 	}
 	for _, load := range p.Loads {

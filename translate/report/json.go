@@ -17,6 +17,7 @@ import (
 	"scd2hive/translate/scd2/mapping"
 	"scd2hive/translate/schedule"
 	"scd2hive/translate/settings"
+	"scd2hive/translate/verify"
 )
 
 // jsonVersion changes only if a field is removed or changes its meaning.
@@ -36,6 +37,8 @@ type Report struct {
 	// Edited and Stale are files of the output folder that are not as the report says.
 	Edited []string `json:"edited"`
 	Stale  []string `json:"stale"`
+	// Verified is set by the verify command.
+	Verified *verify.Result `json:"verified,omitempty"`
 
 	project *translate.Project
 	plan    schedule.Plan
