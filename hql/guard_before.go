@@ -178,6 +178,10 @@ func (w *writer) guardSource(c *checkpoint) {
 	for _, query := range w.queries() {
 		w.guardChecks(c, query)
 	}
+	w.gatherKeyed(c, "src", sourceWork, "source", w.sourceKeys())
+	if w.usesKeyList() {
+		w.gatherKeyed(c, "listed", keyListWork, "key list", mapped(w.Deletes.KeyList.Columns, New))
+	}
 	if c.wants(EmptySource) {
 		w.guardEmptySource(c)
 	}
@@ -210,12 +214,10 @@ func (w *writer) guardChecks(c *checkpoint, query Query) {
 // has been cleared since, which would take the night back and load nothing in its place.
 func (w *writer) guardEmptySource(c *checkpoint) {
 	const advice = ", so the %s current rows would be taken for deleted. See whether the extract has arrived."
-	c.gather("src", anyRows(w.from(w.Target.Work(sourceWork)), Expr{}))
 	switch {
 	case w.deletes() && w.Deletes.Absence == Gone:
 		c.stop(EmptySource, Format("src.any_rows = 0 and tbl.current_rows > 0"), "the source is empty"+advice, Format("tbl.current_rows"))
 	case w.deletes() && w.Deletes.Absence == GoneIfUnlisted:
-		c.gather("listed", anyRows(w.from(w.Target.Work(keyListWork)), Expr{}))
 		c.stop(EmptySource, Format("listed.any_rows = 0 and tbl.current_rows > 0"), "the key list is empty"+advice, Format("tbl.current_rows"))
 	}
 	if !w.deletes() || w.Deletes.Absence != Gone {

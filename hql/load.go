@@ -107,6 +107,8 @@ type Check struct {
 type Key struct {
 	Column         string
 	Source, Target Expr
+	// StopsAtNull and StopsAtEmpty make such a value in the source or the key list stop the load.
+	StopsAtNull, StopsAtEmpty bool
 }
 
 // Assignment gives a column a Value or, if Sequence is set, a generated key. Columns that name one sequence share a

@@ -68,6 +68,7 @@ type Guard string
 // The data guards, which can be turned off.
 const (
 	DuplicateKeys         Guard = "duplicate-keys"
+	NullKey               Guard = "null-key"
 	BackdatedRun          Guard = "backdated-run"
 	EmptySource           Guard = "empty-source"
 	EmptyPartition        Guard = "empty-partition"
@@ -100,7 +101,7 @@ const (
 // DataGuards returns the guards that can be turned off.
 func DataGuards() []Guard {
 	return []Guard{
-		DuplicateKeys, BackdatedRun, EmptySource, EmptyPartition, CloseShare, NoCurrentRows, SourceValues,
+		DuplicateKeys, BackdatedRun, EmptySource, EmptyPartition, CloseShare, NoCurrentRows, SourceValues, NullKey,
 		TwoCurrentRows, DuplicateSurrogateKey, HistoryShrinks, EndsBeforeStart,
 	}
 }

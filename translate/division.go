@@ -108,7 +108,7 @@ func (s *shared) divide(loads []*origin, fileOf func(i int) settings.File) *divi
 	}
 	slices.SortFunc(d.jobs, func(a, b *origin) int { return strings.Compare(a.id, b.id) })
 	s.names.setFilled(filled, read)
-	s.order(d, loads, claims)
+	s.order(d, loads, claims, filled)
 	s.division.Store(d)
 	return d
 }
@@ -173,7 +173,7 @@ func taskName(id string, script int) string {
 }
 
 // order plans the night before anything is translated, so that each doubt about it can hold its loads and jobs.
-func (s *shared) order(d *division, loads []*origin, claims []divide.Load) {
+func (s *shared) order(d *division, loads []*origin, claims []divide.Load, filled map[program.TableName]bool) {
 	names, ids := map[*divide.Script]string{}, map[string]string{}
 	var scripts []*divide.Script
 	var tasks []schedule.Task
@@ -200,8 +200,9 @@ func (s *shared) order(d *division, loads []*origin, claims []divide.Load) {
 			tasks[i].After = append(tasks[i].After, names[earlier])
 		}
 	}
+	changes := unorderedChanges(tasks[len(loads):], tasks, s.asOrdered(slices.Collect(maps.Keys(filled))))
 	d.plan = schedule.New(tasks)
-	for _, doubt := range d.plan.Doubts {
+	for _, doubt := range slices.Concat(d.plan.Doubts, changes) {
 		for _, task := range doubt.Tasks {
 			d.doubts[ids[task]] = append(d.doubts[ids[task]], doubt.Finding)
 		}

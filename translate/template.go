@@ -121,7 +121,7 @@ func (e *evaluation) lower() {
 		_ = contain(e.place(), func() { e.lowered, _ = lower.Load(e.Mapping, e.lowering()) })
 		return
 	}
-	lowered, findings := lower.Load(e.Mapping, e.lowering())
+	lowered, findings := lower.Load(e.Mapping.Heeding(e.Replay.MissingKeys), e.lowering())
 	e.lowered, e.ofResult = lowered, append(e.ofResult, findings...)
 }
 

@@ -75,7 +75,10 @@ func (l *loader) keys() []hql.Key {
 	for _, key := range l.m.Keys {
 		l.columns = []string{key.Column}
 		source, target := l.keyPair(key)
-		keys = append(keys, hql.Key{Column: key.Column, Source: source.sql, Target: target.sql})
+		keys = append(keys, hql.Key{
+			Column: key.Column, Source: source.sql, Target: target.sql,
+			StopsAtNull: key.StopsAtNull && !source.notNull, StopsAtEmpty: key.StopsAtEmpty && !source.hive.isNumber() && !source.hive.isTemporal(),
+		})
 	}
 	return keys
 }

@@ -49,6 +49,8 @@ type Result struct {
 	Agreement *Example
 	// Choice shows what the user's decisions change, if anything. It is no fault.
 	Choice *Example
+	// MissingKeys is what the job was seen to do with NULL and empty keys.
+	MissingKeys mapping.MissingKeys
 }
 
 // Example is a few nights, and the two tables after them. All values are spelled as SQL literals.
@@ -172,9 +174,9 @@ func (r *replay) verdict() Result {
 	case err != nil:
 		return Result{Reason: err.Error()}
 	case example != nil:
-		return Result{Verdict: Differs, Example: example}
+		return Result{Verdict: Differs, Example: example, MissingKeys: r.missingKeys(d)}
 	case d.versioned != nil:
-		return Result{Verdict: Agrees, Agreement: d.example(d.versioned)}
+		return Result{Verdict: Agrees, Agreement: d.example(d.versioned), MissingKeys: r.missingKeys(d)}
 	case d.obstacle != nil:
 		return Result{Reason: "no night closed a row and opened another: " + d.obstacle.Error()}
 	}

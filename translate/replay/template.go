@@ -37,6 +37,9 @@ type template struct {
 	from       int
 	startMoves bool
 
+	// missingKeys, unless it is nil, gathers the key columns that are NULL or empty, and the night goes on.
+	missingKeys map[string]bool
+
 	outcome outcome
 }
 
@@ -168,9 +171,7 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 	}
 	for _, t.fresh.Row = range t.source() {
 		a := arrival{row: t.fresh.Row, key: interp.Evaluate(t.sourceKey), marked: t.marked()}
-		if slices.ContainsFunc(a.key, isMissing) {
-			t.depart(errNullKey)
-		}
+		t.checkKey(a.key)
 		if find(arrivals, a.key) != nil {
 			t.depart(errDuplicateKeys)
 		}
@@ -179,11 +180,23 @@ func (t *template) read() (arrivals []arrival, listed []interp.Row) {
 		}
 		arrivals = append(arrivals, a)
 	}
-	if slices.ContainsFunc(listed, func(key interp.Row) bool { return slices.ContainsFunc(key, isMissing) }) {
-		t.depart(errNullKey)
+	for _, key := range listed {
+		t.checkKey(key)
 	}
 	t.outcome.emptySource = absence == mapping.Gone && len(arrivals) == 0 || absence == mapping.GoneIfUnlisted && len(listed) == 0
 	return arrivals, listed
+}
+
+func (t *template) checkKey(key interp.Row) {
+	for i, part := range key[:min(len(key), len(t.mapping.Keys))] {
+		switch {
+		case !isMissing(part):
+		case t.missingKeys == nil:
+			t.depart(errNullKey)
+		default:
+			t.missingKeys[t.mapping.Keys[i].Column] = true
+		}
+	}
 }
 
 // isMissing includes the empty key, which Oracle stores as NULL, and by which DataStage jobs tell a failed lookup.

@@ -28,6 +28,10 @@ type Job struct {
 
 // Plan is what is known about a job's inputs.
 type Plan struct {
+	// Keys are made by Stories, beside those that it returns.
+	Keys KeyStories
+
+	keyColumns []string
 	sources    []*source
 	params     []*cell
 	attributes []*attribute
@@ -163,6 +167,7 @@ func (a *analysis) mapping(m *mapping.Mapping) {
 		a.compare(program.Equal, key.Source, key.Target, s)
 		if m == a.job.Mappings[0] {
 			a.expr(key.Source, s).mark(facts{key: true})
+			a.plan.keyColumns = append(a.plan.keyColumns, key.Column)
 		}
 		if list := m.Deletes.KeyList; list != nil && i < len(list.Items) {
 			a.equate(a.query(list, nil)[i], a.expr(key.Target, s))

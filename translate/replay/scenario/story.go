@@ -57,6 +57,7 @@ func (p *Plan) Stories(judge Judge) ([]Story, error) {
 	for i, base := range bases {
 		n := newStoryBuilder(p, base, bases[0])
 		if n.lifeCycle(); i == 0 {
+			p.Keys = n.missingKeys()
 			n.tables()
 			n.calendar()
 			n.secondRuns()

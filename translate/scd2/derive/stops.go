@@ -23,12 +23,21 @@ func (d *deriver) addStops(m *mapping.Mapping) {
 			d.noteAbort(abort)
 			continue
 		}
-		cond := d.Spell(abort.When)
-		rows := &program.Select{Items: []program.Item{{Name: "failed", Value: program.Int(1)}}, Where: cond.Expr}
-		if !cond.Pure() || !hasParamsOf(m, rows) {
+		failing := func(cond *term.Term) *program.Select {
+			return &program.Select{Items: []program.Item{{Name: "failed", Value: program.Int(1)}}, Where: cond.Expr}
+		}
+		// The load has no use for some parameters. It stops where the job would, whatever they are.
+		when := d.Not(d.Exists(d.Not(abort.When), func(v logic.Var) bool {
+			test := d.Test(d.Atom(v))
+			return !test.Pure() || !hasParamsOf(m, failing(test))
+		}))
+		if when != abort.When {
 			d.noteAbort(abort)
+		}
+		if when == logic.False {
 			continue
 		}
+		rows := failing(d.Spell(when))
 		head := program.Header{Place: abort.Step.Place, Text: abort.Step.Text}
 		m.Stops = append(m.Stops, &program.Stop{Header: head, Rows: rows, Problem: "the job's own check fails here"})
 	}

@@ -74,6 +74,8 @@ type Column struct {
 type Key struct {
 	Column         string
 	Source, Target program.Expr
+	// StopsAtNull and StopsAtEmpty end the load if the source has such a value. See Heeding.
+	StopsAtNull, StopsAtEmpty bool
 }
 
 // Comparison is a test that opens a version.
