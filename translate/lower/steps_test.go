@@ -181,7 +181,7 @@ func TestStepsRecoverFromEveryCrash(t *testing.T) {
 		s := newSite(t, hive, stepsOf(t, postings, nil, hql.Options{}))
 		s.feed("1, 10")
 		statements, nights := s.Split(textOf(s.scripts, hql.LoadFile)), 0
-		for i, statement := range statements {
+		for i, statement := range slices.Backward(statements) {
 			_, written, overwrites := strings.Cut(statement, "insert overwrite table ")
 			if !overwrites && (!strings.Contains(statement, "insert into table ") || strings.Contains(statement, "into table job__stops")) {
 				continue
