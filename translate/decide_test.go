@@ -150,8 +150,8 @@ func TestAnExpressionThatIsStillUsedCannotBeAccepted(t *testing.T) {
 	load := openLoad(t)
 	blocking := load.Findings[0]
 	wantStatus(t, decide(load, func(d *settings.Decisions) { d.ByHand = true; d.Accept(blocking.Acceptance) }), Manual)
-	if functions := open(t, "").Usage().Functions; !slices.Equal(functions, []string{"util.scrub"}) {
-		t.Errorf("init would offer %v", functions)
+	if starter := settings.Starter(open(t, "").Usage()); !strings.Contains(starter, "#  util.scrub: ") {
+		t.Errorf("init would write:\n%s", starter)
 	}
 	mapped := open(t, `functions: {util.scrub: "my_scrub({1})"}`).Loads[0]
 	if mapped.Status == Manual || !strings.Contains(mapped.Script().Text, "my_scrub(") {

@@ -28,6 +28,9 @@ type evaluation struct {
 	// work are the tables that the steps form fills for itself alone, and made what has become of its scripts.
 	work []program.TableName
 	made []stepsScript
+	// isRenamed says that the decisions were made before some schema had its name, and former is the load as it was then.
+	isRenamed bool
+	former    []func() *Load
 }
 
 // begin starts a history load in a form.
@@ -86,13 +89,15 @@ func (e *evaluation) checkDecisions() {
 		if changes := e.origin.changesSince(e.file, now); len(changes) > 0 {
 			e.add(finding.JobChanged, e.place(), "the job has changed since its decisions were made: %s", strings.Join(changes, "; "))
 			e.Confirmed, e.decided = false, e.stillApplying(now)
+		} else {
+			e.isRenamed = len(now.ChangesSince(e.file.Fingerprint)) > 0
 		}
 	}
 	if e.file.Scheduled != nil && !e.IsJob() {
 		e.Problems = append(e.Problems, settings.Problem{Path: []string{"scheduled"}, Message: "a history load is always in the plan"})
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.decided.Sources)) {
-		if reads := e.readNames(); !slices.Contains(reads, name) {
+		if reads := e.readNames(); !slices.Contains(reads, name) && !e.readsUnderSchema(name) {
 			message := fmt.Sprintf("the load does not read %s; %s", name, finding.Suggest(name, reads))
 			e.Problems = append(e.Problems, settings.Problem{Path: []string{"sources", name}, Message: message})
 		}
@@ -164,13 +169,19 @@ func (e *evaluation) settle() {
 	}
 	byPlace := stepsByPlace(e.Steps())
 	for _, f := range finding.Sorted(slices.Concat(e.ofJob, e.ofResult)) {
-		step := byPlace[f.Place]
+		step := stepOf(f, byPlace[f.Place])
+		if showing := stepShowing(f.Subject, step, e.Steps()); showing != step {
+			step, f.Place = showing, showing.Head().Place
+		}
 		settled := Finding{Finding: f, Acceptance: settings.AcceptanceOf(f, step)}
 		if step != nil {
 			settled.Excerpt = cmp.Or(f.Excerpt, step.Head().Text)
 		}
 		settled.Place.File = cmp.Or(f.Place.File, e.place().File)
-		settled.Excerpt = excerpt(settled.Excerpt)
+		settled.Excerpt = excerptAbout(f.Subject, settled.Excerpt)
+		if e.isRenamed && f.Effect() >= finding.NeedsReview && !e.decided.Accepts(settled.Acceptance) {
+			settled.Acceptance = cmp.Or(e.acceptedBeforeSchemas(settled.Finding), settled.Acceptance)
+		}
 		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Message == f.Message }
 		isOmission := e.decided.ByHand && f.Code != finding.InternalError && !slices.ContainsFunc(e.ofResult, isSame)
 		switch effect := f.Effect(); {
@@ -178,7 +189,7 @@ func (e *evaluation) settle() {
 			settled.Holds = Manual
 		case effect < finding.NeedsReview:
 		case f.Code != finding.JobChanged && e.decided.Accepts(settled.Acceptance):
-			settled.Accepted = true
+			settled.Accepted, settled.Acceptance.Note = true, e.decided.NoteOn(settled.Acceptance)
 		default:
 			settled.Holds, settled.CanAccept = Review, true
 		}

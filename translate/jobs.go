@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"scd2hive/translate/divide"
 	"scd2hive/translate/finding"
@@ -70,6 +69,7 @@ type accountant struct {
 	omissions []Omission
 	// understood holds the files of which some statement could be read.
 	understood map[string]bool
+	drivers    map[jobKey]bool
 	// unreadWrite holds why a script's first write that could not be read was not.
 	unreadWrite map[*Job]finding.Finding
 }
@@ -91,12 +91,13 @@ func (p *Project) account() {
 	a := accountant{
 		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*scd2.Load{}, night: p.shared.division.Load().Night,
 		scripted: map[int]bool{}, listed: map[stepKey]bool{}, setUp: map[setUpKey]int{},
-		understood: map[string]bool{}, unreadWrite: map[*Job]finding.Finding{},
+		understood: map[string]bool{}, drivers: map[jobKey]bool{}, unreadWrite: map[*Job]finding.Finding{},
 	}
 	jobs := make([]Job, len(legacy.Jobs))
 	for i, job := range legacy.Jobs {
 		jobs[i] = newJob(job)
-		a.jobs[jobKey{job.File, job.Name}] = &jobs[i]
+		key := jobKey{job.File, job.Name}
+		a.jobs[key], a.drivers[key] = &jobs[i], len(job.Calls) > 0
 	}
 	for _, load := range p.recognised {
 		a.recognised[load.Target] = load
@@ -163,6 +164,9 @@ func (a *accountant) addLoad(load *Load) {
 // not be followed, or if it is part of no load and a write of it could not be read. Each may well keep history.
 func (a *accountant) conclude(job *Job) {
 	job.Findings = finding.Sorted(job.Findings)
+	if job.Reason == "" && a.drivers[jobKey{job.File, job.Name}] {
+		job.Reason = "runs other jobs, and has no write of its own"
+	}
 	job.Reason = cmp.Or(job.Reason, "writes no table")
 	i := slices.IndexFunc(job.Findings, func(f finding.Finding) bool {
 		unread := f.Code == finding.UnparsedStatement || f.Code == finding.LimitExceeded || f.Code == finding.TextSkipped && len(job.Harmless) == 0
@@ -255,35 +259,4 @@ func (a *accountant) explain(table program.TableName) (JobKind, string) {
 		return OtherJob, "keeps the history of " + table.String()
 	}
 	return max(jobKinds[load.Kind], PlainJob), fmt.Sprintf("%s: %s", table, cmp.Or(load.Reason, "no history is kept"))
-}
-
-// The size of an excerpt.
-const (
-	excerptLines = 12
-	excerptRunes = 800
-)
-
-func excerpt(text string) string {
-	text = strings.TrimSpace(text)
-	lines, runes := 1, 0
-	for offset, r := range text {
-		if runes++; r == '\n' {
-			lines++
-		}
-		if lines > excerptLines || runes > excerptRunes {
-			return strings.TrimSpace(text[:offset]) + " …"
-		}
-	}
-	return text
-}
-
-// stepsByPlace returns the first step at each place.
-func stepsByPlace(steps []program.Step) map[finding.Place]program.Step {
-	found := map[finding.Place]program.Step{}
-	program.EachStep(steps, func(step program.Step) {
-		if place := step.Head().Place; found[place] == nil && (place.Line > 0 || place.Stage != "") {
-			found[place] = step
-		}
-	})
-	return found
 }

@@ -33,7 +33,7 @@ type Finding struct {
 	Holds Status
 	// Accepted and CanAccept are false for a finding that has to be mended, and for one that holds nothing up.
 	Accepted, CanAccept bool
-	// Acceptance covers this finding, and none about another statement.
+	// Acceptance covers this finding, and none about another statement. It has the note of one that is accepted.
 	Acceptance settings.Acceptance
 }
 

@@ -264,7 +264,7 @@ func (l *Load) lowering() lower.Options {
 			if name == l.Target {
 				return l.HiveTable
 			}
-			if chosen, ok := l.file.Sources[name.String()]; ok {
+			if chosen := l.chosenSource(name); chosen != "" {
 				return c.Resolve(chosen.Table())
 			}
 			return c.Resolve(s.names.stored(name).Table)

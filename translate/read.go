@@ -82,7 +82,7 @@ func read(ctx context.Context, options Options, progress func(Progress)) (*readi
 func findFiles(options Options) ([]*parsed, error) {
 	var files []*parsed
 	listed := map[string]bool{}
-	for i, paths := range [][]string{options.Paths, options.Schemas} {
+	for i, paths := range [][]string{options.Paths, slices.Concat(options.Schemas, options.Config.Schemas)} {
 		found, err := input.Find(paths, []string{options.Decisions})
 		if err != nil {
 			return nil, err

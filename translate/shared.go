@@ -82,14 +82,17 @@ type origin struct {
 func (s *shared) origins(recognised []*scd2.Load) []*origin {
 	loads := slices.DeleteFunc(slices.Clone(recognised), func(load *scd2.Load) bool { return load.Kind != scd2.SCD2 })
 	slices.SortFunc(loads, func(a, b *scd2.Load) int { return compareNames(a.Target, b.Target) })
-	origins := make([]*origin, len(loads))
+	origins, namesakes := make([]*origin, len(loads)), map[string]int{}
+	for _, load := range loads {
+		namesakes[load.Target.Name]++
+	}
 	for i, load := range loads {
 		o := &origin{shared: s, id: load.Target.String(), usual: load}
 		if i > 0 && loads[i-1].Target.String() == o.id {
 			o.id = fmt.Sprintf("$%s.%s", load.Target.Schema, load.Target.Name)
 		}
 		o.folder = output.SafeName(o.id)
-		o.read, o.mistake = settings.ReadDecisions(s.Decisions, o.id)
+		o.readDecisions(namesakes[load.Target.Name])
 		s.names.set(o, o.read.Choices)
 		origins[i] = o
 	}

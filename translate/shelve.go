@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"scd2hive/translate/output"
 )
 
 var packers = sync.Pool{New: func() any {
@@ -16,26 +14,23 @@ var packers = sync.Pool{New: func() any {
 	return packer
 }}
 
-// shelved returns the load without the text of its files, once they are written. What reports show of them is kept packed.
+// shelved returns the load without the text of its files, once they are written. It is kept packed, for the report.
 func (l *Load) shelved() *Load {
 	small := l.withOwnLists()
 	var packed bytes.Buffer
 	packer := packers.Get().(*flate.Writer)
 	defer packers.Put(packer)
 	packer.Reset(&packed)
-	small.eachShownText(func(text string) string {
+	small.eachText(func(text string) string {
 		_, _ = io.WriteString(packer, text+"\x00") // a Buffer cannot fail, and no script holds a zero byte
 		return ""
 	})
 	_ = packer.Close()
-	for i, file := range small.Files {
-		small.Files[i] = output.File{Path: file.Path}
-	}
 	small.packed = bytes.Clone(packed.Bytes())
 	return small
 }
 
-// Unshelved returns the load with the text of its nightly scripts and stages, which it lacks after Options.Deliver.
+// Unshelved returns the load with the text of its files and stages, which it lacks after Options.Deliver.
 func (l *Load) Unshelved() *Load {
 	if l.packed == nil {
 		return l
@@ -44,7 +39,7 @@ func (l *Load) Unshelved() *Load {
 	_, _ = io.Copy(&all, flate.NewReader(bytes.NewReader(l.packed))) // it is what shelved wrote
 	whole, rest := l.withOwnLists(), all.String()
 	whole.packed = nil
-	whole.eachShownText(func(string) (text string) {
+	whole.eachText(func(string) (text string) {
 		text, rest, _ = strings.Cut(rest, "\x00")
 		return text
 	})
@@ -57,11 +52,9 @@ func (l *Load) withOwnLists() *Load {
 	return &own
 }
 
-func (l *Load) eachShownText(replace func(string) string) {
+func (l *Load) eachText(replace func(string) string) {
 	for i, file := range l.Files {
-		if slices.ContainsFunc(l.Scripts, func(script Script) bool { return script.Path == file.Path }) {
-			l.Files[i].Text = replace(file.Text)
-		}
+		l.Files[i].Text = replace(file.Text)
 	}
 	for i, stage := range l.stages {
 		l.stages[i].HQL = replace(stage.HQL)

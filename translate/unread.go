@@ -36,16 +36,17 @@ func (s *shared) scanUnread(verdicts []finding.Finding) {
 
 // naming returns a finding for each file that names any of the tables.
 func (u unreadFiles) naming(tables []program.TableName) []finding.Finding {
-	named := map[finding.Place][]string{}
+	named, subjects := map[finding.Place][]string{}, map[finding.Place]finding.Subject{}
 	for _, table := range tables {
 		for _, verdict := range u[table.Name] {
-			named[verdict.Place] = append(named[verdict.Place], table.String())
+			named[verdict.Place], subjects[verdict.Place] = append(named[verdict.Place], table.String()), verdict.Subject
 		}
 	}
 	var findings []finding.Finding
 	for _, place := range slices.SortedFunc(maps.Keys(named), func(a, b finding.Place) int { return strings.Compare(a.File, b.File) }) {
 		list := strings.Join(slices.Compact(slices.Sorted(slices.Values(named[place]))), ", ")
-		findings = append(findings, finding.NamedInUnreadFile.At(place, fmt.Sprintf("%s could not be read, and names %s", path.Base(place.File), list)))
+		findings = append(findings, finding.NamedInUnreadFile.At(place, fmt.Sprintf("%s could not be read, and names %s", path.Base(place.File), list)).
+			About(subjects[place]))
 	}
 	return findings
 }

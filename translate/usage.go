@@ -3,9 +3,7 @@ package translate
 import (
 	"maps"
 	"slices"
-	"strings"
 
-	"scd2hive/translate/finding"
 	"scd2hive/translate/lower"
 	"scd2hive/translate/program"
 	"scd2hive/translate/settings"
@@ -13,7 +11,7 @@ import (
 
 // Usage returns what the loads use that the configuration can change.
 func (p *Project) Usage() settings.Usage {
-	targets, sources, parameters, functions := set{}, set{}, set{}, set{}
+	targets, sources, parameters := set{}, set{}, set{}
 	types := map[string]string{}
 	for _, source := range p.Sources() {
 		sources[source.Name.Schema] = true
@@ -28,13 +26,8 @@ func (p *Project) Usage() settings.Usage {
 			}
 		}
 		visitor := program.Visitor{OnExpr: func(e program.Expr) {
-			switch e := e.(type) {
-			case *program.Param:
-				parameters[e.Name] = true
-			case *program.Call:
-				if load.isBlockedOver(e.Name) {
-					functions[e.Name] = true
-				}
+			if param, ok := e.(*program.Param); ok {
+				parameters[param.Name] = true
 			}
 		}}
 		program.EachStep(load.Steps(), visitor.Step)
@@ -42,7 +35,7 @@ func (p *Project) Usage() settings.Usage {
 	}
 	return settings.Usage{
 		TargetSchemas: targets.sorted(), SourceSchemas: sources.sorted(), Parameters: parameters.sorted(),
-		Functions: functions.sorted(), Types: types,
+		Types: types, Questions: p.openEntries(),
 	}
 }
 
@@ -50,11 +43,21 @@ type set map[string]bool
 
 func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
-// isBlockedOver reports whether the load lacks a translation of the function.
-func (l *Load) isBlockedOver(function string) bool {
-	return slices.ContainsFunc(l.Findings, func(f Finding) bool {
-		return f.Code == finding.UnknownFunction && slices.Contains(strings.Fields(f.Message), function)
-	})
+// openEntries returns the likeliest answer to each question that the configuration can settle.
+func (p *Project) openEntries() (open []settings.OpenEntry) {
+	for _, q := range p.Questions() {
+		if len(q.Answers) == 0 {
+			continue
+		}
+		var others []string
+		for _, other := range q.Answers[1:] {
+			if entry := other.Entries[0]; other.Asks == "" && entry.Section == q.Answers[0].Entries[0].Section {
+				others = append(others, entry.Value)
+			}
+		}
+		open = append(open, settings.OpenEntry{Question: q.Text, Holds: q.Holds(), Entries: q.Answers[0].Entries, Others: others})
+	}
+	return open
 }
 
 func (l *Load) addTypes(types map[string]string) {

@@ -132,7 +132,8 @@ type note struct {
 	code    finding.Code
 	message string
 	// column is what the message is about, if it is one of several that may be told together.
-	column string
+	column  string
+	subject finding.Subject
 }
 
 func (b *binder) note(code finding.Code, format string, args ...any) {

@@ -67,6 +67,7 @@ func (b *binder) askForSchema(spelling program.TableName) {
 	if other.SchemaIsParam {
 		table, other = other, table
 	}
-	b.block.add(note{code: finding.SchemaInDoubt, message: fmt.Sprintf(
+	subject := finding.Subject{Kind: finding.Schema, Name: table.Schema, Assumed: other.Schema}
+	b.block.add(note{code: finding.SchemaInDoubt, subject: subject, message: fmt.Sprintf(
 		"%s is also named through the parameter %s, and both were ordered as one table; is %[2]s the schema %s?", other, table.Schema, other.Schema)})
 }

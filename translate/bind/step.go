@@ -76,7 +76,7 @@ func (b *binder) header() program.Header {
 			continue
 		}
 		told[n.message] = len(header.Notes)
-		header.Notes = append(header.Notes, n.code.At(header.Place, n.message+n.column))
+		header.Notes = append(header.Notes, n.code.At(header.Place, n.message+n.column).About(n.subject))
 	}
 	return header
 }

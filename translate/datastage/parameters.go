@@ -117,7 +117,8 @@ func (p *parameters) supplied(parameter graph.Parameter) argument {
 	}
 	if endOfTime.MatchString(parameter.Default) {
 		message := fmt.Sprintf("parameter %s looks like the open end of a version, and was fixed at its default %s", parameter.Name, parameter.Default)
-		return argument{value: program.Text(parameter.Default), notes: []finding.Finding{finding.ParameterDefault.At(p.linker.place(p.job), message)}}
+		note := finding.ParameterDefault.At(p.linker.place(p.job), message).About(finding.Subject{Kind: finding.Parameter, Name: name, Assumed: parameter.Default})
+		return argument{value: program.Text(parameter.Default), notes: []finding.Finding{note}}
 	}
 	return argument{value: &program.Param{Name: name, Type: parameterType(parameter)}, usual: parameter.Default}
 }
@@ -147,6 +148,14 @@ func (p *parameters) referenced(name string) argument {
 		return argument{value: parsed.Expr}
 	}
 	return p.supplied(graph.Parameter{Name: name})
+}
+
+// subject is the parameter that stands behind an argument, if one does.
+func (a argument) subject() finding.Subject {
+	if param, ok := a.value.(*program.Param); ok {
+		return finding.Subject{Kind: finding.Parameter, Name: param.Name, Assumed: a.usual}
+	}
+	return finding.Subject{}
 }
 
 // replace swaps each #name# for what change returns.

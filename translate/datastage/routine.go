@@ -11,7 +11,11 @@ import (
 )
 
 func unseenStep(header program.Header, message string) program.Step {
-	header.Notes = append(header.Notes, finding.OutsideExport.At(header.Place, message))
+	return unseenStepAbout(finding.Subject{}, header, message)
+}
+
+func unseenStepAbout(subject finding.Subject, header program.Header, message string) program.Step {
+	header.Notes = append(header.Notes, finding.OutsideExport.At(header.Place, message).About(subject))
 	return &program.Opaque{Header: header, WritesUnknown: true}
 }
 
@@ -39,7 +43,7 @@ func (l *linker) unseenCode(header program.Header, name, message string) program
 	if l.options.Library.EffectOf(name) == oracle.Harmless {
 		return &program.Harmless{Header: header, Reason: "the configuration says that " + name + " is harmless"}
 	}
-	return unseenStep(header, message)
+	return unseenStepAbout(finding.Subject{Kind: finding.Command, Name: name}, header, message)
 }
 
 // userFunction is a call of a function that is not built in.
@@ -48,7 +52,7 @@ func (l *linker) userFunction(call *program.Call) program.Expr {
 	case library.EffectOf(call.Name) == oracle.DrawsNumber:
 		sequence := call.Name
 		for _, arg := range call.Args {
-			if name, constant := (argument{value: arg}).constant(); constant {
+			if name, constant := (argument{value: arg}).constant(); constant && !oracle.MayMeanCurrent(name) {
 				sequence += "_" + name
 			} else {
 				return withSecrets(call)

@@ -44,7 +44,8 @@ func (n node) paddingNotes(link *graph.Link, values []entering, fields []field) 
 	if len(names) == 0 || slices.Contains([]string{" ", "0x20", "0x0020", "' '", `" "`}, n.environment("$APT_STRING_PADCHAR")) {
 		return nil
 	}
-	return []finding.Finding{n.finding(finding.PadCharacter, link, "link %s pads %s, and the pad character is not known to be a blank", link.Name, strings.Join(names, ", "))}
+	return []finding.Finding{n.finding(finding.PadCharacter, link, "link %s pads %s, and the pad character is not known to be a blank", link.Name, strings.Join(names, ", ")).
+		About(finding.Subject{Kind: finding.Parameter, Name: hivevar("$APT_STRING_PADCHAR"), Assumed: "0x20"})}
 }
 
 func countPaddings(e program.Expr) (count int) {

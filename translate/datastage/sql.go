@@ -29,7 +29,7 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 		if !isClause(a.usual) || strings.Contains(sql, "'"+reference) {
 			return reference
 		}
-		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is a piece of SQL, and was given its default", strings.Trim(reference, "#")))
+		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is a piece of SQL, and was given its default", strings.Trim(reference, "#")).About(a.subject()))
 		return a.usual
 	})
 	e.Host = oracle.Host{Place: n.place(link), Bind: bind, Library: n.linker.options.Library}
@@ -54,7 +54,8 @@ func (n node) embed(sql string, access *graph.Access, link *graph.Link, bind fun
 		if usual == "" || strings.Contains(e.text, "#"+name+"#.") || strings.Contains(e.text, "#"+name+`#".`) {
 			return "", false
 		}
-		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is part of a name, and was given its default", name))
+		e.notes = append(e.notes, n.finding(finding.ParameterDefault, link, "parameter %s is part of a name, and was given its default", name).
+			About(n.parameters.referenced(name).subject()))
 		return usual, true
 	}
 	return e

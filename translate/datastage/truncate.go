@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"scd2hive/translate/finding"
+	"scd2hive/translate/oracle"
 	"scd2hive/translate/program"
 )
 
@@ -37,6 +38,9 @@ func assumeTruncates(calls []*call) {
 func assumedTruncate(header program.Header, table program.TableName) program.Step {
 	note := finding.AssumedTruncate.At(header.Place, fmt.Sprintf("a call that names %s before it is written was taken to empty it", table))
 	note.Excerpt = header.Text
+	if i := slices.IndexFunc(header.Notes, func(f finding.Finding) bool { return f.Subject.Kind == finding.Routine }); i >= 0 {
+		note.Subject = finding.Subject{Kind: finding.Routine, Name: header.Notes[i].Subject.Name, Assumed: string(oracle.Truncates)}
+	}
 	header.Notes = []finding.Finding{note}
 	return &program.Truncate{Header: header, Table: table}
 }

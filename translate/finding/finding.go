@@ -92,6 +92,7 @@ type Finding struct {
 	Excerpt string
 	// Columns are the target's columns that the finding is about, if any.
 	Columns []string
+	Subject Subject
 }
 
 // At makes a finding of this code. Messages name no line, so that they survive edits elsewhere in the file.

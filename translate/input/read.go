@@ -73,6 +73,9 @@ func (f File) Read(enc encoding.Encoding) Content {
 	failure := finding.Unreadable.At(finding.Place{File: f.Path}, err.Error())
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		failure.Code, failure.Place.Line = refused.code, refused.line
+		if refused.ofEncoding {
+			failure.Subject = finding.Subject{Kind: finding.Encoding, Name: f.Path}
+		}
 	}
 	if damage, ok := errors.AsType[*graph.Damage](err); ok {
 		failure.Message, failure.Place.Line = damage.Reason, damage.Pos.Line
@@ -85,6 +88,8 @@ type refusal struct {
 	code    finding.Code
 	line    int
 	message string
+	// ofEncoding says that naming the encoding would mend it.
+	ofEncoding bool
 }
 
 func (r *refusal) Error() string { return r.message }
@@ -153,7 +158,7 @@ func readUpTo(file io.Reader, read []byte, limit, size int64) ([]byte, error) {
 }
 
 func readScript(file io.Reader, head []byte, size int64, enc encoding.Encoding) (string, error) {
-	tooLarge := &refusal{finding.LimitExceeded, 0, fmt.Sprintf("the file is larger than the limit of %d MiB for a script", MaxScriptSize>>20)}
+	tooLarge := &refusal{code: finding.LimitExceeded, line: 0, message: fmt.Sprintf("the file is larger than the limit of %d MiB for a script", MaxScriptSize>>20)}
 	if size > MaxScriptSize {
 		return "", tooLarge
 	}
@@ -180,7 +185,7 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	refuse := func(offset int, message string) error {
-		return &refusal{finding.Unreadable, 1 + bytes.Count(text[:offset], []byte("\n")), message}
+		return &refusal{code: finding.Unreadable, line: 1 + bytes.Count(text[:offset], []byte("\n")), message: message, ofEncoding: true}
 	}
 	if offset := bytes.IndexByte(text, 0); offset >= 0 {
 		return "", refuse(offset, "the file holds a zero byte: it is binary, or UTF-16 with no byte order mark, which needs --encoding utf-16le or a rule under encodings")

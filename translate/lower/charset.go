@@ -68,7 +68,8 @@ func (c *call) charsetOf(e program.Expr, text value, code finding.Code) charset 
 	case given.java != "":
 		return given
 	default:
-		c.report(code, "%s works on the bytes of the database's character set; UTF-8 is assumed", strings.ToUpper(c.node.Name))
+		c.reportAbout(finding.Subject{Kind: finding.Setting, Name: finding.Charset}, code,
+			"%s works on the bytes of the database's character set; UTF-8 is assumed", strings.ToUpper(c.node.Name))
 	}
 	return utf8Charset
 }

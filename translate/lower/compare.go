@@ -127,7 +127,8 @@ func (l *lowerer) comparable(a, b value, onlyEquality bool) (value, value) {
 func (l *lowerer) checkPadding(char, other value) {
 	if char.kind == program.CharType && char.width > 1 && char.measure == program.Bytes && !char.isASCII() && !other.isASCII() &&
 		other.kind == program.TextType && l.databaseCharset().java == "" {
-		l.report(finding.AssumedUTF8, "%s is a CHAR that is padded to %d bytes, and is compared with a VARCHAR2", char.describe(), char.width)
+		l.reportAbout(finding.Subject{Kind: finding.Setting, Name: finding.Charset}, finding.AssumedUTF8,
+			"%s is a CHAR that is padded to %d bytes, and is compared with a VARCHAR2", char.describe(), char.width)
 	}
 }
 

@@ -144,13 +144,21 @@ func (l *lowerer) sessionFormat(kind program.TypeKind) string {
 	return cmp.Or(l.alteredFormat, l.options.Oracle.DateFormat)
 }
 
+// formatOf is the setting that says how a value is converted to or from a date or timestamp.
+func formatOf(v value, kind program.TypeKind) finding.Subject {
+	if kind == program.TimestampType {
+		return finding.Subject{Kind: finding.Setting, Name: finding.TimestampFormat, Concerns: v.name}
+	}
+	return finding.Subject{Kind: finding.Setting, Name: finding.DateFormat, Concerns: v.name}
+}
+
 func (l *lowerer) sessionText(v value) value {
 	mask := l.sessionFormat(v.kind)
 	if mask == "" {
 		if mask = "DD-MON-RR"; v.kind == program.TimestampType {
 			mask = "DD-MON-RR HH.MI.SS.FF AM"
 		}
-		l.report(finding.SessionFormat, "%s is turned into text with no format; Oracle's default, %s, is assumed", v.describe(), mask)
+		l.reportAbout(formatOf(v, v.kind), finding.SessionFormat, "%s is turned into text with no format; Oracle's default, %s, is assumed", v.describe(), mask)
 	}
 	return l.formatOracleDate(v, mask)
 }
@@ -241,7 +249,7 @@ func (l *lowerer) asTimeOf(v value, kind program.TypeKind) value {
 	case v.legacy().IsText() && v.readsRow && format != "":
 		return l.parseOracleDate(v, format, kind)
 	case v.legacy().IsText() && v.readsRow:
-		l.report(finding.SessionFormat, "%s is read as a date with no format; YYYY-MM-DD HH24:MI:SS is assumed", v.describe())
+		l.reportAbout(formatOf(v, kind), finding.SessionFormat, "%s is read as a date with no format; YYYY-MM-DD HH24:MI:SS is assumed", v.describe())
 		return l.parseOracleDate(v, "YYYY-MM-DD HH24:MI:SS", program.DateType)
 	case v.legacy().IsText(), v.isUnknown() && !v.readsRow:
 		return l.parseOracleDate(v, "YYYY-MM-DD HH24:MI:SS", program.DateType)
@@ -269,7 +277,11 @@ func (l *lowerer) constantTime(text, sessionFormat string) value {
 	}
 	for _, mask := range []string{"DD-MON-RR", "DD.MM.YYYY HH24:MI:SS", "MM/DD/YYYY HH24:MI:SS"} {
 		if moment, ok := readDate(text, datemask.Oracle(mask)); ok {
-			l.report(finding.SessionFormat, "%q is read as a date with no format; %s is assumed", text, mask)
+			var subject finding.Subject
+			if sessionFormat == "" {
+				subject = formatOf(value{}, program.DateType)
+			}
+			l.reportAbout(subject, finding.SessionFormat, "%q is read as a date with no format; %s is assumed", text, mask)
 			return momentConstant(moment, program.DateType)
 		}
 	}

@@ -127,7 +127,7 @@ func (l *lowerer) call(node *program.Call, hint program.TypeKind) value {
 	}
 	f, known := functions[functionKey{node.Dialect, node.Name}]
 	if !known {
-		l.report(finding.UnknownFunction, "the function %s has no translation", node.Name)
+		l.reportAbout(finding.Subject{Kind: finding.Function, Name: node.Name}, finding.UnknownFunction, "the function %s has no translation", node.Name)
 		return untranslated(shape{})
 	}
 	c := &call{lowerer: l, node: node, hint: hint}

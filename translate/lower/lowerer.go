@@ -45,7 +45,11 @@ type lowerer struct {
 func (l *lowerer) enter(step *program.Header) { l.place, l.alteredFormat = step.Place, step.DateFormat }
 
 func (l *lowerer) report(code finding.Code, format string, args ...any) {
-	f := code.At(l.place, fmt.Sprintf(format, args...))
+	l.reportAbout(finding.Subject{}, code, format, args...)
+}
+
+func (l *lowerer) reportAbout(subject finding.Subject, code finding.Code, format string, args ...any) {
+	f := code.At(l.place, fmt.Sprintf(format, args...)).About(subject)
 	f.Columns = l.columns
 	l.findings = append(l.findings, f)
 }

@@ -78,13 +78,17 @@ func (c *call) dateAgain(date value, kind program.TypeKind) value {
 	if format := c.sessionFormat(date.kind); format != "" && date.kind != program.DayType {
 		return c.parseOracleDate(c.formatOracleDate(date, format), c.option(1, cmp.Or(c.sessionFormat(kind), format)), kind)
 	}
+	var subject finding.Subject
+	if date.kind != program.DayType {
+		subject = formatOf(value{}, date.kind)
+	}
 	mask, _ := datemask.Parse(program.Oracle, c.option(1, ""))
 	if mask.Has(timeFields...) || kind == program.TimestampType && date.kind == kind {
-		c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be kept",
+		c.reportAbout(subject, finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be kept",
 			strings.ToUpper(c.node.Name))
 		return c.toTime(date, program.Type{Kind: kind})
 	}
-	c.report(finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be dropped",
+	c.reportAbout(subject, finding.SessionFormat, "%s is given a date, and what it keeps depends on NLS_DATE_FORMAT; the time is assumed to be dropped",
 		strings.ToUpper(c.node.Name))
 	return c.toTime(c.asDay(date), program.Type{Kind: kind})
 }

@@ -28,10 +28,17 @@ type Effect = link.Effect
 
 // The effects of a routine.
 const (
-	Truncates   = link.Truncates
-	DrawsNumber = link.DrawsNumber
-	Harmless    = link.Harmless
+	Truncates     = link.Truncates
+	DrawsNumber   = link.DrawsNumber
+	RepeatsNumber = link.RepeatsNumber
+	Harmless      = link.Harmless
 )
+
+// CallName is the key in Routines of a function's calls with one constant argument.
+func CallName(function, argument string) string { return link.CallName(function, argument) }
+
+// MayMeanCurrent reports whether an argument reads like a request for CURRVAL.
+func MayMeanCurrent(argument string) bool { return link.MayMeanCurrent(argument) }
 
 // Host reads SQL that is embedded in another program.
 type Host = link.Host

@@ -26,7 +26,8 @@ func excuseRepeat(load *Load) {
 func (r *Recogniser) aboutTables(cut *slice.Slice, target program.TableName) (findings []finding.Finding) {
 	head := mainWrite(cut.Steps, target)
 	if r.index.Table(target).Inferred {
-		findings = append(findings, trace.At(finding.ColumnsAssumed, head, target.String()+" has no definition in the input"))
+		findings = append(findings, trace.At(finding.ColumnsAssumed, head, target.String()+" has no definition in the input").
+			About(finding.Subject{Kind: finding.Table, Name: target.String()}))
 	}
 	if len(cut.Runs) > 1 {
 		findings = append(findings, trace.At(finding.OrderAssumed, head, "taken to run in this order: "+strings.Join(cut.Runs, ", ")))

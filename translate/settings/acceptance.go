@@ -15,6 +15,8 @@ type Acceptance struct {
 	Message string       `yaml:"message,omitempty"`
 	// Statement is the digest of the statement that the finding is about.
 	Statement string `yaml:"statement,omitempty"`
+	// Note says why, in the words of whoever accepted it.
+	Note string `yaml:"note,omitempty"`
 }
 
 // AcceptanceOf returns what covers a finding and no other. step is the one that the finding is about, or nil. Layout,
@@ -42,6 +44,16 @@ func (a Acceptance) covers(exact Acceptance) bool {
 // Accepts reports whether the finding with this exact acceptance was accepted.
 func (d Decisions) Accepts(exact Acceptance) bool {
 	return slices.ContainsFunc(d.Accepted, func(a Acceptance) bool { return a.covers(exact) })
+}
+
+// NoteOn returns what was noted when the finding was accepted.
+func (d Decisions) NoteOn(exact Acceptance) string {
+	for _, a := range d.Accepted {
+		if a.covers(exact) && a.Note != "" {
+			return a.Note
+		}
+	}
+	return ""
 }
 
 // Accept records that a finding is accepted.

@@ -36,6 +36,8 @@ type Config struct {
 
 	Oracle Database `yaml:"oracle"`
 
+	// Schemas are files and folders of definitions, as --schema names them. In the file they start from its folder.
+	Schemas   []string       `yaml:"schemas"`
 	Encodings []EncodingRule `yaml:"encodings"`
 	// KeepLogs matches the log tables that are written all the same.
 	KeepLogs []Pattern `yaml:"keep_logs"`
@@ -86,9 +88,14 @@ func ParseConfig(path string, text []byte) (Config, error) {
 	}
 	config.Parameters = yamlfile.LowerKeys(config.Parameters)
 	config.Types, config.Functions = yamlfile.LowerKeys(config.Types), yamlfile.LowerKeys(config.Functions)
+	for i, schema := range config.Schemas {
+		if !filepath.IsAbs(schema) {
+			config.Schemas[i] = filepath.Join(filepath.Dir(path), schema)
+		}
+	}
 	config.Routines = yamlfile.LowerKeys(config.Routines)
 	for _, pattern := range slices.Sorted(maps.Keys(config.Routines)) {
-		if err := checkRoutinePattern(pattern); err != nil {
+		if err := checkRoutine(pattern, config.Routines[pattern]); err != nil {
 			return Config{}, &yamlfile.Mistake{File: path, Line: document.Line("routines", pattern), Cause: err.Error()}
 		}
 	}

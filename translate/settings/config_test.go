@@ -117,7 +117,11 @@ func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 func TestStarterChangesNothingUntilUncommented(t *testing.T) {
 	for _, usage := range []Usage{{}, {
 		TargetSchemas: []string{"", "dw"}, SourceSchemas: []string{"", "crm"}, Parameters: []string{"batch"},
-		Types: map[string]string{"number(10,2)": "decimal(10,2)"}, Functions: []string{"pkg.f"},
+		Types: map[string]string{"number(10,2)": "decimal(10,2)"}, Questions: []OpenEntry{
+			{Question: "What is\npkg.f?", Entries: []Entry{{Functions, "pkg.f", "f({1})"}}},
+			{Entries: []Entry{{Routines, "f('c')", "current_value"}}}, {Entries: []Entry{{Routines, "f('c')", "sequence"}}},
+			{Entries: []Entry{{Oracle, "charset", "zhs16gbk"}}}, {Entries: []Entry{{Parameters, "batch", "1"}}},
+		},
 	}} {
 		text := Starter(usage)
 		if got, err := ParseConfig("c.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, Config{Version: 1}) {

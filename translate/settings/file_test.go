@@ -109,7 +109,7 @@ func TestAFileWithAMistakeIsNeverOverwritten(t *testing.T) {
 		"version: 1\nhive_table: a b\n":                               `:2: hive_table: the name "a b"`,
 		"version: 1\nroles:\n  city: key\n  CITY: tracked\n":          `:4: "CITY" is already set on line 3`,
 		"version: 1\nhistory:\n  start: run_day\n  start_column: a\n": `:3: history: start and start_column`,
-		"version: 1\n<<<<<<< HEAD\nconfirmed: true\n":                 `:2: could not find expected ':'`,
+		"version: 1\n<<<<<<< HEAD\nconfirmed: true\n":                 `:2: the file has a merge conflict`,
 	} {
 		folder, path := folderWith(t, text)
 		file, err := ReadDecisions(folder, "dw.customer")

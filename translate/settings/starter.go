@@ -2,9 +2,13 @@ package settings
 
 import (
 	_ "embed"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+
+	"scd2hive/translate/output"
 )
 
 // Usage is what the loads of a project use that the configuration can change. Lists are sorted.
@@ -14,8 +18,44 @@ type Usage struct {
 	Parameters                   []string
 	// Types gives the Hive type that each legacy type gets by default.
 	Types map[string]string
-	// Functions are those that have no translation.
-	Functions []string
+	// Questions are the open ones that an entry can answer, the most valuable first.
+	Questions []OpenEntry
+}
+
+// OpenEntry is a question, with the entries of its likeliest answer.
+type OpenEntry struct {
+	Question, Holds string
+	Entries         []Entry
+	// Others are further values to choose from.
+	Others []string
+}
+
+// Open returns the lines, commented out, that ask and answer the questions of a section.
+func (u Usage) Open(section Section) (lines []string) {
+	listed := map[string]bool{}
+	for _, open := range u.Questions {
+		if open.Entries[0].Section != section {
+			continue
+		}
+		question := fmt.Sprintf("##  OPEN: %s It holds up %s.", open.Question, open.Holds)
+		if len(open.Others) > 0 {
+			question += " Other answers: " + strings.Join(open.Others, ", ") + "."
+		}
+		lines = append(lines, output.PrintableLine(question))
+		for _, entry := range open.Entries {
+			if section != Schemas && !listed[entry.Key] {
+				lines, listed[entry.Key] = append(lines, "#  "+entry.Line()), true
+			}
+		}
+	}
+	return lines
+}
+
+// Asks reports whether a question has an entry with this key.
+func (u Usage) Asks(section Section, key string) bool {
+	return slices.ContainsFunc(u.Questions, func(open OpenEntry) bool {
+		return slices.ContainsFunc(open.Entries, func(entry Entry) bool { return entry.Section == section && entry.Key == key })
+	})
 }
 
 //go:embed starter.yaml.tmpl

@@ -219,7 +219,7 @@ func (r *run) include(include *syntax.Include) {
 		r.harmless(declaredHarmless)
 		return
 	default:
-		r.noteUnseen(base, "the script "+name+" is not in the input, or is there more than once")
+		r.noteAbout(finding.Subject{Kind: finding.Command, Name: base}, finding.UnseenCode, "the script %s is not in the input, or is there more than once", name)
 		r.unknownWork(nil)
 		return
 	}

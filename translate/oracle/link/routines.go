@@ -27,11 +27,13 @@ const (
 	Truncates Effect = "truncates"
 	// DrawsNumber gives the next value of a sequence.
 	DrawsNumber Effect = "sequence"
+	// RepeatsNumber gives the value that the same function has just drawn. It is said of a call with one argument.
+	RepeatsNumber Effect = "current_value"
 	// Harmless changes no table that matters.
 	Harmless Effect = "harmless"
 )
 
-// Routines holds effects by lower-case name, in which * stands for any characters.
+// Routines holds effects by lower-case name, in which * stands for any characters, or by CallName.
 type Routines map[string]Effect
 
 // effectOf takes the longest pattern that matches a name, or the name without its schema. It is "" if none does.
@@ -96,27 +98,4 @@ func (l *Library) tableAmong(names []string) (program.TableName, bool) {
 		return program.TableName{Schema: names[0], Name: names[1]}, true
 	}
 	return program.TableName{Name: names[at]}, true
-}
-
-// wrappedSequence reads a function that is not in the input as NEXTVAL, if the user says that it is.
-// If only its name says so, that is an assumption.
-func (r *run) wrappedSequence(path []string, args []program.Expr) program.Expr {
-	name, sequence := strings.Join(path, "."), path[len(path)-1]
-	declared := r.library.options.Routines.effectOf(name) == DrawsNumber
-	if !declared && (len(args) > 1 || !hasWord(sequence, "seq", "sequence", "nextval") || hasWord(sequence, "curr", "currval", "current")) {
-		return nil
-	}
-	for _, arg := range args {
-		if literal, ok := arg.(*program.Literal); ok && literal.Kind == program.TextLiteral && !lex.HasPlaceholder(literal.Text) {
-			sequence = strings.ToLower(literal.Text[strings.LastIndexByte(literal.Text, '.')+1:])
-		} else if !declared {
-			return nil
-		}
-	}
-	if !declared {
-		r.note(finding.AssumedCode, "the function %s is not in the input; it was taken to give the next value of a sequence", name)
-	}
-	next := r.library.sequences[sequence]
-	next.Sequence = sequence
-	return &next
 }

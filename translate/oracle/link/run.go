@@ -58,6 +58,8 @@ type run struct {
 	// schema is the one that the session has chosen, and schemas holds that in which each bare name was first used.
 	schema  string
 	schemas map[string]string
+	// drawnWith holds the arguments with which each unseen function has drawn numbers.
+	drawnWith map[string][]string
 	// notes await the next step.
 	notes []finding.Finding
 	// shown holds the texts of statements without their secrets.
@@ -237,6 +239,10 @@ func (r *run) finding(code finding.Code, format string, args ...any) finding.Fin
 
 func (r *run) note(code finding.Code, format string, args ...any) {
 	r.addNotes(r.finding(code, format, args...))
+}
+
+func (r *run) noteAbout(subject finding.Subject, code finding.Code, format string, args ...any) {
+	r.addNotes(r.finding(code, format, args...).About(subject))
 }
 
 func (r *run) addNotes(notes ...finding.Finding) {

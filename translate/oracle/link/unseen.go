@@ -64,10 +64,10 @@ func (r *run) unseen(name string, args []program.Expr) {
 		r.note(finding.DynamicSQL, "statements that DBMS_SQL runs are not read; use EXECUTE IMMEDIATE, or plain SQL")
 		r.unknownWork(mentions)
 	case owner == "dbms_mview":
-		r.noteUnseen(name, "the job refreshes a materialized view; its table in Hive must be as fresh")
+		r.note(finding.UnseenCode, "the job refreshes a materialized view; its table in Hive must be as fresh")
 		r.emit(&program.Opaque{Mentions: mentions})
 	default:
-		r.noteUnseen(name, "the procedure "+name+" is not in the input")
+		r.noteUnseen("procedure", name, mentions)
 		r.unknownWork(mentions)
 	}
 	r.doubtArguments(name, settable, namesLogging(name))
@@ -75,8 +75,11 @@ func (r *run) unseen(name string, args []program.Expr) {
 
 const declaredHarmless = "scd2hive.yaml says that it is harmless"
 
-func (r *run) noteUnseen(routine, message string) {
-	r.note(finding.UnseenCode, "%s", message)
+func (r *run) noteUnseen(kind, routine string, words []string) {
+	// Any other word could be a password.
+	tables := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !r.library.namesTable(word) })
+	r.noteAbout(finding.Subject{Kind: finding.Routine, Name: routine, Concerns: strings.Join(tables, ", ")},
+		finding.UnseenCode, "the %s %s is not in the input", kind, routine)
 }
 
 func (r *run) unknownWork(mentions []string) {
@@ -183,7 +186,7 @@ func (r *run) unseenFunction(call *program.Call) {
 		r.note(finding.DynamicSQL, "statements that DBMS_SQL runs are not read; use EXECUTE IMMEDIATE, or plain SQL")
 		r.unknownWork(nil)
 	default:
-		r.noteUnseen(call.Name, "the function "+call.Name+" is not in the input")
+		r.noteUnseen("function", call.Name, r.wordsIn(call.Args...))
 		r.unknownWork(r.wordsIn(call.Args...))
 	}
 	r.notes = waiting

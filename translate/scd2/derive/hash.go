@@ -149,6 +149,7 @@ func (d *deriver) findHashes() (hashes []*term.Term) {
 		if ok && (namedLikeHash(column) || namedLikeHash(source.Name)) && len(d.unseenSources()) > 0 {
 			hashes, d.unseenHashes = append(hashes, atom.X.Core()), append(d.unseenHashes, column)
 			d.note(finding.HashNotReproduced, atom.Step, column+" comes from "+strings.Join(d.unseenSources(), ", ")+", whose definition is not in the input", column)
+			d.Result.Findings[len(d.Result.Findings)-1].Subject = finding.Subject{Kind: finding.Table, Name: strings.Join(d.unseenSources(), ", ")}
 		}
 	}
 	return hashes

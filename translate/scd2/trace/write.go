@@ -122,19 +122,20 @@ func (m *machine) assumedGenerated(column string, value *term.Term) *term.Term {
 	core := value.Core()
 	call, isCall := core.Expr.(*program.Call)
 	_, refused := m.Refusals[core]
-	sequence := column
+	sequence, subject := column, finding.Subject{Kind: finding.Key, Name: column}
 	var origin string
 	switch {
 	case core == m.Null:
 		origin = "is left NULL, so the database is assumed to fill it"
 	case isCall && call.Function() == nil:
+		subject = finding.Subject{Kind: finding.NumberFunction, Name: call.Name}
 		sequence, origin = call.Name, "comes from "+call.Name+", whose body is not in the input; it is assumed to give the next number"
 	case refused:
 		origin = "comes from a routine that cannot be read; it is assumed to give the next number"
 	default:
 		return value
 	}
-	found := At(finding.KeyAssumedGenerated, m.Step, "the key "+column+" "+origin)
+	found := At(finding.KeyAssumedGenerated, m.Step, "the key "+column+" "+origin).About(subject)
 	found.Columns = []string{column}
 	if !slices.ContainsFunc(m.Findings, func(f finding.Finding) bool { return f.Message == found.Message }) {
 		m.Findings = append(m.Findings, found)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -52,6 +53,9 @@ func Decode[T any](file string, text []byte, version int, into *T) (Document, er
 }
 
 func parse(text []byte) (*yaml.Node, *Mistake) {
+	if line := conflictLine(text); line > 0 {
+		return nil, &Mistake{Line: line, Cause: "the file has a merge conflict; keep one side, and remove the lines of <<<<<<<, ======= and >>>>>>>"}
+	}
 	// The library reads CRLF, but puts a blank line after every comment that ended in one.
 	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
 	var root, second yaml.Node
@@ -64,6 +68,13 @@ func parse(text []byte) (*yaml.Node, *Mistake) {
 		return nil, &Mistake{Line: second.Line, Cause: "the file holds a second document after ---"}
 	}
 	return &root, nil
+}
+
+// conflictLine finds the first mark that a merge has left, or is 0.
+func conflictLine(text []byte) int {
+	return 1 + slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, ">>>>>>>") || strings.TrimRight(line, " \r") == "======="
+	})
 }
 
 // fromLibrary takes the line out of the library's "yaml: line 3: cause".
