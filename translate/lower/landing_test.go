@@ -88,17 +88,17 @@ func TestLandedValuesOnHive(t *testing.T) {
 
 func TestBadValuesAreShownOnHive(t *testing.T) {
 	scripts := stepsOf(t, `
-create table feed (dt varchar2(8), born date, joined varchar2(8));
-create table member (born date, joined date);
+create table feed (dt varchar2(8), born date, joined varchar2(8), sex char(4));
+create table member (born date, joined date, sex char(4));
 truncate table member;
-insert into member select born, to_date(joined, 'YYYYMMDD') from feed where dt = '&day';`, nil, hql.Options{})
+insert into member select born, to_date(joined, 'YYYYMMDD'), sex from feed where dt = '&day';`, nil, hql.Options{})
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		hive.NewSession(nil)
-		hive.Query(`create table feed as select stack(3, 'good', '2030-12-31', '20301231', 'landed', '20301231', '20301231',
-			'parsed', '2030-12-31', '20301331') as (dt, born, joined)`)
+		hive.Query(`create table feed as select stack(4, 'good', '2030-12-31', '20301231', '\u7537  ', 'landed', '20301231', '20301231', 'M',
+			'parsed', '2030-12-31', '20301331', 'M', 'trimmed', '2030-12-31', '20301231', '\u7537') as (dt, born, joined, sex)`)
 		for day, want := range map[string]string{
 			"good": "", "landed": `born is not a date in the form YYYY-MM-DD[ HH24:MI:SS]: (20301231)`,
-			"parsed": "joined is not a date in the form YYYYMMDD, at 20301331",
+			"parsed": "joined is not a date in the form YYYYMMDD, at 20301331", "trimmed": "sex cannot be padded until scd2hive.yaml gives oracle.charset",
 		} {
 			results, err := hive.Run(textOf(scripts, hql.DDLFile)+textOf(scripts, hql.LoadFile), hivetest.Vars{"day": day, "run_ts": "2031-01-01"})
 			shown := results.Printed()

@@ -63,7 +63,8 @@ func (r *run) dispatch(statement syntax.Statement) {
 	case *syntax.Rollback:
 		r.rollback(s)
 	case *syntax.SetDateFormat:
-		r.setDateFormat(s.Mask)
+		r.dateFormat = s.Mask
+		r.harmless("a setting of the session")
 	case *syntax.SetSchema:
 		r.schema = s.Name
 		r.harmless("a setting of the session")
@@ -112,16 +113,6 @@ func (r *run) procedural(statement syntax.Statement) {
 	case *syntax.Execute:
 		r.execute(s)
 	}
-}
-
-// setDateFormat gives TO_DATE its mask. Other conversions go by the configuration, which must then agree.
-func (r *run) setDateFormat(mask string) {
-	if r.dateFormat = mask; r.library.options.DateFormat == "" || strings.EqualFold(mask, r.library.options.DateFormat) {
-		r.harmless("a setting of the session")
-		return
-	}
-	r.note(finding.SessionSetting, "the job sets the date format %s; TO_DATE follows it, but other conversions use that of scd2hive.yaml", mask)
-	r.emit(&program.Opaque{WritesUnknown: true})
 }
 
 func (r *run) unread(s *syntax.Unread) {

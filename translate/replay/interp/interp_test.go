@@ -52,7 +52,7 @@ func plain(rows []interp.Row) [][]string {
 
 // lenient lists the cases that the interpreter gets wrong on purpose, and why.
 var lenient = map[string]string{
-	"sex || '|'":                              "lengths are in characters",
+	"cast(man as char(4))":                    "lengths are in characters",
 	"cast(han as varchar2(4))":                "lengths are in characters",
 	"cast(most as number(5))":                 "sizes are not enforced, so that made-up values always fit",
 	"cast(x as number(2, 1))":                 "sizes are not enforced, so that made-up values always fit",
