@@ -148,7 +148,7 @@ func audit(t *testing.T, hive *hivetest.Hive, d design) {
 	vars := hivetest.Vars{"dw_schema": "dw"}
 	hive.MustRun("create view dw.copy as "+selectTarget+";\n"+written.Text(hql.ReconcileFile), vars)
 	statements := hive.Split(written.Text(hql.CheckFile))
-	assertion := slices.IndexFunc(statements, func(statement string) bool { return strings.Contains(statement, "assert_true") })
+	assertion := slices.IndexFunc(statements, func(statement string) bool { return strings.Contains(statement, "assert_true(count") })
 	results, err := hive.RunStatements(statements[:assertion], vars)
 	if err != nil {
 		t.Fatal(err)
