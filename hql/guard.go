@@ -64,8 +64,8 @@ func stopMessage(guard Guard, message string, values ...Expr) Expr {
 
 // verdict evaluates the guards and prints the result.
 func (c *checkpoint) verdict() string {
-	query := With{c.ctes, selectFrom(append([]Item{{choose(c.stops, verdictOK), "verdict"}}, c.facts...), c.relations...)}
-	return lines(lines(mapped(c.notes, prose)...), temporaryTable(c.table, c.names.in(compact{query})), statement("", selectFrom(columnsOf("g", "verdict"), from(c.table, "g"))))
+	query := With{c.ctes, selectFrom(append(c.verdictItems(), c.facts...), c.relations...)}
+	return lines(lines(mapped(c.notes, prose)...), temporaryTable(c.table, c.names.in(compact{query})), c.printVerdict())
 }
 
 // statements fail unless all is well.

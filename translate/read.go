@@ -189,6 +189,7 @@ func link(files []*parsed, options Options) *program.Project {
 			Tables: slices.Concat(project.Tables, jobs.Tables), Views: slices.Concat(project.Views, jobs.Views),
 		}
 	}
+	project.Tables = slices.Concat(project.Tables, options.settled)
 	project.Runs = slices.DeleteFunc(project.Runs, func(run *program.Run) bool { return onlyDefinitions[run.File] })
 	project.Jobs = slices.DeleteFunc(project.Jobs, func(job *program.Job) bool { return onlyDefinitions[job.File] && job.Form != program.BrokenJob })
 	for _, job := range project.Jobs {

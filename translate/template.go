@@ -24,7 +24,7 @@ func (o *origin) beginTemplate(found *scd2.Load, file settings.File) *evaluation
 }
 
 func (e *evaluation) finishTemplate() *Load {
-	e.run(e.lower, e.checkNames, e.checkProject, e.writeScripts)
+	e.run(e.lower, e.checkHive, e.checkNames, e.checkProject, e.writeScripts)
 	if e.settle(); e.Status == Manual {
 		e.writeDraft()
 	}
