@@ -137,6 +137,9 @@ func (e *evaluation) checkProject() {
 	e.ofResult = append(e.ofResult, e.origin.shared.division.Load().doubts[e.ID]...)
 	reads, writes := tablesOf(e.Steps())
 	e.ofResult = append(e.ofResult, e.origin.shared.unread.naming(slices.Concat(reads, writes, e.Writes))...)
+	if !e.IsJob() { // other programs are expected to land the sources, but not to touch a history
+		e.ofResult = append(e.ofResult, e.origin.shared.foreign.naming([]program.TableName{e.Target})...)
+	}
 }
 
 func (e *evaluation) addFile(file hql.File) {

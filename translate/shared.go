@@ -20,13 +20,13 @@ import (
 // shared is what all loads of a project draw on.
 type shared struct {
 	Options
-	legacy     *program.Project
-	recogniser *scd2.Recogniser
-	tables     map[program.TableName]*program.Table
-	jobs       map[jobKey]*program.Job
-	names      *hiveNames
-	unread     unreadFiles
-	division   atomic.Pointer[division]
+	legacy          *program.Project
+	recogniser      *scd2.Recogniser
+	tables          map[program.TableName]*program.Table
+	jobs            map[jobKey]*program.Job
+	names           *hiveNames
+	unread, foreign unreadFiles
+	division        atomic.Pointer[division]
 	// beforeSchemas read the project, once and only if need be, as it was before schema parameters got their values.
 	beforeSchemas []func() []*origin
 }
@@ -51,7 +51,7 @@ func newShared(options Options, legacy *reading) *shared {
 	for _, values := range withoutSchemas(options.Config.Parameters, legacy.Tables) {
 		s.beforeSchemas = append(s.beforeSchemas, sync.OnceValue(func() []*origin { return s.originsWith(values) }))
 	}
-	s.scanUnread(legacy.verdicts)
+	s.scanUnread(legacy.verdicts, legacy.passedOver)
 	return s
 }
 

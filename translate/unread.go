@@ -17,8 +17,9 @@ import (
 type unreadFiles map[string][]finding.Finding
 
 // scanUnread looks in each file that could not be read for the input's tables, and for the names that ours would get.
-func (s *shared) scanUnread(verdicts []finding.Finding) {
-	if len(verdicts) == 0 {
+// Programs of other kinds are looked through too.
+func (s *shared) scanUnread(verdicts []finding.Finding, passedOver []string) {
+	if len(verdicts)+len(passedOver) == 0 {
 		return
 	}
 	wanted := set{}
@@ -26,7 +27,14 @@ func (s *shared) scanUnread(verdicts []finding.Finding) {
 		_, options := s.names.template(name, settings.Choices{})
 		wanted[name.Name], wanted[options.Tmp.Name], wanted[options.Previous.Name] = true, true, true
 	}
-	s.unread = unreadFiles{}
+	s.unread, s.foreign = unreadFiles{}, unreadFiles{}
+	for _, other := range passedOver {
+		if file := (input.File{Path: other}); file.MayWriteTables() {
+			for _, name := range file.Names(wanted) {
+				s.foreign[name], s.names.mentioned[name] = append(s.foreign[name], finding.Finding{Place: finding.Place{File: other}}), true
+			}
+		}
+	}
 	for _, verdict := range verdicts {
 		for _, name := range (input.File{Path: verdict.Place.File}).Names(wanted) {
 			s.unread[name], s.names.mentioned[name] = append(s.unread[name], verdict), true

@@ -29,6 +29,36 @@ func TestAnUnreadFileHoldsTheLoadsThatItNames(t *testing.T) {
 	}
 }
 
+func TestAProgramOfAnotherKindHoldsTheHistoryThatItMayWrite(t *testing.T) {
+	for _, c := range []struct {
+		file, text string
+		want       Status
+	}{
+		{"fix.pl", `$dbh->do("delete from dw.history where id = 0");`, Review},
+		{"more.ctl", "load data append into table dw.history (id, city)", Review},
+		{"land.ctl", "load data truncate into table crm.customer (id, city)", Ready},
+		{"count.py", `run("select count(*) from dw.history")`, Ready},
+		{"notes.md", "We update dw.history each night.", Ready},
+	} {
+		inProject(t, map[string]string{"a.sql": jobFor("dw.history", "crm.customer"), c.file: c.text})
+		if load := openLoad(t); load.Status != c.want {
+			t.Errorf("with %s the load is %s: %+v", c.file, load.Status, load.Findings)
+		}
+	}
+}
+
+func TestUnseenCodeInAHandlerHoldsTheLoadIfTheNightGoesOn(t *testing.T) {
+	definitions, statements, _ := strings.Cut(strings.ReplaceAll(customerJob, "trunc(sysdate)", "v"), "\n\n")
+	for ending, want := range map[string]Status{"v := trunc(sysdate);": Review, "raise;": Ready} {
+		inProject(t, map[string]string{"a.sql": definitions + `
+create procedure keep is v date; begin
+  begin select day into v from control; exception when no_data_found then mend(sqlerrm); ` + ending + " end;\n" + statements + "end;\n/\n"})
+		if load := openLoad(t); hasFinding(load, finding.UnseenCode) != (want == Review) {
+			t.Errorf("after %s the load is %s: %+v", ending, load.Status, load.Findings)
+		}
+	}
+}
+
 func TestRulesGiveEachFileItsEncoding(t *testing.T) {
 	inProject(t, map[string]string{"new/a.sql": "-- 客户表\n" + customerJob, "Legacy/old/b.sql": inGBK("-- 客户表\n" + jobFor("dw.client", "crm.client"))})
 	if jobs := open(t, "").Jobs; jobs[0].Kind != ErrorJob || !strings.Contains(jobs[0].Reason, "encodings") {

@@ -27,7 +27,7 @@ var (
 		"The job runs a procedure, a function or a script that is not in the input, and which could write any table.",
 		"Add its source to the input, or say under routines in scd2hive.yaml what it does: truncates, sequence or harmless.")
 	AssumedLogging = declare("assumed-logging", Warns,
-		"An exception handler passes the error to a procedure that is not in the input. The call was left out.",
+		"An exception handler passes the error to a procedure that is not in the input. The HQL stops at that error, and the call was left out.",
 		"Add its source to the input if it does more than log.")
 	ShellAssumed = declare("shell-assumed", NeedsReview,
 		"A shell script does something around its SQL that the HQL does not: a condition, a loop, a value that it works out, or another command. The message says what was assumed.",

@@ -27,6 +27,15 @@ func (c *call) speaksEnglish() bool {
 	return slices.Contains([]string{"", "NLS_DATE_LANGUAGE=AMERICAN", "NLS_DATE_LANGUAGE=ENGLISH", "NLS_NUMERIC_CHARACTERS=.,"}, setting)
 }
 
+// checkLanguage reports names that TO_CHAR writes in the language of the session.
+func (c *call) checkLanguage(format string) {
+	mask, err := datemask.Parse(program.Oracle, format)
+	named := err == nil && mask.Has(datemask.MonthAbbreviation, datemask.MonthName, datemask.DayAbbreviation, datemask.DayName, datemask.Meridian)
+	if named && !strings.Contains(strings.ToUpper(c.option(2, "")), "NLS_DATE_LANGUAGE") {
+		c.report(finding.SessionFormat, "the names in %q depend on NLS_DATE_LANGUAGE; English is assumed", format)
+	}
+}
+
 func toChar(c *call) value {
 	if len(c.args) == 1 {
 		v := c.expr(c.node.Args[0], program.UnknownType)
@@ -44,6 +53,7 @@ func toChar(c *call) value {
 	case v.null || c.args[1].null:
 		return c.nullOf(filledText)
 	case v.legacy().IsTemporal(), notForNumbers != nil && !v.legacy().IsNumeric():
+		c.checkLanguage(format)
 		return c.formatOracleDate(c.asTime(v), format)
 	case notForNumbers != nil:
 		return c.unsupported(notForNumbers.Error())

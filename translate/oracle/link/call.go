@@ -146,7 +146,8 @@ func (r *run) invoke(callee *routine, arguments []argument) symbol {
 	r.context = context{
 		callers: r.calling(callee.file, callee.job),
 		file:    callee.file, job: callee.job, source: callee.syntax.Origin(), depth: caller.depth, env: callee.closure,
-		frame: &frame{caller: caller.frame, routine: callee}, handlers: caller.handlers, handling: caller.handling, reserved: caller.reserved,
+		frame: &frame{caller: caller.frame, routine: callee}, handlers: caller.handlers, handling: caller.handling, recovers: caller.recovers,
+		reserved: caller.reserved,
 	}
 	if callee.inPackage != "" {
 		r.env = r.packageEnv(callee.inPackage)

@@ -126,7 +126,7 @@ func (r *run) raise(exception string) {
 	}
 	saved := r.context
 	r.context, g.inlined[handler] = g.context, true
-	r.depth, r.reserved, r.handling = saved.depth, saved.reserved, exception
+	r.depth, r.reserved, r.handling, r.recovers = saved.depth, saved.reserved, exception, !raisesAgain(handler)
 	r.statements(handler.Body)
 	r.context = saved
 	r.jump(&g.exit)
@@ -135,7 +135,7 @@ func (r *run) raise(exception string) {
 // judge accounts for a handler that only errors of the database reach.
 func (r *run) judge(g *guarded, handler *syntax.Handler, body []program.Step) {
 	written, committed, lastSQL, fleeting := len(r.written), r.committed, r.lastSQL, r.fleeting
-	r.source, r.handling = handler.Origin(), handler.Exceptions[0]
+	r.source, r.handling, r.recovers = handler.Origin(), handler.Exceptions[0], false
 	steps := r.branch(false, func() { r.statements(handler.Body) })
 	r.written, r.committed, r.lastSQL, r.fleeting = r.written[:written], committed, lastSQL, fleeting
 	carriesOn := !g.ends && !givesUp(handler)

@@ -115,7 +115,9 @@ type context struct {
 	labels    []label
 	handlers  *guarded
 	// handling is the exception whose handler is being read.
-	handling  string
+	handling string
+	// recovers says that the handler is part of a night that ends well, as that of a lookup which may find nothing is.
+	recovers  bool
 	including []*File
 	// reserved are the aliases that a query must leave alone, since values from around it mention them.
 	reserved []string

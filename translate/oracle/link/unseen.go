@@ -55,7 +55,7 @@ func (r *run) unseen(name string, args []program.Expr) {
 		return
 	case effect != "":
 		r.harmless(declaredHarmless)
-	case r.handling != "" && reportsError:
+	case r.handling != "" && !r.recovers && reportsError:
 		r.note(finding.AssumedLogging, "%s is not in the input; it is passed the error that has just happened, and was taken to only log it", name)
 		r.emit(&program.Opaque{})
 		r.doubtArguments(name, settable, true)
