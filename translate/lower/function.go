@@ -137,6 +137,9 @@ func (l *lowerer) call(node *program.Call, hint program.TypeKind) value {
 	if node.Over != nil && !node.Is(program.Aggregate|program.Analytic) {
 		return c.unsupported("OVER")
 	}
+	if len(node.Args) > 0 && (node.Name == "to_date" || node.Name == "to_timestamp") {
+		l.dateText = node.Args[0]
+	}
 	for i, arg := range node.Args {
 		p := f.params[min(i, len(f.params)-1)]
 		v := c.argument(arg, p)

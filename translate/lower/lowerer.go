@@ -33,6 +33,8 @@ type lowerer struct {
 	holdings      map[program.TableName]*holding
 	// conversion is the innermost cast around the expression.
 	conversion program.Cast
+	// dateText is the text that the innermost TO_DATE or TO_TIMESTAMP reads.
+	dateText program.Expr
 	// querySize is the length of the query so far.
 	querySize int
 	// conditional counts the enclosing branches that may not be taken.

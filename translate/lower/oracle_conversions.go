@@ -27,11 +27,11 @@ func (c *call) speaksEnglish() bool {
 	return slices.Contains([]string{"", "NLS_DATE_LANGUAGE=AMERICAN", "NLS_DATE_LANGUAGE=ENGLISH", "NLS_NUMERIC_CHARACTERS=.,"}, setting)
 }
 
-// checkLanguage reports names that TO_CHAR writes in the language of the session.
+// checkLanguage reports names that TO_CHAR writes in the language of the session, unless they are read back at once.
 func (c *call) checkLanguage(format string) {
 	mask, err := datemask.Parse(program.Oracle, format)
 	named := err == nil && mask.Has(datemask.MonthAbbreviation, datemask.MonthName, datemask.DayAbbreviation, datemask.DayName, datemask.Meridian)
-	if named && !strings.Contains(strings.ToUpper(c.option(2, "")), "NLS_DATE_LANGUAGE") {
+	if named && c.dateText != program.Expr(c.node) && !strings.Contains(strings.ToUpper(c.option(2, "")), "NLS_DATE_LANGUAGE") {
 		c.report(finding.SessionFormat, "the names in %q depend on NLS_DATE_LANGUAGE; English is assumed", format)
 	}
 }
