@@ -13,6 +13,8 @@ create table if not exists edw.dep_acct_h (
   start_dt  string,
   end_dt    string
 )
+-- Text below: 存款账户历史拉链表
+comment '\u5B58\u6B3E\u8D26\u6237\u5386\u53F2\u62C9\u94FE\u8868'
 stored as parquet tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.

@@ -2,338 +2,281 @@
 -- Written by scd2hive from van_history.
 -- Status: ready
 -- Run:    beeline -f load.hql --hivevar run_ts=... --hivevar pday=...
---
--- Hivevars:
---   run_ts = YYYY-MM-DD[ HH:MM:SS]  (the clock of the job, the same for a rerun)
---   pday = YYYY-MM-DD[ HH:MM:SS]
---   first_load = true  (only to load an empty table)
---
--- A guard that fires prints a line that begins with STOP and says what to do, and the next statement fails. Never
--- run this with --force, nor twice at once.
+-- Hivevar run_ts = YYYY-MM-DD[ HH:MM:SS], the clock of the job and the same for a rerun. Only to load an empty table, add first_load=true.
+-- Hivevar pday = YYYY-MM-DD[ HH:MM:SS]
+-- A guard that fires prints STOP and what to do, and the next statement fails. Never run this with --force, nor twice at once.
 
--- Facts of one row are cross joined. Guards must count the files, not trust statistics.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
--- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
-set hive.stats.column.autogather=false;
-set hive.merge.mapfiles=false;
--- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
-set hive.mapjoin.hybridgrace.hashtable=false;
--- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
-set hive.vectorized.execution.enabled=false;
+-- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
+-- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 
 -- Hive would alter a value that holds a quote or a backslash. This fails instead, as it cannot find the field.
 select greatest(named_struct('bad-hivevar pday=${hivevar:pday}', 'ok').`bad-hivevar pday=${hivevar:pday}`, 'ok') as verdict;
+-- The dates and parameters of this run.
+set hivevar:open_end=cast(null as date);
+set hivevar:new_from_day=cast('${hivevar:pday}' as date);
+set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
+set hivevar:closed_to_day=date_sub(${new_from_day}, 1);
+set hivevar:run_id=concat_ws('', cast(${run_time} as string), ' pday=', '${hivevar:pday}');
+-- The rows that the last run changed, for a rerun, and a record of every run.
+create table if not exists leasing.van_hist_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
+select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest, cast(null as string) as scd_row, cast(null as string) as scd_run,
+       cast(null as string) as scd_result, cast(null as bigint) as scd_kept_rows, cast(null as bigint) as scd_current_rows,
+       cast(null as decimal(38,0)) as scd_highest_key from leasing.van_hist t where false;
+create table if not exists leasing.van_hist_tmp_runs (run string, finished_at timestamp, rows_read bigint, new_keys bigint, changed bigint,
+  deleted bigint, closed bigint, overwritten bigint, unchanged bigint, previous_rows bigint) stored as parquet tblproperties ('transactional' = 'false');
 
--- The source, evaluated once.
--- Legacy: van_history.dsx:882, job van_history, stage vans, link after
+-- Rows at which the job would stop: link after of job van_history takes no NULL in plate, depot.
+create temporary table leasing.van_hist__stop_1 stored as orc as
+select cast(after.plate as string) as plate,
+       cast(after.depot as string) as depot
+from fleet.van after
+where nullif(concat(after.plate, ''), '') is null or nullif(concat(after.depot, ''), '') is null;
+
+-- The source, evaluated once. Legacy: van_history.dsx:882, job van_history, stage vans, link after
 create temporary table leasing.van_hist__new stored as orc as
-select case when cast(src.plate as string) <> '' then cast(src.plate as string) end as plate,
-       case when cast(src.depot as string) <> '' then cast(src.depot as string) end as depot,
-       src.seats
+select nullif(concat(src.plate, ''), '') as plate,
+       nullif(concat(src.depot, ''), '') as depot,
+       cast(src.seats as bigint)         as seats
 from fleet.van src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name
--- is.
+-- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table leasing.van_hist__before stored as orc as
+with tmp_markers as (select 1, '2', '3', 4, cast('2000-01-05' as date), cast('2000-01-06' as date), '7')
 select case
          when not ('${hivevar:run_ts}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
-           or coalesce(instr(cast(cast('${hivevar:run_ts}' as timestamp) as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
+           or coalesce(instr(cast(${run_time} as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
            then 'STOP bad-hivevar: run_ts is not set or not well formed. Pass --hivevar run_ts=YYYY-MM-DD[ HH:MM:SS]'
          when not ('${hivevar:pday}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
            or coalesce(instr(cast(cast('${hivevar:pday}' as timestamp) as string), substr('${hivevar:pday}', 1, 19)), 0) <> 1
            then 'STOP bad-hivevar: pday is not set or not well formed. Pass --hivevar pday=YYYY-MM-DD[ HH:MM:SS]'
          when not coalesce(length('${hivevar:pday}') = 10, false) then 'STOP bad-hivevar: pday is a date, and takes no time of day. Check the hivevars.'
-         when staged.any_rows > 0 and tbl.row_count < greatest(seal.rows_before, seal.rows_after) and tbl.fingerprint <> seal.fingerprint_after
-           and not (tbl.fingerprint = seal.fingerprint_before
-             and tbl.row_count > 0
-             and seal.run = concat_ws('', cast(cast('${hivevar:run_ts}' as timestamp) as string), ' pday=', '${hivevar:pday}'))
+         when staged.any_rows > 0 and tbl.fingerprint <> seal.fingerprint_after
+           and if(tbl.row_count > 0 and tbl.fingerprint = seal.fingerprint_before, seal.run <> ${run_id},
+             tbl.row_count <> seal.rows_after and tbl.row_count < greatest(seal.rows_before, seal.rows_after))
            then concat('STOP unfinished-publish: leasing.van_hist has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
-             '. Run publish.hql, which restores them from leasing.van_hist_tmp. Only if the rows were removed on purpose, truncate ',
-             'leasing.van_hist_tmp_seal instead.')
-         when probe.tables_in_order <> 2
-           then concat('STOP column-order: the columns of leasing.van_hist or leasing.van_hist_tmp are not in the order of ddl.hql. Translate the job ',
-             'again with the real definition, or rebuild the table.')
+             '. Run publish.hql. Only if you changed the rows on purpose, empty leasing.van_hist_tmp_seal instead.')
+         when probe.tables_in_order <> 3
+           then 'STOP column-order: leasing.van_hist or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
+           then 'STOP foreign-table: leasing.van_hist_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
            then 'STOP empty-table: leasing.van_hist is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.'
-         when tbl.row_count > 0 and tbl.any_current = 0
-           then concat('STOP no-current-rows: none of the ', tbl.row_count,
-             ' rows of leasing.van_hist is current. See whether the import kept the open end and the flag.')
-         when tbl.newest_start > cast('${hivevar:pday}' as date)
-           then concat('STOP backdated-run: the table has a version that starts on ', tbl.newest_start,
-             ', later than those of this run. Check run_ts and the other hivevars. History cannot be loaded out of order.')
-         when tbl.fingerprint = seal.fingerprint_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
-           then concat('STOP backdated-run: the table was last loaded for ', seal.run,
-             ', a later day than this run. Check run_ts and the other hivevars. History cannot be loaded out of order.')
-         when in_new.row_count = 0 and tbl.current_rows > 0
+         when tbl.kept_rows > 0 and tbl.current_rows = 0
+           then 'STOP no-current-rows: no row of leasing.van_hist is current. See whether the import kept the open end and the flag.'
+         when tbl.newest_start > ${new_from_day}
+           then concat('STOP backdated-run: a version starts on ', tbl.newest_start, ', later than those of this run. Check the hivevars.')
+         when tbl.row_count = seal.rows_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
+           then concat('STOP backdated-run: the table was last loaded for ', seal.run, ', a later day than this run. Check the hivevars.')
+         when landed_1.found > 0
+           then concat('STOP source-values: ', landed_1.found, ' rows of fleet.van hold a bad value. In one, ', landed_1.example,
+             '. Mend the source, or say in scd2hive.yaml how to read it.')
+         when in_stop_1.failed_1 > 0
+           then concat('STOP source-values: in ', in_stop_1.failed_1, ' source rows, such as (', in_stop_1.example_1,
+             '), link after of job van_history takes no NULL in plate, depot. Mend the source.')
+         when src.keyless > 0 then concat('STOP null-key: ', src.keyless, ' rows of the source lack a key, which the job cannot match.')
+         when src.any_rows = 0 and tbl.current_rows > 0
            then concat('STOP empty-source: the source is empty, so the ', tbl.current_rows,
              ' current rows would be taken for deleted. See whether the extract has arrived.')
-         when repeated.found > 0
-           then concat('STOP duplicate-keys: ', repeated.found, ' keys have more than one source row, such as (', repeated.example,
-             '). Mend the source, or decide which column tells the latest row.')
+         when dup.found > 0
+           then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
-       end as verdict,
-       tbl.row_count, tbl.fingerprint, tbl.kept_rows, tbl.current_rows, tbl.null_starts, tbl.reversed_rows, tbl.highest_key
-from (
-  select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.van_sk, t.from_day, t.latest)), 0)) as fingerprint,
-         count(*) as kept_rows, count(case when t.latest = 'Y' then 1 end) as current_rows, count(case when t.from_day is null then 1 end) as null_starts,
-         count(case when t.to_day < t.from_day then 1 end) as reversed_rows,
-         cast(greatest(coalesce(max(t.van_sk), 0), 0) as decimal(38,0)) as highest_key,
-         count(case when t.latest = 'Y' then 1 end) as any_current, max(t.from_day) as newest_start from leasing.van_hist t) tbl
-cross join (
-  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
-         max(s.fingerprint_after) as fingerprint_after from leasing.van_hist_tmp_seal s) seal
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
+from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+         coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.latest = 'Y' then 1 end) as current_rows,
+           cast(greatest(coalesce(max(t.van_sk), 0), 0) as decimal(38,0)) as highest_key,
+           max(case when t.latest = 'Y' then t.from_day end) as newest_start from leasing.van_hist t) m
+  left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
+    from leasing.van_hist_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
+cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+         max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from leasing.van_hist_tmp_seal s) seal
 cross join (select count(*) as any_rows from (select 1 as one from leasing.van_hist_tmp t limit 1) k) staged
-cross join (
-  select count(*) as tables_in_order
-  from (
-    select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-    from (select t.* from leasing.van_hist t where false union all select 1, '2', '3', 4, cast('2000-01-05' as date), cast('2000-01-06' as date), '7') t
+cross join (select count(*) as tables_in_order
+  from (select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
+    from (select t.* from leasing.van_hist t where false union all select m.* from tmp_markers m) t
     union all select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-    from (
-      select t.* from leasing.van_hist_tmp t where false union all select 1, '2', '3', 4, cast('2000-01-05' as date), cast('2000-01-06' as date), '7') t) t
-  where t.van_sk <=> 1
-    and t.plate <=> '2'
-    and t.depot <=> '3'
-    and t.seats <=> 4
-    and t.from_day <=> cast('2000-01-05' as date)
-    and t.to_day <=> cast('2000-01-06' as date)
-    and t.latest <=> '7') probe
-cross join (select count(*) as row_count from leasing.van_hist__new t) in_new
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.plate as string), 'NULL') as key_text from leasing.van_hist__new t group by t.plate having count(*) > 1) k) repeated;
+    from (select t.* from leasing.van_hist_tmp t where false union all select m.* from tmp_markers m) t
+    union all select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
+    from (select t.* from leasing.van_hist_tmp_undo t where false
+      union all select m.*, null as n1, null as n2, null as n3, null as n4, null as n5, null as n6 from tmp_markers m) t) t
+  where t.van_sk <=> 1 and t.plate <=> '2' and t.depot <=> '3' and t.seats <=> 4 and t.from_day <=> cast('2000-01-05' as date)
+    and t.to_day <=> cast('2000-01-06' as date) and t.latest <=> '7') probe
+cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read from leasing.van_hist_tmp_runs r) runs
+cross join (select count(k.fault) as found, min(k.fault) as example
+  from (select case
+             when trim(concat(src.seats, '')) <> ''
+               and not coalesce(cast(src.seats as bigint) = cast(trim(concat(src.seats, '')) as decimal(10,0)), false)
+               then concat('seats is not a number(10): (', trim(concat(src.seats, '')), ')')
+           end as fault from fleet.van src) k) landed_1
+cross join (select count(*) as failed_1,
+         min(case when true then concat_ws(', ', coalesce(cast(t.plate as string), 'NULL'), coalesce(cast(t.depot as string), 'NULL')) end) as example_1
+  from leasing.van_hist__stop_1 t) in_stop_1
+cross join (select count(*) as any_rows, count(case when t.plate is null then 1 end) as keyless from leasing.van_hist__new t) src
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.plate as string), 'NULL') as key_text from leasing.van_hist__new t group by t.plate having count(*) > 1) k) dup;
 select g.verdict from leasing.van_hist__before g;
-select assert_true(max(g.verdict) = 'ok') as passed from leasing.van_hist__before g;
+insert into table leasing.van_hist_tmp_seal (is_rerun)
+select false from leasing.van_hist__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
+-- In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none.
+create temporary table leasing.van_hist__undo stored as orc as
+select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest, t.scd_row
+from leasing.van_hist_tmp_undo t cross join leasing.van_hist__before b where t.scd_run = b.run and t.scd_result = b.fingerprint;
 
--- ==== Build the whole table anew in leasing.van_hist_tmp. ====
-with
+-- ==== Find the keys that change. ====
+create temporary table leasing.van_hist__changes stored as orc as
 -- Source: the new data.
--- Legacy: van_history.dsx:882, job van_history, stage vans, link after
-tmp_new as (
-  select t.plate as new_plate,
-         t.depot as new_depot,
-         t.seats as new_seats,
-         true    as in_source
-  from leasing.van_hist__new t
-),
--- The current rows, and those that an earlier attempt at this run closed. If a corrected rerun brings back a key
--- that was taken for deleted, its latest row is reopened.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_latest as (
-  select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest,
-         row_number() over (
-           partition by t.plate
-           order by case when t.latest = 'Y' then 0 else 1 end, t.from_day desc nulls last, t.van_sk desc nulls last) as recency
-  from leasing.van_hist t
-  where t.latest = 'Y'
-    or t.to_day
-      = case
-        when date_sub(cast('${hivevar:pday}' as date), 1) < t.from_day then t.from_day
-        else date_sub(cast('${hivevar:pday}' as date), 1)
-      end
-),
--- Lookup: the current rows.
--- Legacy: van_history.dsx:178, job van_history, stage cdc_van, link before
--- Legacy: van_history.dsx:728, job van_history, stage lkp_key, link known
-tmp_self1 as (
-  select t.van_sk                            as old_van_sk,
-         t.plate                             as old_plate,
-         t.depot                             as old_depot,
-         t.seats                             as old_seats,
-         t.from_day                          as old_from_day,
-         t.to_day                            as old_to_day,
-         t.latest                            as old_latest,
-         true                                as in_table,
-         not coalesce(t.latest = 'Y', false) as was_closed
-  from tmp_latest t
-  where t.latest = 'Y' or t.recency = 1
-),
--- Lookup and compare: each source row beside the current row of its key, and the action to take.
--- Legacy: van_history.dsx:178, job van_history, stage cdc_van, link before
--- Legacy: van_history.dsx:728, job van_history, stage lkp_key, link known
--- Legacy: van_history.dsx:178, job van_history, stage cdc_van, link changes
--- Legacy: van_history.dsx:968, job van_history, stage xfm_split, link closed
--- Legacy: van_history.dsx:968, job van_history, stage xfm_split, link opened
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
---   new:     the key has no current row
---   keep:    the current row stays
---   change:  it is closed and gets a successor
---   delete:  the key is gone
---   correct: it has the same start as its successor would, as in a rerun, and is replaced in place
-tmp_main as (
-  select n.new_plate, n.new_depot, n.new_seats, n.in_source, o.old_van_sk, o.old_plate, o.old_depot, o.old_seats, o.old_from_day,
-         case when o.was_closed and n.in_source is not null then cast(null as date) else o.old_to_day end as old_to_day,
-         case when o.was_closed and n.in_source is not null then 'Y' else o.old_latest end as old_latest,
+with tmp_new as (select t.plate as new_plate, t.depot as new_depot, t.seats as new_seats, true as in_source from leasing.van_hist__new t),
+-- The table as it was before any attempt at this run.
+tmp_base as (select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
+  from leasing.van_hist t left join leasing.van_hist__undo u on t.van_sk = u.van_sk and u.scd_row <> 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null
+  union all select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest from leasing.van_hist__undo t where t.scd_row = 'replaced'),
+-- Lookup: the current rows. Legacy: van_history.dsx:178, job van_history, stage cdc_van, link before, van_history.dsx:728, job van_history,
+-- stage lkp_key, link known
+tmp_self1 as (select t.van_sk as old_van_sk, t.plate as old_plate, t.depot as old_depot, t.seats as old_seats, t.from_day as old_from_day,
+         t.to_day as old_to_day, t.latest as old_latest, true as in_table from tmp_base t where t.latest = 'Y'),
+-- Lookup and compare: each source row beside the current row of its key, and the action to take. Legacy: van_history.dsx:178, job van_history,
+-- stage cdc_van, link before, van_history.dsx:728, job van_history, stage lkp_key, link known, van_history.dsx:178, job van_history, stage
+-- cdc_van, link changes, van_history.dsx:968, job van_history, stage xfm_split, link closed, van_history.dsx:968, job van_history, stage
+-- xfm_split, link opened, van_history.dsx:537, job van_history, stage history, link versions
+tmp_main as (select n.*, o.*,
          case
            when o.in_table is null then 'new'
-           when n.in_source is null and not o.was_closed then 'delete'
-           when n.in_source is null then 'keep'
-           when n.new_depot <> o.old_depot or not (n.new_seats <=> o.old_seats)
-             then case when cast('${hivevar:pday}' as date) = o.old_from_day then 'correct' else 'change' end
+           when n.in_source is null then 'delete'
+           when n.new_depot <> o.old_depot or not (n.new_seats <=> o.old_seats) then 'change'
            else 'keep'
          end as action
-  from tmp_new n
-  full outer join tmp_self1 o on n.new_plate <=> o.old_plate
-  where hash(n.new_seats) is not null and hash(o.old_from_day) is not null
-),
--- Compare: the keys whose current row ends tonight.
--- Legacy: van_history.dsx:178, job van_history, stage cdc_van, link changes
--- Legacy: van_history.dsx:968, job van_history, stage xfm_split, link closed
--- Legacy: van_history.dsx:968, job van_history, stage xfm_split, link opened
-tmp_change as (
-  select m.new_plate, m.new_depot, m.new_seats, m.old_van_sk, m.old_plate, m.old_depot, m.old_seats, m.old_from_day, m.old_to_day,
-         m.old_latest, m.action
-  from tmp_main m
-  where m.action in ('change', 'delete')
-),
--- Compare: the source rows that have no current row.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_exists_no as (
-  select m.new_plate, m.new_depot, m.new_seats from tmp_main m where m.action = 'new'
-),
+  from tmp_new n full outer join tmp_self1 o on n.new_plate <=> o.old_plate where hash(n.in_source) is not null and hash(o.in_table) is not null)
+select m.* from tmp_main m where m.action in ('new', 'change', 'delete');
+
+-- ==== Work out the rows that are replaced, updated and inserted. ====
+create temporary table leasing.van_hist__delta stored as parquet as
+-- Compare: the keys whose current row ends tonight. Legacy: van_history.dsx:178, job van_history, stage cdc_van, link changes,
+-- van_history.dsx:968, job van_history, stage xfm_split, link closed, van_history.dsx:968, job van_history, stage xfm_split, link opened
+with tmp_change as (select m.* from leasing.van_hist__changes m where m.action in ('change', 'delete')),
+-- Update: the rows that are closed tonight. Legacy: van_history.dsx:537, job van_history, stage history, link versions
+tmp_change_update as (select c.old_van_sk as van_sk, c.old_plate as plate, c.old_depot as depot, c.old_seats as seats, c.old_from_day as from_day,
+         ${closed_to_day} as to_day, 'N' as latest, 'updated' as scd_row from tmp_change c),
+-- Compare: the new keys.
+tmp_exists_no as (select m.* from leasing.van_hist__changes m where m.action = 'new'),
 -- Insert: the first version of each new key. Generated keys continue from the highest in the table.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_exists_no_ins as (
-  select cast(b.highest_key + row_number() over (order by e.new_plate nulls first) as bigint) as van_sk,
-         cast(e.new_plate as string)     as plate,
-         cast(e.new_depot as string)     as depot,
-         cast(e.new_seats as bigint)     as seats,
-         cast('${hivevar:pday}' as date) as from_day,
-         cast(null as date)              as to_day,
-         'Y'                             as latest
-  from tmp_exists_no e
-  cross join leasing.van_hist__before b
-),
--- Update: the rows that are closed tonight.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_change_update as (
-  select c.old_van_sk   as van_sk,
-         c.old_plate    as plate,
-         c.old_depot    as depot,
-         c.old_seats    as seats,
-         c.old_from_day as from_day,
-         case
-           when date_sub(cast('${hivevar:pday}' as date), 1) < c.old_from_day then c.old_from_day
-           else date_sub(cast('${hivevar:pday}' as date), 1)
-         end            as to_day,
-         'N'            as latest
-  from tmp_change c
-),
+tmp_exists_no_ins as (select cast(b.highest_key + row_number() over (order by e.new_plate nulls first) as bigint) as van_sk,
+         cast(coalesce(assert_true(regexp_extract('',
+               case
+                 when e.new_plate is null or length(e.new_plate) <= 10 then ''
+                 else concat('* STOP: plate is too long for its column, at ', e.new_plate)
+               end, 0) = ''),
+           e.new_plate) as string) as plate,
+         cast(coalesce(assert_true(regexp_extract('',
+               case
+                 when e.new_depot is null or length(e.new_depot) <= 20 then ''
+                 else concat('* STOP: depot is too long for its column, at ', e.new_depot)
+               end, 0) = ''),
+           e.new_depot) as string) as depot, e.new_seats as seats, ${new_from_day} as from_day, ${open_end} as to_day, 'Y' as latest,
+         'inserted' as scd_row
+  from tmp_exists_no e cross join leasing.van_hist__before b),
 -- Insert: the successors of the closed rows. Their generated keys follow those of the new keys.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_change_ins as (
-  select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_plate nulls first)) as bigint) as van_sk,
-         cast(c.new_plate as string)     as plate,
-         cast(c.new_depot as string)     as depot,
-         cast(c.new_seats as bigint)     as seats,
-         cast('${hivevar:pday}' as date) as from_day,
-         cast(null as date)              as to_day,
-         'Y'                             as latest
-  from tmp_change c
-  cross join leasing.van_hist__before b
-  cross join (select count(*) as key_count from tmp_exists_no x) e
-  where c.action = 'change'
-),
--- Update: the rows that were closed before tonight, and the current rows that stay open.
--- Legacy: van_history.dsx:537, job van_history, stage history, link versions
-tmp_his as (
-  select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-  from leasing.van_hist t
-  where not coalesce(t.latest = 'Y'
-      or t.to_day
-        = case
-          when date_sub(cast('${hivevar:pday}' as date), 1) < t.from_day then t.from_day
-          else date_sub(cast('${hivevar:pday}' as date), 1)
-        end, false)
-  union all
-  select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-  from tmp_latest t
-  where not coalesce(t.latest = 'Y' or t.recency = 1, false)
-  union all
-  select m.old_van_sk   as van_sk,
-         m.old_plate    as plate,
-         case when m.action = 'correct' then cast(m.new_depot as string) else m.old_depot end as depot,
-         case when m.action = 'correct' then cast(m.new_seats as bigint) else m.old_seats end as seats,
-         m.old_from_day as from_day,
-         m.old_to_day   as to_day,
-         m.old_latest   as latest
-  from tmp_main m
-  where m.action in ('keep', 'correct')
-)
+tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_plate nulls first)) as bigint) as van_sk,
+         cast(coalesce(assert_true(regexp_extract('',
+               case
+                 when c.new_plate is null or length(c.new_plate) <= 10 then ''
+                 else concat('* STOP: plate is too long for its column, at ', c.new_plate)
+               end, 0) = ''),
+           c.new_plate) as string) as plate,
+         cast(coalesce(assert_true(regexp_extract('',
+               case
+                 when c.new_depot is null or length(c.new_depot) <= 20 then ''
+                 else concat('* STOP: depot is too long for its column, at ', c.new_depot)
+               end, 0) = ''),
+           c.new_depot) as string) as depot, c.new_seats as seats, ${new_from_day} as from_day, ${open_end} as to_day, 'Y' as latest,
+         'inserted' as scd_row
+  from tmp_change c cross join leasing.van_hist__before b cross join (select count(*) as key_count from tmp_exists_no x) e where c.action = 'change')
+select t.*, hash(t.from_day, t.to_day) as scd_times
+from (select t.* from tmp_change_update t
+  union all select t.* from tmp_exists_no_ins t
+  union all select t.* from tmp_change_ins t
+  union all select m.old_van_sk, m.old_plate, m.old_depot, m.old_seats, m.old_from_day, m.old_to_day, m.old_latest, 'replaced'
+  from leasing.van_hist__changes m where m.action in ('change', 'delete')) t;
+
+-- ==== Build the result in leasing.van_hist_tmp. ====
+with tmp_base as (select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
+  from leasing.van_hist t left join leasing.van_hist__undo u on t.van_sk = u.van_sk and u.scd_row <> 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null
+  union all select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest from leasing.van_hist__undo t where t.scd_row = 'replaced'),
+-- Update: the rows that stay as they are.
+tmp_his as (select t.* from tmp_base t left join leasing.van_hist__delta u on t.van_sk = u.van_sk and u.scd_row = 'replaced'
+  where u.scd_row is null and hash(u.scd_row) is not null)
 insert overwrite table leasing.van_hist_tmp
-select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-from tmp_his t
-union all
-select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-from tmp_change_update t
-union all
-select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-from tmp_change_ins t
-union all
-select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-from tmp_exists_no_ins t;
+select t.* from tmp_his t
+union all select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest from leasing.van_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. leasing.van_hist has not been changed yet. ====
--- Surrogate keys are checked 32 at a time, so that the history is not shuffled. Each key adds one bit to a sum,
--- and a repeated key leaves fewer bits than rows.
 create temporary table leasing.van_hist__after stored as orc as
 select case
-         when staged.null_starts > tbl.null_starts
-           then concat('STOP null-start: ', staged.null_starts - tbl.null_starts, ' new rows have no from_day. Mend the source.')
+         when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no from_day. Mend the source.')
+         when delta.inexact is not null
+           then concat('STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of (', delta.inexact, ').')
          when twice_current.found > 0
-           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have more than one current row, such as (', twice_current.example,
-             '). Run check.hql and mend the rows that it lists.')
+           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
          when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: a value of van_sk would be repeated or NULL, at or just above ', bad_keys.example,
-             '. Run check.hql and mend the rows that it lists. If it lists none, see whether the type of the column has run out of numbers.')
-         when staged.row_count < tbl.kept_rows
-           then concat('STOP history-shrinks: leasing.van_hist_tmp has ', staged.row_count, ' rows, fewer than the ', tbl.kept_rows,
-             ' that it should keep. See whether something else wrote to either table, and run again.')
-         when staged.reversed_rows > tbl.reversed_rows
-           then concat('STOP ends-before-start: ', staged.reversed_rows - tbl.reversed_rows,
-             ' rows would end before they start. Mend the dates in the source.')
-         when tbl.current_rows > 1000 and staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows) > 0.5 * tbl.current_rows
-           then concat('STOP close-share: ', staged.row_count - staged.current_rows - (tbl.kept_rows - tbl.current_rows), ' of the ', tbl.current_rows,
-             ' current rows would close. Look for a partial extract, or a change in how a compared value is written. If the changes are ',
-             'real, raise the share in the decisions.')
+           then concat('STOP duplicate-surrogate-key: van_sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')
+         when staged.row_count <> tbl.kept_rows + delta.inserted
+           then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
+         when (tbl.current_rows > 1000 and acted.changed + acted.deleted > 0.5 * tbl.current_rows)
+           or (acted.absent > 20 and acted.absent > 0.5 * tbl.current_rows)
+           then concat('STOP close-share: ', acted.changed + acted.deleted, ' of the ', tbl.current_rows,
+             ' current rows would close. Is the extract whole?')
+         when coalesce(tbl.was_sealed, false) and not tbl.is_rerun and delta.row_count > 0
+           then 'STOP repeated-run: this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.'
          else 'ok'
-       end as verdict,
-       concat_ws('', cast(cast('${hivevar:run_ts}' as timestamp) as string), ' pday=', '${hivevar:pday}') as run,
-       tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after, staged.fingerprint as fingerprint_after
-from (
-  select count(*) as row_count,
-         concat(count(*), '/', coalesce(sum(hash(t.van_sk, t.from_day, t.latest)), 0)) as fingerprint,
-         count(case when t.latest = 'Y' then 1 end) as current_rows, count(case when t.from_day is null then 1 end) as null_starts,
-         count(case when t.to_day < t.from_day then 1 end) as reversed_rows from leasing.van_hist_tmp t) staged
-cross join leasing.van_hist__before tbl
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (
-    select coalesce(cast(t.plate as string), 'NULL') as key_text
+       end as verdict, tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
+       staged.fingerprint as fingerprint_after, coalesce(tbl.was_sealed, false) and not tbl.is_rerun as was_loaded, tbl.kept_rows, tbl.current_rows,
+       tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
+       src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
+from leasing.van_hist__before tbl
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest)), 0)) as fingerprint from leasing.van_hist_tmp t) staged
+cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
+         count(case when t.scd_row = 'inserted' and t.from_day is null then 1 end) as null_starts,
+         min(case when t.scd_row <> 'replaced' and hash(t.from_day, t.to_day) <> t.scd_times then coalesce(cast(t.plate as string), 'NULL') end) as inexact
+  from leasing.van_hist__delta t) delta
+cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
+         count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
+  from leasing.van_hist__changes m) acted
+cross join (select count(*) as rows_read from leasing.van_hist__new t) src
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.plate as string), 'NULL') as key_text
     from leasing.van_hist_tmp t where t.latest = 'Y' group by t.plate having count(*) > 1) k) twice_current
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (
-    select coalesce(cast(min(t.van_sk) as string), 'NULL') as key_text
-    from leasing.van_hist_tmp t group by shiftright(cast(t.van_sk as bigint), 5)
-    having not (count(*) <=> length(translate(bin(sum(shiftleft(1L, cast(cast(t.van_sk as bigint) & 31 as int)))), '0', '')))) k) bad_keys;
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.van_sk as string), 'NULL') as key_text
+    from leasing.van_hist_tmp t group by t.van_sk having count(*) > 1 or t.van_sk is null) k) bad_keys;
 select g.verdict from leasing.van_hist__after g;
-
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
+insert overwrite table leasing.van_hist_tmp_undo
+select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest, t.scd_row, b.run, b.fingerprint_after, b.kept_rows, b.current_rows,
+       b.highest_key
+from leasing.van_hist__after b left join leasing.van_hist__delta t on true where coalesce(assert_true(b.verdict = 'ok'), not b.was_loaded)
+union all select t.* from leasing.van_hist_tmp_undo t cross join leasing.van_hist__after b
+where t.scd_run = b.run and t.scd_result = b.fingerprint_before and b.fingerprint_before <> b.fingerprint_after;
 insert overwrite table leasing.van_hist_tmp_seal
-select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_after, cast(null as boolean),
-       cast(null as decimal(38,0))
-from leasing.van_hist__after g
-where assert_true(g.verdict = 'ok') is null;
+select g.run, g.rows_before, g.fingerprint_before, g.rows_after, g.fingerprint_after, g.was_loaded, null
+from leasing.van_hist__after g where coalesce(assert_true(g.verdict = 'ok'), true);
 
--- ==== Publish. If this statement dies, run publish.hql. ====
+-- ==== Publish. If it dies, run publish.hql. ====
 reset hive.stats.column.autogather;
-insert overwrite table leasing.van_hist
-select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest
-from leasing.van_hist_tmp t;
-
-drop table if exists leasing.van_hist__new; drop table if exists leasing.van_hist__before; drop table if exists leasing.van_hist__after;
+insert overwrite table leasing.van_hist select t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest from leasing.van_hist_tmp t;
+insert into table leasing.van_hist_tmp_runs
+select g.run, current_timestamp(), g.rows_read, g.new_keys, g.changed, g.deleted, g.closed, g.overwritten, g.unchanged, null
+from leasing.van_hist__after g;
+select concat('LOADED rows_read ', g.rows_read, ', new_keys ', g.new_keys, ', changed ', g.changed, ', deleted ', g.deleted, ', closed ', g.closed,
+         ', overwritten ', g.overwritten, ', unchanged ', g.unchanged) as record from leasing.van_hist__after g;
+drop table if exists leasing.van_hist__stop_1; drop table if exists leasing.van_hist__new; drop table if exists leasing.van_hist__before;
+drop table if exists leasing.van_hist__undo; drop table if exists leasing.van_hist__changes; drop table if exists leasing.van_hist__delta;
+drop table if exists leasing.van_hist__after;

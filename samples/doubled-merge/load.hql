@@ -6,21 +6,15 @@
 -- A guard that fires prints STOP and what to do, and the next statement fails. Never run this with --force, nor twice at once.
 
 -- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
-set hive.stats.column.autogather=false;
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
 -- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
-set hive.merge.mapfiles=false;
-set hive.mapjoin.hybridgrace.hashtable=false;
-set hive.optimize.cte.materialize.threshold=-1;
-set hive.vectorized.execution.enabled=false;
-
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 -- The dates and parameters of this run.
 set hivevar:open_end=cast(null as timestamp);
 set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
 set hivevar:run_id=cast(${run_time} as string);
-
 -- The rows that the last run changed, for a rerun, and a record of every run.
 create table if not exists hr_dw.dim_employee_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
 select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind, cast(null as string) as scd_row,
@@ -32,10 +26,10 @@ create table if not exists hr_dw.dim_employee_tmp_runs (run string, finished_at 
 -- The source, evaluated once. Legacy: MERGE at merge_employees.sql:3 (One MERGE does it all. A changed employee appears twice in USING: once
 -- with the key of the row to close, and once with no key, so that it is inserted.)
 create temporary table hr_dw.dim_employee__new stored as orc as
-select src.emp_no,
-       nullif(concat(trim(concat_ws('', src.first_name, ' ', src.last_name))), '') as emp_name,
-       case when src.dept_code <> '' then src.dept_code end as dept_code,
-       src.salary
+select cast(src.emp_no as int)               as emp_no,
+       nullif(concat(trim(concat_ws('', cast(src.first_name as string), ' ', cast(src.last_name as string)))), '') as emp_name,
+       nullif(concat(src.dept_code, ''), '') as dept_code,
+       cast(src.salary as decimal(9,2))      as salary
 from hr_stg.employee src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
@@ -52,11 +46,9 @@ select case
            then concat('STOP unfinished-publish: hr_dw.dim_employee has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
              '. Run publish.hql. Only if you changed the rows on purpose, empty hr_dw.dim_employee_tmp_seal instead.')
          when probe.tables_in_order <> 3
-           then concat('STOP column-order: the columns of hr_dw.dim_employee or a copy of it are not in the order of ddl.hql. Translate again, or ',
-             'rebuild it.')
+           then 'STOP column-order: hr_dw.dim_employee or a copy has its columns in another order than ddl.hql. See the runbook.'
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
-           then concat('STOP foreign-table: hr_dw.dim_employee_tmp has rows that no load wrote. If you need them, choose another tmp_table. If not, ',
-             'empty it.')
+           then 'STOP foreign-table: hr_dw.dim_employee_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
            then 'STOP empty-table: hr_dw.dim_employee is empty. Import or restore its history, or pass --hivevar first_load=true if it has none.'
          when tbl.kept_rows > 0 and tbl.current_rows = 0
@@ -65,52 +57,61 @@ select case
            then concat('STOP backdated-run: a version starts on ', tbl.newest_start, ', later than those of this run. Check the hivevars.')
          when tbl.row_count = seal.rows_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
            then concat('STOP backdated-run: the table was last loaded for ', seal.run, ', a later day than this run. Check the hivevars.')
+         when landed_1.found > 0
+           then concat('STOP source-values: ', landed_1.found, ' rows of hr_stg.employee hold a bad value. In one, ', landed_1.example,
+             '. Mend the source, or say in scd2hive.yaml how to read it.')
+         when src.keyless > 0 then concat('STOP null-key: ', src.keyless, ' rows of the source lack a key, which the job cannot match.')
          when src.any_rows = 0 and tbl.is_rerun and runs.rows_read > 0
            then 'STOP empty-source: the source is empty now, so this rerun would only take the night back.'
-         when repeated.found > 0
-           then concat('STOP duplicate-keys: ', repeated.found, ' keys have several source rows, such as (', repeated.example,
-             '). Mend the source, or set keep_latest_by.')
+         when dup.found > 0
+           then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
-       end as verdict,
-       ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
-       not tbl.is_rerun
-         and coalesce(if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run is not null and runs.rows_read >= 0),
-           false) as was_loaded
-from (
-  select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
+from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (
-    select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.active_ind = 1 then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind)), 0)) as fingerprint,
+           count(*) as kept_rows, count(case when t.active_ind = 1 then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.emp_sk), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.active_ind = 1 then t.begin_ts end) as newest_start from hr_dw.dim_employee t) m
-  left join (
-    select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
+  left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from hr_dw.dim_employee_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
-cross join (
-  select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
+cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
          max(s.fingerprint_after) as fingerprint_after, max(s.is_rerun) as is_rerun, count(*) as row_count from hr_dw.dim_employee_tmp_seal s) seal
 cross join (select count(*) as any_rows from (select 1 as one from hr_dw.dim_employee_tmp t limit 1) k) staged
-cross join (
-  select count(*) as tables_in_order
-  from (
-    select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
+cross join (select count(*) as tables_in_order
+  from (select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
     from (select t.* from hr_dw.dim_employee t where false union all select m.* from tmp_markers m) t
     union all select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
     from (select t.* from hr_dw.dim_employee_tmp t where false union all select m.* from tmp_markers m) t
     union all select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
-    from (select t.* from hr_dw.dim_employee_tmp_undo t where false union all select m.*, null, null, null, null, null, null from tmp_markers m) t) t
+    from (select t.* from hr_dw.dim_employee_tmp_undo t where false
+      union all select m.*, null as n1, null as n2, null as n3, null as n4, null as n5, null as n6 from tmp_markers m) t) t
   where t.emp_sk <=> 1 and t.emp_no <=> 2 and t.emp_name <=> '3' and t.dept_code <=> '4' and t.salary <=> 5BD
     and t.begin_ts <=> cast('2000-01-06' as timestamp) and t.end_ts <=> cast('2000-01-07' as timestamp) and t.active_ind <=> 8) probe
 cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r.rows_read end) as rows_read from hr_dw.dim_employee_tmp_runs r) runs
-cross join (select count(*) as any_rows from (select 1 as one from hr_dw.dim_employee__new t limit 1) k) src
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.emp_no as string), 'NULL') as key_text from hr_dw.dim_employee__new t group by t.emp_no having count(*) > 1) k) repeated;
+cross join (select count(k.fault) as found, min(k.fault) as example
+  from (select case
+             when trim(concat(src.emp_no, '')) <> ''
+               and not coalesce(cast(src.emp_no as int) = cast(trim(concat(src.emp_no, '')) as decimal(12,6)), false)
+               then concat('emp_no is not a number(6): (', trim(concat(src.emp_no, '')), ')')
+             when length(rtrim(cast(src.first_name as string))) > 40
+               then concat('first_name is too long for a varchar(40): (', cast(src.first_name as string), ')')
+             when length(rtrim(cast(src.last_name as string))) > 40
+               then concat('last_name is too long for a varchar(40): (', cast(src.last_name as string), ')')
+             when length(rtrim(cast(src.dept_code as string))) > 8
+               then concat('dept_code is too long for a varchar(8): (', cast(src.dept_code as string), ')')
+             when trim(concat(src.salary, '')) <> ''
+               and not coalesce(cast(src.salary as decimal(9,2)) = cast(trim(concat(src.salary, '')) as decimal(15,8)), false)
+               then concat('salary is not a number(9,2): (', trim(concat(src.salary, '')), ')')
+           end as fault from hr_stg.employee src) k) landed_1
+cross join (select count(*) as any_rows, count(case when t.emp_no is null then 1 end) as keyless from hr_dw.dim_employee__new t) src
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.emp_no as string), 'NULL') as key_text from hr_dw.dim_employee__new t group by t.emp_no having count(*) > 1) k) dup;
 select g.verdict from hr_dw.dim_employee__before g;
 insert into table hr_dw.dim_employee_tmp_seal (is_rerun)
 select false from hr_dw.dim_employee__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
-
 -- In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none.
 create temporary table hr_dw.dim_employee__undo stored as orc as
 select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind, t.scd_row
@@ -118,74 +119,62 @@ from hr_dw.dim_employee_tmp_undo t cross join hr_dw.dim_employee__before b where
 
 -- ==== Find the keys that change. ====
 create temporary table hr_dw.dim_employee__changes stored as orc as
-with
 -- Source: the new data.
-tmp_new as (
-  select t.emp_no as new_emp_no, t.emp_name as new_emp_name, t.dept_code as new_dept_code, t.salary as new_salary, true as in_source
+with tmp_new as (select t.emp_no as new_emp_no, t.emp_name as new_emp_name, t.dept_code as new_dept_code, t.salary as new_salary, true as in_source
   from hr_dw.dim_employee__new t),
 -- The table as it was before any attempt at this run.
-tmp_base as (
-  select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
+tmp_base as (select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
   from hr_dw.dim_employee t left join hr_dw.dim_employee__undo u on t.emp_sk = u.emp_sk and u.scd_row <> 'replaced'
   where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
   from hr_dw.dim_employee__undo t where t.scd_row = 'replaced'),
 -- Lookup: the current rows.
-tmp_self1 as (
-  select t.emp_sk as old_emp_sk, t.emp_no as old_emp_no, t.emp_name as old_emp_name, t.dept_code as old_dept_code, t.salary as old_salary,
+tmp_self1 as (select t.emp_sk as old_emp_sk, t.emp_no as old_emp_no, t.emp_name as old_emp_name, t.dept_code as old_dept_code, t.salary as old_salary,
          t.begin_ts as old_begin_ts, t.end_ts as old_end_ts, t.active_ind as old_active_ind, true as in_table from tmp_base t where t.active_ind = 1),
 -- Lookup and compare: each source row beside the current row of its key, and the action to take.
-tmp_main as (
-  select n.*, o.*,
+tmp_main as (select n.*, o.*,
          case
            when o.in_table is null then 'new'
            when not (n.new_dept_code <=> o.old_dept_code) or not (n.new_salary <=> o.old_salary) then 'change'
            else 'keep'
          end as action
-  from tmp_new n left join tmp_self1 o on n.new_emp_no <=> o.old_emp_no where hash(o.old_salary) is not null)
+  from tmp_new n left join tmp_self1 o on n.new_emp_no <=> o.old_emp_no where hash(o.in_table) is not null)
 select m.* from tmp_main m where m.action in ('new', 'change');
 
 -- ==== Work out the rows that are replaced, updated and inserted. ====
 create temporary table hr_dw.dim_employee__delta stored as parquet as
-with
 -- Compare: the keys whose current row ends tonight.
-tmp_change as (select m.* from hr_dw.dim_employee__changes m where m.action = 'change'),
+with tmp_change as (select m.* from hr_dw.dim_employee__changes m where m.action = 'change'),
 -- Update: the rows that are closed tonight.
-tmp_change_update as (
-  select c.old_emp_sk as emp_sk, c.old_emp_no as emp_no, c.old_emp_name as emp_name, c.old_dept_code as dept_code, c.old_salary as salary,
-         c.old_begin_ts as begin_ts, ${run_time} as end_ts, 0 as active_ind, 'updated' as scd_row from tmp_change c),
--- Compare: the source rows that have no current row.
+tmp_change_update as (select c.old_emp_sk as emp_sk, c.old_emp_no as emp_no, c.old_emp_name as emp_name, c.old_dept_code as dept_code,
+         c.old_salary as salary, c.old_begin_ts as begin_ts, ${run_time} as end_ts, 0 as active_ind, 'updated' as scd_row from tmp_change c),
+-- Compare: the new keys.
 tmp_exists_no as (select m.* from hr_dw.dim_employee__changes m where m.action = 'new'),
 -- Insert: the first version of each new key. Generated keys continue from the highest in the table.
-tmp_exists_no_ins as (
-  select cast(b.highest_key + row_number() over (order by e.new_emp_no nulls first) as bigint) as emp_sk,
-         e.new_emp_no as emp_no, e.new_emp_name as emp_name, e.new_dept_code as dept_code, e.new_salary as salary, ${run_time} as begin_ts,
-         ${open_end} as end_ts, 1 as active_ind, 'inserted' as scd_row
+tmp_exists_no_ins as (select cast(b.highest_key + row_number() over (order by e.new_emp_no nulls first) as bigint) as emp_sk, e.new_emp_no as emp_no,
+         e.new_emp_name as emp_name, e.new_dept_code as dept_code, e.new_salary as salary, ${run_time} as begin_ts, ${open_end} as end_ts, 1 as active_ind,
+         'inserted' as scd_row
   from tmp_exists_no e cross join hr_dw.dim_employee__before b),
 -- Insert: the successors of the closed rows. Their generated keys follow those of the new keys.
-tmp_change_ins as (
-  select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_emp_no nulls first)) as bigint) as emp_sk,
+tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_emp_no nulls first)) as bigint) as emp_sk,
          c.new_emp_no as emp_no, c.new_emp_name as emp_name, c.new_dept_code as dept_code, c.new_salary as salary, ${run_time} as begin_ts,
          ${open_end} as end_ts, 1 as active_ind, 'inserted' as scd_row
   from tmp_change c cross join hr_dw.dim_employee__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
 select t.*, hash(t.begin_ts, t.end_ts) as scd_times
-from (
-  select t.* from tmp_change_update t
+from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
   union all select m.old_emp_sk, m.old_emp_no, m.old_emp_name, m.old_dept_code, m.old_salary, m.old_begin_ts, m.old_end_ts, m.old_active_ind, 'replaced'
   from hr_dw.dim_employee__changes m where m.action = 'change') t;
 
 -- ==== Build the result in hr_dw.dim_employee_tmp. ====
-with tmp_base as (
-  select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
+with tmp_base as (select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
   from hr_dw.dim_employee t left join hr_dw.dim_employee__undo u on t.emp_sk = u.emp_sk and u.scd_row <> 'replaced'
   where u.scd_row is null and hash(u.scd_row) is not null
   union all select t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind
   from hr_dw.dim_employee__undo t where t.scd_row = 'replaced'),
 -- Update: the rows that stay as they are.
-tmp_his as (
-  select t.* from tmp_base t left join hr_dw.dim_employee__delta u on t.emp_sk = u.emp_sk and u.scd_row = 'replaced'
+tmp_his as (select t.* from tmp_base t left join hr_dw.dim_employee__delta u on t.emp_sk = u.emp_sk and u.scd_row = 'replaced'
   where u.scd_row is null and hash(u.scd_row) is not null)
 insert overwrite table hr_dw.dim_employee_tmp
 select t.* from tmp_his t
@@ -197,47 +186,38 @@ create temporary table hr_dw.dim_employee__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no begin_ts. Mend the source.')
          when delta.inexact is not null
-           then concat('STOP inexact-time: Parquet would alter a date or time of the key (', delta.inexact,
-             ') in the time zone of the server. Mend it, or use ORC.')
+           then concat('STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of (', delta.inexact, ').')
          when twice_current.found > 0
-           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several current rows, such as (', twice_current.example,
-             '). Run check.hql.')
+           then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
          when bad_keys.found > 0
-           then concat('STOP duplicate-surrogate-key: emp_sk would be repeated or NULL, as in (', bad_keys.example,
-             '). Run check.hql. If it finds nothing, the type has run out of numbers.')
+           then concat('STOP duplicate-surrogate-key: emp_sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')
          when staged.row_count <> tbl.kept_rows + delta.inserted
-           then concat('STOP history-shrinks: hr_dw.dim_employee_tmp has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted,
-             '. See whether something else wrote to it or to the table, and run again.')
+           then concat('STOP history-shrinks: the result has ', staged.row_count, ' rows, not ', tbl.kept_rows + delta.inserted, '. Run again.')
          when tbl.current_rows > 1000 and acted.changed > 0.5 * tbl.current_rows
-           then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows,
-             ' current rows would close. Look for a partial extract or a changed format, or raise max_close_share.')
-         when tbl.was_loaded and delta.row_count > 0
+           then concat('STOP close-share: ', acted.changed, ' of the ', tbl.current_rows, ' current rows would close. Is the extract whole?')
+         when coalesce(tbl.was_sealed, false) and not tbl.is_rerun and delta.row_count > 0
            then 'STOP repeated-run: this run was loaded before, and can no longer be taken back. Load the changes with a later run_ts.'
          else 'ok'
-       end as verdict,
-       tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
-       staged.fingerprint as fingerprint_after, tbl.was_loaded, tbl.kept_rows, tbl.current_rows, tbl.highest_key, src.rows_read, acted.new_keys,
-       acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten, src.rows_read - acted.new_keys - acted.changed as unchanged
+       end as verdict, tbl.run, tbl.row_count as rows_before, tbl.fingerprint as fingerprint_before, staged.row_count as rows_after,
+       staged.fingerprint as fingerprint_after, coalesce(tbl.was_sealed, false) and not tbl.is_rerun as was_loaded, tbl.kept_rows, tbl.current_rows,
+       tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
+       src.rows_read - acted.new_keys - acted.changed as unchanged
 from hr_dw.dim_employee__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from hr_dw.dim_employee_tmp t) staged
-cross join (
-  select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.emp_sk, t.emp_no, t.emp_name, t.dept_code, t.salary, t.begin_ts, t.end_ts, t.active_ind)), 0)) as fingerprint
+  from hr_dw.dim_employee_tmp t) staged
+cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.begin_ts is null then 1 end) as null_starts,
          min(case when t.scd_row <> 'replaced' and hash(t.begin_ts, t.end_ts) <> t.scd_times then coalesce(cast(t.emp_no as string), 'NULL') end) as inexact
   from hr_dw.dim_employee__delta t) delta
-cross join (
-  select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
+cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from hr_dw.dim_employee__changes m) acted
 cross join (select count(*) as rows_read from hr_dw.dim_employee__new t) src
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (
-    select coalesce(cast(t.emp_no as string), 'NULL') as key_text
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.emp_no as string), 'NULL') as key_text
     from hr_dw.dim_employee_tmp t where t.active_ind = 1 group by t.emp_no having count(*) > 1) k) twice_current
-cross join (
-  select count(*) as found, min(k.key_text) as example
-  from (
-    select coalesce(cast(t.emp_sk as string), 'NULL') as key_text
+cross join (select count(*) as found, min(k.key_text) as example
+  from (select coalesce(cast(t.emp_sk as string), 'NULL') as key_text
     from hr_dw.dim_employee_tmp t group by t.emp_sk having count(*) > 1 or t.emp_sk is null) k) bad_keys;
 select g.verdict from hr_dw.dim_employee__after g;
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
@@ -260,6 +240,5 @@ select g.run, current_timestamp(), g.rows_read, g.new_keys, g.changed, g.deleted
 from hr_dw.dim_employee__after g;
 select concat('LOADED rows_read ', g.rows_read, ', new_keys ', g.new_keys, ', changed ', g.changed, ', deleted ', g.deleted, ', closed ', g.closed,
          ', overwritten ', g.overwritten, ', unchanged ', g.unchanged) as record from hr_dw.dim_employee__after g;
-
 drop table if exists hr_dw.dim_employee__new; drop table if exists hr_dw.dim_employee__before; drop table if exists hr_dw.dim_employee__undo;
 drop table if exists hr_dw.dim_employee__changes; drop table if exists hr_dw.dim_employee__delta; drop table if exists hr_dw.dim_employee__after;

@@ -12,8 +12,7 @@ create table if not exists fx.rate_hist (
   valid_from timestamp,
   valid_to   timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of fx.rate_hist, until they are published.
 create table if not exists fx.rate_hist__steps_next like fx.rate_hist tblproperties ('transactional' = 'false');
@@ -24,8 +23,7 @@ create table if not exists fx.rate_hist__steps_prev like fx.rate_hist tblpropert
 create table if not exists rate_hist_seq_last (
   last_number decimal(28,0)
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of rate_hist_seq_last, until they are published.
 create table if not exists fx.rate_hist__steps_next_rate_hist_seq_last like rate_hist_seq_last tblproperties ('transactional' = 'false');
@@ -48,5 +46,4 @@ create table if not exists fx.rate_hist__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

@@ -12,8 +12,7 @@ create table if not exists lib.book_hist (
   valid_from timestamp,
   valid_to   timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of lib.book_hist, until they are published.
 create table if not exists lib.book_hist__steps_next like lib.book_hist tblproperties ('transactional' = 'false');
@@ -24,8 +23,7 @@ create table if not exists lib.book_hist__steps_prev like lib.book_hist tblprope
 create table if not exists book_seq_last (
   last_number decimal(28,0)
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of book_seq_last, until they are published.
 create table if not exists lib.book_hist__steps_next_book_seq_last like book_seq_last tblproperties ('transactional' = 'false');
@@ -48,5 +46,4 @@ create table if not exists lib.book_hist__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

@@ -11,8 +11,7 @@ select case
          else 'ok'
        end as verdict;
 select assert_true(max(g.verdict) = 'ok') as passed
-from (
-  select case
+from (select case
 -- Text below: 网
            when '网 ' <> '\u7F51 '
              then concat('STOP bad-encoding: the client does not read this file as UTF-8, which its names need. Run it with LC_ALL=C.UTF-8 or another ',
@@ -23,7 +22,8 @@ from (
 create database if not exists dwd;
 
 create table if not exists dwd.outlet_zip (
-  sk         bigint,
+-- Text below: 代理键
+  sk         bigint comment '\u4EE3\u7406\u952E',
   outlet_no  string,
   `网点名称` string,
   `城市`     string,
@@ -35,6 +35,8 @@ create table if not exists dwd.outlet_zip (
   load_ts    timestamp,
   last_ts    timestamp
 )
+-- Text below: 网点拉链表
+comment '\u7F51\u70B9\u62C9\u94FE\u8868'
 stored as parquet tblproperties ('transactional' = 'false');
 
 -- Each load is built here before it is published. After a broken publish this is the only whole copy.

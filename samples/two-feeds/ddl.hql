@@ -13,8 +13,7 @@ create table if not exists ins.broker_hist (
   valid_from timestamp,
   valid_to   timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of ins.broker_hist, until they are published.
 create table if not exists ins.broker_hist__steps_next like ins.broker_hist tblproperties ('transactional' = 'false');
@@ -37,5 +36,4 @@ create table if not exists ins.broker_hist__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

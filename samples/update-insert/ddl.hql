@@ -11,7 +11,7 @@ create table if not exists dw.dim_customer (
   full_name   string,
   city        string,
   tier        string,
-  email       string,
+  email       string comment 'As it was when the version began\073 not tracked',
   start_dt    timestamp,
   end_dt      timestamp,
   is_current  string

@@ -9,8 +9,7 @@ create table if not exists cycle_dw.watermark (
   feed         string,
   loaded_until timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of cycle_dw.watermark, until they are published.
 create table if not exists cycle_dw.job_advance_watermark__steps_next_watermark like cycle_dw.watermark tblproperties ('transactional' = 'false');
@@ -33,5 +32,4 @@ create table if not exists cycle_dw.job_advance_watermark__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

@@ -15,8 +15,7 @@ create table if not exists cycle_dw.f_trip (
   minutes    bigint,
   fare_cents bigint
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of cycle_dw.f_trip, until they are published.
 create table if not exists cycle_dw.job_load_trips__steps_next_f_trip like cycle_dw.f_trip tblproperties ('transactional' = 'false');
@@ -39,5 +38,4 @@ create table if not exists cycle_dw.job_load_trips__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

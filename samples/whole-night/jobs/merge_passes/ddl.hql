@@ -9,8 +9,7 @@ create table if not exists cycle_dw.pass_rate (
   pass_code      string,
   cents_a_minute bigint
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of cycle_dw.pass_rate, until they are published.
 create table if not exists cycle_dw.job_merge_passes__steps_next_pass_rate like cycle_dw.pass_rate tblproperties ('transactional' = 'false');
@@ -33,5 +32,4 @@ create table if not exists cycle_dw.job_merge_passes__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

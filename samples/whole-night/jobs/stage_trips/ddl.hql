@@ -13,5 +13,4 @@ create table if not exists cycle_dw.stg_trip (
   minutes    bigint,
   changed_at timestamp
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

@@ -6,20 +6,14 @@
 -- Hivevars:
 --   run_ts = YYYY-MM-DD[ HH:MM:SS]
 --
--- A guard that fires prints a line that begins with STOP, and the next statement fails: never use --force. If this
--- fails, run it again.
+-- A guard that fires prints a line that begins with STOP, and the next statement fails: never use --force. If this fails, run it again.
 
--- Facts of one row are cross joined. Guards must count the files, not trust statistics.
-set hive.mapred.mode=nonstrict;
-set hive.strict.checks.cartesian.product=false;
-set hive.compute.query.using.stats=false;
--- Working copies need no column statistics. The merge of small files fails on Parquet in Hive 2.3.
-set hive.stats.column.autogather=false;
-set hive.merge.mapfiles=false;
--- A map join that spills fails on decimals in Hive 3.1. Hive 4 has spilling off already.
-set hive.mapjoin.hybridgrace.hashtable=false;
--- Vectorized execution gives wrong values in Hive 3.1 and 4, such as 1970 for the first of a month.
-set hive.vectorized.execution.enabled=false;
+-- Facts of one row are cross joined. Guards count the files, not statistics, and working copies need none.
+set hive.mapred.mode=nonstrict; set hive.strict.checks.cartesian.product=false;
+set hive.compute.query.using.stats=false; set hive.stats.column.autogather=false;
+-- Each of these fails or gives wrong rows in some release. So do anti joins, which hash(x) is not null keeps Hive 4 from planning.
+set hive.merge.mapfiles=false; set hive.mapjoin.hybridgrace.hashtable=false;
+set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.enabled=false;
 set hive.exec.dynamic.partition=false;
 
 -- Guards on the hivevars, and on the order of the columns, by which Hive writes.
@@ -28,13 +22,53 @@ select case
          when not ('${hivevar:run_ts}' rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?)?$')
            or coalesce(instr(cast(cast('${hivevar:run_ts}' as timestamp) as string), substr('${hivevar:run_ts}', 1, 19)), 0) <> 1
            then 'STOP bad-hivevar: run_ts is not set or not well formed. Pass --hivevar run_ts=YYYY-MM-DD[ HH:MM:SS]'
+         when landed_1.found > 0
+           then concat('STOP source-values: ', landed_1.found, ' rows of cycle_dw.watermark hold a bad value. In one, ', landed_1.example,
+             '. Mend the source, or say in scd2hive.yaml how to read it.')
+         when landed_2.found > 0
+           then concat('STOP source-values: ', landed_2.found, ' rows of hire.trip hold a bad value. In one, ', landed_2.example,
+             '. Mend the source, or say in scd2hive.yaml how to read it.')
          when probe_1.in_order = 0
            then concat('STOP column-order: the columns of cycle_dw.stg_trip are not those of ddl.hql, in its order. Translate the job again with the ',
              'real definition, or rebuild the table.')
          else 'ok'
        end as verdict
-from (
-  select count(*) as in_order
+from (select count(k.fault) as found, min(k.fault) as example
+  from (select case
+             when length(rtrim(cast(watermark.feed as string))) > 10
+               then concat('feed is too long for a varchar(10): (', cast(watermark.feed as string), ')')
+             when trim(concat(watermark.loaded_until, '')) <> ''
+               and not coalesce(trim(concat(watermark.loaded_until, '')) rlike '^.{10}(.{9}([.][0-9]*)?)?$'
+                   and instr(cast(cast(watermark.loaded_until as timestamp) as string),
+                       replace(substr(trim(concat(watermark.loaded_until, '')), 1, 19), 'T', ' ')) = 1
+                   and length(cast(cast(watermark.loaded_until as timestamp) as string)) <= 19, false)
+               then concat('loaded_until is not a date in the form YYYY-MM-DD[ HH24:MI:SS]: (', trim(concat(watermark.loaded_until, '')), ')')
+           end as fault from cycle_dw.watermark watermark where cast(watermark.feed as string) = 'TRIP') k) landed_1
+cross join (select count(k.fault) as found, min(k.fault) as example
+  from (select case
+             when trim(concat(trip.changed_at, '')) <> ''
+               and not coalesce(trim(concat(trip.changed_at, '')) rlike '^.{10}(.{9}([.][0-9]*)?)?$'
+                   and instr(cast(cast(trip.changed_at as timestamp) as string), replace(substr(trim(concat(trip.changed_at, '')), 1, 19), 'T', ' ')) = 1
+                   and length(cast(cast(trip.changed_at as timestamp) as string)) <= 19, false)
+               then concat('changed_at is not a date in the form YYYY-MM-DD[ HH24:MI:SS]: (', trim(concat(trip.changed_at, '')), ')')
+             when trim(concat(trip.trip_id, '')) <> ''
+               and not coalesce(cast(trip.trip_id as bigint) = cast(trim(concat(trip.trip_id, '')) as decimal(16,6)), false)
+               then concat('trip_id is not a number(10): (', trim(concat(trip.trip_id, '')), ')')
+             when trim(concat(trip.rider_id, '')) <> ''
+               and not coalesce(cast(trip.rider_id as bigint) = cast(trim(concat(trip.rider_id, '')) as decimal(16,6)), false)
+               then concat('rider_id is not a number(10): (', trim(concat(trip.rider_id, '')), ')')
+             when length(rtrim(cast(trip.dock_code as string))) > 6
+               then concat('dock_code is too long for a varchar(6): (', cast(trip.dock_code as string), ')')
+             when trim(concat(trip.started_at, '')) <> ''
+               and not coalesce(trim(concat(trip.started_at, '')) rlike '^.{10}(.{9}([.][0-9]*)?)?$'
+                   and instr(cast(cast(trip.started_at as timestamp) as string), replace(substr(trim(concat(trip.started_at, '')), 1, 19), 'T', ' ')) = 1
+                   and length(cast(cast(trip.started_at as timestamp) as string)) <= 19, false)
+               then concat('started_at is not a date in the form YYYY-MM-DD[ HH24:MI:SS]: (', trim(concat(trip.started_at, '')), ')')
+             when trim(concat(trip.minutes, '')) <> ''
+               and not coalesce(cast(trip.minutes as bigint) = cast(trim(concat(trip.minutes, '')) as decimal(16,6)), false)
+               then concat('minutes is not a number(10): (', trim(concat(trip.minutes, '')), ')')
+           end as fault from hire.trip trip) k) landed_2
+cross join (select count(*) as in_order
   from (select t.* from cycle_dw.stg_trip t where false union all select 1, 2, '3', cast('2000-01-04' as timestamp), 5, cast('2000-01-06' as timestamp)) t
   where t.trip_id <=> 1
     and t.rider_id <=> 2
@@ -51,17 +85,18 @@ select assert_true(max(g.verdict) = 'ok') as passed from cycle_dw.job_stage_trip
 -- ---- cycle_night.dsx:370, job stage_trips, stage staging, link clean
 reset hive.stats.column.autogather;
 insert overwrite table cycle_dw.stg_trip
-select trip.trip_id, trip.rider_id,
-       upper(case when trip.dock_code <> '' then trip.dock_code end) as dock_code,
+select cast(trip.trip_id as bigint)              as trip_id,
+       cast(trip.rider_id as bigint)             as rider_id,
+-- Text below: ß
+       replace(upper(replace(nullif(concat(trip.dock_code, ''), ''), '\u00DF', '\001')), '\001', '\u00DF') as dock_code,
        cast(cast(cast(trip.started_at as timestamp) as date) as timestamp) as trip_day,
-       coalesce(trip.minutes, 0)                                     as minutes,
-       cast(trip.changed_at as timestamp)                            as changed_at
+       coalesce(cast(trip.minutes as bigint), 0) as minutes,
+       cast(trip.changed_at as timestamp)        as changed_at
 from hire.trip trip
 cross join (
   select max(cast(watermark.loaded_until as timestamp)) as max_loaded_until
   from cycle_dw.watermark watermark
-  where watermark.feed = 'TRIP'
+  where cast(watermark.feed as string) = 'TRIP'
 ) a
 where cast(trip.changed_at as timestamp) > coalesce(a.max_loaded_until, cast('2000-01-01 00:00:00' as timestamp));
-
 drop table if exists cycle_dw.job_stage_trips__found;

@@ -11,8 +11,7 @@ create table if not exists cycle_dw.day_summary (
   trips      bigint,
   fare_cents bigint
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
 
 -- The new rows of cycle_dw.day_summary, until they are published.
 create table if not exists cycle_dw.job_summarise_days__steps_next_day_summary like cycle_dw.day_summary tblproperties ('transactional' = 'false');
@@ -35,5 +34,4 @@ create table if not exists cycle_dw.job_summarise_days__steps_seal (
   of_next        bigint comment 'of the new rows',
   of_appended    bigint comment 'of the text of appended rows'
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');

@@ -10,5 +10,4 @@ create table if not exists cycle_dw.rider_total (
   trips    bigint,
   minutes  bigint
 )
-stored as parquet
-tblproperties ('transactional' = 'false');
+stored as parquet tblproperties ('transactional' = 'false');
