@@ -345,7 +345,7 @@
 
 - input: unknown-member-row.sql
   target: shop_dim
-  params: {p_seed: "false", dw_const_no_key: "-1"}
+  params: {p_seed: "0", dw_const_no_key: "-1"}
   sources:
     src_shop: shop_no int | city string
   before:
