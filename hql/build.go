@@ -41,7 +41,8 @@ func (w *writer) timeChecksum() Expr {
 	if w.Format != Parquet || len(times) == 0 {
 		return Expr{}
 	}
-	return Call("hash", refs(w.t, times...)...)
+	// The hash of a timestamp goes through the server's zone itself, and is the same for 02:30 in a gap as for 03:30.
+	return filled(Call("hash", mapped(times, func(name string) Expr { return Cast(Ref(w.t, name), "string") })...))
 }
 
 func (w *writer) keptCTE() cte {

@@ -72,7 +72,7 @@ func (w *writer) guardDelta(c *checkpoint) {
 	}
 	if sum := w.timeChecksum(); !sum.IsZero() {
 		altered := And(w.imageIs(w.t, "<>", replacedRow), Infix(sum, "<>", Ref(w.t, w.ownColumn("times"))))
-		items = append(items, Item{Call("min", ifElse(altered, keyText(w.targetKeys()).on(w.t), Expr{})), "inexact"})
+		items = append(items, Item{Call("min", filled(Call("if", altered, keyText(w.targetKeys()).on(w.t), Null))), "inexact"})
 		c.stop(InexactTime, Format("delta.inexact is not null"),
 			"in the time zone of the server, Parquet would alter a date or time of (%s).", Format("delta.inexact"))
 	}

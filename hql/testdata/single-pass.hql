@@ -143,7 +143,8 @@ tmp_rows as (select case when p.part in ('new', 'successor') then cast(m.highest
     when m.action = 'delete' then array('old', 'closed')
     else array('new')
   end) p as part)
-select t.*, hash(t.start_dt, t.end_dt, t.changed_at) as scd_times from (select t.* from tmp_rows t) t;
+select t.*, hash(cast(t.start_dt as string), cast(t.end_dt as string), cast(t.changed_at as string)) as scd_times
+from (select t.* from tmp_rows t) t;
 
 -- ==== Build the result in dw.customer_tmp. ====
 with tmp_base as (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at
@@ -183,8 +184,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
            coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt, t.changed_at) <> t.scd_times then coalesce(cast(t.id as string), 'NULL') end)
-         as inexact from dw.customer__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.start_dt as string), cast(t.end_dt as string), cast(t.changed_at as string)) <> t.scd_times,
+           coalesce(cast(t.id as string), 'NULL'), null)) as inexact from dw.customer__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
   from dw.customer__changes m) acted
