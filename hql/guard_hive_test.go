@@ -146,7 +146,7 @@ func TestCloseShare(t *testing.T) {
 	}
 	prepare := func(current, inSource string) {
 		w.MustRun("insert overwrite table dw.customer select id, id, 'n', 'c', '2025-01-01', '9999-12-31', 1, null from "+numbers(current)+";\n"+
-			"truncate table dw.customer_tmp_seal;\ndrop view customer_feed;\n"+
+			"truncate table dw.customer_tmp_seal;\ntruncate table dw.customer_tmp;\ndrop view customer_feed;\n"+
 			"create view customer_feed as select id, 'n' as name, if(id < 100, 'moved', 'c') as city from "+numbers(inSource)+";", nil)
 	}
 	prepare("1000", "1")

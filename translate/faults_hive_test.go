@@ -160,6 +160,6 @@ func TestARealClientAndServerChangeNothing(t *testing.T) {
 
 	ddl, _, _ = deployable(t, map[string]string{"job.sql": strings.ReplaceAll(chineseJob, "cn.", "zh.")}, configuration)
 	_, ddl, _ = strings.Cut(ddl, "-- Creates the tables of")
-	run("--"+ddl, "", "| STOP bad-encoding")
-	run("--"+ddl+"select 'LOADED', count(t.`名称`) from zh.dim t;", "", "| LOADED", utf8)
+	run("--"+ddl, "x", "| STOP bad-encoding")
+	run("--"+ddl+"select 'LOADED', count(t.`名称`) from zh.dim t;", "x", "| LOADED", utf8)
 }
