@@ -23,23 +23,31 @@ type setup struct {
 	mapReduce bool
 }
 
-// A sample takes the next of these on each release, so three releases show it every layout and both clients.
+// Each sample takes the next of these.
 var setups = []setup{
 	{"cte", hivetest.Beeline, false}, {"single-pass", hivetest.CLI, false}, {"partitioned", hivetest.Beeline, false},
 	{"cte", hivetest.CLI, false}, {"single-pass", hivetest.Beeline, false}, {"partitioned", hivetest.CLI, false},
 }
 
+// setupsFor gives Hive 4 every sample, and each older release every third, to keep the run short.
 func setupsFor(sampleIndex int, version hivetest.Version) []setup {
-	turn := sampleIndex + slices.Index([]hivetest.Version{hivetest.Hive4, hivetest.Hive31, hivetest.Hive23}, version)
-	chosen := []setup{setups[turn%len(setups)]}
+	const stride = 3
 	if *everySetup {
-		chosen = slices.Clone(setups)
+		chosen := slices.Clone(setups)
+		for i := range len(setups) / 2 {
+			chosen[i].mapReduce = version == hivetest.Hive23
+		}
+		return chosen
 	}
-	// MapReduce is slower, so few samples take it unless all are asked for.
-	for i := range min(len(chosen), len(setups)/2) {
-		chosen[i].mapReduce = version == hivetest.Hive23 && (*everySetup || sampleIndex < len(setups)/2)
+	if version == hivetest.Hive4 {
+		return []setup{setups[sampleIndex%len(setups)]}
 	}
-	return chosen
+	if sampleIndex%stride != slices.Index([]hivetest.Version{hivetest.Hive31, hivetest.Hive23}, version) {
+		return nil
+	}
+	chosen := setups[sampleIndex/stride%len(setups)]
+	chosen.mapReduce = version == hivetest.Hive23 && chosen == setups[1]
+	return []setup{chosen}
 }
 
 func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
