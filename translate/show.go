@@ -26,3 +26,25 @@ func asEvidence(e program.Expr) program.Expr {
 	}
 	return program.MapOperands(e, asEvidence)
 }
+
+var stageRoles = map[mapping.Stage][]mapping.Role{
+	mapping.LookupStage: {mapping.BusinessKey}, mapping.CompareStage: {mapping.Tracked, mapping.Hash},
+	mapping.UpdateStage: {mapping.ValidTo, mapping.CurrentFlag}, mapping.OverwriteStage: {mapping.Overwritten},
+	mapping.InsertKeyStage: {mapping.ValidFrom}, mapping.InsertVersionStage: {mapping.ValidFrom}, mapping.DeleteStage: {mapping.DeletedMark},
+}
+
+// SubjectsOf returns the tables or columns that a stage of the template is about, to be pointed out in the legacy text.
+func (l *Load) SubjectsOf(stage Stage) (names []string) {
+	if l.Mapping == nil || stage.IsStatement() {
+		return nil
+	}
+	for _, role := range stageRoles[stage.Stage] {
+		names = append(names, l.Mapping.Named(role)...)
+	}
+	if stage.Stage == mapping.SourceStage {
+		for _, table := range l.Reads {
+			names = append(names, table.Name)
+		}
+	}
+	return names
+}

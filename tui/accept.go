@@ -7,9 +7,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
+	"scd2hive/translate/finding"
 	"scd2hive/translate/report"
 	"scd2hive/translate/settings"
-	"scd2hive/tui/view"
 )
 
 func (f *findingsScreen) accept(found translate.Finding) tea.Cmd {
@@ -72,20 +72,23 @@ func (f *findingsScreen) offerEverywhere(found translate.Finding) {
 	f.dialog = newMenu(f.session, "Accept in every load?", fmt.Sprintf("“%s” holds up %s.", found.Message, names(ids)), 0, []choice{
 		{"Cancel", "nothing is accepted", nothing},
 		{"Accept in " + report.Count(len(ids), "load"), "each can undo it", func() tea.Cmd {
-			f.stopAsked = false
-			return f.acceptFrom(0, ids, found)
+			accepting := func(load *translate.Load) settings.Decisions {
+				return load.Accepting(waitingIn(load, sameness(found))...)
+			}
+			return f.decideEach(ids, string(found.Code)+" is accepted", accepting, f.moveOn)
 		}},
 	})
 }
 
-func (f *findingsScreen) acceptFrom(done int, ids []string, found translate.Finding) tea.Cmd {
-	what := string(found.Code) + " is accepted"
-	if done == len(ids) || f.stopAsked {
-		f.notice = view.Good.Format("%s in %d of %d loads.", what, done, len(ids))
-		return f.moveOn()
+// questionOf returns the question that a finding is part of, if a fact can answer it.
+func (f *findingsScreen) questionOf(found translate.Finding) (translate.Question, bool) {
+	if found.Subject.Kind == finding.NoSubject {
+		return translate.Question{}, false
 	}
-	load := f.loads.get(ids[done])
-	return f.background(stoppable("accepting", done, len(ids)), f.saver(load, load.Accepting(waitingIn(load, sameness(found))...), what, f.logged(load, what), func() tea.Cmd {
-		return f.acceptFrom(done+1, ids, found)
-	}))
+	for _, q := range f.questions() {
+		if slices.ContainsFunc(q.Cases, func(c translate.Case) bool { return c.Of == f.load.ID && c.Acceptance == found.Acceptance }) {
+			return q, true
+		}
+	}
+	return translate.Question{}, false
 }

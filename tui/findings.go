@@ -59,6 +59,11 @@ func (f *findingsScreen) current() (translate.Finding, bool) {
 	return translate.Finding{}, false
 }
 
+func (f *findingsScreen) place() finding.Place {
+	found, _ := f.current()
+	return found.Place
+}
+
 func (f *findingsScreen) detail(width int) view.Page {
 	found, ok := f.current()
 	if !ok {
@@ -74,7 +79,7 @@ func (f *findingsScreen) detail(width int) view.Page {
 	text := view.Paragraphs(
 		prose(view.Strong, found.Message, width),
 		example,
-		view.Facts(width, view.Fact{Label: "to do", Value: view.Plain.Of(entry.Advice)}),
+		view.Facts(width, view.Fact{Label: "note", Value: view.Good.Of(found.Acceptance.Note)}, view.Fact{Label: "to do", Value: view.Plain.Of(entry.Advice)}),
 		prose(view.Muted, entry.Meaning, width),
 		append(prose(view.Muted, found.Place.String(), width), f.excerpt(found.Finding, width)...),
 	)
@@ -89,6 +94,9 @@ func (f *findingsScreen) excerpt(found finding.Finding, width int) view.Text {
 		lines = f.numbered(step, width)
 	}
 	columns := map[string]bool{}
+	if word := translate.Word(found.Subject); word != "" {
+		columns[word] = true
+	}
 	for _, name := range found.Columns {
 		columns[name] = true
 	}
@@ -153,6 +161,9 @@ func (f *findingsScreen) actions() []action {
 	}
 	nullSafe := f.allNullSafe()
 	nullSafe.minor = found.Code != finding.NullBlindCompare
+	if question, ok := f.questionOf(found); ok {
+		settle = keySettle.does(func() { f.offerAnswers(question) }).called("answer")
+	}
 	everywhere := keyAcceptEverywhere.does(func() { f.offerEverywhere(found) }).onlyIf(found.CanAccept, "This finding does not wait to be accepted.").
 		onlyIf(f.reading == nil, stillReading).onlyIf(f.shared[sameness(found)] > 1, "No other load waits for this very finding.")
 	if everywhere.unable == "" {

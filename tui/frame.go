@@ -78,7 +78,7 @@ func (m *model) tabs(width int) []view.Line {
 		return nil
 	}
 	current := m.page
-	if current == jobsPage {
+	if current > previewPage {
 		current = projectPage
 	}
 	var full, short []view.Line

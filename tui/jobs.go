@@ -88,7 +88,7 @@ func otherJobs(project *translate.Project) []*otherJob {
 	}
 	slices.SortStableFunc(all, func(a, b *otherJob) int { return cmp.Compare(rank(b), rank(a)) })
 	for _, file := range project.PassedOver {
-		all = append(all, &otherJob{kind: "not a job", Job: translate.Job{Name: path.Base(file), File: file, Reason: "is neither a script nor an export"}})
+		all = append(all, &otherJob{kind: "not a job", Job: translate.Job{Name: path.Base(file), File: file, Reason: report.WhyPassedOver}})
 	}
 	for _, job := range all {
 		job.words = strings.ToLower(strings.Join([]string{job.kind, job.Name, job.File, job.Reason}, " "))
@@ -104,6 +104,17 @@ func (j *jobsScreen) row(i int) view.Row {
 	return view.Row{tone.Of(job.kind), view.Plain.Of(job.Name), view.Muted.Of(job.Reason)}
 }
 
+func (j *jobsScreen) place() finding.Place {
+	i, ok := j.list.Cursor()
+	switch {
+	case !ok:
+		return finding.Place{}
+	case len(j.shown[i].Findings) > 0:
+		return j.shown[i].Findings[0].Place
+	}
+	return finding.Place{File: j.shown[i].File}
+}
+
 func (j *jobsScreen) detail(width int) view.Page {
 	i, ok := j.list.Cursor()
 	if !ok {
@@ -116,9 +127,10 @@ func (j *jobsScreen) detail(width int) view.Page {
 		text = view.Facts(width, view.Fact{Label: "why", Value: view.Plain.Of(job.Reason)}, view.Fact{Label: "file", Value: view.Plain.Of(job.File)})
 	}
 	for _, f := range job.Findings {
+		entry, _ := finding.Explain(f.Code)
 		text = view.Paragraphs(text, slices.Concat(
 			view.Hanging(nil, view.Join(view.Caution.Of(string(f.Code)), view.Muted.Of("  "+f.Place.String())), width),
-			prose(view.Plain, f.Message, width), j.quoted(f.Excerpt, f.Place, width)))
+			prose(view.Plain, f.Message, width), j.quoted(f.Excerpt, f.Place, width), prose(view.Muted, entry.Advice, width)))
 	}
 	for _, o := range job.omissions {
 		text = view.Paragraphs(text, slices.Concat(prose(view.Muted, o.Place.String(), width), prose(view.Plain, o.Reason, width), j.quoted(o.Excerpt, o.Place, width)))

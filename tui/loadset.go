@@ -7,26 +7,35 @@ import (
 	"strings"
 
 	"scd2hive/translate"
+	"scd2hive/translate/finding"
 	"scd2hive/tui/view"
 )
 
 // loadSet holds the loads with all that the list needs of each, so that a keypress does not visit their contents.
 type loadSet struct {
-	// ordered has the history loads and then the jobs, each with what needs attention first.
 	ordered   []*entry
 	byID      map[string]*entry
-	byStatus  [translate.Manual + 1]int
+	byStatus  statusCounts
 	confirmed int
 	nameWidth int
+	// holding counts the loads that each code holds up.
+	holding map[finding.Code]int
+	ticked  map[string]bool
+	// order indexes orders.
+	order int
 }
+
+type statusCounts [translate.Manual + 1]int
 
 type entry struct {
 	*translate.Load
 	// words are what the filter looks in.
 	words string
+	// holds are the codes that hold it up.
+	holds []finding.Code
 }
 
-func newLoadSet() *loadSet { return &loadSet{byID: map[string]*entry{}} }
+func newLoadSet() *loadSet { return &loadSet{byID: map[string]*entry{}, ticked: map[string]bool{}} }
 
 func (s *loadSet) get(id string) *translate.Load {
 	if e := s.byID[id]; e != nil {
@@ -42,6 +51,7 @@ func (s *loadSet) keepOnly(loads []*translate.Load) {
 		kept[load.ID] = true
 	}
 	maps.DeleteFunc(s.byID, func(id string, _ *entry) bool { return !kept[id] })
+	maps.DeleteFunc(s.ticked, func(id string, _ bool) bool { return !kept[id] })
 	s.ordered = slices.DeleteFunc(s.ordered, func(e *entry) bool { return !kept[e.ID] })
 }
 
@@ -72,19 +82,31 @@ func (s *loadSet) put(loads []*translate.Load) {
 			s.nameWidth = max(s.nameWidth, nameOf(load).Width())
 		}
 		if e.Load != load {
-			e.Load, e.words = load, wordsOf(load)
+			e.Load, e.words, e.holds = load, wordsOf(load), holdingCodes(load)
 		}
 	}
 	slices.SortFunc(s.ordered, func(a, b *entry) int {
-		return cmp.Or(group(a.Load)-group(b.Load), urgency(b.Load)-urgency(a.Load), strings.Compare(a.ID, b.ID))
+		return cmp.Or(orders[s.order].compare(a.Load, b.Load), strings.Compare(a.ID, b.ID))
 	})
 	clear(s.byStatus[:])
-	s.confirmed = 0
+	s.confirmed, s.holding = 0, map[finding.Code]int{}
 	for _, e := range s.ordered {
+		for _, code := range e.holds {
+			s.holding[code]++
+		}
 		if s.byStatus[e.Status]++; e.Confirmed {
 			s.confirmed++
 		}
 	}
+}
+
+func holdingCodes(load *translate.Load) (codes []finding.Code) {
+	for _, f := range load.Findings {
+		if f.Holds != translate.Ready && !slices.Contains(codes, f.Code) {
+			codes = append(codes, f.Code)
+		}
+	}
+	return codes
 }
 
 func urgency(load *translate.Load) int {

@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
+	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/mapping"
 	"scd2hive/tui/diagram"
@@ -130,7 +131,10 @@ func (m *mappingScreen) legacyPage(width int) view.Page {
 	if len(stage.Legacy) == 0 {
 		text = view.Paragraphs(prose(view.Muted, "The job has no step of its own for this stage.", width), text)
 	}
-	subjects := subjectsOf(m.load, stage)
+	subjects := map[string]bool{}
+	for _, name := range m.load.SubjectsOf(stage) {
+		subjects[name] = true
+	}
 	settled := centre != image.Point{}
 	for _, step := range stage.Legacy {
 		text = view.Paragraphs(text, prose(view.Muted, shortPlace(step.Place), width))
@@ -183,28 +187,6 @@ func (m *mappingScreen) drawGraphs(stage translate.Stage) (text view.Text, centr
 	return text, centre
 }
 
-// subjectsOf returns the tables or columns that a stage is about, to be pointed out in the legacy text.
-func subjectsOf(load *translate.Load, part translate.Stage) map[string]bool {
-	m, stage, subjects := load.Mapping, part.Stage, map[string]bool{}
-	if m == nil || part.IsStatement() {
-		return nil
-	}
-	roles := map[mapping.Stage][]mapping.Role{
-		mapping.LookupStage: {mapping.BusinessKey}, mapping.CompareStage: {mapping.Tracked, mapping.Hash},
-		mapping.UpdateStage: {mapping.ValidTo, mapping.CurrentFlag}, mapping.OverwriteStage: {mapping.Overwritten},
-		mapping.InsertKeyStage: {mapping.ValidFrom}, mapping.InsertVersionStage: {mapping.ValidFrom}, mapping.DeleteStage: {mapping.DeletedMark},
-	}[stage]
-	for _, column := range m.Columns {
-		subjects[column.Name] = slices.Contains(roles, column.Role)
-	}
-	if stage == mapping.SourceStage {
-		for _, table := range load.Reads {
-			subjects[table.Name] = true
-		}
-	}
-	return subjects
-}
-
 func (m *mappingScreen) hivePage(width int) view.Page {
 	stage := m.stage()
 	page := view.Page{Title: view.Plain.Of("Hive"), Subject: m.subject()}
@@ -244,9 +226,23 @@ func (m *mappingScreen) chooseJobs() {
 
 func (m *mappingScreen) panes() *view.Panes { return m.layout }
 
+// sideBySideWidth is the least at which two panes of code can be read beside each other.
+const sideBySideWidth = 100
+
+func (m *mappingScreen) place() finding.Place {
+	if steps := m.stage().Legacy; len(steps) > 0 {
+		return steps[0].Place
+	}
+	return finding.Place{}
+}
+
 func (m *mappingScreen) draw(area image.Rectangle) view.Text {
 	stages, code := view.SplitTop(area, min(len(m.stages)+2, area.Dy()*9/20))
 	legacy, hive := view.SplitLeft(code, area.Dx()/2)
+	if area.Dx() < sideBySideWidth {
+		stages, code = view.SplitTop(area, min(len(m.stages)+2, max(area.Dy()/4, 3)))
+		legacy, hive = view.SplitTop(code, code.Dy()/2)
+	}
 	return m.layout.Draw(area, stages, legacy, hive)
 }
 

@@ -23,12 +23,14 @@ const (
 	findingsPage
 	previewPage
 	jobsPage
+	questionsPage
+	pointsPage
 	pickerPage
 	pageCount
 )
 
 func (p page) String() string {
-	return [...]string{"Project", "Mapping", "Keys", "Columns", "History", "Findings", "Preview", "Other jobs", "Files"}[p]
+	return [...]string{"Project", "Mapping", "Keys", "Columns", "History", "Findings", "Preview", "Other jobs", "Questions", "Each finding", "Files"}[p]
 }
 
 func (p page) showsLoad() bool { return p >= mappingPage && p <= previewPage }
@@ -67,6 +69,7 @@ func newModel(ctx context.Context, config Config, palette *view.Palette) *model 
 	m := &model{session: newSession(ctx, config), palette: palette}
 	m.screens[projectPage] = newProjectScreen(m.session)
 	m.screens[jobsPage] = newJobsScreen(m.session)
+	m.screens[questionsPage] = newQuestionsScreen(m.session)
 	m.screens[pickerPage] = newPickerScreen(m.session)
 	m.resetLoadScreens()
 	m.shown.revision = -1
@@ -127,8 +130,13 @@ func (m *model) refresh() {
 	if m.page.showsLoad() && !m.shown.page.showsLoad() {
 		m.resetLoadScreens()
 	}
+	if m.page == pointsPage && m.shown.page != pointsPage {
+		m.screens[pointsPage] = newPointsScreen(m.session)
+	}
 	m.shown.page, m.shown.revision = m.page, m.revision
-	m.screen().refresh()
+	if m.screen().refresh(); m.shown.page != m.page {
+		m.refresh()
+	}
 }
 
 // receive queues a key. Only those that interrupt act at once.
@@ -167,7 +175,7 @@ func (m *model) catchUp() tea.Cmd {
 }
 
 func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
-	m.notice = nil
+	m.notice, m.touched = nil, true
 	a, found := find(m.activeActions(), pressed)
 	switch field, typing := m.dialog.(*prompt); {
 	case found && a.unable != "":
@@ -207,18 +215,22 @@ func (m *model) movingActions() []action {
 func (m *model) commonActions() []action {
 	const noProject = "Choose a file or a folder first."
 	hasProject := m.page != pickerPage
-	undo := m.undoable()
+	log := m.undoable()
+	undo := keyUndo.starts(m.undo).onlyIf(len(log.past) > 0, "There is nothing to undo for this load.")
+	redo := keyRedo.starts(m.redo).onlyIf(len(log.future) > 0, "There is nothing to redo for this load.")
+	if m.page == questionsPage || m.page == pointsPage {
+		undo = keyUndo.starts(m.undoReply).onlyIf(len(m.given) > 0, "There is no answer to undo.")
+		redo = keyRedo.starts(m.redoReply).onlyIf(len(m.undone) > 0, "There is no answer to redo.")
+	}
 	back := keyBack.does(m.back)
-	back.minor = !m.page.showsLoad()
-	return []action{
-		keyUndo.starts(m.undo).onlyIf(len(undo.past) > 0, "There is nothing to undo for this load."),
-		keyRedo.starts(m.redo).onlyIf(len(undo.future) > 0, "There is nothing to redo for this load."),
-		back,
+	back.minor = !m.page.showsLoad() && m.page != pointsPage
+	return append([]action{
+		undo, redo, back,
 		action{binding: keyScreen}.onlyIf(hasProject, noProject).quietly(),
 		keyReload.starts(func() tea.Cmd { return m.read(m.paths) }).onlyIf(hasProject, noProject).quietly(),
 		keyHelp.does(func() { m.dialog = newHelp(m.session, m.helpSections()) }).quietly(),
 		keyQuit.does(func() { m.leaving = true }).quietly(),
-	}
+	}, m.editorActions()...)
 }
 
 func (m *model) jump(to page) {
@@ -240,7 +252,9 @@ func (m *model) back() {
 	switch {
 	case m.page.showsLoad():
 		m.turn(m.page - 1)
-	case m.page == jobsPage:
+	case m.page == pointsPage:
+		m.page = questionsPage
+	case m.page == jobsPage, m.page == questionsPage:
 		m.page = projectPage
 	case m.page == projectPage && len(m.config.Paths) == 0:
 		m.stopReading()

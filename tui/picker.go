@@ -80,7 +80,10 @@ func (e pathEntry) row() view.Row {
 
 func (p *pickerScreen) actions() []action {
 	i, hasRow := p.list.Cursor()
-	readIt := func() tea.Cmd { return p.read([]string{filepath.Join(p.folder, p.shown[i].name)}) }
+	readIt := func() tea.Cmd {
+		p.touched, p.given, p.undone = false, nil, nil
+		return p.read([]string{filepath.Join(p.folder, p.shown[i].name)})
+	}
 	return []action{
 		keyPick.starts(func() tea.Cmd {
 			if entry := p.shown[i]; entry.isFolder && entry != thisFolder {

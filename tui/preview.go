@@ -12,6 +12,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"scd2hive/translate"
+	"scd2hive/translate/finding"
 	"scd2hive/translate/output"
 	"scd2hive/translate/report"
 	"scd2hive/tui/view"
@@ -25,6 +26,8 @@ type previewScreen struct {
 	at    int
 	diff  bool
 	lines []string
+	// start is the line at which it opens.
+	start int
 
 	query string
 	// matches are the lines that have the query, and match indexes the one last gone to.
@@ -76,6 +79,9 @@ func (p *previewScreen) show(at int) {
 		text = udiff.Unified("on disk", "to write", strings.ReplaceAll(file.onDisk, "\r\n", "\n"), file.Text)
 	}
 	p.lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if p.start = 0; !p.diff {
+		p.start = p.firstStage()
+	}
 	p.findMatches()
 }
 
@@ -138,7 +144,19 @@ func (p *previewScreen) fill(int) view.Page {
 	if p.query != "" {
 		title = view.Join(title, view.Caution.Format(" /%s: %d of %d", p.query, p.match+1, len(p.matches)))
 	}
-	return view.Page{Title: title, Subject: fmt.Sprint(file.Path, p.diff), Content: view.Lazy{Count: len(p.lines), Make: p.line}}
+	return view.Page{Title: title, Subject: fmt.Sprint(file.Path, p.diff), Content: view.Lazy{Count: len(p.lines), Make: p.line}, Start: p.start}
+}
+
+// firstStage returns the first line below a script's heading that cites the job, which is where its work begins.
+func (p *previewScreen) firstStage() int {
+	below := max(slices.Index(p.lines, ""), 0)
+	at := slices.IndexFunc(p.lines[below:], func(line string) bool {
+		return slices.ContainsFunc(p.load.Jobs, func(job finding.Place) bool { return strings.Contains(line, path.Base(job.File)) })
+	})
+	if at < 0 {
+		return 0
+	}
+	return below + at
 }
 
 var diffTones = map[string]view.Tone{"+": view.Good, "-": view.Bad, "@": view.Accent}
@@ -187,9 +205,10 @@ func (p *previewScreen) confirmAndWrite() tea.Cmd {
 	}
 	return p.decideThen(d, "The load is confirmed", func() tea.Cmd {
 		load := p.load
-		return p.write([]*translate.Load{load}, func() {
+		return p.write([]*translate.Load{load}, func() tea.Cmd {
 			p.page, p.advance = projectPage, true
 			p.notice = view.Join(p.notice, afterWriting(load))
+			return nil
 		})
 	})
 }

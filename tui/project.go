@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"scd2hive/translate"
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
@@ -32,11 +30,13 @@ type projectScreen struct {
 	// resting is the load on which the screen itself put the cursor. Until the user moves it, it stays at the top
 	// while the list fills.
 	resting *translate.Load
+	// next stands above the list.
+	next view.Line
 }
 
 func newProjectScreen(s *session) *projectScreen {
 	p := &projectScreen{session: s}
-	p.list.Header, p.list.Row = view.Headings("status", "load", "what to know"), p.row
+	p.list.Header, p.list.Row = view.Headings("", "status", "load", "what to know"), p.row
 	p.layout = view.NewPanes(&p.list, &view.Pager{Fill: p.detail})
 	p.apply = p.refilter
 	return p
@@ -51,8 +51,15 @@ func (p *projectScreen) refresh() {
 			p.shown = append(p.shown, e)
 		}
 	}
-	p.list.Title, p.list.Empty = p.title("Loads"), p.whyEmpty()
-	p.list.Widths = []int{len("x confirmed"), max(p.loads.nameWidth, len("load")), barWidth}
+	title, tickWidth := "Loads", 0
+	if p.loads.order > 0 {
+		title += " by " + orders[p.loads.order].name
+	}
+	if n := len(p.loads.ticked); n > 0 {
+		title, tickWidth = fmt.Sprintf("%s, %d ticked", title, n), len("[x]")
+	}
+	p.list.Title, p.list.Empty, p.next = p.title(title), p.whyEmpty(), p.nextStep()
+	p.list.Widths = []int{tickWidth, len("x confirmed"), max(p.loads.nameWidth, len("load")), barWidth}
 	p.list.SetCount(len(p.shown))
 	switch {
 	case p.advance:
@@ -113,22 +120,14 @@ func (p *projectScreen) row(i int) view.Row {
 	if isDone(load) {
 		status = confirmedMark(load)
 	}
-	return view.Row{status, nameOf(load), headline(load)}
+	return view.Row{tickBox(p.loads.ticked[load.ID]), status, nameOf(load), p.loads.headline(load)}
 }
 
-// headline is the one thing to know about a load.
-func headline(load *translate.Load) view.Line {
-	if f, held := firstHold(load); held {
-		if count := countHolds(load); count > 1 {
-			return view.Join(view.Plain.Format("%d findings: ", count), view.Muted.Of(f.Message))
-		}
-		return view.Muted.Of(f.Message)
-	}
-	line := gist(load)
+func firstWarning(load *translate.Load) view.Line {
 	if i := slices.IndexFunc(load.Findings, func(f translate.Finding) bool { return f.Effect() == finding.Warns }); i >= 0 {
-		line = view.Join(line, view.Muted.Format("; %s", load.Findings[i].Code))
+		return view.Muted.Format("; %s", load.Findings[i].Code)
 	}
-	return line
+	return nil
 }
 
 func gist(load *translate.Load) view.Line {
@@ -210,12 +209,17 @@ func (p *projectScreen) actions() []action {
 	const noLoad = "There is no load to show."
 	return []action{
 		keyOpen.does(func() { p.page, p.resting = mappingPage, nil }).onlyIf(p.load != nil, noLoad),
+		keyQuestions.does(func() { p.page = questionsPage }).onlyIf(p.project != nil, stillReading),
+		keyConfirm.starts(p.confirmTicked).onlyIf(p.reading == nil, stillReading).onlyIf(len(p.loads.ticked) > 0, "Tick loads with space first."),
 		p.action(p.session),
 		keyUnconfirmed.does(p.jumpToNext).onlyIf(p.load != nil, noLoad),
 		keyWriteReady.starts(p.writeReady).onlyIf(p.reading == nil, stillReading).
 			onlyIf(p.loads.byStatus[translate.Ready] > 0, "No load is ready."),
 		p.readHive(),
 		keyOtherJobs.does(func() { p.page = jobsPage }),
+		keyTickLoad.does(p.tick).onlyIf(p.load != nil, noLoad),
+		keyTickLoads.does(p.tickShown).quietly(),
+		keySort.does(p.sortNext),
 	}
 }
 
@@ -229,20 +233,12 @@ func (p *projectScreen) jumpToNext() {
 	p.list.Select(slices.IndexFunc(p.shown, func(e *entry) bool { return e.Load == next }))
 }
 
-func (p *projectScreen) writeReady() tea.Cmd {
-	ready := slices.DeleteFunc(p.project.All(), func(load *translate.Load) bool { return load.Status != translate.Ready })
-	return p.write(ready, func() {
-		if others := len(p.loads.ordered) - len(ready); others > 0 {
-			p.notice = view.Join(p.notice, view.Muted.Format(" Left out: %s not ready.", report.Count(others, "load")))
-		}
-	})
-}
-
 func (p *projectScreen) panes() *view.Panes { return p.layout }
 
 func (p *projectScreen) draw(area image.Rectangle) view.Text {
+	_, area = view.SplitTop(area, 1)
 	list, detail := listAndDetail(area, len(p.loads.ordered))
-	return p.layout.Draw(area, list, detail)
+	return append(view.Text{view.Join(view.Space(1), p.next)}, p.layout.Draw(area, list, detail)...)
 }
 
 func (p *projectScreen) hint() view.Line {
@@ -254,11 +250,18 @@ func (p *projectScreen) hint() view.Line {
 		return nil
 	}
 	line := view.Muted.Format("%s in %s.", report.Count(len(p.project.Loads), "load"), report.Count(len(p.project.Jobs), "job"))
+	var rest []view.Line
 	if n := p.project.CountJobs(translate.ErrorJob); n > 0 {
-		return view.Join(line, view.Bad.Format(" %s could not be read; o says why.", report.Count(n, "job")))
+		rest = append(rest, view.Bad.Format("%s could not be read", report.Count(n, "job")))
+	}
+	if n := len(p.project.PassedOver); n > 0 {
+		rest = append(rest, view.Caution.Format("%s passed over", report.Count(n, "file")))
 	}
 	if n := len(p.project.Omissions); n > 0 {
-		return view.Join(line, view.Muted.Format(" Left out: %s; o says why.", report.Count(n, "step")))
+		rest = append(rest, view.Muted.Format("%s left out", report.Count(n, "step")))
 	}
-	return line
+	if len(rest) == 0 {
+		return line
+	}
+	return view.Join(line, view.Space(1), view.Separated(view.Muted.Of(", "), rest...), view.Muted.Of("; o says why."))
 }

@@ -102,6 +102,10 @@ func (s *session) takeReading(msg readingMsg) tea.Cmd {
 	}
 	s.stopReading()
 	s.revision++
+	// Where one fact settles several loads, that is the place to begin.
+	if open := s.questions(); !s.touched && len(open) > 0 && len(open[0].Answers) > 0 && len(open[0].Loads)+len(open[0].Jobs) > 1 {
+		s.page = questionsPage
+	}
 	return nil
 }
 

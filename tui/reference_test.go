@@ -15,9 +15,10 @@ var update = flag.Bool("update", false, "rewrite the key reference in docs/refer
 const referenceMark = "<!-- Generated from the bindings: go test ./tui -run KeyReference -update -->\n"
 
 func sections(t *testing.T) []helpSection {
-	u := start(t, jobs(t, "customer"))
+	u := start(t, jobs(t, "customer", "supplier"))
+	u.model.asked = u.model.questions()[0]
 	var all []helpSection
-	for _, p := range []page{pickerPage, projectPage, mappingPage, keysPage, columnsPage, historyPage, findingsPage, previewPage} {
+	for _, p := range []page{pickerPage, projectPage, questionsPage, pointsPage, mappingPage, keysPage, columnsPage, historyPage, findingsPage, previewPage} {
 		u.model.page = p
 		u.model.refresh()
 		all = append(all, u.model.helpSections()[0])

@@ -39,6 +39,12 @@ type session struct {
 
 	live
 
+	inquest
+	// asked is the question whose findings are listed.
+	asked translate.Question
+	// touched says that a key has been pressed.
+	touched bool
+
 	busy      *work
 	stopAsked bool
 	undos     map[string]undoLog

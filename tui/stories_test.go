@@ -54,7 +54,7 @@ func TestEnterNeverAcceptsAFinding(t *testing.T) {
 func TestOneFindingIsAcceptedInEveryLoadThatHasIt(t *testing.T) {
 	job := "exec staging.refresh_all\n" + fixture(t, "testdata/customer.sql")
 	u := start(t, jobs(t, "supplier").with("jobs/customer.sql", job).with("jobs/client.sql", strings.ReplaceAll(job, "customer", "client")))
-	u.sees("▲ 3 review").selects("dw.client").goesTo(findingsPage).sees("A in 2 loads").presses(keyAcceptEverywhere).sees("dw.client, dw.customer")
+	u.presses(keyBack).sees("▲ 3 review").selects("dw.client").goesTo(findingsPage).sees("A in 2 loads").presses(keyAcceptEverywhere).sees("dw.client, dw.customer")
 	u.presses(keyChoose).findsNo("decisions").presses(keyAcceptEverywhere).selects("Accept in 2").presses(keyChoose).sees("accepted in 2 of 2 loads")
 	u.goesTo(projectPage).sees("▲ 1 review ● 2 ready").findsNo("decisions/dw.supplier.yaml")
 	u.selects("dw.customer").presses(keyUndo).isOn("▲ review dw.customer")

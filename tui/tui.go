@@ -24,6 +24,8 @@ type Config struct {
 	// Options is called each time that a project is read, so that it sees an edited configuration.
 	Options func(paths []string) (translate.Options, error)
 	Output  string
+	// File is the configuration, in which answers are saved. It need not exist.
+	File string
 	// Hive is nil if no server was named.
 	Hive *Hive
 }

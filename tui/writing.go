@@ -31,11 +31,11 @@ type writing struct {
 	// changed counts the files that were written, and edited are those that someone changed by hand.
 	changed int
 	edited  []output.File
-	then    func()
+	then    func() tea.Cmd
 }
 
 // write writes the loads' files, and asks about any that were edited by hand. then is called if all were dealt with.
-func (s *session) write(loads []*translate.Load, then func()) tea.Cmd {
+func (s *session) write(loads []*translate.Load, then func() tea.Cmd) tea.Cmd {
 	s.stopAsked = false
 	return (&writing{session: s, all: loads, then: then}).step()
 }
@@ -132,8 +132,7 @@ func (w *writing) conclude() tea.Cmd {
 		w.notice = view.Join(w.notice, view.Caution.Format(" Stopped after %d of %d loads.", w.done, len(w.all)))
 		return nil
 	}
-	w.then()
-	return nil
+	return w.then()
 }
 
 // maxListedFiles is how many paths the farewell lists one by one. Above it, there is a line for each folder.
@@ -141,7 +140,11 @@ const maxListedFiles = 40
 
 // farewell lists what the session has changed on disk.
 func (s *session) farewell() string {
-	return listing("Wrote", "file", s.written) + listing("Saved", "decisions file", s.decided)
+	text := listing("Wrote", "file", s.written) + listing("Saved", "decisions file", s.decided)
+	if s.configured {
+		text += "Changed " + output.PrintableLine(s.configPath()) + "\n"
+	}
+	return text
 }
 
 func listing(verb, noun string, set map[string]bool) string {

@@ -66,7 +66,7 @@ func runScreens(cmd *cobra.Command, flags *projectFlags, paths []string) error {
 		return err
 	}
 	options := func(paths []string) (translate.Options, error) { return flags.options(cmd, paths) }
-	config := tui.Config{Paths: paths, Options: options, Output: flags.output}
+	config := tui.Config{Paths: paths, Options: options, Output: flags.output, File: flags.config}
 	if client, err := flags.hive.client(); err != nil {
 		return err
 	} else if client != nil {

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"html/template"
-	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -34,8 +34,8 @@ type detail struct {
 	Example   *replay.Example     `json:"example"`
 	Agreement *replay.Example     `json:"agreement"`
 	Choice    *replay.Example     `json:"choice"`
-	Scripts   []output.File       `json:"scripts"`
-	Files     []string            `json:"files"`
+	// Files has the nightly scripts first.
+	Files []output.File `json:"files"`
 }
 
 type columnDetail struct {
@@ -51,6 +51,8 @@ type stageDetail struct {
 	Title  string       `json:"title"`
 	Legacy []legacyStep `json:"legacy"`
 	HQL    string       `json:"hql"`
+	// Subjects are the names that make a line of the job matter to the stage.
+	Subjects []string `json:"subjects"`
 }
 
 type legacyStep struct {
@@ -79,7 +81,7 @@ func (r *Report) chunks() ([]template.JS, error) {
 }
 
 // pack returns a JSON string, so that the page can hold it as data.
-func pack(details []detail) (string, error) {
+func pack[T []detail | []output.File](details T) (string, error) {
 	var text strings.Builder
 	encoded := base64.NewEncoder(base64.StdEncoding, &text)
 	compressed, err := gzip.NewWriterLevel(encoded, gzip.BestSpeed)
@@ -91,18 +93,15 @@ func pack(details []detail) (string, error) {
 }
 
 func newDetail(load *translate.Load, summary Load) detail {
+	within := placesWithin(load)
 	d := detail{
 		Facts: facts(load, summary), Diagrams: load.Diagrams(), Findings: summary.Findings,
 		Example: load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice,
-		Scripts: convert(load.Scripts, func(script translate.Script) output.File {
-			file, _ := load.File(path.Base(script.Path))
-			return file
-		}),
-		Files: convert(load.Files, func(file output.File) string { return file.Path }),
+		Files: nightlyFirst(load),
 		Stages: convert(load.Stages(), func(stage translate.Stage) stageDetail {
 			return stageDetail{Title: strings.TrimSpace(stage.Title + " " + stage.Summary), HQL: stage.HQL, Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {
-				return legacyStep{step.Place.String(), step.Text}
-			})}
+				return legacyStep{within(step.Place), step.Text}
+			}), Subjects: load.SubjectsOf(stage)}
 		}),
 		Columns: []columnDetail{},
 	}
@@ -112,13 +111,23 @@ func newDetail(load *translate.Load, summary Load) detail {
 				return columnDetail{Name: column.Name, Type: column.Type.String(), Role: load.RoleOf(column)}
 			}
 			value := translate.Spell(mapping.Value(m.NewVersion, column.Name))
-			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, column.Place.String()}
+			return columnDetail{column.Name, column.Type.String(), column.Role.String(), value, column.Why, within(column.Place)}
 		})
 	}
 	if load.Mapping != nil && load.Form == settings.TemplateForm {
 		d.Diagrams = append([]translate.Diagram{{Diagram: flow(load)}}, d.Diagrams...)
 	}
 	return d
+}
+
+func nightlyFirst(load *translate.Load) []output.File {
+	rank := func(file output.File) int {
+		if slices.ContainsFunc(load.Scripts, func(script translate.Script) bool { return script.Path == file.Path }) {
+			return 0
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(load.Files), func(a, b output.File) int { return rank(a) - rank(b) })
 }
 
 // flow draws a load as the stages of the template.

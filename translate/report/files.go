@@ -15,7 +15,6 @@ func (r *Report) Files() ([]output.File, error) {
 		write func(io.Writer) error
 	}{
 		{output.ReportJSON, r.WriteJSON}, {output.ReportCSV, r.WriteCSV}, {output.ReportHTML, r.WriteHTML},
-		{output.SourcesDDL, r.writeSources},
 	} {
 		var text strings.Builder
 		if err := part.write(&text); err != nil {
@@ -23,14 +22,14 @@ func (r *Report) Files() ([]output.File, error) {
 		}
 		files = append(files, output.File{Path: part.path, Text: text.String()})
 	}
-	return append(files, r.project.Exports(r.plan)...), nil
+	return append(files, r.scripts()...), nil
 }
 
-func (r *Report) writeSources(w io.Writer) error {
+// scripts returns those that are about the project as a whole.
+func (r *Report) scripts() []output.File {
 	parts := []string{"-- The tables that the loads and jobs read. Create those that Hive lacks, and fill them before each run.\n"}
 	for _, source := range r.Sources {
 		parts = append(parts, source.DDL)
 	}
-	_, err := io.WriteString(w, strings.Join(parts, "\n"))
-	return err
+	return append([]output.File{{Path: output.SourcesDDL, Text: strings.Join(parts, "\n")}}, r.project.Exports(r.plan)...)
 }

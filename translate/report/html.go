@@ -19,7 +19,7 @@ var assets embed.FS
 
 // overview is the part of the page that needs no script.
 type overview struct {
-	Loads, Jobs, Confirmed, Replayed, Sources, Omissions, Unreadable, Archives int
+	Loads, Jobs, Confirmed, Replayed, Sources, Unreadable, Archives int
 	// Own counts the jobs that have writes outside the loads, and OwnStatuses has their statuses.
 	Own, Tasks      int
 	OwnStatuses     []share
@@ -29,7 +29,8 @@ type overview struct {
 	Written int
 	// Obstacles are the first of the ranking, and Lesser the rest.
 	Obstacles, Lesser []rankedObstacle
-	Causes            []commonCause
+	// Questions are the first of them.
+	Questions []questionPage
 	// Nearest are the loads in review that have fewest findings open.
 	Nearest  []loadRow
 	Verified *verify.Result
@@ -39,6 +40,8 @@ type overview struct {
 	ScriptHash string
 	Index      index
 	Chunks     []template.JS
+	// Files are those beside the report, packed like a chunk.
+	Files template.JS
 }
 
 type share struct {
@@ -55,14 +58,14 @@ type rankedObstacle struct {
 
 // index is what the page's tables show. The rest of each load is in a chunk.
 type index struct {
-	Plan       []Task                         `json:"plan"`
-	Loads      []loadRow                      `json:"loads"`
-	Jobs       []Job                          `json:"jobs"`
-	Sources    []Source                       `json:"sources"`
-	Omissions  []Omission                     `json:"omissions"`
-	PassedOver []string                       `json:"passedOver"`
-	Catalogue  map[finding.Code]finding.Entry `json:"catalogue"`
-	ChunkSize  int                            `json:"chunkSize"`
+	Plan      []Task                         `json:"plan"`
+	Loads     []loadRow                      `json:"loads"`
+	Jobs      []Job                          `json:"jobs"`
+	Sources   []Source                       `json:"sources"`
+	Gaps      []gap                          `json:"gaps"`
+	Questions []questionPage                 `json:"questions"`
+	Catalogue map[finding.Code]finding.Entry `json:"catalogue"`
+	ChunkSize int                            `json:"chunkSize"`
 }
 
 type loadRow struct {
@@ -76,7 +79,11 @@ type loadRow struct {
 	Codes     []string `json:"codes"`
 	Hold      string   `json:"hold"`
 	Open      int      `json:"open"`
-	Form      string   `json:"form"`
+	// Says has the first message of each code, and Holds the codes that hold the load up.
+	Says      map[finding.Code]string `json:"says"`
+	Holds     []string                `json:"holds"`
+	HiveTable string                  `json:"hiveTable"`
+	Form      string                  `json:"form"`
 	// Kind is history or job.
 	Kind   string   `json:"kind"`
 	Writes []string `json:"writes"`
@@ -110,11 +117,16 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if data.Chunks, err = r.chunks(); err != nil {
 		return err
 	}
+	packed, err := pack(r.scripts())
+	if err != nil {
+		return err
+	}
+	data.Files = template.JS(packed)
 	style, err := concatenate("page/report.css")
 	if err != nil {
 		return err
 	}
-	script, err := concatenate("page/dom.js", "page/table.js", "page/graph.js", "page/load.js", "page/views.js")
+	script, err := concatenate("page/dom.js", "page/table.js", "page/graph.js", "page/load.js", "page/views.js", "page/questions.js", "page/route.js")
 	if err != nil {
 		return err
 	}
@@ -144,7 +156,7 @@ const shownObstacles, shownLeads = 8, 6
 func (r *Report) overview() overview {
 	p := r.project
 	o := overview{
-		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources), Omissions: len(r.NotTranslated),
+		Loads: len(r.Loads), Jobs: len(r.Jobs), Sources: len(r.Sources),
 		Unreadable: p.CountJobs(translate.ErrorJob), Own: len(p.JobLoads), Tasks: len(r.Plan), Index: r.index(),
 		Edited: r.Edited, Stale: r.Stale, Verified: r.Verified,
 		Archives: len(r.archives()), Written: len(r.Loads) - p.Count(translate.Manual),
@@ -169,25 +181,36 @@ func (r *Report) overview() overview {
 	}
 	for _, obstacle := range r.obstacles() {
 		entry, _ := finding.Explain(obstacle.Code)
-		o.Index.Catalogue[obstacle.Code] = entry
 		o.Obstacles = append(o.Obstacles, rankedObstacle{obstacle, entry, percent(obstacle.Holds, len(r.all))})
 	}
 	if len(o.Obstacles) > shownObstacles {
 		o.Obstacles, o.Lesser = o.Obstacles[:shownObstacles], o.Obstacles[shownObstacles:]
 	}
-	o.Causes = r.commonCauses()
 	o.Nearest = slices.DeleteFunc(slices.Clone(o.Index.Loads), func(load loadRow) bool { return load.Status != translate.Review.String() })
 	slices.SortStableFunc(o.Nearest, func(a, b loadRow) int { return a.Open - b.Open })
-	o.Causes, o.Nearest = o.Causes[:min(len(o.Causes), shownLeads)], o.Nearest[:min(len(o.Nearest), shownLeads)]
+	o.Questions, o.Nearest = o.Index.Questions[:min(len(r.Questions), shownObstacles)], o.Nearest[:min(len(o.Nearest), shownLeads)]
 	return o
 }
 
 func (r *Report) index() index {
+	catalogue := map[finding.Code]finding.Entry{}
+	explain := func(findings []Finding) {
+		for _, f := range findings {
+			catalogue[f.Code], _ = finding.Explain(f.Code)
+		}
+	}
+	for _, job := range r.Jobs {
+		explain(job.Findings)
+	}
 	return index{
-		Plan: r.Plan, Jobs: r.Jobs, Sources: r.Sources, Omissions: r.NotTranslated, PassedOver: r.PassedOver,
-		Catalogue: map[finding.Code]finding.Entry{}, ChunkSize: chunkSize,
+		Plan: r.Plan, Jobs: r.Jobs, Sources: r.Sources, Gaps: r.gaps(), Questions: r.questionPages(),
+		Catalogue: catalogue, ChunkSize: chunkSize,
 		Loads: convert(r.all, func(load Load) loadRow {
-			kind := "history"
+			explain(load.Findings)
+			kind, says := "history", map[finding.Code]string{}
+			for _, f := range slices.Backward(slices.Concat(holding(load.Findings), load.Findings)) {
+				says[f.Code] = f.Message
+			}
 			if load.isJob() {
 				kind = "job"
 			}
@@ -195,6 +218,7 @@ func (r *Report) index() index {
 				ID: load.ID, Status: load.Status, Confirmed: load.Confirmed, Jobs: load.Jobs, Keys: load.Keys,
 				Tracked: len(load.Tracked), Replay: load.Replay, Codes: list(codes(load.Findings)),
 				Hold: firstHold(load.Findings), Open: len(holding(load.Findings)), Form: string(load.Form), Kind: kind, Writes: load.Writes,
+				Says: says, Holds: list(codes(holding(load.Findings))), HiveTable: load.HiveTable,
 			}
 		}),
 	}

@@ -29,6 +29,7 @@ type Report struct {
 	Loads         []Load     `json:"loads"`
 	Jobs          []Job      `json:"jobs"`
 	Plan          []Task     `json:"plan"`
+	Questions     []Question `json:"questions"`
 	RunOrder      [][]string `json:"run_order"`
 	Circular      []string   `json:"circular"`
 	Sources       []Source   `json:"sources"`
@@ -40,8 +41,9 @@ type Report struct {
 	// Verified is set by the verify command.
 	Verified *verify.Result `json:"verified,omitempty"`
 
-	project *translate.Project
-	plan    schedule.Plan
+	project   *translate.Project
+	plan      schedule.Plan
+	questions []translate.Question
 	// all describes each of the project's loads and then each job's own writes, in the order of Project.All. Loads is its start.
 	all []Load
 }
@@ -136,6 +138,10 @@ type Finding struct {
 	// Holds is the status that the finding keeps its load at, if that is not ready.
 	Holds    string `json:"holds,omitempty"`
 	Accepted bool   `json:"accepted,omitempty"`
+	Note     string `json:"note,omitempty"`
+	// Subject is what it is about, and Word the name by which the excerpt shows that.
+	Subject string `json:"subject,omitempty"`
+	Word    string `json:"word,omitempty"`
 }
 
 // Source is a table to land in Hive.
@@ -167,7 +173,9 @@ func New(project *translate.Project) *Report {
 	for _, load := range all[len(project.Loads):] {
 		own[load.ID] = load
 	}
+	questions := project.Questions()
 	return &Report{
+		Questions: convert(questions, newQuestion), questions: questions,
 		Version:       jsonVersion,
 		Loads:         slices.Clip(all[:len(project.Loads)]),
 		Jobs:          convert(project.Jobs, func(job translate.Job) Job { return newJob(job, own) }),
@@ -294,13 +302,13 @@ func newTask(task schedule.Task) Task {
 func newFinding(f finding.Finding) Finding {
 	return Finding{
 		Code: f.Code, Severity: f.Effect().Severity(), Message: f.Message, Place: Place(f.Place),
-		Columns: f.Columns, Excerpt: f.Excerpt,
+		Columns: f.Columns, Excerpt: f.Excerpt, Subject: f.Subject.Name, Word: translate.Word(f.Subject),
 	}
 }
 
 func newLoadFinding(f translate.Finding) Finding {
 	result := newFinding(f.Finding)
-	result.Accepted = f.Accepted
+	result.Accepted, result.Note = f.Accepted, f.Acceptance.Note
 	if f.Holds != translate.Ready {
 		result.Holds = f.Holds.String()
 	}

@@ -135,12 +135,24 @@ func TestFindingsAreRankedByTheLoadsTheyHoldUp(t *testing.T) {
 	}
 }
 
-func TestTheSameFindingInSeveralLoadsIsOneCause(t *testing.T) {
-	same, other := Finding{Code: "a", Message: "x is missing", Holds: "review"}, Finding{Code: "a", Message: "y is missing", Holds: "review"}
-	accepted := Finding{Code: "a", Message: other.Message, Accepted: true}
-	report := Report{all: []Load{{Findings: []Finding{same, same, other}}, {Findings: []Finding{same, accepted}}}}
-	if got, want := report.commonCauses(), []commonCause{{"a", same.Message, 2}}; !slices.Equal(got, want) {
-		t.Errorf("got %+v", got)
+func TestJSONHasTheQuestions(t *testing.T) {
+	reportOf(t, map[string]string{"a.sql": "exec etl.tidy\n" + job("a"), "b.sql": "exec etl.tidy\ninsert into t (a) select a from s;"}, 0)
+	var got, want any
+	text := must(os.ReadFile(output.ReportJSON))
+	const questions = `{"questions": [{"code": "unseen-code", "subject": "etl.tidy", "loads": ["dw.a"], "jobs": ["b"], "frees": 2}]}`
+	if json.Unmarshal(text, &got) != nil || json.Unmarshal([]byte(questions), &want) != nil || !holds(got, want) {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestInspectSaysAFolderOnceAndNamesListings(t *testing.T) {
+	var text strings.Builder
+	if err := reportOf(t, map[string]string{"deep/a.sql": job("a"), "night.lst": "SQL> commit;"}, 0).WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	head, findings, _ := strings.Cut(text.String(), "null-blind-compare")
+	if strings.Count(head, "deep/") != 1 || !strings.Contains(head, "(a.sql:3)") || !strings.Contains(findings, "night.lst") {
+		t.Errorf("got %s", text.String())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,37 +46,6 @@ func (r *Report) obstacles() []Obstacle {
 	return slices.SortedFunc(maps.Values(byCode), func(a, b Obstacle) int {
 		return cmp.Or(b.Holds-a.Holds, b.Loads-a.Loads, cmp.Compare(a.Code, b.Code))
 	})
-}
-
-// commonCause is one finding, word for word, that holds up several loads, so that one answer serves them all.
-type commonCause struct {
-	Code    finding.Code
-	Message string
-	Loads   int
-}
-
-// commonCauses ranks them by how many loads each holds up.
-func (r *Report) commonCauses() []commonCause {
-	loads := map[commonCause]int{}
-	for _, load := range r.all {
-		seen := map[commonCause]bool{}
-		for _, f := range holding(load.Findings) {
-			if cause := (commonCause{Code: f.Code, Message: f.Message}); !seen[cause] {
-				seen[cause] = true
-				loads[cause]++
-			}
-		}
-	}
-	var causes []commonCause
-	for cause, count := range loads {
-		if cause.Loads = count; count > 1 {
-			causes = append(causes, cause)
-		}
-	}
-	slices.SortFunc(causes, func(a, b commonCause) int {
-		return cmp.Or(b.Loads-a.Loads, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
-	})
-	return causes
 }
 
 // Count spells a number of things, as in "1 load" and "2 loads".
@@ -124,6 +94,11 @@ func (r *Report) archives() []string {
 	return slices.DeleteFunc(slices.Clone(r.PassedOver), func(path string) bool { return !input.IsArchive(path) })
 }
 
+// likelyJobs are the files that were passed over although SQL*Plus spools its sessions to such.
+func (r *Report) likelyJobs() []string {
+	return slices.DeleteFunc(slices.Clone(r.PassedOver), func(file string) bool { return !strings.EqualFold(path.Ext(file), ".lst") })
+}
+
 // StrayDecisions warns of the decisions files that seem meant for a load of the project, but are not read.
 func StrayDecisions(project *translate.Project) []string {
 	paths := func(loads []*translate.Load) []string { return convert(loads, (*translate.Load).DecisionsPath) }
@@ -163,6 +138,7 @@ func (r *Report) WriteSummary(w io.Writer) error {
 			}
 		}
 		p.section("What holds up most loads and jobs (scd2hive explain CODE says more)", rows)
+		p.questions(r.questions, maxObstacles)
 	}
 	p.line("%s", r.totals())
 	unparsed := 0
@@ -173,6 +149,9 @@ func (r *Report) WriteSummary(w io.Writer) error {
 	}
 	if unparsed > 0 {
 		p.line("Statements do not parse in %s; the report lists them as not translated.", Count(unparsed, "job"))
+	}
+	if unread := r.likelyJobs(); len(unread) > 0 {
+		p.line("Passed over: %s, such as %s. Name any that is a job on the command line.", Count(len(unread), "listing"), unread[0])
 	}
 	if archives := r.archives(); len(archives) > 0 {
 		p.line("Not opened: %s, such as %s. Unpack any that hold jobs.", Count(len(archives), "archive"), archives[0])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -68,9 +69,16 @@ func (r *Report) WriteText(w io.Writer) error {
 		harmless = append(harmless, convert(job.Harmless, placeAndReason)...)
 	}
 	p.section("Left out as harmless", harmless)
+	p.section("Passed over", convert(r.likelyJobs(), func(file string) []string { return []string{file, WhyPassedOver} }))
+	p.questions(r.questions, len(r.questions))
 	p.line("%s", r.totals())
 	_, err := io.WriteString(w, p.String())
 	return err
+}
+
+func (p *page) questions(all []translate.Question, most int) {
+	title := fmt.Sprintf("%s open (scd2hive PATH asks each)", Count(len(all), "question"))
+	p.section(title, convert(all[:min(len(all), most)], func(q translate.Question) []string { return []string{q.Holds(), q.Text} }))
 }
 
 func placeAndReason(o translate.Omission) []string {
@@ -98,15 +106,16 @@ func (p *page) load(load *translate.Load, summary Load) {
 	}
 	p.line("%s: %s", load.ID, status)
 	p.table("  ", facts(load, summary))
+	within := placesWithin(load)
 	if m := load.Mapping; m != nil {
 		p.line("")
 		rows := [][]string{{"column", "type", "role", "evidence"}}
 		for _, column := range m.Columns {
-			rows = append(rows, []string{column.Name, column.Type.String(), load.RoleOf(column), evidence(column)})
+			rows = append(rows, []string{column.Name, column.Type.String(), load.RoleOf(column), evidence(column, within)})
 		}
 		p.table("  ", rows)
 	}
-	p.stages(load.Stages())
+	p.stages(load.Stages(), within)
 	quoted := map[string]bool{}
 	for _, f := range load.Findings {
 		p.line("")
@@ -124,12 +133,12 @@ func (p *page) load(load *translate.Load, summary Load) {
 	p.line("")
 }
 
-func (p *page) stages(stages []translate.Stage) {
+func (p *page) stages(stages []translate.Stage, within func(finding.Place) string) {
 	var rows [][]string
 	for _, stage := range stages {
 		title := stage.Title
 		for _, step := range stage.Legacy {
-			rows, title = append(rows, []string{title, step.Place.String(), stage.Summary}), ""
+			rows, title = append(rows, []string{title, within(step.Place), stage.Summary}), ""
 		}
 	}
 	if len(rows) > 0 {
@@ -187,11 +196,29 @@ func history(m *mapping.Mapping) string {
 	return strings.Join(parts, "; ")
 }
 
-func evidence(column mapping.Column) string {
+// placesWithin spells places without what the load's facts have said: the folder of a file, or the one export.
+func placesWithin(load *translate.Load) func(finding.Place) string {
+	files, namesakes := filesOf(load), map[string]int{}
+	for _, file := range files {
+		namesakes[path.Base(file)]++
+	}
+	return func(place finding.Place) string {
+		switch {
+		case !slices.Contains(files, place.File):
+		case place.Stage != "" && len(files) == 1:
+			place.File, place.Line = "", 0
+		case namesakes[path.Base(place.File)] == 1:
+			place.File = path.Base(place.File)
+		}
+		return strings.TrimPrefix(place.String(), ", ")
+	}
+}
+
+func evidence(column mapping.Column, within func(finding.Place) string) string {
 	if column.Place.File == "" {
 		return column.Why
 	}
-	return fmt.Sprintf("%s (%s)", strings.TrimSuffix(column.Why, "."), column.Place)
+	return fmt.Sprintf("%s (%s)", strings.TrimSuffix(column.Why, "."), within(column.Place))
 }
 
 // standing is one word for what a finding does to its load.

@@ -18,6 +18,8 @@ type Page struct {
 	// Subject names what the page is about. When it changes, the pager scrolls to have Centre in the middle.
 	Subject string
 	Centre  image.Point
+	// Start, if it would be out of sight, is the line to have at the top instead.
+	Start int
 }
 
 // Pager is a pane that scrolls both ways.
@@ -73,6 +75,9 @@ func (p *Pager) draw(width, height int) (title, note Line, body Text) {
 	page := p.Fill(width)
 	if page.Subject != p.subject {
 		p.subject, p.top, p.above, p.left = page.Subject, page.Centre.Y, (height-1)/2, max(page.Centre.X-width/2, 0)
+		if page.Start > height/2 {
+			p.Show(page.Start)
+		}
 	}
 	if page.Content == nil {
 		return page.Title, nil, nil

@@ -36,10 +36,60 @@ const sqlTokens = new RegExp(`(--.*)|('[^'\\n]*')|(\`[^\`\\n]*\`)|\\b(${keywords
 const tokenClasses = ["", "comment", "string", "", "keyword"];
 
 // split leaves each group of sqlTokens at a fixed distance from the plain text before it.
-function sql(text, className) {
-  return el("pre", { class: className }, text.split(sqlTokens).map((part, i) => {
-    const tokenClass = tokenClasses[i % tokenClasses.length];
-    return part && tokenClass ? el("span", { class: tokenClass }, part) : part;
-  }));
+const coloured = (text) => text.split(sqlTokens).map((part, i) => {
+  const tokenClass = tokenClasses[i % tokenClasses.length];
+  return part && tokenClass ? el("span", { class: tokenClass }, part) : part;
+}).filter(Boolean);
+
+// sql marks the lines that hold any of the names.
+function sql(text, className, names = []) {
+  const matters = (line) => line.toLowerCase().split(/[^\p{L}\p{N}_$#]+/u).some((word) => names.includes(word));
+  const lines = names.length ? text.split("\n") : [text];
+  return el("pre", { class: className }, lines.map((line, i) => [i > 0 && "\n", matters(line) ? el("span", { class: "matters" }, coloured(line)) : coloured(line)]));
+}
+
+// folded makes its content when it is first opened.
+function folded(className, summary, content, open = false) {
+  const details = el("details", { class: className, open: open && "" }, el("summary", {}, summary));
+  details.unfold = () => {
+    if (details.children.length > 1) return;
+    details.append(el("div", {}, content()));
+    requestAnimationFrame(() => details.querySelectorAll("pre").forEach((pre) => { pre.scrollTop = (pre.querySelector(".matters")?.offsetTop ?? 0) - 60; }));
+  };
+  details.addEventListener("toggle", details.unfold);
+  if (open) details.unfold();
+  return details;
+}
+
+// A page that is served without TLS has no clipboard, so there the text is selected instead.
+function copyButton(text, ...others) {
+  const click = async ({ target }) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      target.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(target.closest(".copyable").querySelector("pre"));
+      target.textContent = "Selected: press Ctrl+C";
+    }
+  };
+  return el("div", { class: "tools" }, el("button", { click }, "Copy"), others);
+}
+
+async function unpack(id) {
+  const packed = Uint8Array.from(atob(embedded(id)), (c) => c.charCodeAt(0));
+  return new Response(new Response(packed).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+// fileBlock shows a file from the report's own copy, so that the report can be sent alone.
+function fileBlock({ Path, Text }) {
+  const name = Path.split("/").at(-1);
+  const save = () => el("a", { href: URL.createObjectURL(new Blob([Text])), download: name }, "Download");
+  return folded("file", [name, " ", muted(`${Text.split("\n").length - 1} lines, in ${Path}`)],
+    () => el("div", { class: "copyable" }, sql(Text, "long"), copyButton(Text, save())));
+}
+
+function describe(code) {
+  const entry = index.catalogue[code];
+  return entry && el("div", { class: "finding" }, el("b", {}, code), el("p", {}, entry.Meaning), el("p", {}, el("b", {}, "What to do: "), entry.Advice));
 }
 

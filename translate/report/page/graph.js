@@ -1,8 +1,9 @@
-const box = { width: 156, height: 54, gapX: 74, gapY: 18, characters: 21 };
+const stageBox = { width: 156, height: 54, gapX: 74, gapY: 18, characters: 21 };
+const wideBox = { width: 250, height: 40, gapX: 50, gapY: 10, characters: 39 };
 
 // layOut puts each stage to the right of all that feed it, and near its neighbours. A link that skips a column gets
 // a waypoint there, so that it passes between the boxes.
-function layOut({ Stages, Links }) {
+function layOut({ Stages, Links }, box) {
   const nodes = new Map((Stages ?? []).map((stage) => [stage.Name, { stage, column: 0, before: [] }]));
   const links = (Links ?? []).map((link) => ({ link, from: nodes.get(link.From), to: nodes.get(link.To) })).filter(({ from, to }) => from && to);
   for (let pass = 0; pass < nodes.size; pass++) {
@@ -24,10 +25,10 @@ function layOut({ Stages, Links }) {
     link.to.before.push(link.path.at(-1));
     link.path.push(link.to);
   }
-  return { nodes: [...nodes.values()], links, ...position(columns.filter(Boolean)) };
+  return { nodes: [...nodes.values()], links, ...position(columns.filter(Boolean), box) };
 }
 
-function position(columns) {
+function position(columns, box) {
   const room = (node) => (node.stage ? box.height : 0) + box.gapY;
   const heightOf = (column) => column.reduce((sum, node) => sum + room(node), 0);
   const height = Math.max(0, ...columns.map(heightOf));
@@ -55,7 +56,7 @@ function clip(text, room) {
   return kept;
 }
 
-function drawLink({ link, path }) {
+function drawLink({ link, path }, box) {
   let d = `M${path[0].x + box.width},${path[0].y}`;
   path.slice(1).forEach((node, i) => {
     const middle = node.x - box.gapX / 2;
@@ -67,21 +68,21 @@ function drawLink({ link, path }) {
     svg("text", { x: first.x - 6, y: labelY - 6, class: "small label" }, clip(link.Name, 12)));
 }
 
-function drawStage({ stage, x, y }) {
-  const lines = [["stage", stage.Name, box.characters - 3], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
+function drawStage({ stage, x, y }, box) {
+  const lines = [["stage", stage.Label ?? stage.Name, box.characters - 3], ["small", stage.Kind, box.characters + 3], ["small", stage.Detail, box.characters + 3]]
     .filter(([, text]) => text);
-  return svg("g", {}, svg("title", {}, lines.map(([, text]) => text).join("\n")),
+  return svg(stage.Link ? "a" : "g", { href: stage.Link, class: stage.Tone }, svg("title", {}, lines.map(([, text]) => text).join("\n")),
     svg("rect", { x, y: y - box.height / 2, width: box.width, height: box.height, rx: 7 }),
     lines.map(([className, text, room], i) =>
       svg("text", { x: x + box.width / 2, y: y + 4 + 14 * (i - (lines.length - 1) / 2), class: className }, clip(text, room))));
 }
 
-function graph(diagram) {
-  const { nodes, links, width, height } = layOut(diagram);
+function graph(diagram, className = "graph", label = "Stage graph", box = stageBox) {
+  const { nodes, links, width, height } = layOut(diagram, box);
   const arrow = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, orient: "auto" },
     svg("path", { d: "M0,0 L8,4 L0,8 z" }));
   const style = `width: 100%; max-width: ${width}px; min-width: ${Math.round(width * 0.75)}px`;
-  return el("div", { class: "graph" }, svg("svg", { viewBox: `0 0 ${width} ${height}`, style, role: "img", "aria-label": "Stage graph" },
-    arrow, links.map(drawLink), nodes.map(drawStage)));
+  return el("div", { class: className }, svg("svg", { viewBox: `0 0 ${width} ${height}`, style, role: "group", "aria-label": label },
+    arrow, links.map((link) => drawLink(link, box)), nodes.map((node) => drawStage(node, box))));
 }
 

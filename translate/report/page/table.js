@@ -2,12 +2,15 @@ const pageSize = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
 // dataTable shows rows a page at a time, and keeps its filter and order in the address, so that Back returns to them.
-// A column has a title and text(row), and may have cell(row), rank(row) and a class. A facet is a name and values(row).
-function dataTable({ rows, columns, facets = [], noun, order }, route) {
+// A column has a title and text(row), and may have cell(row), rank(row) and a class. A facet is a name and values(row); one
+// with label(value) has no menu, and shows only while a link has set it. above(found) draws what goes with the matching rows.
+function dataTable({ rows, columns, facets = [], noun, order, above = () => [] }, route) {
   const state = route.params;
   const head = el("tr", {});
   const body = el("tbody", {});
-  const total = muted();
+  const total = el("span", { class: "muted total" });
+  const menus = el("span", { class: "controls" });
+  const lead = el("div", {});
   const pager = el("div", { class: "pager" });
   const searchable = new Map(rows.map((row) => [row, columns.map((column) => column.text(row)).join("\n").toLowerCase()]));
 
@@ -15,7 +18,7 @@ function dataTable({ rows, columns, facets = [], noun, order }, route) {
     state.delete("page");
     if (value) state.set(name, value);
     else state.delete(name);
-    history.replaceState(null, "", `#${route.name}?${state}`);
+    history.replaceState(history.state, "", `#${route.name}?${state}`);
     draw();
   }
 
@@ -32,10 +35,10 @@ function dataTable({ rows, columns, facets = [], noun, order }, route) {
     return found.sort(sort.startsWith("-") ? (a, b) => compare(b, a) : compare);
   }
 
-  function heading({ title, class: className }, sort) {
-    const direction = { [title]: "ascending", [`-${title}`]: "descending" }[sort];
-    const click = () => change("sort", sort === title ? `-${title}` : title);
-    return el("th", { class: className, "aria-sort": direction }, el("button", { click }, title));
+  // The headings and menus are made once, so that they keep the focus.
+  function heading({ title, class: className }) {
+    const click = () => change("sort", (state.get("sort") ?? order) === title ? `-${title}` : title);
+    return el("th", { class: className }, el("button", { click }, title));
   }
 
   function drawPager(page, pages) {
@@ -48,7 +51,9 @@ function dataTable({ rows, columns, facets = [], noun, order }, route) {
     const found = sorted(matching(), sort);
     const pages = Math.ceil(found.length / pageSize);
     const page = Math.max(1, Math.min(pages, Number(state.get("page")) || 1));
-    head.replaceChildren(...columns.map((column) => heading(column, sort)));
+    columns.forEach(({ title }, i) => { head.children[i].ariaSort = { [title]: "ascending", [`-${title}`]: "descending" }[sort] ?? null; });
+    for (const menu of menus.querySelectorAll("select")) menu.classList.toggle("active", menu.value !== "");
+    lead.replaceChildren(el("div", {}, above(found)));
     body.replaceChildren(...found.slice((page - 1) * pageSize, page * pageSize).map((row) =>
       el("tr", {}, columns.map((column) => el("td", { class: column.class }, (column.cell ?? column.text)(row))))));
     if (!found.length) body.append(el("tr", {}, el("td", { colspan: columns.length, class: "muted" }, rows.length ? "Nothing matches the filter." : "None.")));
@@ -56,18 +61,27 @@ function dataTable({ rows, columns, facets = [], noun, order }, route) {
     drawPager(page, pages);
   }
 
-  function facetControl({ name, values }) {
-    const choices = [...new Set(rows.flatMap(values))].sort(collator.compare);
-    return el("select", { "aria-label": name, change: (event) => change(name, event.target.value) },
-      el("option", { value: "" }, `Any ${name}`), choices.map((choice) => el("option", { selected: choice === state.get(name) }, choice)));
+  function facetControl({ name, values, label }) {
+    if (label) {
+      const click = ({ target }) => {
+        target.remove();
+        change(name, "");
+      };
+      return state.has(name) && el("button", { class: "chip", title: "Remove this filter", click }, `${label(state.get(name))} ✕`);
+    }
+    const choices = [...new Set([...rows.flatMap(values), ...state.getAll(name)])].sort(collator.compare);
+    return el("select", { "aria-label": name, change: (event) => change(name, event.target.value) }, el("option", { value: "" }, `Any ${name}`),
+      choices.map((choice) => el("option", { value: choice, selected: choice === state.get(name) }, `${name}: ${choice}`)));
   }
 
+  fill(head, {}, columns.map(heading));
+  fill(menus, {}, facets.map(facetControl));
   draw();
   const search = el("input", {
     type: "search", placeholder: `Filter ${noun}`, "aria-label": `Filter ${noun}`, value: state.get("q") ?? "",
     input: (event) => change("q", event.target.value),
   });
-  return [el("div", { class: "controls" }, search, facets.map(facetControl), total),
+  return [el("div", { class: "controls" }, search, menus, total), lead,
     el("div", { class: "scroll" }, el("table", {}, el("thead", {}, head), body)), pager];
 }
 
