@@ -141,6 +141,29 @@ func TestDecisionsFollowALoadThatGainsASchema(t *testing.T) {
 	}
 }
 
+func TestSayingThatARoutineTruncatesLosesNoHQL(t *testing.T) {
+	inProject(t, map[string]string{"jobs/a.dsx": string(exporttest.DSX("UTF-8", exporttest.Sketch(`
+job cities
+  param pDW string
+  stage one PxRowGenerator
+  stage tgt Oracle
+  link none one tgt
+    sql-block BEGIN NULL; END;
+    after CALL #pDW#.CLEAR('#pDW#.CITIES')
+    after INSERT INTO DW.CITIES (CITY) SELECT CITY FROM CRM.CLIENT
+    N int
+`)...))})
+	project := reopen(t)
+	for _, question := range []string{"What does clear do? [1 job]", "Which schema is pdw? [1 job]"} {
+		wantAsked(t, project, question)
+		project = answer(t, project.Questions()[0].Answers[0].Entries...)
+		if job := project.JobLoads[0]; job.Status == Manual || fmt.Sprint(job.Writes) != "[dw.cities]" || job.Stages()[0].Title != "empty" {
+			t.Fatalf("after %q the job is %s, and writes %v", question, job.Status, job.Writes)
+		}
+	}
+	wantAsked(t, project)
+}
+
 func TestAFindingQuotesThePartOfAStatementThatItIsAbout(t *testing.T) {
 	job := strings.Replace(customerJob, "s.email, trunc", strings.Repeat("s.email ||\n", 30)+"s.seen, trunc", 1)
 	inProject(t, map[string]string{"jobs/a.sql": strings.Replace(job, "email varchar2(80)", "email varchar2(80), seen date", 1)})

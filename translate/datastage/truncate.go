@@ -20,6 +20,9 @@ func assumeTruncates(calls []*call) {
 	}
 	for _, c := range calls {
 		for i, step := range c.steps {
+			if truncate, ok := step.(*program.Truncate); ok && truncate.ByCall {
+				c.steps[i] = underSpelling(truncate, writtenBy(c.steps[i+1:]), maintained)
+			}
 			opaque, ok := step.(*program.Opaque)
 			if !ok || !opaque.WritesUnknown || slices.ContainsFunc(opaque.Notes, isOutsideExport) {
 				continue
@@ -33,6 +36,26 @@ func assumeTruncates(calls []*call) {
 			}
 		}
 	}
+}
+
+// underSpelling takes a call that names a table through a schema parameter to empty the work table of that name which
+// the job then fills with its schema spelled out, or the other way round, until the parameter has its value.
+func underSpelling(truncate *program.Truncate, filled []program.TableName, maintained map[program.TableName]bool) program.Step {
+	named := truncate.Table
+	i := slices.IndexFunc(filled, func(table program.TableName) bool {
+		return table.Name == named.Name && table.SchemaIsParam != named.SchemaIsParam && table.Schema != "" && named.Schema != "" && !maintained[table]
+	})
+	if i < 0 || slices.Contains(filled, named) {
+		return truncate
+	}
+	parameter, schema := named.Schema, filled[i].Schema
+	if !named.SchemaIsParam {
+		parameter, schema = schema, parameter
+	}
+	header := truncate.Header
+	note := finding.SchemaInDoubt.At(header.Place, fmt.Sprintf("a call was taken to empty %s, which it names in another way; is %s the schema %s?", filled[i], parameter, schema))
+	header.Notes = append(slices.Clip(header.Notes), note.About(finding.Subject{Kind: finding.Schema, Name: parameter, Assumed: schema}))
+	return &program.Truncate{Header: header, Table: filled[i]}
 }
 
 func assumedTruncate(header program.Header, table program.TableName) program.Step {

@@ -113,6 +113,8 @@ type Truncate struct {
 	Table TableName
 	// Defines says that the statement was DROP or CREATE, which on a history table is set-up.
 	Defines bool
+	// ByCall says that the table is the one that a routine's arguments name.
+	ByCall bool
 }
 
 // ForEach runs its body once for each row of a query, which is evaluated first.

@@ -63,7 +63,7 @@ func (r *run) truncateNamed(routine string, args []program.Expr) {
 	}
 	table, ok := r.library.tableAmong(names)
 	if ok && r.try(func() { table = r.tableName(table) }) == nil {
-		r.write(&program.Truncate{Table: table})
+		r.write(&program.Truncate{Table: table, ByCall: true})
 		return
 	}
 	r.note(finding.DynamicTable, "%s empties a table, but its arguments do not say which", routine)
