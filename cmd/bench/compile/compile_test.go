@@ -91,9 +91,10 @@ var created = regexp.MustCompile(`^create (?:external )?table if not exists (\S+
 // createFor creates the tables that a script names, and returns the statements that are left.
 func createFor(t *testing.T, hive *hivetest.Hive, script string, creations []string) (left []string) {
 	t.Helper()
-	script = withValues(script)
+	unquoted := strings.NewReplacer("`", "").Replace
+	script = unquoted(withValues(script))
 	for _, statement := range creations {
-		if name := created.FindStringSubmatch(statement); name != nil && !strings.Contains(script, name[1]) {
+		if name := created.FindStringSubmatch(unquoted(statement)); name != nil && !strings.Contains(script, name[1]) {
 			left = append(left, statement)
 		} else if _, err := hive.Exec(statement); err != nil {
 			t.Errorf("%.600v", err)
