@@ -35,14 +35,19 @@ func (w *writer) deltaStatement() string {
 	return temporaryTableAs(w.Format, w.Target.Work(deltaWork), w.names.in(compact{with(append(ctes(), w.pastCTEs()...), rows)}))
 }
 
+// alterableTimes returns the columns whose dates or times the format may not hold exactly.
+func (w *writer) alterableTimes(columns []Column) []Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return w.Format != Parquet || !isTemporal(c.Type) })
+}
+
 // timeChecksum is absent unless the format may alter a date or time of the table.
 func (w *writer) timeChecksum() Expr {
-	times := slices.DeleteFunc(w.columnNames(), func(name string) bool { return !isTemporal(w.column(name).Type) })
-	if w.Format != Parquet || len(times) == 0 {
+	times := w.alterableTimes(w.Columns)
+	if len(times) == 0 {
 		return Expr{}
 	}
 	// The hash of a timestamp goes through the server's zone itself, and is the same for 02:30 in a gap as for 03:30.
-	return filled(Call("hash", mapped(times, func(name string) Expr { return Cast(Ref(w.t, name), "string") })...))
+	return filled(Call("hash", mapped(times, func(c Column) Expr { return Cast(Ref(w.t, c.Name), "string") })...))
 }
 
 func (w *writer) keptCTE() cte {

@@ -218,7 +218,8 @@ func (w *stepsWriter) isSealed() bool {
 // planDirectFills saves the copy of a work table that holds all of a result.
 func (w *stepsWriter) planDirectFills() {
 	for _, r := range w.results {
-		if w.isSealed() && !r.KeepsOld && r.Partitions == 0 && !slices.ContainsFunc(w.results, func(other result) bool { return other.Rows == r.Rows && other.Table != r.Table }) {
+		isShared := slices.ContainsFunc(w.results, func(other result) bool { return other.Rows == r.Rows && other.Table != r.Table })
+		if w.isSealed() && !r.KeepsOld && r.Partitions == 0 && !isShared && !w.checksTimes(r) {
 			w.direct[r.Rows], w.names[r.Rows] = r.next, r.next
 		}
 	}

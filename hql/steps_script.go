@@ -172,7 +172,7 @@ func sentence(text string) string {
 
 func (w *stepsWriter) hasStops() bool {
 	return slices.ContainsFunc(w.steps.Blocks, func(b Block) bool { return len(b.Stops) > 0 }) ||
-		slices.ContainsFunc(w.results, func(r result) bool { return r.appends || r.Partitions > 0 }) || len(w.emptyRerunStops()) > 0
+		slices.ContainsFunc(w.results, func(r result) bool { return r.appends || r.Partitions > 0 || w.checksTimes(r) }) || len(w.emptyRerunStops()) > 0
 }
 
 // stopStatements evaluate guards in one Hive job. Printing the message and failing take none.
@@ -250,7 +250,8 @@ func (w *stepsWriter) historyGuards() string {
 			"none of the %s rows of "+h.Target.plain()+" is current. See whether the import kept the open end and the flag, "+
 				"or pass --hivevar first_load=true if every key is closed.", Format("tbl.row_count"))
 		closing := Format("greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows")
-		c.stop(CloseShare, Format("tbl.current_rows > {1} and {2} > {3} * tbl.current_rows", integer(closeShareMinimum), closing, fraction(h.MaxCloseShare)),
+		limit, absent := Format("{1} * tbl.current_rows", fraction(h.MaxCloseShare)), Format("tbl.current_rows - staged.current_rows")
+		c.stop(CloseShare, Format("tbl.current_rows > {1} and {2} > {3} or {4} > {5} and {4} > {3}", integer(closeShareMinimum), closing, limit, absent, integer(absentMinimum)),
 			"%s of the %s current rows would close. Look for a partial extract. If the changes are real, raise the share in the decisions.",
 			closing, Format("tbl.current_rows"))
 	}

@@ -211,6 +211,7 @@ func (w *stepsWriter) copyStatements() string {
 func (w *stepsWriter) stageStatements() string {
 	stops := w.partitionStops()
 	var statements []string
+	var afterwards []Stop
 	for _, r := range w.results {
 		var rows Relation = w.selectRows(r, w.names[r.Rows])
 		switch _, isDirect := w.direct[r.Rows]; {
@@ -226,6 +227,9 @@ func (w *stepsWriter) stageStatements() string {
 			rows = UnionAll{w.selectRows(r, r.prev).where(notTrue(r.Except).on(w.alias)), rows}
 		}
 		statements = append(statements, insertOverwrite(r.next, rows))
+		if w.checksTimes(r) {
+			afterwards = append(afterwards, w.inexactTimeStop(r, rows))
+		}
 	}
 	staged := UnionAll(mapped(w.results, func(r result) Relation {
 		f := factsOf(r)
@@ -247,9 +251,25 @@ func (w *stepsWriter) stageStatements() string {
 	return paragraphs(
 		section("Guards on the result. No real table has been changed yet."),
 		first, paragraphs(statements...), w.historyGuards(), temporaryTable(w.Target.Work(stagedWork), compact{entries}),
-		w.stopStatements(w.emptyRerunStops()),
+		w.stopStatements(append(afterwards, w.emptyRerunStops()...)),
 		lines(w.assertNoStops(), prose("The seal records that the new rows are whole, and may be published."), w.record(stagedWork, publishing, 0)),
 	)
+}
+
+// checksTimes reports whether a result's dates and times are compared before and after they are stored.
+func (w *stepsWriter) checksTimes(r result) bool {
+	return w.isSealed() && len(w.alterableTimes(r.Columns)) > 0
+}
+
+func (w *stepsWriter) inexactTimeStop(r result, rows Relation) Stop {
+	texts := mapped(w.alterableTimes(r.Columns), func(c Column) Expr { return Cast(Cast(Ref(w.alias, c.Name), c.Type), "string") })
+	sum := func(rows Relation, alias string) From {
+		return from(selectFrom([]Item{{Format("sum(hash({1...}))", texts...), "times"}}, from(rows, w.alias)), alias)
+	}
+	return Stop{
+		Guard: InexactTime, Rows: selectFrom(columnsOf("made", "times"), sum(rows, "made"), sum(r.next, "kept")).where(Format("made.times <> kept.times")),
+		Problem: "in the time zone of the server, Parquet would alter a date or time of " + r.Table.plain(),
+	}
 }
 
 // emptyRerunStops keep a late retry, whose source has been cleared since, from undoing its night.

@@ -158,6 +158,11 @@ func TestARealClientAndServerChangeNothing(t *testing.T) {
 	run(nightly, "gap", "| LOADED rows_read 1, new_keys 1,")
 	wantHiveRows(t, server.Query("select id, kind from cn.dim"), "1 直营")
 
+	ddl, nightly, _ = deployable(t, map[string]string{
+		"job.sql": strings.NewReplacer("名称", "name", "cn.dim", "cn.own").Replace(chineseJob), "decisions/cn.own.yaml": "version: 1\nform: steps",
+	}, configuration)
+	run(ddl+nightly, "x", "| STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cn.own.")
+
 	ddl, _, _ = deployable(t, map[string]string{"job.sql": strings.ReplaceAll(chineseJob, "cn.", "zh.")}, configuration)
 	_, ddl, _ = strings.Cut(ddl, "-- Creates the tables of")
 	run("--"+ddl, "x", "| STOP bad-encoding")

@@ -198,7 +198,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
            c.new_depot) as string) as depot, c.new_seats as seats, ${new_from_day} as from_day, ${open_end} as to_day, 'Y' as latest,
          'inserted' as scd_row
   from tmp_change c cross join leasing.van_hist__before b cross join (select count(*) as key_count from tmp_exists_no x) e where c.action = 'change')
-select t.*, hash(t.from_day, t.to_day) as scd_times
+select t.*, hash(cast(t.from_day as string), cast(t.to_day as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -245,8 +245,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
            coalesce(sum(hash(t.van_sk, t.plate, t.depot, t.seats, t.from_day, t.to_day, t.latest)), 0)) as fingerprint from leasing.van_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.from_day is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.from_day, t.to_day) <> t.scd_times then coalesce(cast(t.plate as string), 'NULL') end) as inexact
-  from leasing.van_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.from_day as string), cast(t.to_day as string)) <> t.scd_times,
+           coalesce(cast(t.plate as string), 'NULL'), null)) as inexact from leasing.van_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
   from leasing.van_hist__changes m) acted

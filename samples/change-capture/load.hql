@@ -211,7 +211,7 @@ tmp_change_ins as (select cast(coalesce(assert_true(regexp_extract('',
                end, 0) = ''),
            c.new_carrier_name) as string) as carrier_name, c.new_rating as rating, 'Y' as active, 'inserted' as scd_row
   from tmp_change c where c.action = 'change')
-select t.*, hash(t.valid_from, t.valid_to) as scd_times
+select t.*, hash(cast(t.valid_from as string), cast(t.valid_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -269,8 +269,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from mart.carrier_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.valid_from, t.valid_to) <> t.scd_times then coalesce(cast(t.carrier_code as string), 'NULL') end)
-         as inexact from mart.carrier_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,
+           coalesce(cast(t.carrier_code as string), 'NULL'), null)) as inexact from mart.carrier_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent,
          min(case when m.action = 'change' and ${new_valid_from} <= m.old_valid_from then coalesce(cast(m.old_carrier_code as string), 'NULL') end)

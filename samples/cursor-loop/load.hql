@@ -183,7 +183,7 @@ tmp_his_update as (select o.*, n.new_member_no, n.new_plan_code, n.new_home_bran
   join (select m.new_member_no, m.new_plan_code, m.new_home_branch, m.new_phone, m.in_source, m.overwrite_1, m.action
     from club.member_dim__changes m where m.overwrite_1) n on n.new_member_no <=> o.old_member_no
   where n.overwrite_1 and not (n.new_phone <=> o.old_phone))
-select t.*, hash(t.valid_from, t.valid_until) as scd_times
+select t.*, hash(cast(t.valid_from as string), cast(t.valid_until as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -237,8 +237,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
          as fingerprint from club.member_dim_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.valid_from, t.valid_until) <> t.scd_times then coalesce(cast(t.member_no as string), 'NULL') end)
-         as inexact from club.member_dim__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_until as string)) <> t.scd_times,
+           coalesce(cast(t.member_no as string), 'NULL'), null)) as inexact from club.member_dim__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.is_overwritten then 1 end) as overwritten from club.member_dim__changes m) acted
 cross join (select count(*) as rows_read from club.member_dim__new t) src

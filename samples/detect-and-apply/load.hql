@@ -198,7 +198,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
                end, 0) = ''),
            c.new_site) as string) as site, ${new_from_ts} as from_ts, ${open_end} as to_ts, 'inserted' as scd_row
   from tmp_change c cross join core_dw.meter_hist__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.from_ts, t.to_ts) as scd_times
+select t.*, hash(cast(t.from_ts as string), cast(t.to_ts as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -243,8 +243,8 @@ cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(has
          as fingerprint from core_dw.meter_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.from_ts is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.from_ts, t.to_ts) <> t.scd_times then coalesce(cast(t.meter_id as string), 'NULL') end) as inexact
-  from core_dw.meter_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.from_ts as string), cast(t.to_ts as string)) <> t.scd_times,
+           coalesce(cast(t.meter_id as string), 'NULL'), null)) as inexact from core_dw.meter_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from core_dw.meter_hist__changes m) acted
 cross join (select count(*) as rows_read from core_dw.meter_hist__new t) src

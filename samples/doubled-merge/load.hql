@@ -160,7 +160,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_emp_no as emp_no, c.new_emp_name as emp_name, c.new_dept_code as dept_code, c.new_salary as salary, ${run_time} as begin_ts,
          ${open_end} as end_ts, 1 as active_ind, 'inserted' as scd_row
   from tmp_change c cross join hr_dw.dim_employee__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.begin_ts, t.end_ts) as scd_times
+select t.*, hash(cast(t.begin_ts as string), cast(t.end_ts as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -208,8 +208,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from hr_dw.dim_employee_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.begin_ts is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.begin_ts, t.end_ts) <> t.scd_times then coalesce(cast(t.emp_no as string), 'NULL') end) as inexact
-  from hr_dw.dim_employee__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.begin_ts as string), cast(t.end_ts as string)) <> t.scd_times,
+           coalesce(cast(t.emp_no as string), 'NULL'), null)) as inexact from hr_dw.dim_employee__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from hr_dw.dim_employee__changes m) acted
 cross join (select count(*) as rows_read from hr_dw.dim_employee__new t) src

@@ -264,7 +264,7 @@ from (
 cross join fx.rate_hist__rate_hist_seq_1 v;
 
 -- Holds the new rows of fx.rate_hist.
-insert overwrite table fx.rate_hist__steps_next
+create temporary table fx.rate_hist__rate_hist_2 stored as orc as
 select t.rate_key, t.currency, t.rate, t.valid_from, t.valid_to
 from (
   select t.rate_key, t.currency, t.rate, t.valid_from, t.valid_to
@@ -310,6 +310,10 @@ select assert_true(g.verdict is null) as passed from fx.rate_hist__stops g;
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table fx.rate_hist__steps_next
+select t.rate_key, t.currency, t.rate, t.valid_from, t.valid_to
+from fx.rate_hist__rate_hist_2 t;
+
 -- Guards on the history.
 create temporary table fx.rate_hist__history stored as orc as
 select case
@@ -338,6 +342,25 @@ join fx.rate_hist__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table fx.rate_hist__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of fx.rate_hist.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from (
+        select t.rate_key, t.currency, t.rate, t.valid_from, t.valid_to
+        from fx.rate_hist__rate_hist_2 t
+      ) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from fx.rate_hist__steps_next t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -375,4 +398,4 @@ select g.table_name, g.entry + 1, g.run, 'published', g.rows_before, g.rows_afte
 from fx.rate_hist__staged g;
 drop table if exists fx.rate_hist__found; drop table if exists fx.rate_hist__stops; drop table if exists fx.rate_hist__rate_hist_source_1;
 drop table if exists fx.rate_hist__rate_hist_1; drop table if exists fx.rate_hist__rate_hist_seq_1; drop table if exists fx.rate_hist__rate_hist_new_1;
-drop table if exists fx.rate_hist__history; drop table if exists fx.rate_hist__staged;
+drop table if exists fx.rate_hist__rate_hist_2; drop table if exists fx.rate_hist__history; drop table if exists fx.rate_hist__staged;

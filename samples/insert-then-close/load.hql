@@ -155,7 +155,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_vin as vin, c.new_depot as depot, c.new_max_load_kg as max_load_kg, c.new_date_from as date_from, ${open_end} as date_to,
          'inserted' as scd_row
   from tmp_change c cross join fleet.vehicle_history__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.date_from, t.date_to) as scd_times
+select t.*, hash(cast(t.date_from as string), cast(t.date_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -209,8 +209,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from fleet.vehicle_history_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.date_from is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.date_from, t.date_to) <> t.scd_times then coalesce(cast(t.vin as string), 'NULL') end) as inexact
-  from fleet.vehicle_history__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.date_from as string), cast(t.date_to as string)) <> t.scd_times,
+           coalesce(cast(t.vin as string), 'NULL'), null)) as inexact from fleet.vehicle_history__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case
            when m.action = 'change' and m.new_date_from < m.old_date_from and cast(m.new_date_from - interval '1' second as timestamp) < m.old_date_from

@@ -273,7 +273,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
            c.new_region) as string) as region, ${new_start_dt} as start_dt, ${open_end} as end_dt, 1 as is_current, ${run_time} as loaded_at,
          ${run_time} as changed_at, 'inserted' as scd_row
   from tmp_change c cross join edw.dim_store__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.start_dt, t.end_dt, t.loaded_at, t.changed_at) as scd_times
+select t.*, hash(cast(t.start_dt as string), cast(t.end_dt as string), cast(t.loaded_at as string), cast(t.changed_at as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -321,10 +321,9 @@ cross join (select count(*) as row_count, concat(count(*), '/',
          as fingerprint from edw.dim_store_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
-         min(case
-           when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt, t.loaded_at, t.changed_at) <> t.scd_times
-             then coalesce(cast(t.store_no as string), 'NULL')
-         end) as inexact from edw.dim_store__delta t) delta
+         min(if(t.scd_row <> 'replaced'
+             and hash(cast(t.start_dt as string), cast(t.end_dt as string), cast(t.loaded_at as string), cast(t.changed_at as string)) <> t.scd_times,
+           coalesce(cast(t.store_no as string), 'NULL'), null)) as inexact from edw.dim_store__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from edw.dim_store__changes m) acted
 cross join (select count(*) as rows_read from edw.dim_store__new t) src

@@ -214,7 +214,7 @@ tmp_change_ins as (select case when c.action = 'delete' then c.old_terminal_id e
          case when c.action = 'delete' then c.old_address else c.new_address end as address,
          case when c.action = 'delete' then ${run_time} else c.new_effective_from end as effective_from, ${open_end} as effective_to,
          case when c.action = 'delete' then 'Y' else 'N' end as deleted_flg, 'inserted' as scd_row from tmp_change c)
-select t.*, hash(t.effective_from, t.effective_to) as scd_times
+select t.*, hash(cast(t.effective_from as string), cast(t.effective_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -272,9 +272,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from acq.terminal_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.effective_from is null then 1 end) as null_starts,
-         min(case
-           when t.scd_row <> 'replaced' and hash(t.effective_from, t.effective_to) <> t.scd_times then coalesce(cast(t.terminal_id as string), 'NULL')
-         end) as inexact from acq.terminal_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.effective_from as string), cast(t.effective_to as string)) <> t.scd_times,
+           coalesce(cast(t.terminal_id as string), 'NULL'), null)) as inexact from acq.terminal_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent,
          count(case

@@ -170,7 +170,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_supplier_id as supplier_id, c.new_supplier_name as supplier_name, c.new_country as country, c.new_payment_days as payment_days,
          ${new_eff_date} as eff_date, ${open_end} as exp_date, 'CURRENT' as row_status, 'inserted' as scd_row
   from tmp_change c cross join proc_dw.dim_supplier__before b cross join (select count(*) as key_count from tmp_exists_no x) e where c.action = 'change')
-select t.*, hash(t.eff_date, t.exp_date) as scd_times
+select t.*, hash(cast(t.eff_date as string), cast(t.exp_date as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -220,8 +220,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
          as fingerprint from proc_dw.dim_supplier_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.eff_date is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.eff_date, t.exp_date) <> t.scd_times then coalesce(cast(t.supplier_id as string), 'NULL') end)
-         as inexact from proc_dw.dim_supplier__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.eff_date as string), cast(t.exp_date as string)) <> t.scd_times,
+           coalesce(cast(t.supplier_id as string), 'NULL'), null)) as inexact from proc_dw.dim_supplier__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
   from proc_dw.dim_supplier__changes m) acted

@@ -175,7 +175,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_policy_no as policy_no, c.new_product as product, c.new_premium as premium, c.new_broker_code as broker_code, ${new_row_from} as row_from,
          ${open_end} as row_to, ${run_time} as created_on, 'inserted' as scd_row
   from tmp_change c cross join ins.policy_dim__before b cross join (select count(*) as key_count from tmp_exists_no x) e where c.action = 'change')
-select t.*, hash(t.row_from, t.row_to, t.created_on) as scd_times
+select t.*, hash(cast(t.row_from as string), cast(t.row_to as string), cast(t.created_on as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -224,9 +224,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from ins.policy_dim_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.row_from is null then 1 end) as null_starts,
-         min(case
-           when t.scd_row <> 'replaced' and hash(t.row_from, t.row_to, t.created_on) <> t.scd_times then coalesce(cast(t.policy_no as string), 'NULL')
-         end) as inexact from ins.policy_dim__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.row_from as string), cast(t.row_to as string), cast(t.created_on as string)) <> t.scd_times,
+           coalesce(cast(t.policy_no as string), 'NULL'), null)) as inexact from ins.policy_dim__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          count(case when m.action = 'delete' then 1 end) as deleted, count(case when m.action = 'delete' and m.in_source is null then 1 end) as absent
   from ins.policy_dim__changes m) acted

@@ -329,7 +329,7 @@ from (
 cross join lib.book_hist__book_seq_1 v;
 
 -- Holds the new rows of lib.book_hist.
-insert overwrite table lib.book_hist__steps_next
+create temporary table lib.book_hist__book_hist_3 stored as orc as
 select t.book_key, t.isbn, t.room, t.valid_from, t.valid_to
 from (
   select t.book_key, t.isbn, t.room, t.valid_from, t.valid_to
@@ -439,6 +439,10 @@ select assert_true(g.verdict is null) as passed from lib.book_hist__stops g;
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table lib.book_hist__steps_next
+select t.book_key, t.isbn, t.room, t.valid_from, t.valid_to
+from lib.book_hist__book_hist_3 t;
+
 -- Guards on the history.
 create temporary table lib.book_hist__history stored as orc as
 select case
@@ -453,7 +457,8 @@ select case
            then concat('STOP no-current-rows: none of the ', tbl.row_count,
              ' rows of lib.book_hist is current. See whether the import kept the open end and the flag, or pass --hivevar first_load=true if ',
              'every key is closed.')
-         when tbl.current_rows > 1000 and greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows
+         when (tbl.current_rows > 1000 and greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows)
+           or (tbl.current_rows - staged.current_rows > 20 and tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows)
            then concat('STOP close-share: ', greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows, ' of the ',
              tbl.current_rows, ' current rows would close. Look for a partial extract. If the changes are real, raise the share in the decisions.')
          else 'ok'
@@ -487,6 +492,25 @@ join lib.book_hist__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table lib.book_hist__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of lib.book_hist.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from (
+        select t.book_key, t.isbn, t.room, t.valid_from, t.valid_to
+        from lib.book_hist__book_hist_3 t
+      ) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from lib.book_hist__steps_next t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -525,5 +549,5 @@ from lib.book_hist__staged g;
 drop table if exists lib.book_hist__found; drop table if exists lib.book_hist__stops; drop table if exists lib.book_hist__b_rows_1;
 drop table if exists lib.book_hist__b_rows_2; drop table if exists lib.book_hist__b_rows_3; drop table if exists lib.book_hist__book_hist_1;
 drop table if exists lib.book_hist__book_hist_2; drop table if exists lib.book_hist__b_rows_4; drop table if exists lib.book_hist__book_seq_1;
-drop table if exists lib.book_hist__book_hist_new_1; drop table if exists lib.book_hist__book_hist_touched_1; drop table if exists lib.book_hist__history;
-drop table if exists lib.book_hist__staged;
+drop table if exists lib.book_hist__book_hist_new_1; drop table if exists lib.book_hist__book_hist_3; drop table if exists lib.book_hist__book_hist_touched_1;
+drop table if exists lib.book_hist__history; drop table if exists lib.book_hist__staged;

@@ -345,7 +345,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
                end, 0) = ''),
            c.new_grade) as string) as grade, ${new_eff_date} as eff_date, ${open_end} as exp_date, 'Y' as curr_ind, 'inserted' as scd_row
   from tmp_change c cross join hist.agent_dim__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.eff_date, t.exp_date) as scd_times
+select t.*, hash(cast(t.eff_date as string), cast(t.exp_date as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -393,8 +393,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from hist.agent_dim_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.eff_date is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.eff_date, t.exp_date) <> t.scd_times then coalesce(cast(t.agent_no as string), 'NULL') end)
-         as inexact from hist.agent_dim__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.eff_date as string), cast(t.exp_date as string)) <> t.scd_times,
+           coalesce(cast(t.agent_no as string), 'NULL'), null)) as inexact from hist.agent_dim__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from hist.agent_dim__changes m) acted
 cross join (select count(*) as rows_read from hist.agent_dim__new t) src

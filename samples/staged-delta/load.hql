@@ -170,7 +170,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          as price_key, c.new_sku as sku, c.new_market as market, c.new_list_price as list_price, c.new_category as category,
          ${new_valid_from} as valid_from, ${open_end} as valid_to, 'inserted' as scd_row
   from tmp_change c cross join sales.dim_price__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.valid_from, t.valid_to) as scd_times
+select t.*, hash(cast(t.valid_from as string), cast(t.valid_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -221,10 +221,9 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from sales.dim_price_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
-         min(case
-           when t.scd_row <> 'replaced' and hash(t.valid_from, t.valid_to) <> t.scd_times
-             then concat_ws(', ', coalesce(cast(t.sku as string), 'NULL'), coalesce(cast(t.market as string), 'NULL'))
-         end) as inexact from sales.dim_price__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,
+           concat_ws(', ', coalesce(cast(t.sku as string), 'NULL'), coalesce(cast(t.market as string), 'NULL')), null)) as inexact
+  from sales.dim_price__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,
          min(case
            when m.action = 'change' and ${new_valid_from} <= m.old_valid_from

@@ -251,7 +251,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_outlet_no as outlet_no, c.`new_网点名称` as `网点名称`, c.`new_城市` as `城市`, c.new_grade as grade, c.new_channel as channel,
          ${new_start_date} as start_date, ${open_end} as end_date, 1 as `是否有效`, ${run_time} as load_ts, ${run_time} as last_ts, 'inserted' as scd_row
   from tmp_change c cross join dwd.outlet_zip__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.start_date, t.end_date, t.load_ts, t.last_ts) as scd_times
+select t.*, hash(cast(t.start_date as string), cast(t.end_date as string), cast(t.load_ts as string), cast(t.last_ts as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -298,10 +298,9 @@ cross join (select count(*) as row_count, concat(count(*), '/',
              0)) as fingerprint from dwd.outlet_zip_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_date is null then 1 end) as null_starts,
-         min(case
-           when t.scd_row <> 'replaced' and hash(t.start_date, t.end_date, t.load_ts, t.last_ts) <> t.scd_times
-             then coalesce(cast(t.outlet_no as string), 'NULL')
-         end) as inexact from dwd.outlet_zip__delta t) delta
+         min(if(t.scd_row <> 'replaced'
+             and hash(cast(t.start_date as string), cast(t.end_date as string), cast(t.load_ts as string), cast(t.last_ts as string)) <> t.scd_times,
+           coalesce(cast(t.outlet_no as string), 'NULL'), null)) as inexact from dwd.outlet_zip__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from dwd.outlet_zip__changes m) acted
 cross join (select count(*) as rows_read from dwd.outlet_zip__new t) src

@@ -275,7 +275,7 @@ select assert_true(g.verdict is null) as passed from ins.broker_hist__stops g;
 -- ---- DELETE at load_brokers.sql:23
 -- Closed versions are kept for a year.
 -- Holds ins.broker_hist after the delete.
-insert overwrite table ins.broker_hist__steps_next
+create temporary table ins.broker_hist__broker_hist_3 stored as orc as
 select broker_hist.channel, broker_hist.broker_no, broker_hist.name, broker_hist.region, broker_hist.valid_from,
        broker_hist.valid_to
 from (
@@ -292,6 +292,10 @@ where not coalesce(broker_hist.valid_to
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table ins.broker_hist__steps_next
+select t.channel, t.broker_no, t.name, t.region, t.valid_from, t.valid_to
+from ins.broker_hist__broker_hist_3 t;
+
 -- Guards on the history.
 create temporary table ins.broker_hist__history stored as orc as
 select case
@@ -302,7 +306,8 @@ select case
            then concat('STOP no-current-rows: none of the ', tbl.row_count,
              ' rows of ins.broker_hist is current. See whether the import kept the open end and the flag, or pass --hivevar first_load=true ',
              'if every key is closed.')
-         when tbl.current_rows > 1000 and greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows
+         when (tbl.current_rows > 1000 and greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows)
+           or (tbl.current_rows - staged.current_rows > 20 and tbl.current_rows - staged.current_rows > 0.5 * tbl.current_rows)
            then concat('STOP close-share: ', greatest(staged.row_count - tbl.row_count, 0) + tbl.current_rows - staged.current_rows, ' of the ',
              tbl.current_rows, ' current rows would close. Look for a partial extract. If the changes are real, raise the share in the decisions.')
          else 'ok'
@@ -330,6 +335,25 @@ join ins.broker_hist__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table ins.broker_hist__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of ins.broker_hist.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from (
+        select t.channel, t.broker_no, t.name, t.region, t.valid_from, t.valid_to
+        from ins.broker_hist__broker_hist_3 t
+      ) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.valid_from as timestamp) as string), cast(cast(t.valid_to as timestamp) as string))) as times
+      from ins.broker_hist__steps_next t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -363,5 +387,5 @@ select g.table_name, g.entry + 1, g.run, 'published', g.rows_before, g.rows_afte
        g.of_prev, g.of_next, g.of_appended
 from ins.broker_hist__staged g;
 drop table if exists ins.broker_hist__found; drop table if exists ins.broker_hist__stops; drop table if exists ins.broker_hist__broker_hist_1;
-drop table if exists ins.broker_hist__broker_hist_2; drop table if exists ins.broker_hist__broker_hist_new_1; drop table if exists ins.broker_hist__history;
-drop table if exists ins.broker_hist__staged;
+drop table if exists ins.broker_hist__broker_hist_2; drop table if exists ins.broker_hist__broker_hist_new_1;
+drop table if exists ins.broker_hist__broker_hist_3; drop table if exists ins.broker_hist__history; drop table if exists ins.broker_hist__staged;

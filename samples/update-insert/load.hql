@@ -166,7 +166,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_customer_no as customer_no, c.new_full_name as full_name, c.new_city as city, c.new_tier as tier, c.new_email as email,
          ${new_start_dt} as start_dt, ${open_end} as end_dt, 'Y' as is_current, 'inserted' as scd_row
   from tmp_change c cross join dw.dim_customer__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.start_dt, t.end_dt) as scd_times
+select t.*, hash(cast(t.start_dt as string), cast(t.end_dt as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -214,8 +214,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from dw.dim_customer_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.start_dt, t.end_dt) <> t.scd_times then coalesce(cast(t.customer_no as string), 'NULL') end)
-         as inexact from dw.dim_customer__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.start_dt as string), cast(t.end_dt as string)) <> t.scd_times,
+           coalesce(cast(t.customer_no as string), 'NULL'), null)) as inexact from dw.dim_customer__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from dw.dim_customer__changes m) acted
 cross join (select count(*) as rows_read from dw.dim_customer__new t) src

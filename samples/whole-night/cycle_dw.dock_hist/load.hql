@@ -170,7 +170,7 @@ tmp_exists_no_ins as (select cast(b.highest_key + row_number() over (order by e.
 tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over (order by c.old_dock_code nulls first)) as bigint) as dock_sk,
          c.new_dock_code as dock_code, c.new_zone as zone, ${new_valid_from} as valid_from, ${open_end} as valid_to, 'inserted' as scd_row
   from tmp_change c cross join cycle_dw.dock_hist__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.valid_from, t.valid_to) as scd_times
+select t.*, hash(cast(t.valid_from as string), cast(t.valid_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -215,8 +215,8 @@ cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(has
          as fingerprint from cycle_dw.dock_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.valid_from, t.valid_to) <> t.scd_times then coalesce(cast(t.dock_code as string), 'NULL') end)
-         as inexact from cycle_dw.dock_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,
+           coalesce(cast(t.dock_code as string), 'NULL'), null)) as inexact from cycle_dw.dock_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from cycle_dw.dock_hist__changes m) acted
 cross join (select count(*) as rows_read from cycle_dw.dock_hist__new t) src

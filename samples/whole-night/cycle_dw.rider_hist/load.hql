@@ -144,7 +144,7 @@ tmp_change_ins as (select cast(b.highest_key + (e.key_count + row_number() over 
          c.new_rider_id as rider_id, c.new_pass_code as pass_code, ${run_time} as valid_from, ${open_end} as valid_to, 'Y' as is_current,
          'inserted' as scd_row
   from tmp_change c cross join cycle_dw.rider_hist__before b cross join (select count(*) as key_count from tmp_exists_no x) e)
-select t.*, hash(t.valid_from, t.valid_to) as scd_times
+select t.*, hash(cast(t.valid_from as string), cast(t.valid_to as string)) as scd_times
 from (select t.* from tmp_change_update t
   union all select t.* from tmp_exists_no_ins t
   union all select t.* from tmp_change_ins t
@@ -192,8 +192,8 @@ cross join (select count(*) as row_count, concat(count(*), '/',
   from cycle_dw.rider_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
-         min(case when t.scd_row <> 'replaced' and hash(t.valid_from, t.valid_to) <> t.scd_times then coalesce(cast(t.rider_id as string), 'NULL') end)
-         as inexact from cycle_dw.rider_hist__delta t) delta
+         min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,
+           coalesce(cast(t.rider_id as string), 'NULL'), null)) as inexact from cycle_dw.rider_hist__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed
   from cycle_dw.rider_hist__changes m) acted
 cross join (select count(*) as rows_read from cycle_dw.rider_hist__new t) src

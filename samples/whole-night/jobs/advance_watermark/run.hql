@@ -153,7 +153,7 @@ left join (
 where (latest.turn = 1 or latest.feed is null) and e.found is null and hash(e.found) is not null;
 
 -- Holds the new rows of cycle_dw.watermark.
-insert overwrite table cycle_dw.job_advance_watermark__steps_next_watermark
+create temporary table cycle_dw.job_advance_watermark__watermark_2 stored as orc as
 select t.feed, t.loaded_until
 from (
   select t.feed,
@@ -214,6 +214,9 @@ select assert_true(g.verdict is null) as passed from cycle_dw.job_advance_waterm
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table cycle_dw.job_advance_watermark__steps_next_watermark
+select t.feed, t.loaded_until from cycle_dw.job_advance_watermark__watermark_2 t;
+
 create temporary table cycle_dw.job_advance_watermark__staged stored as orc as
 select g.table_name, g.entry, g.is_applied, g.rows_before, g.before_run, g.before_attempt, g.of_prev, f.of_next, f.of_appended,
        cast(cast('${hivevar:run_ts}' as timestamp) as string) as run, f.row_count + if(f.appends, g.rows_before, 0L) as rows_after,
@@ -225,6 +228,22 @@ join cycle_dw.job_advance_watermark__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table cycle_dw.job_advance_watermark__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cycle_dw.watermark.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.loaded_until as timestamp) as string))) as times
+      from (select t.feed, t.loaded_until from cycle_dw.job_advance_watermark__watermark_2 t) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.loaded_until as timestamp) as string))) as times
+      from cycle_dw.job_advance_watermark__steps_next_watermark t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -258,4 +277,5 @@ select g.table_name, g.entry + 1, g.run, 'published', g.rows_before, g.rows_afte
 from cycle_dw.job_advance_watermark__staged g;
 drop table if exists cycle_dw.job_advance_watermark__found; drop table if exists cycle_dw.job_advance_watermark__stops;
 drop table if exists cycle_dw.job_advance_watermark__watermark_source_1; drop table if exists cycle_dw.job_advance_watermark__watermark_1;
-drop table if exists cycle_dw.job_advance_watermark__watermark_new_1; drop table if exists cycle_dw.job_advance_watermark__staged;
+drop table if exists cycle_dw.job_advance_watermark__watermark_new_1; drop table if exists cycle_dw.job_advance_watermark__watermark_2;
+drop table if exists cycle_dw.job_advance_watermark__staged;

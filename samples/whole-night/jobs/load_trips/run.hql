@@ -275,7 +275,7 @@ left join (
 where (priced.turn = 1 or priced.trip_id is null) and e.found is null and hash(e.found) is not null;
 
 -- Holds the new rows of cycle_dw.f_trip.
-insert overwrite table cycle_dw.job_load_trips__steps_next_f_trip
+create temporary table cycle_dw.job_load_trips__f_trip_2 stored as orc as
 select t.trip_id, t.trip_day, t.dock_sk, t.rider_sk, t.zone, t.pass_code, t.minutes, t.fare_cents
 from (
   select t.trip_id,
@@ -344,6 +344,10 @@ select assert_true(g.verdict is null) as passed from cycle_dw.job_load_trips__st
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table cycle_dw.job_load_trips__steps_next_f_trip
+select t.trip_id, t.trip_day, t.dock_sk, t.rider_sk, t.zone, t.pass_code, t.minutes, t.fare_cents
+from cycle_dw.job_load_trips__f_trip_2 t;
+
 create temporary table cycle_dw.job_load_trips__staged stored as orc as
 select g.table_name, g.entry, g.is_applied, g.rows_before, g.before_run, g.before_attempt, g.of_prev, f.of_next, f.of_appended,
        cast(cast('${hivevar:run_ts}' as timestamp) as string) as run, f.row_count + if(f.appends, g.rows_before, 0L) as rows_after,
@@ -356,6 +360,25 @@ join cycle_dw.job_load_trips__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table cycle_dw.job_load_trips__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cycle_dw.f_trip.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string))) as times
+      from (
+        select t.trip_id, t.trip_day, t.dock_sk, t.rider_sk, t.zone, t.pass_code, t.minutes, t.fare_cents
+        from cycle_dw.job_load_trips__f_trip_2 t
+      ) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string))) as times
+      from cycle_dw.job_load_trips__steps_next_f_trip t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -390,4 +413,5 @@ select g.table_name, g.entry + 1, g.run, 'published', g.rows_before, g.rows_afte
 from cycle_dw.job_load_trips__staged g;
 drop table if exists cycle_dw.job_load_trips__found; drop table if exists cycle_dw.job_load_trips__stops;
 drop table if exists cycle_dw.job_load_trips__f_trip_source_1; drop table if exists cycle_dw.job_load_trips__f_trip_1;
-drop table if exists cycle_dw.job_load_trips__f_trip_new_1; drop table if exists cycle_dw.job_load_trips__staged;
+drop table if exists cycle_dw.job_load_trips__f_trip_new_1; drop table if exists cycle_dw.job_load_trips__f_trip_2;
+drop table if exists cycle_dw.job_load_trips__staged;

@@ -166,7 +166,7 @@ where e.found is not null and hash(e.found) is not null
 group by cast(f_trip.trip_day as timestamp), nullif(concat(f_trip.zone, ''), '');
 
 -- Holds the new rows of cycle_dw.day_summary.
-insert overwrite table cycle_dw.job_summarise_days__steps_next_day_summary
+create temporary table cycle_dw.job_summarise_days__day_summary_2 stored as orc as
 select t.trip_day, t.zone, t.trips, t.fare_cents
 from (
   select cast(t.trip_day as timestamp) as trip_day,
@@ -180,6 +180,10 @@ from (
 
 -- ==== Guards on the result. No real table has been changed yet. ====
 
+insert overwrite table cycle_dw.job_summarise_days__steps_next_day_summary
+select t.trip_day, t.zone, t.trips, t.fare_cents
+from cycle_dw.job_summarise_days__day_summary_2 t;
+
 create temporary table cycle_dw.job_summarise_days__staged stored as orc as
 select g.table_name, g.entry, g.is_applied, g.rows_before, g.before_run, g.before_attempt, g.of_prev, f.of_next, f.of_appended,
        cast(cast('${hivevar:run_ts}' as timestamp) as string) as run, f.row_count + if(f.appends, g.rows_before, 0L) as rows_after,
@@ -191,6 +195,25 @@ join cycle_dw.job_summarise_days__found g on g.table_name = f.table_name;
 
 -- Stop unless all is well.
 insert into table cycle_dw.job_summarise_days__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cycle_dw.day_summary.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string))) as times
+      from (
+        select t.trip_day, t.zone, t.trips, t.fare_cents
+        from cycle_dw.job_summarise_days__day_summary_2 t
+      ) t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string))) as times
+      from cycle_dw.job_summarise_days__steps_next_day_summary t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0
+union all
 select 'STOP empty-source: this rerun finds nothing to do, so it would only take the night back. See whether the source is still there.' as verdict
 from (select count(*) as found
   from (
@@ -225,4 +248,4 @@ select g.table_name, g.entry + 1, g.run, 'published', g.rows_before, g.rows_afte
 from cycle_dw.job_summarise_days__staged g;
 drop table if exists cycle_dw.job_summarise_days__found; drop table if exists cycle_dw.job_summarise_days__stops;
 drop table if exists cycle_dw.job_summarise_days__day_summary_1; drop table if exists cycle_dw.job_summarise_days__day_summary_new_1;
-drop table if exists cycle_dw.job_summarise_days__staged;
+drop table if exists cycle_dw.job_summarise_days__day_summary_2; drop table if exists cycle_dw.job_summarise_days__staged;
