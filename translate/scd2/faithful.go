@@ -79,6 +79,9 @@ func (r *Recogniser) addFaithful(load *Load) {
 	if load.Fits() && cut.LateAbort != nil {
 		load.Findings = append(load.Findings, trace.At(finding.JobStops, cut.LateAbort.Head(), "the job checks its result here and can stop with an error; the template does not"))
 	}
+	if load.Fits() && cut.Gate != nil {
+		load.Findings = append(load.Findings, trace.At(finding.JobStops, cut.Gate.Head(), "the job stops here unless it finds one row; the template does not"))
+	}
 }
 
 // keptFindings are those of the template's reading that hold for the job's own statements too.

@@ -20,6 +20,11 @@ type parser struct {
 	size   int32
 	depth  int
 	exited bool
+	// exitsOnError follows WHENEVER SQLERROR, and check is the line of the last query that may be meant to fail under it.
+	exitsOnError bool
+	check        int
+	// continued is the line after the last command that ends with a hyphen.
+	continued int
 	// buffered is the statement that a slash would run, and ran says that it has run already.
 	buffered Statement
 	ran      bool
@@ -79,6 +84,7 @@ func (script *Script) read(text string, options lex.Options) {
 		case p.startsSQL():
 			p.buffered = p.terminatedSQL()
 			p.ran = p.token.Is(";")
+			p.noteCheck(p.buffered)
 			p.add(p.buffered)
 		default:
 			p.add(p.prose())
@@ -115,6 +121,7 @@ func (p *parser) add(statement Statement) {
 		if p.exited {
 			source.Notes = append(source.Notes, note(finding.AssumedCode, source.Line, "the statement follows an EXIT; it was read as if it ran"))
 		}
+		source.Notes = append(source.Notes, p.doubtsWhetherRun(source.Line)...)
 	}
 	p.script.Statements = append(p.script.Statements, statement)
 }

@@ -41,6 +41,9 @@ func (p *parser) command() bool {
 	line := p.lexer.TakeLine(first)
 	words := strings.Fields(strings.TrimSuffix(line, ";"))
 	source := Source{Line: int(first.Line), Text: excerpt(line)}
+	if strings.HasSuffix(line, "-") && !first.IsAny("rem", "remark") {
+		p.continued = source.Line + 1
+	}
 	switch {
 	case first.IsAny("@", "start"):
 		p.include(source, line[first.Stop-first.Start:])
@@ -85,6 +88,8 @@ func (p *parser) obey(command lex.Token, line string, words []string) {
 		case command.Is("set") && (word == "define" || word == "def" || word == "scan"):
 			p.lexer.IgnoreAmpersand = next != "on" && !strings.Contains(next, "&")
 			p.checkMark(command, strings.Trim(next, `'"`))
+		case command.Is("whenever") && word == "sqlerror":
+			p.exitsOnError = next == "exit"
 		case command.IsAny("column", "col") && strings.HasPrefix(word, "new_v"):
 			p.script.Computed[next] = true
 			delete(p.lexer.Defined, next)

@@ -46,6 +46,8 @@ type Slice struct {
 	Repeated program.Step
 	// LateAbort is a check of a faithful slice that comes after its last write on the target, if any.
 	LateAbort program.Step
+	// Gate is a lookup that a faithful slice has only because the job stops unless it finds a row, if any.
+	Gate program.Step
 	// Stops are those of the jobs, ready for the template. A faithful slice has them among its Steps instead.
 	Stops []*program.Stop
 	// Runs names those that Steps come from.
@@ -111,6 +113,7 @@ func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	}
 	if c.markAborts(); c.Faithful {
 		c.markLateAborts()
+		c.markGates()
 		c.takeAllState()
 		c.skipCleanUp()
 	}

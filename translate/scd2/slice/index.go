@@ -27,6 +27,8 @@ type Run struct {
 	writes map[program.TableName][]*node
 	sets   map[string][]*node
 	aborts map[string][]*node
+	// gates are the lookups that abort the run if they find no row.
+	gates []*node
 	// reads holds the steps that read each table, and allWrites the writes on any.
 	reads             map[program.TableName][]*node
 	allWrites         []*node
@@ -87,6 +89,9 @@ func (x *Index) add(run *Run, steps []program.Step, parent *node, inElse bool) {
 		case *program.Fetch:
 			for _, variable := range append(slices.Clone(step.Into), step.Found) {
 				run.sets[variable] = append(run.sets[variable], n)
+			}
+			if step.NeedsRow() {
+				run.gates = append(run.gates, n)
 			}
 		case *program.Abort:
 			run.aborts[step.Place.Job] = append(run.aborts[step.Place.Job], n)

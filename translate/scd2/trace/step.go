@@ -97,7 +97,7 @@ func (m *machine) fetched(step *program.Fetch, t tuple) []*Row {
 		return m.branch(step.Query, t)
 	}
 	row := &Row{When: logic.True}
-	if step.Found != "" && (!q.Aggregates() || len(q.GroupBy) > 0) {
+	if step.Found != "" && (!q.Aggregates() || len(q.GroupBy) > 0) || step.NeedsRow() {
 		row.When = m.Truth(m.whole(&program.Subquery{Kind: program.ExistsSubquery, Query: q}, t)).True
 	}
 	for _, item := range q.Items {
