@@ -66,8 +66,6 @@ func (w *writer) newColumns() []Expr {
 	return append(withKeys(mapped(w.Source.Columns, New), w.newKeys()), inSource)
 }
 
-func (w *writer) oldColumns() []Expr { return withKeys(mapped(w.columnNames(), Old), w.oldKeys()) }
-
 func (w *writer) renamed(columns []Expr) []Item {
 	return mapped(columns, func(column Expr) Item { return Item{column.on(w.t), column.name()} })
 }

@@ -2,8 +2,6 @@ package hql
 
 // The template's slots read two rows, whose columns get their alias only where a slot is used.
 
-func (e Expr) reads(r row) bool { return e.has(1 << r) }
-
 func (e Expr) readsNoRow() bool { return !e.has(anyRow) }
 
 // isSetByRun reports whether the expression is the same for all rows of a run, and depends on the run's hivevars.

@@ -91,7 +91,7 @@ func TestBadValuesAreShownOnHive(t *testing.T) {
 create table feed (dt varchar2(8), born date, joined varchar2(8), sex char(4));
 create table member (born date, joined date, sex char(4));
 truncate table member;
-insert into member select born, to_date(joined, 'YYYYMMDD'), sex from feed where dt = '&day';`, nil, hql.Options{})
+insert into member select born, to_date(joined, 'YYYYMMDD'), sex from feed where dt = '&day';`, nil)
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		hive.NewSession(nil)
 		hive.Query(`create table feed as select stack(4, 'good', '2030-12-31', '20301231', '\u7537  ', 'landed', '20301231', '20301231', 'M',

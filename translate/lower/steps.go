@@ -104,7 +104,7 @@ func (l stepsLowerer) fill(o *steps.Overwrite) hql.Fill {
 		b := l.lowered(&query, names, expected)
 		b.columns = b.columns[:len(names)]
 		for i, column := range table.columns {
-			if column.hive.name != anyName && !(b.columns[i].hive == column.hive && !b.columns[i].unpadded && l.isUntouched(&query, i, table.of)) {
+			if column.hive.name != anyName && (b.columns[i].hive != column.hive || b.columns[i].unpadded || !l.isUntouched(&query, i, table.of)) {
 				l.columns = names[i : i+1]
 				b.columns[i] = l.storeIn(b.columns[i], names[i], column, table.of)
 			}

@@ -19,7 +19,7 @@ import (
 )
 
 // stepsOf translates an Oracle script in the steps form.
-func stepsOf(tb testing.TB, text string, known *mapping.Mapping, options hql.Options) *hql.StepScripts {
+func stepsOf(tb testing.TB, text string, known *mapping.Mapping) *hql.StepScripts {
 	tb.Helper()
 	project := bind.Project(oracle.Read("job.sql", text))
 	define := func(name program.TableName) *program.Table {
@@ -36,7 +36,7 @@ func stepsOf(tb testing.TB, text string, known *mapping.Mapping, options hql.Opt
 	if finding.Gravest(findings) == finding.Blocks {
 		tb.Fatal(findings)
 	}
-	scripts, err := hql.WriteSteps(lowered, hql.Script{File: hql.LoadFile, Base: hql.Table{Name: "job"}}, options)
+	scripts, err := hql.WriteSteps(lowered, hql.Script{File: hql.LoadFile, Base: hql.Table{Name: "job"}}, hql.Options{})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -73,7 +73,7 @@ insert into large select id, amount from feed where amount > 10;
 `
 
 func TestPlainReloadIsOneOverwrite(t *testing.T) {
-	scripts := stepsOf(t, reload, nil, hql.Options{})
+	scripts := stepsOf(t, reload, nil)
 	load := textOf(scripts, hql.LoadFile)
 	if len(scripts.Files) != 2 || strings.Count(load, "\ninsert ") != 1 || !strings.Contains(load, "\ninsert overwrite table large\n") {
 		t.Errorf("got %d files, and\n%s", len(scripts.Files), load)
@@ -83,7 +83,7 @@ func TestPlainReloadIsOneOverwrite(t *testing.T) {
 func TestEachStatementHasABlockAndTheScriptGrowsLinearly(t *testing.T) {
 	size := func(statements int) int {
 		text := postings + strings.Repeat("update balance b set total = total + 1 where id in (select id from feed);\n", statements)
-		scripts := stepsOf(t, text, nil, hql.Options{})
+		scripts := stepsOf(t, text, nil)
 		load := textOf(scripts, hql.LoadFile)
 		if len(scripts.Blocks) < statements+2 || !strings.Contains(load, "MERGE at job.sql:8\n-- Tonight’s amounts.") {
 			t.Fatalf("%d statements have %d blocks:\n%s", statements+2, len(scripts.Blocks), load)
@@ -144,7 +144,7 @@ func (s site) want(query string, rows ...string) {
 
 func TestStepsRunOnceANight(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
-		s := newSite(t, hive, stepsOf(t, postings, nil, hql.Options{}))
+		s := newSite(t, hive, stepsOf(t, postings, nil))
 		s.feed("1, 10", "2, 20")
 		s.run(hql.LoadFile, day("1"), "")
 
@@ -178,7 +178,7 @@ func TestStepsRecoverFromEveryCrash(t *testing.T) {
 		t.Skip("there is no -every-crash")
 	}
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
-		s := newSite(t, hive, stepsOf(t, postings, nil, hql.Options{}))
+		s := newSite(t, hive, stepsOf(t, postings, nil))
 		s.feed("1, 10")
 		statements, nights := s.Split(textOf(s.scripts, hql.LoadFile)), 0
 		for i, statement := range slices.Backward(statements) {
@@ -215,7 +215,7 @@ func TestStepsKeepAHistory(t *testing.T) {
 	scripts := stepsOf(t, history, &mapping.Mapping{
 		Target: program.TableName{Name: "dim"}, Keys: []mapping.Key{{Column: "id"}}, Current: program.Apply(program.IsNull, until),
 		Validity: mapping.Validity{From: "since", To: "until", OpenEnd: program.Null(), Ending: mapping.Exclusive},
-	}, hql.Options{})
+	})
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		s := newSite(t, hive, scripts)
 		s.feed("1, 10", "2, 20")
@@ -243,7 +243,7 @@ insert into sales select id, amount, to_char(sysdate, 'DD') from feed where amou
 
 func TestStepsReloadOnePartition(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
-		s := newSite(t, hive, stepsOf(t, daily, nil, hql.Options{}))
+		s := newSite(t, hive, stepsOf(t, daily, nil))
 		s.Query("insert into sales partition (dt = '01') values (1, 10)")
 		s.Query("insert into sales partition (dt = '02') values (2, 20)")
 		s.feed("3, 0")
@@ -253,7 +253,7 @@ func TestStepsReloadOnePartition(t *testing.T) {
 		s.want("select * from sales", "1 10 01", "3 30 02")
 
 		s.Query("create table large (amount int, id int)")
-		s = newSite(t, hive, stepsOf(t, reload, nil, hql.Options{}))
+		s = newSite(t, hive, stepsOf(t, reload, nil))
 		s.run(hql.LoadFile, day("2"), hql.ColumnOrder)
 	})
 }
