@@ -177,8 +177,8 @@ func (e *evaluation) settle() {
 			step, f.Place = showing, showing.Head().Place
 		}
 		settled := Finding{Finding: f, Acceptance: settings.AcceptanceOf(f, step)}
-		if step != nil {
-			settled.Excerpt = cmp.Or(f.Excerpt, step.Head().Text)
+		if step != nil && (f.Excerpt == "" || Word(f.Subject) != "" && quotesStart(f, step)) {
+			settled.Excerpt = step.Head().Text
 		}
 		settled.Place.File = cmp.Or(f.Place.File, e.place().File)
 		settled.Excerpt = excerptAbout(f.Subject, settled.Excerpt)

@@ -92,6 +92,10 @@ func stepOf(f finding.Finding, steps []program.Step) program.Step {
 	return steps[max(i, 0)]
 }
 
+func quotesStart(f finding.Finding, step program.Step) bool {
+	return strings.HasPrefix(step.Head().Text, strings.TrimSpace(strings.TrimSuffix(f.Excerpt, "…")))
+}
+
 // stepShowing returns a step that names the value which a setting is applied to, if the given one does not. The template
 // has one source query for all of a job's statements, and places what it finds there at the first.
 func stepShowing(subject finding.Subject, given program.Step, steps []program.Step) program.Step {

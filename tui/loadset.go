@@ -18,11 +18,16 @@ type loadSet struct {
 	byStatus  statusCounts
 	confirmed int
 	nameWidth int
-	// holding counts the loads that each code holds up.
-	holding map[finding.Code]int
-	ticked  map[string]bool
+	groups    [3]peers
+	ticked    map[string]bool
 	// order indexes orders.
 	order int
+}
+
+// peers counts the loads of a group, and those among them that each code holds up.
+type peers struct {
+	count   int
+	holding map[finding.Code]int
 }
 
 type statusCounts [translate.Manual + 1]int
@@ -89,10 +94,15 @@ func (s *loadSet) put(loads []*translate.Load) {
 		return cmp.Or(orders[s.order].compare(a.Load, b.Load), strings.Compare(a.ID, b.ID))
 	})
 	clear(s.byStatus[:])
-	s.confirmed, s.holding = 0, map[finding.Code]int{}
+	s.confirmed = 0
+	for i := range s.groups {
+		s.groups[i] = peers{holding: map[finding.Code]int{}}
+	}
 	for _, e := range s.ordered {
+		peers := &s.groups[group(e.Load)]
+		peers.count++
 		for _, code := range e.holds {
-			s.holding[code]++
+			peers.holding[code]++
 		}
 		if s.byStatus[e.Status]++; e.Confirmed {
 			s.confirmed++

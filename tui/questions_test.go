@@ -32,7 +32,7 @@ func TestAnAnswerIsSavedForAllLoadsAndCanBeUndone(t *testing.T) {
 
 func TestATypedAnswerIsCheckedBeforeItIsSaved(t *testing.T) {
 	definitions, statements, _ := strings.Cut(fixture(t, "testdata/customer.sql"), "\nupdate")
-	u := start(t, files{"jobs/a.sql": "update" + statements, "ddl/a.sql": definitions}).sees("Next: a shows").presses(keyQuestions)
+	u := start(t, files{"jobs/a.sql": "update" + statements, "ddl/a.sql": definitions}).sees("Next: press a").presses(keyQuestions)
 	u.selects("Where is dw.customer defined?").presses(keyReply).selects("in a file").presses(keyChoose)
 	u.answers("nowhere").sees("nowhere").findsNo(configuration).answers("ddl").sees("1 more ready").findsIn(configuration, "- ddl")
 }

@@ -108,11 +108,11 @@ func (p *projectScreen) nextStep() view.Line {
 	label := view.Heading.Of("Next: ")
 	switch questions, ready := p.questions(), p.loads.byStatus[translate.Ready]; {
 	case len(questions) > 0:
-		return view.Join(label, view.Plain.Format("a shows %s. ", report.Count(len(questions), "open question")), view.Muted.Of(questions[0].Text))
+		return view.Join(label, view.Plain.Format("press a for %s. ", report.Count(len(questions), "open question")), view.Muted.Of(questions[0].Text))
 	case p.project == nil || ready == 0:
 		return nil
 	case p.loads.confirmed < ready:
-		return view.Join(label, view.Plain.Of("enter shows a load and confirms it; w writes all that are ready."))
+		return view.Join(label, view.Plain.Of("open a load to confirm it, or press w to write all that are ready."))
 	}
 	return view.Join(label, view.Plain.Of("scd2hive translate writes the plan and the reports."))
 }
@@ -120,8 +120,9 @@ func (p *projectScreen) nextStep() view.Line {
 // headline is the one thing to know about a load: of what holds it up, that which fewest others share.
 func (s *loadSet) headline(load *translate.Load) view.Line {
 	var rarest *translate.Finding
+	peers := s.groups[group(load)]
 	for i, f := range load.Findings {
-		if f.Holds == load.Status && f.Holds != translate.Ready && (rarest == nil || s.holding[f.Code] < s.holding[rarest.Code]) {
+		if f.Holds == load.Status && f.Holds != translate.Ready && (rarest == nil || peers.holding[f.Code] < peers.holding[rarest.Code]) {
 			rarest = &load.Findings[i]
 		}
 	}
@@ -129,7 +130,7 @@ func (s *loadSet) headline(load *translate.Load) view.Line {
 	switch {
 	case rarest == nil:
 		return view.Join(gist(load), firstWarning(load))
-	case load.Status == translate.Review && s.holding[rarest.Code] > max(len(s.ordered)/2, 1):
+	case load.Status == translate.Review && peers.holding[rarest.Code] > max(peers.count/2, 1):
 		// Most rows would read the same.
 		return view.Join(view.Plain.Format("%s; ", report.Count(count, "finding")), gist(load))
 	case count > 1:

@@ -208,7 +208,7 @@ func (s *session) takeProject() {
 func (s *session) take(loads ...*translate.Load) {
 	s.loads.put(loads)
 	if s.load != nil {
-		if s.load = s.loads.get(s.load.ID); s.load == nil {
+		if s.load = s.loads.get(s.load.ID); s.load == nil && s.page.showsLoad() {
 			s.page = projectPage
 		}
 	}

@@ -109,7 +109,7 @@ func TestThePageInABrowser(t *testing.T) {
 	}
 
 	run("every count opens the rows that it counts", func(r reader) {
-		counts := valueOf[[][2]string](r, `[...document.querySelectorAll("#overview a, header a")]
+		counts := valueOf[[][2]string](r, `[...document.querySelectorAll("#summary a, header a")]
 			.map((a) => [a.hash, a.textContent.match(/^\d+(?= |$)| \d+$/)?.[0].trim()]).filter(([, count]) => count)`)
 		if len(counts) < 20 || !slices.Contains(counts, [2]string{"#loads?alone=unseen-code", "2"}) {
 			r.Errorf("the counts are %v", counts)

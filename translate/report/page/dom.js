@@ -84,7 +84,7 @@ async function unpack(id) {
 function fileBlock({ Path, Text }) {
   const name = Path.split("/").at(-1);
   const save = () => el("a", { href: URL.createObjectURL(new Blob([Text])), download: name }, "Download");
-  return folded("file", [name, " ", muted(`${Text.split("\n").length - 1} lines, in ${Path}`)],
+  return folded("file", [name, " ", muted(`${Text.split("\n").length - 1} lines${name === Path ? "" : `, in ${Path}`}`)],
     () => el("div", { class: "copyable" }, sql(Text, "long"), copyButton(Text, save())));
 }
 

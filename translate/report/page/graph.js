@@ -1,5 +1,5 @@
 const stageBox = { width: 156, height: 54, gapX: 74, gapY: 18, characters: 21 };
-const wideBox = { width: 250, height: 40, gapX: 50, gapY: 10, characters: 39 };
+const wideBox = { width: 250, height: 40, gapX: 36, gapY: 10, characters: 34 };
 
 // layOut puts each stage to the right of all that feed it, and near its neighbours. A link that skips a column gets
 // a waypoint there, so that it passes between the boxes.

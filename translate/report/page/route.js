@@ -22,7 +22,7 @@ async function show() {
   const main = document.getElementById("view");
   main.replaceChildren(el("div", {}, content));
   main.hidden = !view;
-  document.getElementById("overview").hidden = Boolean(view);
+  document.getElementById("summary").hidden = Boolean(view);
   const tab = view ? { load: "loads", question: "questions" }[name] ?? name : "overview";
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash.split("?")[0] === `#${tab}` ? "page" : null;
   document.title = view ? `${main.querySelector("h1").firstChild.textContent} · ${reportTitle}` : reportTitle;

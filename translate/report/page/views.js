@@ -60,8 +60,14 @@ const mostDrawn = 150;
 // planGraph draws the scripts that the filter shows, with the arrows among them.
 function planGraph(tasks) {
   if (tasks.length > mostDrawn) return el("p", { class: "muted" }, `Filter the scripts down to ${mostDrawn} to see them as a graph.`);
-  const shown = new Set(tasks.map(({ name }) => name));
-  const links = tasks.flatMap((task) => task.after.filter((name) => shown.has(name)).map((From) => ({ Name: "", From, To: task.name })));
+  // An arrow that others imply is left out.
+  const ancestors = new Map();
+  const links = tasks.toSorted((a, b) => a.step - b.step).flatMap(({ name, after }) => {
+    const before = after.filter((other) => ancestors.has(other));
+    const implied = new Set(before.flatMap((other) => [...ancestors.get(other)]));
+    ancestors.set(name, new Set([...before, ...implied]));
+    return before.filter((other) => !implied.has(other)).map((From) => ({ Name: "", From, To: name }));
+  });
   const linked = new Set(links.flatMap(({ From, To }) => [From, To]));
   const stages = tasks.filter(({ name }) => linked.has(name)).map(({ name, id, kind, status }) => ({
     Name: name, Label: kind === "job" ? name : name.split(".").at(-1), Kind: `${kind === "job" ? "job" : "history load"}, ${status}`, Tone: status,
