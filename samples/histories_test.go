@@ -14,9 +14,10 @@ import (
 	"scd2hive/translate/sampletest"
 )
 
-// unusualNight is one night of a history in translate/testdata/refused.
+// unusualNight is one night of a history in translate/testdata.
 type unusualNight struct {
 	Input   string                       `yaml:"input"`
+	Config  string                       `yaml:"config"`
 	Target  string                       `yaml:"target"`
 	Params  map[string]string            `yaml:"params"`
 	Sources map[string]sampletest.Schema `yaml:"sources"`
@@ -24,7 +25,7 @@ type unusualNight struct {
 	Want    map[string]sampletest.Table  `yaml:"want"`
 }
 
-// They take two minutes, and the samples show that the other releases run the same kinds of statement.
+// They take some minutes, and the samples show that the other releases run the same kinds of statement.
 func TestUnusualHistoriesGiveTheWorkedRowsOnHive4(t *testing.T) {
 	if !slices.Contains(hivetest.Versions(t), hivetest.Hive4) {
 		t.Skip("Hive 4 is not selected")
@@ -41,7 +42,11 @@ func TestUnusualHistoriesGiveTheWorkedRowsOnHive4(t *testing.T) {
 	}
 	for _, night := range nights {
 		t.Run(night.Input, func(t *testing.T) {
-			hive, out := hive.For(t), translatePath(t, binary, filepath.Join(testdata, "refused", night.Input))
+			config := filepath.Join(t.TempDir(), "scd2hive.yaml")
+			if err := os.WriteFile(config, []byte("version: 1\n"+night.Config), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			hive, out := hive.For(t), translatePath(t, binary, filepath.Join(testdata, night.Input), "--config", config)
 			hive.Reset()
 			for name, schema := range night.Sources {
 				createSource(hive, name, schema)
@@ -63,9 +68,13 @@ func TestUnusualHistoriesGiveTheWorkedRowsOnHive4(t *testing.T) {
 }
 
 func insertRows(hive *hivetest.Hive, name string, table sampletest.Table) {
+	hive.Query("insert into " + quoteTable(name) + " (`" + strings.Join(table.Columns, "`, `") + "`) " + valuesOf(table))
+}
+
+func valuesOf(table sampletest.Table) string {
 	rows := make([]string, len(table.Rows))
 	for i, row := range table.Rows {
-		rows[i] = strings.ReplaceAll("('"+strings.Join(row, "', '")+"')", "'"+sampletest.Null+"'", "null")
+		rows[i] = strings.ReplaceAll("('"+strings.Join(row, "', '")+"')", "'"+sampletest.Null+"'", "cast(null as string)")
 	}
-	hive.Query("insert into " + quoteTable(name) + " (`" + strings.Join(table.Columns, "`, `") + "`) values " + strings.Join(rows, ", "))
+	return "values " + strings.Join(rows, ", ")
 }

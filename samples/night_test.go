@@ -92,15 +92,6 @@ func (r *nightRunner) runByAirflow(runTS string) {
 	r.mustRun(*airflow, "dags", "test", "scd2hive_night", runTS)
 }
 
-// landRows is fillSource for a server, whose authorization lets nobody load a local file.
-func landRows(server *hivetest.Server, name string, table sampletest.Table) {
-	rows := make([]string, len(table.Rows))
-	for i, row := range table.Rows {
-		rows[i] = strings.ReplaceAll("('"+strings.Join(row, "', '")+"')", "'"+hivetest.Null+"'", "cast(null as string)")
-	}
-	server.Query("insert overwrite table " + quoteTable(name) + " values " + strings.Join(rows, ", "))
-}
-
 func TestAWholeNightRunsThroughBeelineAndSurvivesAKill(t *testing.T) {
 	server := hivetest.OpenServer(t, hivetest.Site{})
 	sample, r := translateWholeNight(t)
@@ -111,7 +102,8 @@ func TestAWholeNightRunsThroughBeelineAndSurvivesAKill(t *testing.T) {
 	r.mustRun("./run.sh", "setup")
 	for i, day := range sample.Days {
 		for name, table := range day.Rows {
-			landRows(server, name, table)
+			// The server lets nobody load a local file.
+			server.Query("insert overwrite table " + quoteTable(name) + " " + valuesOf(table))
 		}
 		switch {
 		case i == 0:

@@ -1,7 +1,7 @@
-# One night of each history in refused/, from a table that has rows. The clock is 2025-03-05 02:00:00.
+# One night of each history in refused/ and of some in wrong/, from a table that has rows. The clock is 2025-03-05 02:00:00.
 # The wanted rows are model-labelled: worked out from the Oracle text, without running anything.
 
-- input: bitemporal-replace-all.sql
+- input: refused/bitemporal-replace-all.sql
   target: fee_hist
   params: {p_day: "2025-03-05"}
   sources:
@@ -24,7 +24,7 @@
       2    | 20   | 2025-04-01 | 9999-12-31 | 2025-03-01          | 2025-03-05 02:00:00
       1    | 12.5 | 2025-03-05 | 9999-12-31 | 2025-03-05 02:00:00 | 9999-12-31
 
-- input: bucket-loop.sql
+- input: refused/bucket-loop.sql
   target: shop_hist
   sources:
     src_shop: shop_no int | city string | slice int
@@ -49,7 +49,7 @@
       3       | Cork | 2025-03-01          | NULL
       4       | Ely  | 2025-03-05 02:00:00 | NULL
 
-- input: every-change.sql
+- input: refused/every-change.sql
   target: dim_tariff
   sources:
     stg_tariff_chg: tariff_cd string | unit_price decimal(10,4) | currency string | changed_at timestamp
@@ -76,7 +76,7 @@
     stg_tariff_chg: |
       tariff_cd
 
-- input: false-null-blind.sql
+- input: refused/false-null-blind.sql
   target: dim_sku
   sources:
     stg_sku: sku string | descr string | list_price decimal(10,2) | brand string
@@ -98,7 +98,7 @@
       B   | BOLT  | 2          | NULL  | 2025-03-05 | 9999-12-31 | Y
       C   | PIN   | 3          | Z     | 2025-03-05 | 9999-12-31 | Y
 
-- input: insert-only-history.sql
+- input: refused/insert-only-history.sql
   target: shop_sat
   sources:
     src_shop: shop_no int | city string
@@ -122,7 +122,7 @@
       1       | 2025-03-05 02:00:00 | Ayr
       3       | 2025-03-05 02:00:00 | Deal
 
-- input: keyword-as-alias.sql
+- input: refused/keyword-as-alias.sql
   target: gate_h
   sources:
     gate: gate_no int | lane string
@@ -144,7 +144,7 @@
       2       | c    | 2025-03-05 02:00:00 | NULL
       3       | d    | 2025-03-05 02:00:00 | NULL
 
-- input: lead-derived.sql
+- input: refused/lead-derived.sql
   target: price_hist
   sources:
     src_price: item_no int | price decimal(7,2) | priced_on timestamp
@@ -164,7 +164,7 @@
       1       | 6     | 2025-03-03 | NULL
       2       | 7     | 2025-03-01 | NULL
 
-- input: partition-exchange.sql
+- input: refused/partition-exchange.sql
   target: wallet_his
   params: {p_dt: "2025-03-05"}
   sources:
@@ -191,7 +191,7 @@
       3         | 30      | A      | 2025-03-01 | 2025-03-05
       4         | 40      | A      | 2025-03-05 | 9999-12-31
 
-- input: per-branch.sql
+- input: refused/per-branch.sql
   target: teller_his
   params: {p_branch: "B1", p_data_dt: "20250305"}
   sources:
@@ -218,7 +218,7 @@
       B1        | T3        | Cy          | 1        | 20250301 | 20250305
       B2        | T1        | Di          | 1        | 20250301 | 99991231
 
-- input: replay-false-alarm-control-date.sql
+- input: refused/replay-false-alarm-control-date.sql
   target: shop_hist
   sources:
     src_shop: shop_no int | city string
@@ -245,7 +245,7 @@
       2       | Bude | 20250304 | 99991231
       3       | Cork | 20250301 | 20250304
 
-- input: spaced-not-equal.sql
+- input: refused/spaced-not-equal.sql
   target: shop_hist
   sources:
     src_shop: shop_no int | city string | open_sk int
@@ -267,7 +267,8 @@
       2       | Bude | 2025-03-05 02:00:00 | NULL
       4       | Ely  | 2025-03-05 02:00:00 | NULL
 
-- input: spool-prompt
+- &customers
+  input: refused/spool-prompt
   target: dw.cust_h
   sources:
     stg.cust: id int | name string | city string | kind string
@@ -289,7 +290,7 @@
       2  | Wu   | Dali | 2025-03-01 | 9999-12-31
       3  | Ma   | NULL | 2025-03-05 | 9999-12-31
 
-- input: two-sources.sql
+- input: refused/two-sources.sql
   target: t01_party_h
   params: {p_dt: "2025-03-05"}
   sources:
@@ -317,7 +318,7 @@
       CCS     | 1        | Di         | 11      | 2025-03-01 | 2025-03-05
       CCS     | 2        | Cy         | NULL    | 2025-03-05 | 3000-12-31
 
-- input: undo-with-versions.sql
+- input: refused/undo-with-versions.sql
   target: h04
   params: {p_dt: "2025-03-05"}
   sources:
@@ -343,7 +344,7 @@
       b  | 2   | 5       | 2025-03-05 | 9999-12-31
       c  | 1   | NULL    | 2025-03-01 | 9999-12-31
 
-- input: unknown-member-row.sql
+- input: refused/unknown-member-row.sql
   target: shop_dim
   params: {p_seed: "0", dw_const_no_key: "-1"}
   sources:
@@ -364,7 +365,7 @@
       2       | 2       | Bath | 2025-03-01          | 2025-03-05 02:00:00
       3       | 2       | NULL | 2025-03-05 02:00:00 | NULL
 
-- input: unseen-out-parameter-kills-job.sql
+- input: refused/unseen-out-parameter-kills-job.sql
   target: item_dim
   params: {v_on: "1"}
   sources:
@@ -386,7 +387,7 @@
       2       | second | Y
       3       | third  | Y
 
-- input: work-table-names-from-helper.sql
+- input: refused/work-table-names-from-helper.sql
   target: shop_hist
   params: {p_day: "2025-03-05"}
   sources:
@@ -410,3 +411,95 @@
       2       | NULL | 2025-03-05 | 9999-12-31
       3       | Cork | 2025-03-01 | 2025-03-05
       4       | Ely  | 2025-03-05 | 9999-12-31
+
+- {<<: *customers, input: refused/spool-numbered}
+- {<<: *customers, input: refused/mixed, config: "encodings: [{match: load.sql, name: gbk}]"}
+- {<<: *customers, input: wrong/shell-var, params: {yesterday: 正常}}
+
+- &deleted
+  input: wrong/shell-func-drops-delete
+  target: dw.cust_h
+  sources:
+    stg.cust: id int | name string | city string | kind string
+  before:
+    stg.cust: |
+      id | name | city | kind
+      1  | Li   | Xian | A
+      2  | Wu   | Dali | HOLD
+    dw.cust_h: |
+      id | name | city | start_dt   | end_dt
+      1  | Li   | Xian | 2025-03-01 | 9999-12-31
+      2  | Wu   | Dali | 2025-03-01 | 9999-12-31
+  want:
+    dw.cust_h: |
+      id | name | city | start_dt   | end_dt
+      1  | Li   | Xian | 2025-03-01 | 9999-12-31
+      2  | Wu   | Dali | 2025-03-01 | 2025-03-05
+- {<<: *deleted, input: wrong/shell-glob-drops-delete}
+
+- input: wrong/tmp-name
+  target: dw.cust_h
+  sources:
+    stg.cust: id int | name string | city string | kind string
+    dw.cust_h_tmp: id int | name string | city string | start_dt timestamp | end_dt timestamp
+  before:
+    stg.cust: |
+      id | name | city | kind
+      1  | Li   | Xian | A
+      2  | Wu   | Dali | HOLD
+    dw.cust_h: |
+      id | name | city | start_dt   | end_dt
+      1  | Li   | Xian | 2025-03-01 | 9999-12-31
+      2  | Wu   | Dali | 2025-03-01 | 9999-12-31
+    dw.cust_h_tmp: &own |
+      id | name | city | start_dt   | end_dt
+      9  | Ma   | Wuxi | 2025-02-01 | NULL
+  want:
+    dw.cust_h: |
+      id | name | city | start_dt   | end_dt
+      1  | Li   | Xian | 2025-03-01 | 9999-12-31
+      2  | Wu   | Dali | 2025-03-01 | 2025-03-05
+    dw.cust_h_tmp: *own
+
+- input: wrong/half-the-key.sql
+  target: h21
+  params: {p_dt: "20250305"}
+  sources:
+    s21: br string | id string | nm string
+  before:
+    s21: |
+      br | id | nm
+      B1 | T1 | x
+      B1 | T2 | y
+    h21: |
+      br | id | nm | from_dt  | to_dt
+      B1 | T3 | z  | 20250301 | 99991231
+      B2 | T1 | w  | 20250301 | 99991231
+  want:
+    h21: |
+      br | id | nm | from_dt  | to_dt
+      B1 | T1 | x  | 20250305 | 99991231
+      B1 | T2 | y  | 20250305 | 99991231
+      B1 | T3 | z  | 20250301 | 20250305
+      B2 | T1 | w  | 20250301 | 99991231
+
+- input: wrong/business-date-taken-for-start.sql
+  target: shop_dim
+  sources:
+    src_shop: shop_no int | title string | boss_since timestamp
+  before:
+    src_shop: |
+      shop_no | title | boss_since
+      1       | New   | 2020-01-01
+      2       | Same  | 2019-01-01
+    shop_dim: |
+      shop_sk | shop_no | title | boss_since | retired
+      1       | 1       | Old   | 2020-01-01 | N
+      2       | 2       | Same  | 2020-01-01 | N
+  want:
+    shop_dim: |
+      shop_no | title | boss_since | retired
+      1       | Old   | 2020-01-01 | Y
+      1       | New   | 2020-01-01 | N
+      2       | Same  | 2020-01-01 | Y
+      2       | Same  | 2019-01-01 | N
