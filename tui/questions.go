@@ -54,7 +54,7 @@ func (q *questionsScreen) refresh() {
 		rows = append(rows, view.Row{view.Good.Of("✓"), view.Good.Of("answered"), view.Muted.Of(entry.Line())})
 	}
 	q.list.Title, q.list.Empty = q.title(title), "Nothing is open. Esc goes to the loads."
-	if q.filter.text != "" {
+	if q.text != "" {
 		q.list.Empty = noMatch
 	}
 	q.list.Show(rows)
