@@ -243,29 +243,29 @@ func (t *Trial) ofSteps(n Night, site Site, moved map[Table]Table) error {
 
 // add takes in what the writer has made of stand-ins. No literal or comment of ours holds a semicolon.
 func (t *Trial) add(scripts ...string) error {
-	var text strings.Builder
+	var code strings.Builder
 	for line := range strings.Lines(lines(scripts...) + "\n") {
+		if !strings.HasPrefix(line, "--") {
+			code.WriteString(strings.ReplaceAll(line, "; ", ";\n"))
+		}
+	}
+	for statement := range strings.SplitSeq(code.String(), ";\n") {
 		// The tables are to outlast the script, for the questions that follow it.
-		if strings.HasPrefix(line, "--") || strings.HasPrefix(line, "drop table ") {
+		if statement = strings.TrimSpace(statement); statement == "" || strings.HasPrefix(statement, "drop table ") {
 			continue
 		}
-		if text.WriteString(line); !strings.HasSuffix(line, ";\n") {
-			continue
-		}
-		statement := strings.TrimSuffix(strings.TrimSpace(text.String()), ";")
 		kind, ok := t.kindOf(statement)
 		if !ok {
 			return fmt.Errorf("a dry run cannot have the statement %.80q", statement)
 		}
 		t.Statements = append(t.Statements, Statement{statement, kind})
-		text.Reset()
 	}
 	return nil
 }
 
 // kindOf is the second lock: it knows no statement that could change a permanent table.
 func (t *Trial) kindOf(statement string) (StatementKind, bool) {
-	switch verb := strings.Fields(statement + " ;")[0]; {
+	switch verb := strings.Fields(statement)[0]; {
 	case verb == "set", verb == "reset":
 		return Sets, true
 	case strings.HasPrefix(statement, createTemporary):

@@ -42,7 +42,12 @@ file or a folder; all paths of one call are one project.`,
 	flags.addReading(root)
 	flags.addTranslating(root)
 	flags.addOutput(root)
-	root.AddCommand(newTranslateCommand(flags), newInspectCommand(flags), newInitCommand(flags), newExplainCommand())
+	flags.hive.add(root)
+	for _, cmd := range []*cobra.Command{newTranslateCommand(flags), newInspectCommand(flags), newVerifyCommand(flags)} {
+		flags.hive.add(cmd)
+		root.AddCommand(cmd)
+	}
+	root.AddCommand(newInitCommand(flags), newExplainCommand())
 	return root
 }
 

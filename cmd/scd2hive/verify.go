@@ -42,7 +42,6 @@ Exit 0: all is well. Exit 1: there are faults. Exit 2: bad usage, or no connecti
 	}
 	flags.addReading(cmd)
 	flags.addTranslating(cmd)
-	flags.hive.add(cmd)
 	flags.addOutput(cmd)
 	cmd.Flags().Lookup("output").DefValue = ""
 	cmd.Flags().BoolVar(&flags.data, "data", false, "also read rows: check the keys, and make a dry run")

@@ -48,8 +48,8 @@ func CauseOf(err error) Cause {
 
 var errNotHive = errors.New("its answer is not that of a HiveServer2; check the port, transportMode and ssl")
 
-// tableNotFound is ErrorMsg.INVALID_TABLE in Hive.
-const tableNotFound = 10001
+// These are ErrorMsg.INVALID_TABLE and DATABASE_NOT_EXISTS in Hive.
+const tableNotFound, databaseNotFound = 10001, 10072
 
 // explain gives an error of the library its cause. The library passes on most of them only as text.
 func (s *Session) explain(ctx context.Context, err error, otherwise Cause) *Error {
@@ -80,7 +80,7 @@ func (s *Session) explain(ctx context.Context, err error, otherwise Cause) *Erro
 		return &Error{Unreachable, "cannot connect to " + server + ": " + s.shortened(said)}
 	case has("HiveAccessControlException"):
 		return &Error{NotPermitted, s.shortened(said)}
-	case isHive && hive.ErrorCode == tableNotFound:
+	case isHive && (hive.ErrorCode == tableNotFound || hive.ErrorCode == databaseNotFound):
 		return &Error{NoSuchTable, s.shortened(said)}
 	case !isHive && isTransport(err) || has("Invalid SessionHandle"):
 		return &Error{Dropped, "the connection to " + server + " was lost"}
@@ -96,10 +96,13 @@ func isTransport(err error) bool {
 
 const maxMessage = 300
 
-// shortened leaves out the stack trace that follows Hive's messages.
+// shortened keeps the first line of a message, or the last cause in its stack trace.
 func (s *Session) shortened(message string) string {
 	if s.password != "" {
 		message = strings.NewReplacer(s.password, "***", url.QueryEscape(s.password), "***").Replace(message)
+	}
+	if cause := strings.LastIndex(message, "\nCaused by: "); cause >= 0 {
+		message = message[cause+len("\nCaused by: "):]
 	}
 	message, _, _ = strings.Cut(strings.TrimSpace(message), "\n")
 	message = strings.TrimPrefix(strings.TrimPrefix(message, "Error while compiling statement: "), "FAILED: ")

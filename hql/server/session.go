@@ -151,21 +151,40 @@ type Rows struct {
 // MaxRows bounds what one statement may return, since results are held in memory.
 const MaxRows = 100_000
 
-// Query runs a statement, and cancels it on the server when ctx ends. Its columns must have different names.
+// Exec runs a statement for its effect, and cancels it on the server when ctx ends.
+func (s *Session) Exec(ctx context.Context, statement string) error {
+	return s.run(ctx, statement, func(*gohive.Cursor) error { return nil })
+}
+
+// Query is Exec for a statement that has a result. Its columns must have different names, and a column with no type makes it empty.
 func (s *Session) Query(ctx context.Context, statement string) (rows Rows, err error) {
-	cursor := s.connection.Cursor()
-	err = s.await(ctx, cancelGrace, func() error {
-		defer cursor.Close()
-		if cursor.Exec(ctx, statement); cursor.Err != nil {
-			return cursor.Err
-		}
+	err = s.run(ctx, statement, func(cursor *gohive.Cursor) (err error) {
 		rows, err = fetch(ctx, cursor)
 		return err
 	})
+	return rows, err
+}
+
+func (s *Session) run(ctx context.Context, statement string, then func(*gohive.Cursor) error) error {
+	cursor := s.connection.Cursor()
+	err := s.await(ctx, cancelGrace, func() error {
+		defer cursor.Close()
+		if cursor.Exec(ctx, statement); cursor.Err == nil {
+			return then(cursor)
+		}
+		err := cursor.Err
+		// Of a statement that fails while it runs, the library passes on the list of its tasks in place of the cause.
+		if strings.HasPrefix(err.Error(), "[") {
+			if status := cursor.Poll(false); status != nil && status.IsSetErrorMessage() {
+				return errors.New(status.GetErrorMessage())
+			}
+		}
+		return err
+	})
 	if err != nil {
-		return Rows{}, s.explain(ctx, err, Failed)
+		return s.explain(ctx, err, Failed)
 	}
-	return rows, nil
+	return nil
 }
 
 func fetch(ctx context.Context, cursor *gohive.Cursor) (rows Rows, err error) {
@@ -174,6 +193,9 @@ func fetch(ctx context.Context, cursor *gohive.Cursor) (rows Rows, err error) {
 		return Rows{}, cursor.Err
 	}
 	for _, column := range description {
+		if column[1] == "NULL_TYPE" { // as of assert_true; the library cannot read it, and would complain on stderr
+			return Rows{}, nil
+		}
 		rows.Columns = append(rows.Columns, column[0])
 	}
 	for len(rows.Columns) > 0 && cursor.HasMore(ctx) && cursor.Err == nil {

@@ -95,8 +95,14 @@ func (v *visit) run(trial *hql.Trial) (verdicts, error) {
 	said := verdicts{}
 	for i, statement := range trial.Statements {
 		v.progress.tell(i, len(trial.Statements))
+		if statement.Kind != hql.Reads {
+			if err := v.session.Exec(v.ctx, statement.Text); err != nil {
+				return said, named(trial, err)
+			}
+			continue
+		}
 		result, err := v.query(statement.Text)
-		if isAssertion := statement.Kind == hql.Reads && len(said.stops()) > 0 && server.CauseOf(err) == server.Failed; err != nil && !isAssertion {
+		if isAssertion := len(said.stops()) > 0 && server.CauseOf(err) == server.Failed; err != nil && !isAssertion {
 			return said, named(trial, err)
 		}
 		for _, row := range result.rows {
