@@ -36,7 +36,6 @@ func newInspectCommand(flags *projectFlags) *cobra.Command {
 }
 
 func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON bool) error {
-	paceCollector(inspectingGrowth)
 	options, err := flags.batchOptions(cmd, paths)
 	if err != nil {
 		return err

@@ -36,7 +36,6 @@ Saved decisions are obeyed. A file that was edited by hand is left alone.` + exi
 }
 
 func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error {
-	paceCollector(writingGrowth)
 	options, err := flags.batchOptions(cmd, paths)
 	if err != nil {
 		return err
