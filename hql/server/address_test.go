@@ -42,3 +42,31 @@ func TestARefusedURLIsNotQuoted(t *testing.T) {
 		}
 	}
 }
+
+// The secret is put where a URL can hold a password, amid any other text.
+func FuzzParseURL(f *testing.F) {
+	const secret = "MadeUpSecret"
+	f.Add("jdbc:hive2://h:10001/dw;transportMode=http;ssl=true;user=etl", "?tez.queue.name=etl#dt=2025-03-01")
+	f.Add("jdbc:hive2://[::1]", ";auth=noSasl")
+	f.Add("jdbc:hive2://", "h/;principal=hive/_HOST@R")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if strings.Contains(before+after, secret) {
+			t.Skip()
+		}
+		for _, middle := range []string{"", ";password=" + secret + ";", "etl:" + secret + "@", ";trustStorePassword=" + secret + ";"} {
+			address, err := ParseURL(before + middle + after)
+			if err != nil {
+				if strings.Contains(err.Error(), secret) {
+					t.Fatalf("the error quotes the password: %v", err)
+				}
+				continue
+			}
+			if address.Host == "" || address.Port < 0 || address.Port > 65535 || strings.Contains(address.String(), secret) {
+				t.Fatalf("%q names the server %q", before+middle+after, address)
+			}
+		}
+		if _, err := ParseURL("jdbc:hive2://h/;password=" + before + after); err == nil {
+			t.Fatalf("the password %q was accepted", before+after)
+		}
+	})
+}

@@ -116,12 +116,29 @@ delete from h;`)
 	expect(t, got, "The history", "客户号", "close the rows that have changed", "the customer's new rows", "", "")
 }
 
-func TestHiveDefinitionsAreRead(t *testing.T) {
-	project := oracle.Read("a.sql", "CREATE EXTERNAL TABLE IF NOT EXISTS `ods`.`shop` (\n"+
+const hiveDefinition = "CREATE EXTERNAL TABLE IF NOT EXISTS `ods`.`shop` (\n"+
 		"  `no` bigint COMMENT 'date', tags map<string,array<int>>, price decimal(9,2))\n"+
 		"COMMENT 'shops' PARTITIONED BY (`dt` string COMMENT 'day')\n"+
-		"ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' NULL DEFINED AS '' STORED AS TEXTFILE LOCATION '/d/shop' TBLPROPERTIES ('a'='b');")
+		"ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' NULL DEFINED AS '' STORED AS TEXTFILE LOCATION '/d/shop' TBLPROPERTIES ('a'='b');"
+
+func TestHiveDefinitionsAreRead(t *testing.T) {
+	project := oracle.Read("a.sql", hiveDefinition)
 	table := project.Tables[0]
 	expect(t, []string{printProject(project), table.Comment, table.Columns[0].Comment, fmt.Sprint(table.PartitionedBy)},
 		"table ods.shop (no number(18), tags unknown, price number(9,2), dt varchar)\n", "shops", "date", "[dt]")
+}
+
+func FuzzHiveDefinitions(f *testing.F) {
+	f.Add(hiveDefinition)
+	f.Add("create table t (a struct<b:int,`c d`:array<string>>, e double, f timestamp, g varchar(9)) clustered by (e) sorted by (f desc) into 4 buckets " +
+		"row format serde 'x.Y' with serdeproperties ('a'=';') stored as inputformat 'i' outputformat 'o';")
+	f.Fuzz(func(t *testing.T, script string) {
+		project := oracle.Read("a.sql", script)
+		checkResolved(t, project)
+		for _, table := range project.Tables {
+			if slices.Contains(table.PartitionedBy, "") {
+				t.Fatalf("%v is partitioned by a column without a name", table.Name)
+			}
+		}
+	})
 }
