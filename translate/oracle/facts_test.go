@@ -116,10 +116,10 @@ delete from h;`)
 	expect(t, got, "The history", "客户号", "close the rows that have changed", "the customer's new rows", "", "")
 }
 
-const hiveDefinition = "CREATE EXTERNAL TABLE IF NOT EXISTS `ods`.`shop` (\n"+
-		"  `no` bigint COMMENT 'date', tags map<string,array<int>>, price decimal(9,2))\n"+
-		"COMMENT 'shops' PARTITIONED BY (`dt` string COMMENT 'day')\n"+
-		"ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' NULL DEFINED AS '' STORED AS TEXTFILE LOCATION '/d/shop' TBLPROPERTIES ('a'='b');"
+const hiveDefinition = "CREATE EXTERNAL TABLE IF NOT EXISTS `ods`.`shop` (\n" +
+	"  `no` bigint COMMENT 'date', tags map<string,array<int>>, price decimal(9,2))\n" +
+	"COMMENT 'shops' PARTITIONED BY (`dt` string COMMENT 'day')\n" +
+	"ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' NULL DEFINED AS '' STORED AS TEXTFILE LOCATION '/d/shop' TBLPROPERTIES ('a'='b');"
 
 func TestHiveDefinitionsAreRead(t *testing.T) {
 	project := oracle.Read("a.sql", hiveDefinition)
