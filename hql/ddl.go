@@ -77,7 +77,9 @@ func (o Options) CreateTable(table Table, columns []Column, partitions ...string
 
 func (o Options) define(head string, columns []Column, comment string, partitions []Column) string {
 	var p printer
-	p.write(head + " ")
+	for word := range strings.FieldsSeq(head) {
+		p.token(word + " ")
+	}
 	p.definitions(columns)
 	if comment != "" {
 		p.newline()

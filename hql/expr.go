@@ -42,6 +42,8 @@ const (
 	caseNode
 	intervalNode
 	indexNode
+	// fieldNode reads a field of a struct. Its text begins with the dot.
+	fieldNode
 	// windowNode has the function, and then a clauseNode for each part of OVER.
 	windowNode
 	clauseNode

@@ -95,7 +95,7 @@ func wholeHivevars(params []Param) string {
 	for _, p := range params {
 		if p.Name != runTimeVar && p.Kind != NameParam {
 			label := string(BadHivevar) + " " + p.Name + "=" + pasted(p.Name)
-			fields = append(fields, Number("named_struct('"+label+"', 'ok').`"+label+"`"))
+			fields = append(fields, apply(fieldNode, ".`"+label+"`", Call("named_struct", Number("'"+label+"'"), verdictOK)))
 		}
 	}
 	if len(fields) == 0 {

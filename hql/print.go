@@ -261,6 +261,8 @@ func (p *printer) expr(e Expr) {
 		p.interleave(e, "interval ", " "+e.text)
 	case indexNode:
 		p.interleave(e, "", "[", "]")
+	case fieldNode:
+		p.interleave(e, "", e.text)
 	case caseNode:
 		p.searchedCase(e)
 	case windowNode:

@@ -86,6 +86,13 @@ func TestCommonSlotsStayPlain(t *testing.T) {
 	}
 }
 
+func TestADigestIsWrittenOnce(t *testing.T) {
+	load, _ := Load(oneColumn(t, "varchar2(10)", "char(32)", "cast(rawtohex(standard_hash(:v, 'MD5')) as char(32))"), Options{})
+	if got := load.NewKey[0].Value.String(); strings.Count(got, "md5(") != 1 {
+		t.Errorf("hexadecimal digits need no check of their bytes: %s", got)
+	}
+}
+
 func TestParametersBecomeHivevarsUnlessKnown(t *testing.T) {
 	m := oneColumn(t, "date", "date", "to_date(#day#, 'YYYYMMDD') + #lag#")
 	m.Target.Schema, m.Target.SchemaIsParam = "dw_schema", true

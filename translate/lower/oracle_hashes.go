@@ -81,7 +81,13 @@ func (c *call) digest(method string, bytes value) value {
 	if !known {
 		return c.unsupported("this method")
 	}
-	return c.strict(rawBytes, "upper("+template+")", bytes)
+	return hexadecimal(c.strict(rawBytes, "upper("+template+")", bytes))
+}
+
+// hexadecimal marks digits that spell bytes. They need no check of their character set, which would repeat them.
+func hexadecimal(digits value) value {
+	digits.ascii = true
+	return digits
 }
 
 // standardHash gives the hash of no bytes for NULL, as Oracle does.
@@ -128,7 +134,7 @@ func toRaw(c *call) value {
 		if !named {
 			in = c.charsetOf(c.node.Args[0], text, finding.AssumedUTF8)
 		}
-		return c.strict(result, "hex({1})", c.encoded(text, in))
+		return hexadecimal(c.strict(result, "hex({1})", c.encoded(text, in)))
 	}
 }
 
