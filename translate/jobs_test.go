@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -128,14 +129,19 @@ func TestAWatermarkIsAdvancedOnceInEitherForm(t *testing.T) {
 	wantLines(t, writers(), "dw.customer steps")
 }
 
-func TestADeliveredLoadKeepsWhatTheReportsShow(t *testing.T) {
+func TestADeliveredLoadIsKeptWithoutItsTexts(t *testing.T) {
 	inProject(t, map[string]string{"night.sql": nightJobs})
-	shelved := must(Open(t.Context(), Options{Paths: []string{"."}, Deliver: func(*Load) error { return nil }}, nil)).All()
+	var delivered sync.Map
+	kept := must(Open(t.Context(), Options{Paths: []string{"."}, Deliver: func(load *Load) error {
+		delivered.Store(load.ID, load.Script())
+		return nil
+	}}, nil)).All()
 	for i, whole := range open(t, "").All() {
-		back := shelved[i].Unshelved()
-		if shelved[i].Script().Text != "" || back.Script() != whole.Script() ||
-			!slices.EqualFunc(back.Stages(), whole.Stages(), func(a, b Stage) bool { return a.HQL == b.HQL }) {
-			t.Errorf("%s comes back as %+v", whole.ID, back.Script())
+		if script, _ := delivered.Load(whole.ID); script != whole.Script() {
+			t.Errorf("%s is delivered as %+v", whole.ID, script)
+		}
+		if script := kept[i].Script(); script.Path != whole.Script().Path || script.Text != "" || kept[i].Stages() != nil {
+			t.Errorf("%s is kept as %+v", whole.ID, script)
 		}
 	}
 }

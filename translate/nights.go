@@ -15,7 +15,8 @@ func (l *Load) Nights() []hql.Night {
 	if l.Status == Manual {
 		return nil
 	}
-	e := &evaluation{Load: l.withOwnLists()}
+	e := &evaluation{Load: new(*l)}
+	e.Scripts = slices.Clone(l.Scripts)
 	if l.Form == settings.TemplateForm {
 		e.lowered, _ = lower.Load(l.Mapping, l.lowering())
 		return e.nights()

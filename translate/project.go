@@ -35,7 +35,7 @@ type Options struct {
 	// NoHQL checks that each load can be written, but leaves its scripts without text. It saves time and memory.
 	NoHQL bool
 	// Deliver, unless it is nil, gets each load as soon as it is translated, on several goroutines at once. The project
-	// then lets go of the text of its files. An error ends Open.
+	// then lets go of its stages and the text of its files, and can no longer be decided on. An error ends Open.
 	Deliver func(*Load) error
 
 	// settled are the definitions that Open has taken from Hive.
@@ -75,7 +75,8 @@ type Project struct {
 	// PassedOver lists the files inside folders that are not jobs.
 	PassedOver []string
 
-	shared     *shared
+	shared *shared
+	// recognised has a load for each written table. Of one that keeps no history it has only the kind, and why.
 	recognised []*scd2.Load
 }
 
@@ -97,7 +98,9 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	targets := s.recogniser.Targets()
 	recognised := make([]*scd2.Load, len(targets))
 	err = each(ctx, len(targets), newCounter(Recognising, len(targets), progress), func(i int) *Load {
-		recognised[i] = s.recognise(targets[i], nil)
+		if recognised[i] = s.recognise(targets[i], nil); recognised[i].Kind != scd2.SCD2 {
+			recognised[i] = &scd2.Load{Target: recognised[i].Target, Kind: recognised[i].Kind, Reason: recognised[i].Reason}
+		}
 		return nil
 	})
 	if err != nil {
@@ -105,6 +108,9 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	}
 	origins := s.origins(recognised)
 	divided := s.divide(origins, func(i int) settings.File { return origins[i].read })
+	if options.Deliver != nil {
+		s.recogniser = nil // each origin now has the set of jobs that its decisions name, and no others will be made
+	}
 	all := slices.Concat(origins, divided.jobs)
 	loads := make([]*Load, len(all))
 	done := newCounter(Translating, len(all), progress)
@@ -113,7 +119,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 			if err := options.Deliver(loads[i]); err != nil {
 				return err
 			}
-			loads[i] = loads[i].shelved()
+			loads[i] = loads[i].delivered()
 		}
 		done(loads[i])
 		return nil

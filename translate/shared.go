@@ -73,6 +73,9 @@ type origin struct {
 	job *divide.Job
 	// usual is the load from the set of jobs that the recogniser chose.
 	usual *scd2.Load
+	// others are the loads from other sets of jobs, as far as they have been asked for.
+	others map[string]*scd2.Load
+	mutex  sync.Mutex
 	// read is the decisions file as the project found it, and mistake what is wrong with it.
 	read    settings.File
 	mistake error
@@ -108,5 +111,14 @@ func (o *origin) recognisedWith(jobs []string) *scd2.Load {
 	if o.usual == nil || len(jobs) == 0 || slices.Equal(jobs, o.usual.Chosen) {
 		return o.usual
 	}
-	return o.shared.recognise(o.usual.Target, jobs)
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	key := fmt.Sprintf("%q", jobs)
+	if o.others == nil {
+		o.others = map[string]*scd2.Load{}
+	}
+	if o.others[key] == nil {
+		o.others[key] = o.shared.recognise(o.usual.Target, jobs)
+	}
+	return o.others[key]
 }

@@ -72,6 +72,18 @@ func (w *Writer) Files(files ...output.File) error {
 	return nil
 }
 
+// Streams is Files for large ones. One that was edited is in the Outcome without a text.
+func (w *Writer) Streams(streams ...output.Stream) error {
+	for _, stream := range streams {
+		state, err := w.folder.WriteStream(stream)
+		if err != nil {
+			return err
+		}
+		w.note(output.File{Path: stream.Path}, state)
+	}
+	return nil
+}
+
 func (w *Writer) note(file output.File, state output.State) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()

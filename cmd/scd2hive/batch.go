@@ -43,7 +43,9 @@ func runInspect(cmd *cobra.Command, flags *projectFlags, paths []string, asJSON 
 	if err := flags.hive.refresh(cmd, &options, false); err != nil {
 		return err
 	}
-	options.NoHQL = true
+	if options.NoHQL = true; asJSON {
+		options.Deliver = func(*translate.Load) error { return nil } // the JSON has no use for what the project then lets go
+	}
 	project, err := openProject(cmd, options)
 	if err != nil {
 		return err

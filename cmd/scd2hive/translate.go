@@ -47,13 +47,15 @@ func runTranslate(cmd *cobra.Command, flags *projectFlags, paths []string) error
 		return err
 	}
 	out := &destination{cmd: cmd, dir: flags.output}
+	var pages report.Pages
 	options.Deliver = func(load *translate.Load) error {
-		return out.write(func(writer *translate.Writer) error { return writer.Load(load) })
+		return out.write(func(writer *translate.Writer) error { return errors.Join(writer.Load(load), pages.Add(load)) })
 	}
 	project, err := openProject(cmd, options)
 	var found *report.Report
 	if err == nil {
 		found = report.New(project)
+		found.Pages = &pages
 		err = out.write(func(writer *translate.Writer) error { return writeReports(cmd, project, found, writer, flags.prune) })
 	}
 	if err = errors.Join(err, out.close()); err != nil {
@@ -91,11 +93,10 @@ func writeReports(cmd *cobra.Command, project *translate.Project, found *report.
 		return err
 	}
 	found.AddOutcome(writer.Outcome())
-	reports, err := found.Files()
-	if err != nil {
+	if err := writer.Streams(found.Documents()...); err != nil {
 		return err
 	}
-	return writer.Files(reports...)
+	return writer.Files(found.Scripts()...)
 }
 
 func warnOfOutcome(cmd *cobra.Command, outcome translate.Outcome, folder *output.Folder) {

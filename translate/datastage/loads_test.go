@@ -13,6 +13,7 @@ import (
 	"scd2hive/translate/datastage/exporttest"
 	"scd2hive/translate/datastage/graph"
 	"scd2hive/translate/finding"
+	"scd2hive/translate/output"
 	"scd2hive/translate/report"
 	"scd2hive/translate/sampletest"
 	"scd2hive/translate/settings"
@@ -182,9 +183,14 @@ func TestFormatsGiveTheSameHQL(t *testing.T) {
 			if len(project.Loads) != 1 || project.Loads[0].Status != translate.Ready {
 				t.Fatalf("%s does not give one load that is ready: %+v", extension, report.New(project).Loads)
 			}
-			reports, err := report.New(project).Files()
-			if err != nil {
-				t.Fatal(err)
+			found := report.New(project)
+			reports := found.Scripts()
+			for _, document := range found.Documents() {
+				var text strings.Builder
+				if err := document.Write(&text); err != nil {
+					t.Fatal(err)
+				}
+				reports = append(reports, output.File{Path: document.Path, Text: text.String()})
 			}
 			for _, file := range slices.Concat(reports, project.Loads[0].Files) {
 				for _, secret := range []string{exporttest.Password, exporttest.Host, "SAMPLEDB", "sample_login"} {

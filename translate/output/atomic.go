@@ -12,10 +12,20 @@ const scratchPrefix, scratchSuffix = ".scd2hive-", ".tmp"
 
 // WriteFile replaces a file in one step, so that a reader or an interrupt never meets half of it.
 // It creates the folders above the file.
-func WriteFile(path string, content []byte) error { return replace(path, content, nil) }
+func WriteFile(path string, content []byte) error { return replace(path, writing(content, nil)) }
 
-// replace hands the new file to finish, unless that is nil, before it takes the old one's place.
-func replace(path string, content []byte, finish func(*os.File) error) error {
+// writing returns what fills a file, and then hands it to finish unless that is nil.
+func writing(content []byte, finish func(*os.File) error) func(*os.File) error {
+	return func(file *os.File) error {
+		if _, err := file.Write(content); err != nil || finish == nil {
+			return err
+		}
+		return finish(file)
+	}
+}
+
+// replace lets a new file take the old one's place, if fill succeeds.
+func replace(path string, fill func(*os.File) error) error {
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
@@ -24,10 +34,7 @@ func replace(path string, content []byte, finish func(*os.File) error) error {
 	if err != nil {
 		return err
 	}
-	if _, err = scratch.Write(content); err == nil && finish != nil {
-		err = finish(scratch)
-	}
-	if err = errors.Join(err, scratch.Close()); err == nil {
+	if err = errors.Join(fill(scratch), scratch.Close()); err == nil {
 		err = os.Rename(scratch.Name(), path)
 	}
 	if err != nil {
@@ -42,12 +49,12 @@ func Save(path string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return replace(path, content, func(file *os.File) error {
+	return replace(path, writing(content, func(file *os.File) error {
 		if old, err := os.Stat(path); err == nil {
 			_ = file.Chmod(old.Mode().Perm()) // some network drives have no permissions to set
 		}
 		return file.Sync()
-	})
+	}))
 }
 
 // Remove removes a file if it exists.

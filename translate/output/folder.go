@@ -2,9 +2,6 @@
 package output
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"maps"
 	"os"
@@ -78,14 +75,19 @@ func (f *Folder) Compare(file File) (State, string, error) {
 	} else if err != nil {
 		return Absent, "", err
 	}
-	switch onDisk := string(content); {
-	case onDisk == file.Text:
+	onDisk := string(content)
+	if onDisk == file.Text {
 		return Current, onDisk, nil
-	case digestOf(content) == f.recorded(file.Path), f.unsettled[file.Path][digestOf(content)]:
-		return Outdated, onDisk, nil
-	default:
-		return Edited, onDisk, nil
 	}
+	return f.stateOfOther(file.Path, digestOf(content)), onDisk, nil
+}
+
+// stateOfOther tells, by its digest, who wrote a file that is not as we would write it.
+func (f *Folder) stateOfOther(path, digest string) State {
+	if digest == f.recorded(path) || f.unsettled[path][digest] {
+		return Outdated
+	}
+	return Edited
 }
 
 // Write writes a file unless it is Current or Edited, and returns the state in which it found it.
@@ -108,7 +110,7 @@ func (f *Folder) Overwrite(file File) error {
 	if err := f.announce(file.Path, digest); err != nil {
 		return err
 	}
-	if err := replace(f.Path(file.Path), content, makeRunnable(file)); err != nil {
+	if err := replace(f.Path(file.Path), writing(content, makeRunnable(file))); err != nil {
 		return err
 	}
 	f.record(file.Path, digest)
@@ -190,13 +192,4 @@ func (f *Folder) record(path, digest string) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.digests[path] = digest
-}
-
-// digestOf ignores line ends, which a checkout on Windows changes without anyone editing the file.
-func digestOf(content []byte) string {
-	if bytes.IndexByte(content, '\r') >= 0 {
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-	}
-	digest := sha256.Sum256(content)
-	return hex.EncodeToString(digest[:])
 }

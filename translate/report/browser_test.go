@@ -159,3 +159,11 @@ func TestThePageInABrowser(t *testing.T) {
 		}
 	})
 }
+
+func TestALargeReportLinksToItsScripts(t *testing.T) {
+	defer func(usual int) { maxEmbeddedHQL = usual }(maxEmbeddedHQL)
+	maxEmbeddedHQL = 20_000 // which the first of the loads fit
+	reportOf(t, nil, 10)
+	openAlone(t).goesTo("#load?id=dw.t000").sees("too much HQL", "dw.t000/load.hql", "null-blind-compare", "t000.sql:3").
+		finds(`document.querySelector('a[href="./dw.t000/load.hql"]') && !document.querySelector('[id^="hql-"]')`)
+}

@@ -1,16 +1,8 @@
 package report
 
 import (
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/json"
-	"errors"
-	"html/template"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"scd2hive/translate"
 	"scd2hive/translate/output"
@@ -20,22 +12,28 @@ import (
 	"scd2hive/translate/settings"
 )
 
-// chunkSize is how many loads are compressed together. The page unpacks a chunk only when one of its loads is opened,
-// which keeps it small and quick however many there are.
-const chunkSize = 64
+// heading is the part of a load's page that the rest of the project bears on.
+type heading struct {
+	Facts    [][]string `json:"facts"`
+	Findings []Finding  `json:"findings"`
+}
 
-// detail is the page of one load.
+// detail is the part of a load's page that is known as soon as the load is translated, apart from the HQL.
 type detail struct {
-	Facts     [][]string          `json:"facts"`
 	Diagrams  []translate.Diagram `json:"diagrams"`
 	Columns   []columnDetail      `json:"columns"`
-	Findings  []Finding           `json:"findings"`
 	Stages    []stageDetail       `json:"stages"`
 	Example   *replay.Example     `json:"example"`
 	Agreement *replay.Example     `json:"agreement"`
 	Choice    *replay.Example     `json:"choice"`
-	// Files has the nightly scripts first.
-	Files []output.File `json:"files"`
+	// Paths has the nightly scripts first.
+	Paths []string `json:"paths"`
+}
+
+// hqlText has the HQL of each of a detail's paths and stages.
+type hqlText struct {
+	Files  []string `json:"files"`
+	Stages []string `json:"stages"`
 }
 
 type columnDetail struct {
@@ -50,7 +48,6 @@ type columnDetail struct {
 type stageDetail struct {
 	Title  string       `json:"title"`
 	Legacy []legacyStep `json:"legacy"`
-	HQL    string       `json:"hql"`
 	// Subjects are the names that make a line of the job matter to the stage.
 	Subjects []string `json:"subjects"`
 }
@@ -60,46 +57,21 @@ type legacyStep struct {
 	Text  string `json:"text"`
 }
 
-// chunks returns each group of loads as JSON, compressed, in base64.
-func (r *Report) chunks() ([]template.JS, error) {
-	chunks := make([]template.JS, (len(r.all)+chunkSize-1)/chunkSize)
-	loads := r.project.All()
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range chunks {
-		group.Go(func() error {
-			var details []detail
-			for j := i * chunkSize; j < min((i+1)*chunkSize, len(r.all)); j++ {
-				details = append(details, newDetail(loads[j].Unshelved(), r.all[j]))
-			}
-			packed, err := pack(details)
-			chunks[i] = template.JS(packed)
-			return err
-		})
+func newHQLText(load *translate.Load) hqlText {
+	return hqlText{
+		Files:  convert(nightlyFirst(load), func(file output.File) string { return file.Text }),
+		Stages: convert(load.Stages(), func(stage translate.Stage) string { return stage.HQL }),
 	}
-	return chunks, group.Wait()
 }
 
-// pack returns a JSON string, so that the page can hold it as data.
-func pack[T []detail | []output.File](details T) (string, error) {
-	var text strings.Builder
-	encoded := base64.NewEncoder(base64.StdEncoding, &text)
-	compressed, err := gzip.NewWriterLevel(encoded, gzip.BestSpeed)
-	if err != nil {
-		return "", err
-	}
-	err = errors.Join(json.NewEncoder(compressed).Encode(details), compressed.Close(), encoded.Close())
-	return `"` + text.String() + `"`, err
-}
-
-func newDetail(load *translate.Load, summary Load) detail {
+func newDetail(load *translate.Load) detail {
 	within := placesWithin(load)
 	d := detail{
-		Facts: facts(load, summary), Diagrams: load.Diagrams(), Findings: summary.Findings,
-		Example: load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice,
-		Files: nightlyFirst(load),
+		Diagrams: load.Diagrams(),
+		Example:  load.Replay.Example, Agreement: load.Replay.Agreement, Choice: load.Replay.Choice,
+		Paths: convert(nightlyFirst(load), func(file output.File) string { return file.Path }),
 		Stages: convert(load.Stages(), func(stage translate.Stage) stageDetail {
-			return stageDetail{Title: strings.TrimSpace(stage.Title + " " + stage.Summary), HQL: stage.HQL, Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {
+			return stageDetail{Title: strings.TrimSpace(stage.Title + " " + stage.Summary), Legacy: convert(stage.Legacy, func(step *program.Header) legacyStep {
 				return legacyStep{within(step.Place), step.Text}
 			}), Subjects: load.SubjectsOf(stage)}
 		}),

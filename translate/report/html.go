@@ -1,11 +1,14 @@
 package report
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"errors"
 	"html/template"
 	"io"
+	"reflect"
 	"slices"
 
 	"scd2hive/translate"
@@ -39,9 +42,6 @@ type overview struct {
 	Script     template.JS
 	ScriptHash string
 	Index      index
-	Chunks     []template.JS
-	// Files are those beside the report, packed like a chunk.
-	Files template.JS
 }
 
 type share struct {
@@ -56,7 +56,7 @@ type rankedObstacle struct {
 	Percent float64
 }
 
-// index is what the page's tables show. The rest of each load is in a chunk.
+// index is what the page's tables show. The rest of each load is among the Pages.
 type index struct {
 	Plan      []Task                         `json:"plan"`
 	Loads     []loadRow                      `json:"loads"`
@@ -114,14 +114,6 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	data := r.overview()
-	if data.Chunks, err = r.chunks(); err != nil {
-		return err
-	}
-	packed, err := pack(r.scripts())
-	if err != nil {
-		return err
-	}
-	data.Files = template.JS(packed)
 	style, err := concatenate("page/report.css")
 	if err != nil {
 		return err
@@ -132,7 +124,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	hash := sha256.Sum256([]byte(script))
 	data.Style, data.Script, data.ScriptHash = template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
-	return page.Execute(w, data)
+	stream := jsonStream{to: bufio.NewWriter(w), escapeHTML: true}
+	err = page.Execute(stream.to, data)
+	stream.write(`<script type="application/json" id="index">`)
+	err = errors.Join(err, stream.object(reflect.ValueOf(data.Index)))
+	stream.write("</script>\n")
+	return errors.Join(err, r.writePages(stream.to), page.ExecuteTemplate(stream.to, "end", data), stream.to.Flush())
 }
 
 // concatenate drops the carriage returns of a Windows checkout, as a browser does before it hashes a script.

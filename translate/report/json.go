@@ -3,9 +3,11 @@
 package report
 
 import (
-	"encoding/json"
+	"bufio"
+	"errors"
 	"io"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +42,8 @@ type Report struct {
 	Stale  []string `json:"stale"`
 	// Verified is set by the verify command.
 	Verified *verify.Result `json:"verified,omitempty"`
+	// Pages are needed if the project has delivered its loads, and so lacks their texts.
+	Pages *Pages `json:"-"`
 
 	project   *translate.Project
 	plan      schedule.Plan
@@ -210,10 +214,8 @@ func (r *Report) AddOutcome(outcome translate.Outcome) {
 
 // WriteJSON writes report.json.
 func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	stream := jsonStream{to: bufio.NewWriter(w), indent: "  "}
+	return errors.Join(stream.object(reflect.ValueOf(*r)), stream.to.Flush())
 }
 
 func convert[From, To any](items []From, one func(From) To) []To {

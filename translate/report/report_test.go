@@ -58,7 +58,14 @@ func reportOf(t *testing.T, files map[string]string, loads int) *Report {
 		put(name+".sql", job(name))
 	}
 	report := New(must(translate.Open(t.Context(), translate.Options{Paths: []string{"."}, NoReplay: loads > 1}, nil)))
-	for _, file := range must(report.Files()) {
+	for _, document := range report.Documents() {
+		var text strings.Builder
+		if err := document.Write(&text); err != nil {
+			t.Fatal(err)
+		}
+		put(document.Path, text.String())
+	}
+	for _, file := range report.Scripts() {
 		put(file.Path, file.Text)
 	}
 	return report
@@ -163,5 +170,19 @@ func TestNamesStayTextInTheOverview(t *testing.T) {
 	page := string(must(os.ReadFile(output.ReportHTML)))
 	if strings.Contains(page, "<img") || !strings.Contains(page, html.EscapeString(name)) || !strings.Contains(page, `href="#load?id=dw.a"`) {
 		t.Errorf("got %s", page[strings.Index(page, "<main"):strings.Index(page, "</main>")])
+	}
+}
+
+func TestTheJSONIsWhatAnEncoderWrites(t *testing.T) {
+	report := reportOf(t, hostile, 2)
+	var want strings.Builder
+	encoder := json.NewEncoder(&want)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		t.Fatal(err)
+	}
+	if got := string(must(os.ReadFile(output.ReportJSON))); got != want.String() {
+		t.Errorf("got %s\nwant %s", got, &want)
 	}
 }

@@ -1,4 +1,19 @@
-const detailOf = async (position) => (await unpack(`chunk-${Math.floor(position / index.chunkSize)}`))[position % index.chunkSize];
+// detailOf puts the parts of a load's page together. The report of a large project holds no HQL.
+async function detailOf(position) {
+  const heading = (await unpack(`chunk-${Math.floor(position / index.chunkSize)}`))[position % index.chunkSize];
+  const detail = await unpack(`detail-${position}`);
+  const hql = document.getElementById(`hql-${position}`) && await unpack(`hql-${position}`);
+  return {
+    ...heading, ...detail, holdsHQL: Boolean(hql),
+    files: detail.paths.map((Path, i) => ({ Path, Text: hql?.files[i] })),
+    stages: detail.stages.map((stage, i) => ({ ...stage, hql: hql?.stages[i] })),
+  };
+}
+
+const fileLinks = (files) => [
+  el("p", { class: "muted" }, "There is too much HQL for the report to hold. The scripts are in the output folder:"),
+  files.map(({ Path }) => el("div", {}, el("a", { href: `./${Path.split("/").map(encodeURIComponent).join("/")}` }, Path))),
+];
 
 const standingOf = (finding) => (finding.accepted ? "accepted" : finding.holds ?? finding.severity);
 
@@ -78,10 +93,10 @@ function partsOf(detail) {
     others.length > 0 && [`Other findings (${others.length})`, cards(others), open.length === 0],
     detail.example && ["Replay differs", () => replayTables(detail.example, "The legacy job"), true],
     detail.choice && ["What the decisions change", () => replayTables(detail.choice, "Without the decisions"), true],
-    ["Scripts", () => detail.files.map(fileBlock), true],
+    ["Scripts", () => (detail.holdsHQL ? detail.files.map(fileBlock) : fileLinks(detail.files)), true],
     diagrams.length > 0 && ["How rows flow", () => diagrams.map((diagram) => [diagram.Job && el("h3", {}, diagram.Job), graph(diagram)]), diagrams.length <= 2],
     detail.columns.length > 0 && [`Columns (${detail.columns.length})`, () => columnsTable(detail.columns), detail.columns.length <= 12],
-    detail.stages.length > 0 && ["The job beside its translation", () => stageSections(detail.stages), true],
+    detail.stages.length > 0 && [detail.holdsHQL ? "The job beside its translation" : "The job's steps", () => stageSections(detail.stages), true],
     detail.agreement && ["A story on which both agree", () => replayTables(detail.agreement, "The legacy job"), false],
   ].filter(Boolean);
 }
