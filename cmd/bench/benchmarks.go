@@ -44,7 +44,7 @@ func oracleThroughput(w workspace) error {
 
 func sqlglotRate(input string) (float64, error) {
 	var printed bytes.Buffer
-	if _, err := measure(&printed, *python, "bench/peer.py", input); err != nil {
+	if _, err := measure(&printed, *python, "cmd/bench/peer.py", input); err != nil {
 		return 0, err
 	}
 	var peer struct {
