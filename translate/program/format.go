@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -70,6 +71,25 @@ var digestedBare = strings.Fields(`decimaltodate decimaltotimestamp timestampfro
 type formatter struct {
 	strings.Builder
 	revealsSecrets bool
+	// spelled numbers the subtrees that have been met since the text grew past longText.
+	spelled map[any]int
+}
+
+// longText is the length past which a shared subtree is spelled once, and then cited. In full it may be exponentially long.
+const longText = 1 << 20
+
+func (f *formatter) cites(subtree any) bool {
+	if f.spelled == nil {
+		f.spelled = map[any]int{}
+	}
+	number, met := f.spelled[subtree]
+	if met {
+		f.write("@", strconv.Itoa(number))
+	} else {
+		f.spelled[subtree] = len(f.spelled)
+		f.write("@:")
+	}
+	return met
 }
 
 func (f *formatter) write(parts ...string) {
@@ -94,6 +114,9 @@ func (f *formatter) qualified(table, name string) {
 }
 
 func (f *formatter) expr(e Expr) {
+	if f.Len() > longText && len(Operands(e)) > 0 && f.cites(e) {
+		return
+	}
 	switch e := e.(type) {
 	case *Column:
 		f.qualified(e.Table, e.Name)
@@ -274,6 +297,9 @@ func (f *formatter) nested(query Query) {
 }
 
 func (f *formatter) query(query Query) {
+	if f.Len() > longText && f.cites(query) {
+		return
+	}
 	switch q := query.(type) {
 	case *SetOp:
 		f.nested(q.Left)

@@ -1,5 +1,7 @@
 package program
 
+import "slices"
+
 // Operands returns the expressions directly below e. It does not enter a subquery's query.
 func Operands(e Expr) []Expr {
 	switch e := e.(type) {
@@ -11,7 +13,17 @@ func Operands(e Expr) []Expr {
 		if e.Over == nil && len(e.Within) == 0 {
 			return e.Args
 		}
-	case *Case, *Cast, *Interval:
+	case *Cast:
+		return []Expr{e.Value}
+	case *Case:
+		operands := make([]Expr, 0, 2*len(e.Whens)+1)
+		anyOperand(e, func(operand Expr) bool {
+			operands = append(operands, operand)
+			return false
+		})
+		return operands
+	case *Interval:
+		return []Expr{e.Amount}
 	default:
 		return nil
 	}
@@ -52,20 +64,25 @@ func MapOperands(e Expr, change func(Expr) Expr) Expr {
 	return e
 }
 
+// anyOperand reports whether a test holds for one of e's Operands, without listing them.
+func anyOperand(e Expr, test func(Expr) bool) bool {
+	switch e := e.(type) {
+	case *Case:
+		for _, when := range e.Whens {
+			if test(when.Cond) || test(when.Then) {
+				return true
+			}
+		}
+		return e.Else != nil && test(e.Else)
+	case *Cast:
+		return test(e.Value)
+	}
+	return slices.ContainsFunc(Operands(e), test)
+}
+
 // Contains reports whether e or anything below it matches. It does not enter a subquery's query.
 func Contains(e Expr, matches func(Expr) bool) bool {
-	if e == nil {
-		return false
-	}
-	if matches(e) {
-		return true
-	}
-	for _, operand := range Operands(e) {
-		if Contains(operand, matches) {
-			return true
-		}
-	}
-	return false
+	return e != nil && (matches(e) || anyOperand(e, func(operand Expr) bool { return Contains(operand, matches) }))
 }
 
 // Visitor walks whole trees, subqueries included. Either function may be nil.
@@ -84,9 +101,10 @@ func (v *Visitor) Expr(e Expr) {
 	if v.OnExpr != nil {
 		v.OnExpr(e)
 	}
-	for _, operand := range Operands(e) {
+	anyOperand(e, func(operand Expr) bool {
 		v.Expr(operand)
-	}
+		return false
+	})
 	if subquery, ok := e.(*Subquery); ok {
 		v.Query(subquery.Query)
 	}
@@ -330,14 +348,16 @@ func mapOrders(orders []Order, change func(Expr) Expr) []Order {
 }
 
 // Members returns the scans and derived relations of a FROM clause, from left to right.
-func Members(relation Relation) []Relation {
-	if join, ok := relation.(*Join); ok {
-		return append(Members(join.Left), Members(join.Right)...)
+func Members(relation Relation) []Relation { return appendMembers(nil, relation) }
+
+func appendMembers(list []Relation, relation Relation) []Relation {
+	switch r := relation.(type) {
+	case nil:
+		return list
+	case *Join:
+		return appendMembers(appendMembers(list, r.Left), r.Right)
 	}
-	if relation == nil {
-		return nil
-	}
-	return []Relation{relation}
+	return append(list, relation)
 }
 
 // Alias returns the alias of a scan or a derived relation.

@@ -33,8 +33,12 @@ type database struct {
 	target  *interp.Table
 }
 
+// maxWork bounds the rows that one side visits in all its nights.
+const maxWork = 3_000_000
+
 func newDatabase(target program.TableName, define func(program.TableName) *program.Table) *database {
 	machine := interp.New(define)
+	machine.Budget(maxWork)
 	return &database{machine: machine, target: machine.Table(target)}
 }
 
@@ -46,6 +50,7 @@ func (d *database) load(night *scenario.Night, history []interp.Row) {
 	}
 	for _, table := range night.Tables {
 		d.machine.Table(table.Definition.Name).Rows = table.Rows
+		d.machine.Charge(len(table.Rows) * len(table.Definition.Columns))
 	}
 }
 

@@ -21,6 +21,8 @@ type resolver struct {
 	// varying are the texts that stand for a VARCHAR2 variable. As literals they would compare with padding.
 	varying  []program.Expr
 	numbered map[program.Query]program.Query
+	// repeated holds the work tables of the resolved queries that are stored once.
+	repeated map[program.Query]*stored
 }
 
 func (r *rewriter) resolver(step program.Step) *resolver {
@@ -30,7 +32,13 @@ func (r *rewriter) resolver(step program.Step) *resolver {
 	}
 	v.OnExpr, v.OnScan = v.expr, v.scan
 	v.OnDerived = func(derived *program.Derived) program.Relation {
+		if rows := v.repeated[derived.Query]; rows != nil {
+			return rows.scan(derived.Alias)
+		}
 		return &program.Derived{Query: v.storeNumbered(derived.Query), Alias: derived.Alias}
+	}
+	if r.loop == nil {
+		v.storeRepeated(step)
 	}
 	return v
 }

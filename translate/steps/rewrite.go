@@ -43,14 +43,12 @@ type rewriter struct {
 // Rewrite returns the overwrites that do what bound steps do. The findings are the notes of the steps that matter, and
 // the pass's own. If one of them blocks, the program is nil.
 func Rewrite(steps []program.Step, options Options) (*Program, []finding.Finding) {
-	var tooLarge []finding.Finding
-	program.EachStep(steps, func(step program.Step) {
-		if isTooLarge(step) {
-			tooLarge = append(tooLarge, finding.LimitExceeded.At(step.Head().Place, fmt.Sprintf("written out, the statement has more than %d parts", maxNodes)))
-		}
-	})
-	if tooLarge != nil {
-		return nil, finding.Sorted(tooLarge)
+	var refusals []finding.Finding
+	for _, step := range tooLarge(steps, false) {
+		refusals = append(refusals, finding.LimitExceeded.At(step.Head().Place, fmt.Sprintf("written out, the statement has more than %d parts", maxNodes)))
+	}
+	if refusals != nil {
+		return nil, finding.Sorted(refusals)
 	}
 	steps, usage := needed(steps, options)
 	r := &rewriter{

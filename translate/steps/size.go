@@ -1,6 +1,10 @@
 package steps
 
-import "scd2hive/translate/program"
+import (
+	"slices"
+
+	"scd2hive/translate/program"
+)
 
 // maxNodes bounds a statement with every shared part written out, as the pass and Hive have to.
 const maxNodes = 200_000
@@ -11,28 +15,47 @@ type sizer struct {
 	queries map[program.Query]int
 }
 
-func isTooLarge(step program.Step) bool {
-	z := sizer{exprs: map[program.Expr]int{}, queries: map[program.Query]int{}}
-	size := 0
+func newSizer() sizer { return sizer{exprs: map[program.Expr]int{}, queries: map[program.Query]int{}} }
+
+// tooLarge returns the steps that are past maxNodes, also with their repeated queries stored where that can be done.
+func tooLarge(steps []program.Step, inLoop bool) (found []program.Step) {
+	for _, step := range steps {
+		if newSizer().query(asQuery(step)) >= maxNodes {
+			if stored, largest := repeatedIn(step); inLoop || stored == nil || largest >= maxNodes {
+				found = append(found, step)
+			}
+		}
+		switch s := step.(type) {
+		case *program.ForEach:
+			found = append(found, tooLarge(s.Body, true)...)
+		case *program.If:
+			found = slices.Concat(found, tooLarge(s.Then, inLoop), tooLarge(s.Else, inLoop))
+		}
+	}
+	return found
+}
+
+// asQuery gathers all that a step reads in one query, which is only fit to be walked.
+func asQuery(step program.Step) program.Query {
 	switch s := step.(type) {
 	case *program.Update:
-		size = z.all(append(assigned(s.Set), s.Where))
+		return &program.Select{GroupBy: assigned(s.Set), Where: s.Where}
 	case *program.Delete:
-		size = z.expr(s.Where)
+		return &program.Select{Where: s.Where}
 	case *program.Merge:
-		size = z.query(&program.Select{From: s.Using, Where: s.On}) + z.all((&change{Merge: *s}).others())
+		return &program.Select{From: s.Using, Where: s.On, GroupBy: (&change{Merge: *s}).others()}
 	case *program.If:
-		size = z.expr(s.Cond)
+		return &program.Select{Where: s.Cond}
 	case *program.Assign:
-		size = z.expr(s.Value)
+		return &program.Select{Where: s.Value}
 	case *program.ForEach:
-		size = z.query(s.Query)
+		return s.Query
 	case *program.Stop:
-		size = z.query(s.Rows)
+		return s.Rows
 	case *program.Insert, *program.Fetch:
-		size = z.query(ownQuery(step))
+		return ownQuery(step)
 	}
-	return size >= maxNodes
+	return &program.Select{}
 }
 
 func (z sizer) all(exprs []program.Expr) (size int) {

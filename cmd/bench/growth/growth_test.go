@@ -5,6 +5,7 @@ package growth
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -57,8 +58,10 @@ func measure(tb testing.TB, path string) cost {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	if _, err := report.New(project).Files(); err != nil {
-		tb.Fatal(err)
+	for _, document := range report.New(project).Documents() {
+		if err := document.Write(io.Discard); err != nil {
+			tb.Fatal(err)
+		}
 	}
 	c := cost{outcome: outcomeOf(project)}
 	c.cpu, c.allocated = used()

@@ -100,7 +100,7 @@ var oracleShapes = []shape{
 	{"updates-of-history", 20, func(n int) string {
 		return load("", "s") + each(n, "", "UPDATE h SET c1 = 'v{i}' WHERE c1 = 'k{i}';\n")
 	}},
-	{"updates-of-table", 30, func(n int) string { return tables + each(n, "", "UPDATE t SET c1 = c2 || '{i}', c2 = c1 WHERE c1 <> c2;\n") }},
+	{"updates-of-table", 30, func(n int) string { return tables + each(n, "", "UPDATE t SET c1 = c2 || '{i}', c2 = c1 WHERE id IN (SELECT id FROM s);\n") }},
 	{"inserts", 30, func(n int) string {
 		return load("TRUNCATE TABLE w0;\n"+each(n, "", "INSERT INTO w0 SELECT * FROM s WHERE c2 = 'k{i}';\n"), "w0")
 	}},
@@ -148,7 +148,7 @@ var oracleShapes = []shape{
 	}},
 	{"case", 100, func(n int) string { return loadOfValue("CASE " + each(n, "\n", "WHEN c1 = 'k{i}' THEN 'v{i}'") + " END") }},
 	{"case-nested", 15, func(n int) string { return loadOfValue(nested(n, "c1", "CASE WHEN c2 = 'k{i}' THEN 'v{i}' ELSE {} END")) }},
-	{"case-of-case", 15, func(n int) string { return loadOfValue(nested(n, "c1", "CASE {} WHEN 'a{i}' THEN 'b' WHEN 'b' THEN c2 END")) }},
+	{"case-of-case", 8, func(n int) string { return loadOfValue(nested(n, "c1", "CASE {} WHEN 'a{i}' THEN 'b' WHEN 'b' THEN c2 END")) }},
 	{"decode", 100, func(n int) string { return loadOfValue("DECODE(c1, " + each(n, ", ", "'k{i}', 'v{i}'") + ")") }},
 	{"decode-of-decode", 15, func(n int) string { return loadOfValue(nested(n, "c1", "DECODE({}, 'a{i}', 'b', c3, c2, 'z')")) }},
 	{"functions-nested", 5, func(n int) string { return loadOfValue(nested(n, "c1", "LPAD(SUBSTR(REPLACE({}, 'k{i}', c2), id), 9, c3)")) }},

@@ -26,7 +26,7 @@ const (
 	// maxNotes bounds the notes of one step, unless a further one is graver.
 	maxNotes = 20
 	// stepWeight is what a statement counts for towards MaxGrowth.
-	stepWeight = 10
+	stepWeight = 40
 )
 
 // run is the state of making one program.Run.

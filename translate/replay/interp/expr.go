@@ -262,7 +262,7 @@ func (s *Scope) lazyCall(call *program.Call, args []Formula) Formula {
 		return nil
 	}
 	// Oracle converts the result to the type of the first alternative.
-	if program.TypeOf(call).IsText() || call.YieldsText() {
+	if s.m.types.Of(call).IsText() || call.YieldsText() {
 		return func() value.Value {
 			v := formula()
 			if v.Kind() == value.NumberKind || v.IsTemporal() && call.YieldsText() {
@@ -330,6 +330,9 @@ func (s *Scope) subquery(e *program.Subquery) Formula {
 // among is IN over rows: unknown if no row matches but one might.
 func (m *Machine) among(wanted Row, rows []Row) value.Value {
 	result := value.False
+	if !m.affords(len(rows)) {
+		return result
+	}
 	for _, row := range rows {
 		match := value.True
 		for i := range min(len(wanted), len(row)) {

@@ -7,6 +7,7 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -57,14 +58,16 @@ type Machine struct {
 	queries   map[program.Query]rowSource
 	// generators are the functions that give a new number at each call.
 	generators []string
+	types      program.Typer
 
 	// serial hands out row ids and generated numbers.
 	serial int64
 	// row changes with each row that is built, and statement with each statement.
 	row, statement int
 	rowCount       int
-	work           int
-	err            error
+	// work is that of the run in progress, which may do so much as limit. left is what all further runs may do.
+	work, limit, left int
+	err               error
 
 	// strict is nil unless the machine enforces what the database does.
 	strict *strictness
@@ -84,6 +87,7 @@ func New(define func(program.TableName) *program.Table) *Machine {
 	return &Machine{
 		define: define, tables: map[program.TableName]*Table{}, params: map[string]*value.Value{},
 		variables: map[string]*value.Value{}, sequences: map[string]*sequence{}, queries: map[program.Query]rowSource{},
+		left: math.MaxInt, limit: maxWork,
 	}
 }
 
@@ -131,7 +135,8 @@ func cell(cells map[string]*value.Value, name string) *value.Value {
 
 // Run starts afresh, with no variable set, calls body, and returns the first error that the machine met.
 func (m *Machine) Run(body func()) error {
-	m.err, m.work, m.rowCount = nil, 0, 0
+	m.left -= m.work
+	m.err, m.work, m.rowCount, m.limit = nil, 0, 0, min(maxWork, m.left)
 	m.statement++
 	for _, variable := range m.variables {
 		*variable = value.Null
@@ -141,6 +146,12 @@ func (m *Machine) Run(body func()) error {
 	m.strict.rollBack()
 	return m.err
 }
+
+// Budget bounds the work of all further runs together.
+func (m *Machine) Budget(work int) { m.left = work }
+
+// Charge counts the making of rows with so many cells against the Budget.
+func (m *Machine) Charge(cells int) { m.left -= cells / cheapPerRow }
 
 // Work is the number of rows that the last run visited.
 func (m *Machine) Work() int { return m.work }
@@ -181,12 +192,20 @@ func (m *Machine) failing(format string, args ...any) Formula {
 }
 
 // proceed counts a unit of work, and reports whether the run goes on.
-func (m *Machine) proceed() bool {
-	if m.work++; m.work > maxWork {
+func (m *Machine) proceed() bool { return m.spend(1) }
+
+func (m *Machine) spend(work int) bool {
+	if m.work += work; m.work > m.limit {
 		m.fail(ErrTooMuchWork)
 	}
 	return m.err == nil
 }
+
+// cheapPerRow is how many cells or rows can be copied or compared for the work of visiting one row.
+const cheapPerRow = 32
+
+// affords counts work that goes through so many rows or pairs of rows, and reports whether the run goes on.
+func (m *Machine) affords(items int) bool { return m.spend(items / cheapPerRow) }
 
 func (m *Machine) next() value.Value {
 	m.serial++
@@ -215,6 +234,10 @@ type Scope struct {
 	// block is the query block that computes aggregates and analytic functions here, if any.
 	block    *block
 	formulas map[program.Expr]Formula
+	// equated holds the pairs of columns that the block's WHERE equates, by the alias of the first, and prunable the
+	// joins that may test them early.
+	equated  map[string][][2]*program.Column
+	prunable []*program.Join
 	// reads counts the columns that were compiled against this scope.
 	reads int
 }

@@ -48,9 +48,12 @@ func (s *Scope) setOp(set *program.SetOp) rowSource {
 		case program.UnionAll:
 			return slices.Concat(first, second)
 		case program.Union:
-			return distinct(slices.Concat(first, second))
+			return s.m.distinct(slices.Concat(first, second))
 		}
-		return slices.DeleteFunc(distinct(first), func(row Row) bool { return HasRow(second, row) == (set.Kind == program.Minus) })
+		if !s.m.affords(len(first) * len(second)) {
+			return nil
+		}
+		return slices.DeleteFunc(s.m.distinct(first), func(row Row) bool { return HasRow(second, row) == (set.Kind == program.Minus) })
 	}
 }
 
@@ -62,10 +65,10 @@ func HasRow(rows []Row, row Row) bool {
 	return slices.ContainsFunc(rows, func(other Row) bool { return SameRow(row, other) })
 }
 
-func distinct(rows []Row) []Row {
+func (m *Machine) distinct(rows []Row) []Row {
 	var kept []Row
 	for _, row := range rows {
-		if !HasRow(kept, row) {
+		if m.affords(len(kept)) && !HasRow(kept, row) {
 			kept = append(kept, row)
 		}
 	}
@@ -104,7 +107,7 @@ func newBlock(q *program.Select, outer *Scope) *block {
 	s := outer.inner()
 	b := &block{scope: s, source: q, computed: s.bind("", nil), width: rowNumberCell + 1}
 	s.block = b
-	b.from, b.where = s.relation(q.From)(b.consider), s.Condition(q.Where)
+	b.from, b.where = s.filtered(q.From, q.Where)(b.consider), s.Condition(q.Where)
 	b.groupBy, b.having = s.formulaList(q.GroupBy), s.Condition(q.Having)
 	for _, item := range q.Items {
 		b.items = append(b.items, s.Formula(item.Value))
@@ -141,7 +144,7 @@ func (b *block) rows() []Row {
 	}
 	rows := b.result
 	if b.source.Distinct {
-		rows = distinct(rows)
+		rows = b.scope.m.distinct(rows)
 	}
 	if b.source.Limit != nil {
 		limit, err := b.limit().AsInt()
@@ -153,6 +156,7 @@ func (b *block) rows() []Row {
 
 func (b *block) project() {
 	b.scope.m.row++
+	b.scope.m.left -= len(b.items) / cheapPerRow
 	b.result = append(b.result, Evaluate(b.items))
 }
 
@@ -181,7 +185,9 @@ func (b *block) arranged() []tuple {
 	}
 	for _, f := range b.analytic {
 		for _, partition := range b.partition(tuples, f.partitionBy) {
-			f.analyse(partition)
+			if b.scope.m.affords(len(partition) * len(partition)) {
+				f.analyse(partition)
+			}
 		}
 	}
 	tuples, _ = b.sorted(tuples, b.order)
@@ -213,6 +219,9 @@ func (b *block) partition(tuples []tuple, by []Formula) [][]tuple {
 	var keys []Row
 	var groups [][]tuple
 	for _, t := range tuples {
+		if !b.scope.m.affords(len(keys) + len(t)) {
+			break
+		}
 		b.restore(t)
 		key := Evaluate(by)
 		i := slices.IndexFunc(keys, func(other Row) bool { return SameRow(key, other) })

@@ -1,6 +1,11 @@
 package interp
 
-import "scd2hive/translate/program"
+import (
+	"slices"
+
+	"scd2hive/translate/program"
+	"scd2hive/translate/replay/value"
+)
 
 // scanner builds a loop that sets the bindings of a FROM clause to each of its rows in turn, and calls visit.
 type scanner func(visit func()) (loop func())
@@ -17,6 +22,55 @@ func (s *Scope) relation(relation program.Relation) scanner {
 		return s.join(r)
 	}
 	return func(visit func()) func() { return visit }
+}
+
+// fewTables is the most that are joined in full before WHERE sees a row.
+const fewTables = 3
+
+// filtered is relation, but among many tables it drops a row as soon as two columns differ that WHERE equates. The rows
+// of "from a, b, c, ..." would otherwise be exponentially many.
+func (s *Scope) filtered(relation program.Relation, where program.Expr) scanner {
+	if len(program.Members(relation)) > fewTables {
+		s.equated = map[string][][2]*program.Column{}
+		for _, conjunct := range program.Conjuncts(where) {
+			if test, ok := conjunct.(*program.Operation); ok && test.Op == program.Equal {
+				a, _ := test.Args[0].(*program.Column)
+				if b, _ := test.Args[1].(*program.Column); a != nil && b != nil {
+					s.equated[a.Table] = append(s.equated[a.Table], [2]*program.Column{a, b})
+					s.equated[b.Table] = append(s.equated[b.Table], [2]*program.Column{b, a})
+				}
+			}
+		}
+		// Only on the left of inner and left joins does a missing row make no other appear.
+		for join, ok := relation.(*program.Join); ok && join.Kind <= program.LeftJoin; join, ok = join.Left.(*program.Join) {
+			if join.Kind == program.InnerJoin && !join.FirstMatch {
+				s.prunable = append(s.prunable, join)
+			}
+		}
+	}
+	return s.relation(relation)
+}
+
+// pruned adds to a join's condition the equalities of WHERE between its right side and the rows before it.
+func (s *Scope) pruned(j *program.Join, on func() bool) func() bool {
+	if !slices.Contains(s.prunable, j) {
+		return on
+	}
+	var pairs [][2]Formula
+	for _, columns := range s.equated[program.Alias(j.Right)] {
+		if slices.ContainsFunc(s.bindings, func(b *Binding) bool { return b.alias == columns[1].Table }) {
+			pairs = append(pairs, [2]Formula{s.column(columns[0]), s.column(columns[1])})
+		}
+	}
+	differ := func(pair [2]Formula) bool {
+		a, b := pair[0](), pair[1]()
+		if a.IsNull() || b.IsNull() {
+			return true
+		}
+		order, err := value.Compare(a, b)
+		return order != 0 && err == nil
+	}
+	return func() bool { return on() && (s.m.probing || !slices.ContainsFunc(pairs, differ)) }
 }
 
 func (m *Machine) scan(binding *Binding, rows rowSource) scanner {
@@ -46,7 +100,7 @@ func (s *Scope) side(relation program.Relation) side {
 
 func (s *Scope) join(j *program.Join) scanner {
 	left, right := s.side(j.Left), s.side(j.Right)
-	on, skip := s.Condition(j.On), func() {}
+	on, skip := s.pruned(j, s.Condition(j.On)), func() {}
 	return func(visit func()) func() {
 		unmatched := skip
 		if j.Kind == program.LeftJoin || j.Kind == program.FullJoin {

@@ -157,6 +157,9 @@ func (s *Scope) insert(step *program.Insert) func() {
 	}
 	return func() {
 		found := rows()
+		if !m.affords(len(t.Rows)) {
+			return
+		}
 		after := slices.Grow(slices.Clip(t.Rows), len(found))
 		for _, source.Row = range found {
 			after = append(after, setter.Fresh())

@@ -116,6 +116,9 @@ func (m *Machine) enforcedWrite(step program.Step, t *Table, write func()) func(
 		if write(); m.err != nil || truncates || m.rowCount == 0 {
 			return
 		}
+		if !m.affords(len(t.Rows) * (len(rules.checks) + len(rules.notNull) + len(t.Rows)*len(rules.keys))) {
+			return
+		}
 		kept, failures := rules.accept(t.Rows)
 		switch {
 		case failures == 0:

@@ -67,6 +67,7 @@ func unite(pools ...*pool) *pool {
 
 // survey sorts the values of a job into pools.
 type survey struct {
+	types     program.Typer
 	world     *world
 	machine   *interp.Machine
 	variables map[string]*pool
@@ -290,7 +291,7 @@ func (s *survey) operation(e *program.Operation, in *scope) *pool {
 	case program.EmptyAsNull:
 		return pools[0]
 	case program.Add, program.Subtract:
-		if !program.TypeOf(e.Args[1]).IsTemporal() {
+		if !s.types.Of(e.Args[1]).IsTemporal() {
 			return pools[0]
 		}
 	}
@@ -304,7 +305,7 @@ func (s *survey) call(e *program.Call, in *scope) *pool {
 	case len(e.Args) == 0:
 		return nil
 	case e.Is(program.ParsesTime | program.PrintsTime):
-		if len(e.Args) > 1 && !s.constant(e.Args[1]).IsNull() && (e.Is(program.ParsesTime) || program.TypeOf(e.Args[0]).IsTemporal()) {
+		if len(e.Args) > 1 && !s.constant(e.Args[1]).IsNull() && (e.Is(program.ParsesTime) || s.types.Of(e.Args[0]).IsTemporal()) {
 			return unite(pools[0], &pool{temporal: true, mask: oracleMask(e.Dialect, s.constant(e.Args[1]).Text())})
 		}
 		return unite(pools[0], &pool{temporal: e.Is(program.ParsesTime)})

@@ -52,7 +52,10 @@ func (t *table) keys(count int) int {
 
 // settings returns the pool of the column by whose constants the job picks rows of a table of control values, or nil.
 func (t *table) settings() *pool {
-	if i := slices.IndexFunc(t.pools, func(p *pool) bool { return len(p.required) > 1 && !p.temporal }); i >= 0 && t.single {
+	if !t.single {
+		return nil
+	}
+	if i := slices.IndexFunc(t.pools, func(p *pool) bool { return len(p.required) > 1 && !p.temporal }); i >= 0 {
 		return t.pools[i]
 	}
 	return nil
@@ -183,7 +186,11 @@ func (w *world) findSingles(job *legacy) {
 	for _, t := range others {
 		t.single = true
 	}
+	limit := job.work + maxWork/4
 	for _, t := range others {
+		if job.work > limit {
+			return
+		}
 		t.single = false
 		t.single = fails()
 	}

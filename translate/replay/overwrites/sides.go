@@ -90,9 +90,11 @@ func (l *legacy) run(n *night) outcome {
 	n.load(l.machine)
 	result := outcome{tables: maps.Clone(n.tables), err: l.machine.Run(l.steps)}
 	l.work += l.machine.Work() + len(l.writes)
+	var last program.TableName
 	for _, step := range l.writes {
-		name, _ := program.Written(step)
-		result.tables[name] = withoutIDs(l.machine.Table(name).Rows)
+		if name, _ := program.Written(step); name != last {
+			result.tables[name], last = withoutIDs(l.machine.Table(name).Rows), name
+		}
 	}
 	return result
 }

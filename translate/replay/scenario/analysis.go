@@ -9,6 +9,7 @@ import (
 
 // analysis follows values through the steps, from the cells in which they start.
 type analysis struct {
+	types program.Typer
 	job   Job
 	plan  *Plan
 	cells []*cell

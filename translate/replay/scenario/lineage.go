@@ -91,7 +91,7 @@ func (a *analysis) compound(e program.Expr, s *scope) lineage {
 		if len(result.closed) == 0 {
 			result.closed = a.expr(e.Value, s).closed
 		}
-		if result.converted = true; e.To.IsText() && program.TypeOf(e.Value).Kind == program.DayType {
+		if result.converted = true; e.To.IsText() && a.types.Of(e.Value).Kind == program.DayType {
 			result.mask = builtin.OracleMask("YYYY-MM-DD")
 		}
 	case *program.Case:
@@ -174,7 +174,7 @@ func (a *analysis) operation(e *program.Operation, result lineage, s *scope) lin
 		}
 	case program.Add, program.Subtract, program.Multiply, program.Divide:
 		result.shifted = true
-		if program.TypeOf(e).IsTemporal() && program.TypeOf(e.Args[0]).IsTemporal() {
+		if a.types.Of(e).IsTemporal() && a.types.Of(e.Args[0]).IsTemporal() {
 			result.principal = a.expr(e.Args[0], s).principal
 		}
 	case program.Concat, program.StrictConcat:
@@ -216,7 +216,7 @@ func (a *analysis) call(call *program.Call, result lineage, s *scope) lineage {
 		}
 		result.mask, result.converted = nil, true
 	case call.Is(program.PrintsTime):
-		if result.converted = true; program.TypeOf(args[0]).IsTemporal() {
+		if result.converted = true; a.types.Of(args[0]).IsTemporal() {
 			result.mask = maskOf(call)
 		}
 	case call.Is(program.ParsesNumber):
@@ -275,8 +275,8 @@ func (a *analysis) compare(op program.Op, x, y program.Expr, s *scope) {
 			}
 		}
 	}
-	a.test(op, left, right, program.TypeOf(y).IsTemporal())
-	a.test(op, right, left, program.TypeOf(x).IsTemporal())
+	a.test(op, left, right, a.types.Of(y).IsTemporal())
+	a.test(op, right, left, a.types.Of(x).IsTemporal())
 }
 
 // follow records that an operand which is just a cell is to equal a value that is computed from others.

@@ -69,7 +69,9 @@ type cell struct {
 	// leader is a cell that this one is to equal, and peer the one above it in a UNION.
 	leader, peer *cell
 	attribute    *attribute
-	cache        map[rendering]value.Value
+	// usual holds the made-up values by entity and variant, and cache the others.
+	usual [2][3]value.Value
+	cache map[rendering]value.Value
 }
 
 // facts are what the job reveals about a value.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/replay/interp"
 	"scd2hive/translate/replay/value"
 )
 
@@ -55,8 +56,11 @@ type search struct {
 var errNoRows = errors.New("no made-up row gets through the source's joins and filters")
 
 func (s *search) try(run func(*Night) Trial, e entity) Trial {
-	s.trials++
-	return run(s.Night(sceneOf(e), 0))
+	trial := run(s.Night(sceneOf(e), 0))
+	if s.trials++; errors.Is(trial.Err, interp.ErrTooMuchWork) {
+		s.trials = maxTrials
+	}
+	return trial
 }
 
 // bases returns entities that the job loads: the first, and one for each further table under a UNION.
@@ -111,6 +115,7 @@ func (s *search) useDigits(digits bool) {
 	for _, t := range s.attributes {
 		for _, c := range t.cells {
 			clear(c.cache)
+			clear(c.usual[:])
 		}
 	}
 }

@@ -172,6 +172,13 @@ func (p *Plan) render(c *cell, r rendering) value.Value {
 	if c.attribute.shared {
 		r.entity = 0
 	}
+	if r.night == 0 && r.setting == (setting{variant: r.variant}) && r.entity < len(c.usual) && r.variant < len(c.usual[0]) {
+		usual := &c.usual[r.entity][r.variant]
+		if usual.IsNull() {
+			*usual, _ = c.spell(p.valueOf(c.attribute, r))
+		}
+		return *usual
+	}
 	v, ok := c.cache[r]
 	if !ok {
 		if c.cache == nil {

@@ -109,12 +109,13 @@ type storyBuilder struct {
 
 func newStoryBuilder(p *Plan, base, first entity) *storyBuilder {
 	n := &storyBuilder{Plan: p, base: base, changed: base}
+	n.changed.settings = slices.Clone(base.settings)
 	for _, t := range p.attributes {
 		if n.varies(t, base) && t.key {
 			first.id = 1
 			n.otherKeys = []entity{first}
 		} else if n.varies(t, base) {
-			n.changed = n.changed.with(t, next(base.settings[t.index]))
+			n.changed.settings[t.index] = next(base.settings[t.index])
 		}
 	}
 	n.arrives = n.event("a key arrives", base)

@@ -12,10 +12,11 @@ import (
 
 // withoutRepeats drops the copies of a load that is pasted, or called, several times in a row.
 func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
+	prints := stepPrints{c, map[program.Step]stepPrint{}}
 	for size := 1; 2*size <= len(steps); size++ {
 		first, second := steps[len(steps)-2*size:len(steps)-size], steps[len(steps)-size:]
 		switch {
-		case !sameWrite(first[size-1], second[size-1]) || !c.mayBeWholeLoad(second):
+		case !sameWrite(first[size-1], second[size-1]) || !c.mayBeWholeLoad(second) || !prints.mayRepeat(first, second):
 			continue
 		case Print(first) == Print(second):
 			c.slice.Repeated = second[size-1]
@@ -31,9 +32,48 @@ func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 				c.slice.LeftOut = append(c.slice.LeftOut, step)
 			}
 		})
-		return c.withoutRepeats(steps[:len(steps)-size])
+		steps, size = steps[:len(steps)-size], 0
 	}
 	return steps
+}
+
+// stepPrints holds the prints of single steps, which rule most repeats out without a look at the whole lists.
+type stepPrints struct {
+	*cutter
+	known map[program.Step]stepPrint
+}
+
+type stepPrint struct{ undated, anonymous, neither string }
+
+func (p stepPrints) of(step program.Step) stepPrint {
+	known, ok := p.known[step]
+	if !ok {
+		alone := []program.Step{step}
+		known = stepPrint{Print(undated(alone)), Print(p.anonymous(alone)), Print(undated(p.anonymous(alone)))}
+		p.known[step] = known
+	}
+	return known
+}
+
+func (p stepPrints) mayRepeat(first, second []program.Step) bool {
+	otherTables, otherDates := false, false
+	for i := range first {
+		a, b := p.of(first[i]), p.of(second[i])
+		if a.neither != b.neither && a.undated != b.undated {
+			return false
+		}
+		otherTables, otherDates = otherTables || a.undated != b.undated, otherDates || a.anonymous != b.anonymous
+	}
+	return !otherTables || otherDates
+}
+
+func (c *cutter) anonymous(steps []program.Step) []program.Step {
+	return (&program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
+		if scan.Table == c.Target {
+			return scan
+		}
+		return &program.Scan{}
+	}}).Steps(steps)
 }
 
 func undated(steps []program.Step) []program.Step {
@@ -47,15 +87,7 @@ func undated(steps []program.Step) []program.Step {
 
 // onAnotherDay reports whether steps differ in their dates, and else only in the tables that they read.
 func (c *cutter) onAnotherDay(first, second []program.Step) bool {
-	anonymous := func(steps []program.Step) []program.Step {
-		return (&program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
-			if scan.Table == c.Target {
-				return scan
-			}
-			return &program.Scan{}
-		}}).Steps(steps)
-	}
-	first, second = anonymous(first), anonymous(second)
+	first, second = c.anonymous(first), c.anonymous(second)
 	return Print(first) != Print(second) && Print(undated(first)) == Print(undated(second))
 }
 

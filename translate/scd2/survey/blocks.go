@@ -131,14 +131,21 @@ func (b *Blocks) IsScalar(query program.Query) bool {
 }
 
 // Rowless returns what e, an expression of q, comes to if it reads no row, and else nil.
-func Rowless(q *program.Select, e program.Expr) program.Expr {
+func Rowless(q *program.Select, e program.Expr) program.Expr { return new(unfolding).rowless(q, e) }
+
+// unfolding counts the nodes of a value that is written out through the queries under it. Each may double it.
+type unfolding struct{ nodes int }
+
+const maxUnfolded = 2000
+
+func (u *unfolding) rowless(q *program.Select, e program.Expr) program.Expr {
 	rowless := true
 	var resolve func(e program.Expr) program.Expr
 	resolve = func(e program.Expr) program.Expr {
 		switch e := e.(type) {
 		case *program.Column:
 			if derived := preserved(q.From, e.Table); derived != nil && rowless {
-				if value := RowlessColumn(derived.Query, e.Name); value != nil {
+				if value := u.column(derived.Query, e.Name); value != nil {
 					return value
 				}
 			}
@@ -148,7 +155,8 @@ func Rowless(q *program.Select, e program.Expr) program.Expr {
 		case *program.Subquery, *program.RowNumber, *program.RowID, *program.Refused:
 			rowless = false
 		}
-		if !rowless {
+		u.nodes++
+		if rowless = rowless && u.nodes <= maxUnfolded; !rowless {
 			return e
 		}
 		return program.MapOperands(e, resolve)
@@ -161,22 +169,26 @@ func Rowless(q *program.Select, e program.Expr) program.Expr {
 
 // RowlessColumn is Rowless for a column of a query. A constant or the clock stays visible through a whole input.
 func RowlessColumn(query program.Query, name string) program.Expr {
-	return rowlessAt(query, slices.IndexFunc(program.Items(query), func(item program.Item) bool { return item.Name == name }))
+	return new(unfolding).column(query, name)
 }
 
-func rowlessAt(query program.Query, position int) program.Expr {
+func (u *unfolding) column(query program.Query, name string) program.Expr {
+	return u.at(query, slices.IndexFunc(program.Items(query), func(item program.Item) bool { return item.Name == name }))
+}
+
+func (u *unfolding) at(query program.Query, position int) program.Expr {
 	switch q := query.(type) {
 	case *program.SetOp:
-		left := rowlessAt(q.Left, position)
+		left := u.at(q.Left, position)
 		if left == nil || q.Kind == program.Minus || q.Kind == program.Intersect {
 			return left
 		}
-		if right := rowlessAt(q.Right, position); right != nil && program.EqualExpr(left, right) {
+		if right := u.at(q.Right, position); right != nil && program.EqualExpr(left, right) {
 			return left
 		}
 	case *program.Select:
 		if position >= 0 && position < len(q.Items) {
-			return Rowless(q, q.Items[position].Value)
+			return u.rowless(q, q.Items[position].Value)
 		}
 	}
 	return nil

@@ -71,12 +71,45 @@ func (f *Flow) Shares(other *Flow) bool {
 var noFlow = &Flow{}
 
 func union[T comparable](list []T, more ...T) []T {
+	list = slices.Clip(list)
 	for _, item := range more {
 		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
+			list = append(list, item)
 		}
 	}
 	return list
+}
+
+// gather is the union of one list of each flow.
+func gather[T comparable](flows []*Flow, part func(*Flow) []T) (all []T) {
+	const fewItems = 32
+	var seen map[T]bool
+	for _, f := range flows {
+		list := part(f)
+		switch {
+		case len(all) == 0 && len(list) > 2: // only an outline, which has two, can repeat an item
+			all = slices.Clip(list)
+		case seen == nil && (len(all) < fewItems || len(list) < fewItems && len(flows) < fewItems):
+			for _, item := range list {
+				if !slices.Contains(all, item) {
+					all = append(all, item)
+				}
+			}
+		default:
+			if seen == nil {
+				seen = make(map[T]bool, len(all))
+				for _, item := range all {
+					seen[item] = true
+				}
+			}
+			for _, item := range list {
+				if !seen[item] {
+					seen[item], all = true, append(all, item)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // either is the flow of a value that is one of several.
@@ -85,11 +118,15 @@ func either(flows ...*Flow) *Flow {
 	if len(flows) == 1 {
 		return flows[0]
 	}
-	all := &Flow{}
+	all := &Flow{
+		Copies:    gather(flows, func(f *Flow) []string { return f.Copies }),
+		Reads:     gather(flows, func(f *Flow) []string { return f.Reads }),
+		Inputs:    gather(flows, func(f *Flow) []InputColumn { return f.Inputs }),
+		Constants: gather(flows, func(f *Flow) []program.Literal { return f.Constants }),
+		Highest:   gather(flows, func(f *Flow) []string { return f.Highest }),
+		Functions: gather(flows, func(f *Flow) []string { return f.Functions }),
+	}
 	for _, f := range flows {
-		all.Copies, all.Reads, all.Inputs = union(all.Copies, f.Copies...), union(all.Reads, f.Reads...), union(all.Inputs, f.Inputs...)
-		all.Constants, all.Highest = union(all.Constants, f.Constants...), union(all.Highest, f.Highest...)
-		all.Functions = union(all.Functions, f.Functions...)
 		all.Traits |= f.Traits
 	}
 	return all

@@ -58,6 +58,7 @@ type Term struct {
 	// size counts the operands at all depths, as they would be written out.
 	size  int
 	key   string
+	text  string
 	group int
 	cases []Case
 	truth *Truth
@@ -318,4 +319,9 @@ func (t *Term) Core() *Term {
 // ByAge orders terms by when they were made, which is the same in every run.
 func ByAge(x, y *Term) int { return x.id - y.id }
 
-func (t *Term) String() string { return program.Format(t.Expr) }
+func (t *Term) String() string {
+	if t.text == "" {
+		t.text = program.Format(t.Expr)
+	}
+	return t.text
+}

@@ -44,6 +44,9 @@ type joiner struct {
 	conditions []program.Expr
 }
 
+// pairsPerStep is how many pairs of a member and a condition can be looked at for one step of the budget.
+const pairsPerStep = 64
+
 // from returns the tuples of a FROM clause that pass the condition.
 func (m *machine) from(relation program.Relation, where program.Expr, outer tuple) []tuple {
 	j := &joiner{machine: m}
@@ -51,6 +54,9 @@ func (m *machine) from(relation program.Relation, where program.Expr, outer tupl
 	j.conditions = append(j.conditions, program.Conjuncts(where)...)
 	tuples := j.applyReady([]tuple{outer})
 	for len(j.pending) > 0 {
+		if !m.Spend(len(j.pending) * len(j.conditions) / pairsPerStep) {
+			return nil
+		}
 		i := j.next(len(tuples) > 0 && tuples[0].in != outer.in)
 		next := j.pending[i]
 		j.pending = slices.Delete(j.pending, i, i+1)
@@ -60,26 +66,51 @@ func (m *machine) from(relation program.Relation, where program.Expr, outer tupl
 }
 
 func (j *joiner) mentions(e program.Expr, relation program.Relation) bool {
-	members := program.Members(relation)
-	named := func(alias string) bool {
-		return slices.ContainsFunc(members, func(r program.Relation) bool { return program.Alias(r) == alias })
+	return hasAlias(relation, j.aliasesIn(e))
+}
+
+func hasAlias(relation program.Relation, aliases []string) bool {
+	if join, ok := relation.(*program.Join); ok {
+		return hasAlias(join.Left, aliases) || hasAlias(join.Right, aliases)
 	}
-	return program.Contains(e, func(e program.Expr) bool {
+	return slices.Contains(aliases, program.Alias(relation))
+}
+
+// aliasesIn lists the relations that e reads.
+func (m *machine) aliasesIn(e program.Expr) []string {
+	aliases, known := m.mentioned[e]
+	if known {
+		return aliases
+	}
+	note := func(alias string) {
+		if !slices.Contains(aliases, alias) {
+			aliases = append(aliases, alias)
+		}
+	}
+	program.Contains(e, func(e program.Expr) bool {
 		switch e := e.(type) {
 		case *program.Column:
-			return named(e.Table)
+			note(e.Table)
 		case *program.RowID:
-			return named(e.Table)
+			note(e.Table)
 		case *program.Subquery:
-			return slices.ContainsFunc(j.survey.Of(e.Query).Free, func(c *program.Column) bool { return named(c.Table) })
+			for _, column := range m.survey.Of(e.Query).Free {
+				note(column.Table)
+			}
 		}
 		return false
 	})
+	m.mentioned[e] = aliases
+	return aliases
 }
 
 // waits reports whether e reads a pending member other than the given one.
 func (j *joiner) waits(e program.Expr, except program.Relation) bool {
-	return slices.ContainsFunc(j.pending, func(p member) bool { return p.relation != except && j.mentions(e, p.relation) })
+	if len(j.pending) == 0 {
+		return false
+	}
+	aliases := j.aliasesIn(e)
+	return slices.ContainsFunc(j.pending, func(p member) bool { return p.relation != except && hasAlias(p.relation, aliases) })
 }
 
 func (j *joiner) next(started bool) int {
@@ -132,6 +163,9 @@ func (j *joiner) place(tuples []tuple, next member, outer tuple) []tuple {
 	rows := j.relation(next.relation, tuple{when: logic.True, in: outer.in})
 	var joined []tuple
 	for _, left := range tuples {
+		if j.Exhausted {
+			return nil
+		}
 		matched := logic.False
 		for _, right := range rows {
 			both := j.filter(j.combine(left, right, outer), next.on)
@@ -240,6 +274,9 @@ func (m *machine) fullJoin(join *program.Join, outer tuple) []tuple {
 	rightMatched := make([]logic.Formula, len(rights))
 	var joined []tuple
 	for _, left := range lefts {
+		if m.Exhausted {
+			return nil
+		}
 		matched := logic.False
 		for i, right := range rights {
 			both := m.filter(m.combine(left, right, outer), join.On)

@@ -114,6 +114,9 @@ func (m *machine) same(x, y []*term.Term) logic.Formula { return m.pairwise(prog
 // among says when a row with the given one's values is in the list.
 func (m *machine) among(row *Row, list []*Row) logic.Formula {
 	found := logic.False
+	if !m.Spend(len(list) / pairsPerStep) {
+		return found
+	}
 	for _, other := range list {
 		if m.Overlap(row.When, other.When) {
 			found = m.Or(found, m.And(other.When, m.same(row.Values, other.Values)))

@@ -158,6 +158,7 @@ type machine struct {
 	inputs      map[string]*Input
 	aliases     map[string]bool
 	keyedMemo   map[program.Query]bool
+	mentioned   map[program.Expr][]string
 	// assigning names the variable that is being set.
 	assigning string
 }
@@ -185,7 +186,7 @@ func newMachine(s *survey.Survey, model Model, tables func(program.TableName) *p
 	m := &machine{
 		budget: budget, survey: s, tables: map[program.TableName]*table{}, variables: map[string]*term.Term{}, path: logic.True,
 		sequences: map[string]*term.Term{}, cells: map[*term.Term]cell{}, keyTerms: map[*term.Term]int{},
-		inputs: map[string]*Input{}, keyedMemo: map[program.Query]bool{},
+		inputs: map[string]*Input{}, keyedMemo: map[program.Query]bool{}, mentioned: map[program.Expr][]string{},
 		storedDates: map[*term.Term]bool{}, floors: map[*term.Term]int{},
 	}
 	m.Trace = &Trace{
