@@ -198,7 +198,7 @@ func (a *accountant) addStep(step program.Step) {
 		omission.Reason = "it could not be read"
 		if len(head.Notes) > 0 {
 			omission.Reason = head.Notes[0].Message
-			if _, seen := a.unreadWrite[job]; (step.Updates || step.Writes) && job.Diagram == nil && !seen {
+			if _, seen := a.unreadWrite[job]; (step.Updates || step.Writes || head.Notes[0].Code == finding.LimitExceeded) && job.Diagram == nil && !seen {
 				a.unreadWrite[job] = head.Notes[0]
 			}
 		}

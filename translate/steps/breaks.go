@@ -15,15 +15,15 @@ import (
 // expects every pass to leave that value there, assigned or not, and the run stops if one does not.
 func (r *rewriter) guessFromRow(s *program.ForEach, c *carrying, name string) bool {
 	var value program.Expr
-	fits, always := looksBack(c.body, name), false
-	program.EachStep(c.body, func(step program.Step) {
+	fits, always := c.looksBack(name), false
+	for _, step := range c.uses[name] {
 		if assign, ok := step.(*program.Assign); ok && assign.Variable == name {
 			fits = fits && isOfRow(assign.Value, s.Alias) && (value == nil || program.EqualExpr(value, assign.Value))
 			value, always = assign.Value, always || slices.Contains(c.body, step)
 		} else if slices.Contains(variablesSet(step), name) {
 			fits = false
 		}
-	})
+	}
 	if !fits || always || !isTestedForChange(c.body, name, value) {
 		return false
 	}

@@ -9,6 +9,8 @@ import (
 
 // carrying is a loop's body, rewritten so that no variable needs to be carried from one pass to the next.
 type carrying struct {
+	// uses holds the steps of the body that read or set each variable.
+	uses         map[string][]program.Step
 	before, body []program.Step
 	// totals are the variables that the body only adds to, or only raises or lowers.
 	totals []total
@@ -41,18 +43,34 @@ func (c *carrying) total(name string) (total, bool) {
 func (r *rewriter) carrying(s *program.ForEach) *carrying {
 	c := &carrying{body: spellGreatestAsIf(s.Body), guessed: map[string]program.Expr{}, restarting: map[string]restart{}}
 	r.countHighestKeys(s, c)
+	c.uses = usesIn(c.body)
 	for _, name := range assignedIn(c.body) {
-		_ = r.sumUp(s, c, name) || r.takeExtreme(s, c, name) || r.sumUpBetweenResets(s, c, name) || r.guessFromRow(s, c, name)
+		if r.sumUp(s, c, name) || r.takeExtreme(s, c, name) || r.sumUpBetweenResets(s, c, name) || r.guessFromRow(s, c, name) {
+			c.uses = usesIn(c.body)
+		}
 	}
 	for _, name := range assignedIn(c.body) {
 		if slices.ContainsFunc(c.totals, func(t total) bool { return t.share.Name == name }) {
 			continue
 		}
-		if c.assigned = append(c.assigned, name); looksBack(c.body, name) && c.guessed[name] == nil {
+		if c.assigned = append(c.assigned, name); c.looksBack(name) && c.guessed[name] == nil {
 			c.fromEarlier = append(c.fromEarlier, name)
 		}
 	}
 	return c
+}
+
+// usesIn lists, for each variable, the steps that read or set it, in order.
+func usesIn(body []program.Step) map[string][]program.Step {
+	uses := map[string][]program.Step{}
+	program.EachStep(body, func(step program.Step) {
+		for _, name := range append(variablesRead(step), variablesSet(step)...) {
+			if list := uses[name]; len(list) == 0 || list[len(list)-1] != step {
+				uses[name] = append(list, step)
+			}
+		}
+	})
+	return uses
 }
 
 func assignedIn(body []program.Step) []string {
@@ -74,13 +92,8 @@ func isRead(body []program.Step, name string) (found bool) {
 
 // looksBack reports whether a body means to use what the pass before left in a variable: it reads it before it sets it,
 // or it ends by resetting it.
-func looksBack(body []program.Step, name string) bool {
-	var uses []program.Step
-	program.EachStep(body, func(step program.Step) {
-		if slices.Contains(variablesRead(step), name) || slices.Contains(variablesSet(step), name) {
-			uses = append(uses, step)
-		}
-	})
+func (c *carrying) looksBack(name string) bool {
+	body, uses := c.body, c.uses[name]
 	last, resets := uses[len(uses)-1].(*program.Assign)
 	_, setFirst := uses[0].(*program.Assign)
 	return slices.Contains(variablesRead(uses[0]), name) ||

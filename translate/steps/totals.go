@@ -115,14 +115,14 @@ func (r *rewriter) helper(stem string, t program.Type) *program.Variable {
 //	n := n + 1; insert ... values (n)   becomes   share := 0; share := share + 1; insert ... values (n + share)
 func (r *rewriter) sumUp(s *program.ForEach, c *carrying, name string) bool {
 	variable, adds := &program.Variable{Name: name, Type: r.declared[name]}, true
-	program.EachStep(c.body, func(step program.Step) {
+	for _, step := range c.uses[name] {
 		if assign, ok := step.(*program.Assign); ok && assign.Variable == name {
 			added := addedTo(assign.Value, isVariable(name))
 			adds = adds && added != nil && r.addsExactly(added, variable.Type)
 		} else if slices.Contains(variablesSet(step), name) {
 			adds = false
 		}
-	})
+	}
 	if !adds {
 		return false
 	}
@@ -152,16 +152,12 @@ func (r *rewriter) sumUp(s *program.ForEach, c *carrying, name string) bool {
 //	if v is null or x > v then v := x   becomes   after the loop, the same with max(x) for x
 func (r *rewriter) takeExtreme(s *program.ForEach, c *carrying, name string) bool {
 	var site *program.If
-	uses := 0
-	program.EachStep(c.body, func(step program.Step) {
-		if slices.Contains(variablesRead(step), name) || slices.Contains(variablesSet(step), name) {
-			uses++
-		}
+	for _, step := range c.uses[name] {
 		if branch, ok := step.(*program.If); ok && len(branch.Then) == 1 && len(branch.Else) == 0 && slices.Contains(variablesRead(step), name) {
 			site = branch
 		}
-	})
-	if site == nil || uses != 2 {
+	}
+	if site == nil || len(c.uses[name]) != 2 {
 		return false
 	}
 	assign, ok := site.Then[0].(*program.Assign)

@@ -82,7 +82,9 @@ var oracleShapes = []shape{
 			"INSERT INTO h VALUES (r.id, " + each(n, ", ", "r.c{i}") + ", SYSDATE, NULL);\nEND; END LOOP; END;\n/\n"
 	}},
 	{"columns-hashed", 100, func(n int) string {
-		hash := func(alias string) string { return "STANDARD_HASH(" + each(n, " || '|' || ", alias+".c{i}") + ", 'MD5')" }
+		hash := func(alias string) string {
+			return "STANDARD_HASH(" + each(n, " || '|' || ", alias+".c{i}") + ", 'MD5')"
+		}
 		return wideTables(n) + "UPDATE h d SET end_dt = SYSDATE WHERE end_dt IS NULL AND EXISTS (SELECT 1 FROM s WHERE s.id = d.id AND " +
 			hash("s") + " <> " + hash("d") + ");\n" +
 			"INSERT INTO h SELECT s.*, SYSDATE, NULL FROM s WHERE NOT EXISTS (SELECT 1 FROM h d WHERE d.id = s.id AND d.end_dt IS NULL);\n"
@@ -100,7 +102,9 @@ var oracleShapes = []shape{
 	{"updates-of-history", 20, func(n int) string {
 		return load("", "s") + each(n, "", "UPDATE h SET c1 = 'v{i}' WHERE c1 = 'k{i}';\n")
 	}},
-	{"updates-of-table", 30, func(n int) string { return tables + each(n, "", "UPDATE t SET c1 = c2 || '{i}', c2 = c1 WHERE id IN (SELECT id FROM s);\n") }},
+	{"updates-of-table", 30, func(n int) string {
+		return tables + each(n, "", "UPDATE t SET c1 = c2 || '{i}', c2 = c1 WHERE id IN (SELECT id FROM s);\n")
+	}},
 	{"inserts", 30, func(n int) string {
 		return load("TRUNCATE TABLE w0;\n"+each(n, "", "INSERT INTO w0 SELECT * FROM s WHERE c2 = 'k{i}';\n"), "w0")
 	}},
@@ -146,17 +150,27 @@ var oracleShapes = []shape{
 	{"joins-by-comma", 20, func(n int) string {
 		return loadOfQuery("SELECT j0.id, " + last("j", n) + ".c1, j0.c2, j0.c3 FROM s j0, " + each(n, ", ", "t j{i}") + " WHERE " + each(n, " AND ", "j{i}.id = j{h}.id"))
 	}},
-	{"case", 100, func(n int) string { return loadOfValue("CASE " + each(n, "\n", "WHEN c1 = 'k{i}' THEN 'v{i}'") + " END") }},
-	{"case-nested", 15, func(n int) string { return loadOfValue(nested(n, "c1", "CASE WHEN c2 = 'k{i}' THEN 'v{i}' ELSE {} END")) }},
-	{"case-of-case", 8, func(n int) string { return loadOfValue(nested(n, "c1", "CASE {} WHEN 'a{i}' THEN 'b' WHEN 'b' THEN c2 END")) }},
+	{"case", 100, func(n int) string {
+		return loadOfValue("CASE " + each(n, "\n", "WHEN c1 = 'k{i}' THEN 'v{i}'") + " END")
+	}},
+	{"case-nested", 15, func(n int) string {
+		return loadOfValue(nested(n, "c1", "CASE WHEN c2 = 'k{i}' THEN 'v{i}' ELSE {} END"))
+	}},
+	{"case-of-case", 8, func(n int) string {
+		return loadOfValue(nested(n, "c1", "CASE {} WHEN 'a{i}' THEN 'b' WHEN 'b' THEN c2 END"))
+	}},
 	{"decode", 100, func(n int) string { return loadOfValue("DECODE(c1, " + each(n, ", ", "'k{i}', 'v{i}'") + ")") }},
 	{"decode-of-decode", 15, func(n int) string { return loadOfValue(nested(n, "c1", "DECODE({}, 'a{i}', 'b', c3, c2, 'z')")) }},
-	{"functions-nested", 5, func(n int) string { return loadOfValue(nested(n, "c1", "LPAD(SUBSTR(REPLACE({}, 'k{i}', c2), id), 9, c3)")) }},
+	{"functions-nested", 5, func(n int) string {
+		return loadOfValue(nested(n, "c1", "LPAD(SUBSTR(REPLACE({}, 'k{i}', c2), id), 9, c3)"))
+	}},
 	{"dates-nested", 5, func(n int) string {
 		return loadOfValue(nested(n, "c1", "TO_CHAR(ADD_MONTHS(TO_DATE({}, 'YYYYMMDD'), {i}), 'YYYYMMDD')"))
 	}},
 	{"sums", 100, func(n int) string { return loadOfValue("TO_CHAR(" + each(n, " + ", "id * {i}") + ")") }},
-	{"quotients", 15, func(n int) string { return loadOfValue("TO_CHAR(" + nested(n, "id", "ROUND({} / (id + {i}), 2)") + ")") }},
+	{"quotients", 15, func(n int) string {
+		return loadOfValue("TO_CHAR(" + nested(n, "id", "ROUND({} / (id + {i}), 2)") + ")")
+	}},
 	{"concatenation", 100, func(n int) string { return loadOfValue(each(n, " || ", "c1 || '{i}'")) }},
 	{"and", 100, func(n int) string { return loadWhere(each(n, " AND ", "c1 <> 'k{i}'")) }},
 	{"or-of-and", 100, func(n int) string { return loadWhere(each(n, " OR ", "c1 = 'k{i}' AND c2 = 'v{i}'")) }},

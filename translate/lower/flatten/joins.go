@@ -126,8 +126,11 @@ func (f *flattener) keyFullJoins(block *program.Select) *program.Select {
 		})
 	}
 	join := firstJoin(block, func(j *program.Join) bool {
+		if j.Kind != program.FullJoin {
+			return false
+		}
 		_, others := split(j)
-		return j.Kind == program.FullJoin && len(others) > 0
+		return len(others) > 0
 	})
 	if join == nil {
 		return nil
@@ -148,32 +151,50 @@ func (f *flattener) keyFullJoins(block *program.Select) *program.Select {
 	return replacing(block, join, &keyed)
 }
 
-// moveEqualitiesToOn gives a comma join its keys, which Hive would otherwise run as a product.
+// moveEqualitiesToOn gives a comma join its keys, which Hive would otherwise run as a product. No join may be in
+// parentheses any more.
 func moveEqualitiesToOn(block *program.Select) *program.Select {
 	joins := joinsOf(block.From)
+	if block.Where == nil || !slices.ContainsFunc(joins, isProduct) {
+		return nil
+	}
+	// An equality belongs to the join that brings in the last of its relations.
+	brings := map[string]int{}
 	for i, join := range slices.Backward(joins) {
 		if join.Kind == program.RightJoin || join.Kind == program.FullJoin {
-			return nil
+			break
 		}
-		if join.Kind != program.InnerJoin || join.On != nil {
-			continue
-		}
-		var later []string
-		for _, j := range joins[i+1:] {
-			later = append(later, aliasesOf(j.Right)...)
-		}
-		keys, rest := partition(program.Conjuncts(block.Where), func(e program.Expr) bool {
-			_, isPair := pairOf(e, aliasesOf(join.Right), aliasesOf(join.Left))
-			return isPair && !reads(e, later)
-		})
-		if len(keys) > 0 {
-			keyed := replacing(block, join, &program.Join{Left: join.Left, Right: join.Right, On: program.AllOf(keys...)})
-			keyed.Where = program.AllOf(rest...)
-			return keyed
-		}
+		brings[aliasOf(join.Right)] = i + 1
 	}
-	return nil
+	keys, aliases := make([]program.Expr, len(joins)), aliasesOf(block.From)
+	moved, rest := partition(program.Conjuncts(block.Where), func(e program.Expr) bool {
+		last := 0
+		eachColumn([]program.Expr{e}, func(column *program.Column) { last = max(last, brings[column.Table]) })
+		if last == 0 || !isProduct(joins[last-1]) {
+			return false
+		}
+		_, isPair := pairOf(e, aliases[last:last+1], aliases[:last])
+		if isPair {
+			keys[last-1] = program.AllOf(keys[last-1], e)
+		}
+		return isPair
+	})
+	if len(moved) == 0 {
+		return nil
+	}
+	keyed := *block
+	keyed.From, keyed.Where = joins[0].Left, program.AllOf(rest...)
+	for i, join := range joins {
+		next := *join
+		if next.Left = keyed.From; keys[i] != nil {
+			next.On = keys[i]
+		}
+		keyed.From = &next
+	}
+	return &keyed
 }
+
+func isProduct(join *program.Join) bool { return join.Kind == program.InnerJoin && join.On == nil }
 
 // pair is an equality between a value of the inner relations and one of the outer.
 type pair struct {

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"slices"
+	"strings"
 
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2/logic"
@@ -84,7 +85,7 @@ func (d *deriver) attributeRole(i int, inserts []*program.Header) (mapping.Role,
 	name, value := d.name(i), d.newVersion[i]
 	for _, c := range d.change.comparisons {
 		if slices.Contains(c.columns, name) {
-			return mapping.Tracked, "a version opens when " + c.test.String(), []*program.Header{c.step}
+			return mapping.Tracked, "a version opens when " + abridged(c.test.String()), []*program.Header{c.step}
 		}
 	}
 	stamped := d.closing != nil && d.closing[i] != nil
@@ -151,4 +152,13 @@ var origins = map[mapping.Stage]func(program.Origins) []*program.Header{
 	mapping.SourceStage:  func(o program.Origins) []*program.Header { return o.Sources },
 	mapping.LookupStage:  func(o program.Origins) []*program.Header { return o.Lookups },
 	mapping.CompareStage: func(o program.Origins) []*program.Header { return o.Tests },
+}
+
+// abridged cuts the test that many columns share, such as a hash of them all, since each of them quotes it.
+func abridged(test string) string {
+	const longest = 2000
+	if len(test) <= longest {
+		return test
+	}
+	return strings.ToValidUTF8(test[:longest], "") + " …"
 }

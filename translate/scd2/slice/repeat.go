@@ -56,6 +56,9 @@ func (p stepPrints) of(step program.Step) stepPrint {
 }
 
 func (p stepPrints) mayRepeat(first, second []program.Step) bool {
+	if !slices.EqualFunc(first, second, sameOutline) {
+		return false
+	}
 	otherTables, otherDates := false, false
 	for i := range first {
 		a, b := p.of(first[i]), p.of(second[i])
@@ -65,6 +68,19 @@ func (p stepPrints) mayRepeat(first, second []program.Step) bool {
 		otherTables, otherDates = otherTables || a.undated != b.undated, otherDates || a.anonymous != b.anonymous
 	}
 	return !otherTables || otherDates
+}
+
+// sameOutline reports whether two steps make the same kinds of write, in the same branches and loops.
+func sameOutline(a, b program.Step) bool {
+	switch a := a.(type) {
+	case *program.If:
+		b, ok := b.(*program.If)
+		return ok && slices.EqualFunc(a.Then, b.Then, sameOutline) && slices.EqualFunc(a.Else, b.Else, sameOutline)
+	case *program.ForEach:
+		b, ok := b.(*program.ForEach)
+		return ok && slices.EqualFunc(a.Body, b.Body, sameOutline)
+	}
+	return sameWrite(a, b)
 }
 
 func (c *cutter) anonymous(steps []program.Step) []program.Step {
