@@ -14,7 +14,19 @@ import (
 //	where b.x is null and hash(b.x) is not null
 //
 // The planner pushes conditions down through queries and reduces CASE, so every column that a filter reads is followed.
-func withoutAntiJoins(query Relation) Relation { return filters{}.protect(query, map[string]filters{}) }
+func withoutAntiJoins(query Relation) Relation {
+	if !hasOuterJoin(query) {
+		return query
+	}
+	return filters{}.protect(query, map[string]filters{})
+}
+
+func hasOuterJoin(query Relation) bool {
+	return anyRelation(query, func(part Relation) bool {
+		block, ok := part.(*Select)
+		return ok && slices.ContainsFunc(block.From, func(f From) bool { return f.Join != InnerJoin })
+	})
+}
 
 // filters describes the conditions that outer queries put on a query's rows.
 type filters struct {

@@ -1,6 +1,9 @@
 package hql
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // compact is one of the scripts' own queries, printed in filled lines. What stands for the user's SQL is not, and
 // keeps a column to a line.
@@ -167,21 +170,21 @@ type clause struct {
 
 func (s *Select) clauses() []clause {
 	var present []clause
-	var limit Expr
-	if s.Limit > 0 {
-		limit = integer(s.Limit)
-	}
-	for _, c := range []clause{
-		{"where ", []Expr{s.Where}}, {"group by ", s.GroupBy}, {"having ", []Expr{s.Having}}, {"order by ", s.OrderBy}, {"limit ", []Expr{limit}},
-	} {
-		if len(c.values) > 0 && !c.values[0].IsZero() {
-			present = append(present, c)
+	add := func(keyword string, values ...Expr) {
+		if len(values) > 0 && !values[0].IsZero() {
+			present = append(present, clause{keyword, slices.Clone(values)})
 		}
+	}
+	add("where ", s.Where)
+	add("group by ", s.GroupBy...)
+	add("having ", s.Having)
+	if add("order by ", s.OrderBy...); s.Limit > 0 {
+		add("limit ", integer(s.Limit))
 	}
 	return present
 }
 
-func (c clause) size() int { return len(c.keyword) + itemsSize(unnamed(c.values...)) }
+func (c clause) size() int { return len(c.keyword) + total(c.values, Expr.Size, ", ") - len(", ") }
 
 func (it Item) size() int {
 	if it.needsName() {

@@ -10,16 +10,18 @@ import (
 type Expr struct{ *node }
 
 type node struct {
-	kind kind
 	// text is the name, operator, type or value.
 	text string
 	// A column belongs to the relation with this alias, or else to one of the template's rows.
 	alias string
-	row   row
 	args  []Expr
 	// size is the cells that the node takes on one line, and holds says what is in it, so that neither needs a walk.
 	size  int
 	holds features
+	kind  kind
+	row   row
+	// isPlain says that a column needs no quotes, or a text no escapes.
+	isPlain bool
 }
 
 type kind uint8
@@ -88,6 +90,13 @@ func finish(n node) Expr {
 		n.holds = anyHole
 	default:
 		n.holds = 0
+	}
+	switch n.kind {
+	case columnNode:
+		n.isPlain = n.row == noRow && isPlainName(n.text) && (n.alias == "" || isPlainName(n.alias))
+	case textNode:
+		n.isPlain = isPlainText(n.text)
+	default:
 	}
 	n.size = n.ownSize()
 	for i, arg := range n.args {

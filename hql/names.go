@@ -102,10 +102,12 @@ func (n namedValues) inExpr(e Expr) Expr {
 	if i := slices.IndexFunc(n, func(it Item) bool { return it.Value.Equal(e) }); i >= 0 {
 		return Number("${" + n[i].Name + "}")
 	}
-	if args := mapped(e.args, n.inExpr); !slices.Equal(args, e.args) {
-		changed := *e.node
-		changed.args = args
-		return finish(changed)
+	for i, arg := range e.args {
+		if named := n.inExpr(arg); named != arg {
+			changed := *e.node
+			changed.args = slices.Concat(e.args[:i], []Expr{named}, mapped(e.args[i+1:], n.inExpr))
+			return finish(changed)
+		}
 	}
 	return e
 }

@@ -124,7 +124,7 @@ func (p *patternParser) expr(limit binding) Expr {
 	left := p.operand()
 	for {
 		operator := p.peek()
-		if binds, known := bindings[operator]; !known || binds > limit {
+		if binds := bindingOf(operator); binds == atom || binds > limit {
 			return left
 		}
 		switch p.next(); operator {
@@ -142,7 +142,7 @@ func (p *patternParser) expr(limit binding) Expr {
 			p.expect("and")
 			left = apply(betweenNode, operator, left, low, p.expr(sum))
 		default:
-			left = Infix(left, operator, p.expr(bindings[operator]-1))
+			left = Infix(left, operator, p.expr(bindingOf(operator)-1))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -40,6 +41,17 @@ func (e Expr) String() string {
 	return string(p.text)
 }
 
+// printers keeps their buffers from one statement to the next.
+var printers = sync.Pool{New: func() any { return new(printer) }}
+
+func printed(write func(*printer)) string {
+	p := printers.Get().(*printer)
+	*p = printer{text: p.text[:0]}
+	defer printers.Put(p)
+	write(p)
+	return p.String()
+}
+
 func (p *printer) String() string {
 	p.endLine()
 	return string(p.text)
@@ -52,11 +64,15 @@ func (p *printer) write(text string) {
 
 // token writes what a line may be broken before. It leaves room for a comma or a semicolon.
 func (p *printer) token(text string) {
-	if !p.oneLine && p.column+len(text) >= MaxLineWidth-2 && p.column > min(p.indent, maxIndent) {
+	if p.isFull(len(text)) {
 		p.newline()
 		text = strings.TrimLeft(text, " ")
 	}
 	p.write(text)
+}
+
+func (p *printer) isFull(next int) bool {
+	return !p.oneLine && p.column+next >= MaxLineWidth-2 && p.column > min(p.indent, maxIndent)
 }
 
 func (p *printer) newline() {
@@ -122,16 +138,29 @@ const (
 	unbounded
 )
 
-var bindings = map[string]binding{
-	"*": product, "/": product, "%": product, "div": product, "+": sum, "-": sum, "&": bitwise, "and": conjunction, "or": disjunction,
-	"=": comparison, "<>": comparison, "<": comparison, "<=": comparison, ">": comparison, ">=": comparison, "<=>": comparison,
-	"like": comparison, "rlike": comparison, "is": comparison, "in": comparison, "between": comparison,
+// bindingOf is atom for a word that is no operator.
+func bindingOf(operator string) binding {
+	switch operator {
+	case "*", "/", "%", "div":
+		return product
+	case "+", "-":
+		return sum
+	case "&":
+		return bitwise
+	case "=", "<>", "<", "<=", ">", ">=", "<=>", "like", "rlike", "is", "in", "between":
+		return comparison
+	case "and":
+		return conjunction
+	case "or":
+		return disjunction
+	}
+	return atom
 }
 
 func (n *node) binding() binding {
 	switch {
 	case n.kind == infixNode:
-		return bindings[n.text]
+		return bindingOf(n.text)
 	case n.kind == postfixNode, n.kind == inNode, n.kind == betweenNode:
 		return comparison
 	case (n.kind == prefixNode || n.kind == wordNode) && strings.HasPrefix(n.text, "-"):
@@ -169,7 +198,13 @@ func (n *node) ownSize() int {
 	count := len(n.args)
 	switch n.kind {
 	case textNode, hivevarNode, columnNode:
-		return width(n.spelling())
+		switch {
+		case !n.isPlain:
+			return width(n.spelling())
+		case n.kind == textNode:
+			return len(n.text) + len("''")
+		}
+		return len(n.alias) + min(len(n.alias), len(".")) + len(n.text)
 	case callNode:
 		return len(n.text) + max(2*count, 2)
 	case castNode:
@@ -278,6 +313,10 @@ func (p *printer) expr(e Expr) {
 }
 
 func (p *printer) leaf(e Expr) {
+	if e.isPlain {
+		p.plainLeaf(e)
+		return
+	}
 	p.token(e.spelling())
 	if e.kind != textNode || !strings.ContainsFunc(e.text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsPrint(r) }) {
 		return
@@ -289,6 +328,20 @@ func (p *printer) leaf(e Expr) {
 	}
 	if !p.oneLine && !slices.Contains(p.readable, string(readable)) {
 		p.readable = append(p.readable, string(readable))
+	}
+}
+
+func (p *printer) plainLeaf(e Expr) {
+	if p.isFull(e.size) {
+		p.newline()
+	}
+	switch p.column += e.size; {
+	case e.kind == textNode:
+		p.text = append(append(append(p.text, '\''), e.text...), '\'')
+	case e.alias != "":
+		p.text = append(append(append(p.text, e.alias...), '.'), e.text...)
+	default:
+		p.text = append(p.text, e.text...)
 	}
 }
 

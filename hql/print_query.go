@@ -10,21 +10,19 @@ const alignedWidth = 64
 
 // Print writes a query, with no closing semicolon. Its text may begin with a comment line.
 func Print(query Relation) string {
-	var p printer
-	withoutAntiJoins(query).print(&p)
-	return p.String()
+	return printed(withoutAntiJoins(query).print)
 }
 
 // statement writes a query after the words that it completes.
 func statement(head string, query Relation) string {
-	var p printer
-	if head != "" {
-		p.write(head)
-		p.newline()
-	}
-	withoutAntiJoins(query).print(&p)
-	p.write(";")
-	return p.String()
+	return printed(func(p *printer) {
+		if head != "" {
+			p.write(head)
+			p.newline()
+		}
+		withoutAntiJoins(query).print(p)
+		p.write(";")
+	})
 }
 
 // insertOverwrite replaces a table's rows. Hive wants WITH before INSERT.

@@ -9,10 +9,32 @@ import (
 
 // Identifier quotes a name that needs it. Ask CheckColumnName or CheckTableName first whether Hive can hold it.
 func Identifier(name string) string {
-	if isWord(name) && unicode.IsLetter(rune(name[0])) && !reserved[strings.ToLower(name)] {
+	if isPlainName(name) {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
+func isPlainName(name string) bool {
+	if !isWord(name) || name[0] <= '9' || name[0] == '_' {
+		return false
+	}
+	return len(name) == 1 || !reserved[strings.ToLower(name)]
+}
+
+// isPlainText reports whether String leaves each character as it is.
+func isPlainText(value string) bool {
+	for i := range len(value) {
+		switch c := value[i]; c {
+		case '\\', '\'', '"', ';', '`', '$':
+			return false
+		default:
+			if c < ' ' || c >= unicode.MaxASCII {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // CheckColumnName says why a name cannot be that of a Parquet column in a script that every client splits alike.
@@ -82,6 +104,9 @@ func String(value string) string {
 
 // Comment writes text as comment lines, with no closing newline. They must start in the first column.
 func Comment(text string) string {
+	if isPlainText(text) {
+		return strings.TrimRight("-- "+text, " ")
+	}
 	lines := strings.Split(strings.Map(safeInComment, text), "\n")
 	for i, line := range lines {
 		// Variables are substituted even in comments.

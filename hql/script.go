@@ -19,21 +19,24 @@ func temporaryTableAs(format StorageFormat, table Table, query Relation) string 
 // script joins the parts of a file, of which the first is its header. It adds the guard that names outside ASCII need,
 // and at the end drops the temporary tables, so that a session can run it again.
 func script(header string, parts ...string) string {
-	body := paragraphs(parts...)
 	var drops []string
 	var foreign rune
-	for line := range strings.Lines(body) {
-		if rest, creates := strings.CutPrefix(line, createTemporary); creates {
-			name, _, _ := strings.Cut(rest, " ")
-			if drop := "drop table if exists " + name + ";"; !slices.Contains(drops, drop) {
-				drops = append(drops, drop)
+	dropped := map[string]bool{}
+	for _, part := range parts {
+		for line := range strings.Lines(part) {
+			if rest, creates := strings.CutPrefix(line, createTemporary); creates {
+				if name, _, _ := strings.Cut(rest, " "); !dropped[name] {
+					dropped[name], drops = true, append(drops, "drop table if exists "+name+";")
+				}
+			}
+			if foreign == 0 && !strings.HasPrefix(line, "--") && !isASCII(line) {
+				foreign, _ = utf8.DecodeRuneInString(strings.TrimLeftFunc(line, func(r rune) bool { return r < utf8.RuneSelf }))
 			}
 		}
-		if i := strings.IndexFunc(line, func(r rune) bool { return r >= utf8.RuneSelf }); i >= 0 && foreign == 0 && !strings.HasPrefix(line, "--") {
-			foreign, _ = utf8.DecodeRuneInString(line[i:])
-		}
 	}
-	return paragraphs(header, encodingGuard(foreign), lines(body, lines(packed(drops, " ", MaxLineWidth)...))) + "\n"
+	all := slices.DeleteFunc(append([]string{header, encodingGuard(foreign)}, parts...), func(part string) bool { return part == "" })
+	all[len(all)-1] = lines(all[len(all)-1], lines(packed(drops, " ", MaxLineWidth)...)) + "\n"
+	return strings.Join(all, "\n\n")
 }
 
 // encodingGuard compares a character as the client has decoded it with its escape. Names cannot be escaped.

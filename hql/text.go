@@ -12,6 +12,9 @@ const commentWidth = 140
 
 // width counts the cells that text takes in an editor.
 func width(text string) int {
+	if isASCII(text) {
+		return len(text)
+	}
 	cells := 0
 	for _, r := range text {
 		cells++
@@ -23,6 +26,14 @@ func width(text string) int {
 		}
 	}
 	return cells
+}
+
+func isASCII(text string) bool {
+	var bits byte
+	for i := range len(text) {
+		bits |= text[i]
+	}
+	return bits < utf8.RuneSelf
 }
 
 // lines joins the parts that are not empty, and paragraphs puts a blank line between them.
@@ -58,5 +69,8 @@ func packed(parts []string, separator string, limit int) []string {
 
 // prose is a comment of wrapped text.
 func prose(text string) string {
+	if len(text) < commentWidth && isPlainText(text) && !strings.Contains(text, "  ") {
+		return Comment(strings.TrimSpace(text))
+	}
 	return Comment(strings.Join(packed(strings.Fields(text), " ", commentWidth), "\n"))
 }

@@ -32,11 +32,32 @@ func withParts(query Relation, change func(Relation) Relation) Relation {
 	return query
 }
 
+// anyRelation reports whether a test holds for a query or a relation in it. Inner ones are tested first.
+func anyRelation(query Relation, test func(Relation) bool) bool {
+	inside := func(part Relation) bool { return anyRelation(part, test) }
+	found := false
+	switch query := query.(type) {
+	case *Select:
+		found = slices.ContainsFunc(query.From, func(f From) bool { return inside(f.Relation) })
+	case UnionAll:
+		found = slices.ContainsFunc(query, inside)
+	case With:
+		found = slices.ContainsFunc(query.CTEs, func(c CTE) bool { return inside(c.Body) }) || inside(query.Body)
+	case headed:
+		found = inside(query.query)
+	case compact:
+		found = inside(query.query)
+	case spread:
+		found = inside(query.query)
+	}
+	return found || test(query)
+}
+
 // visit calls see for a query and each relation in it, inner ones first.
 func visit(query Relation, see func(Relation)) {
-	rewritten(query, func(part Relation) Relation {
+	anyRelation(query, func(part Relation) bool {
 		see(part)
-		return part
+		return false
 	})
 }
 

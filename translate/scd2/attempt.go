@@ -145,7 +145,7 @@ func (a *attempt) trace(model trace.Model) *Load {
 			Steps: a.inlined.Steps, Tables: a.index.Table, Absorbed: a.inlined.Absorbed, Deliberate: a.deliberate(model), AlsoOpen: a.alsoOpen(model),
 			FromIsSure: hinted(model.From, startHints) || tests.Ordered || tests.WithItself,
 		})
-		if result.Refined == nil {
+		if a.budget.Recycle(); result.Refined == nil {
 			break
 		}
 		model = *result.Refined

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func cloneMap[K comparable, V any](m map[K]V) map[K]V {
 
 // Equal reports whether both would be written as the same file.
 func (d Decisions) Equal(other Decisions) bool {
+	if reflect.DeepEqual(d, other) {
+		return true
+	}
 	a, errA := yaml.Marshal(d)
 	b, errB := yaml.Marshal(other)
 	return errA == nil && errB == nil && string(a) == string(b)

@@ -1,9 +1,27 @@
 package logic
 
-import "math"
+import (
+	"math"
+	"slices"
+	"sync"
+)
 
 // Budget is the number of steps that some spaces may still take between them.
-type Budget struct{ Left int }
+type Budget struct {
+	Left   int
+	spaces []*Space
+}
+
+// Recycle ends the spaces that have been made so far, and lets later ones use their memory.
+func (b *Budget) Recycle() {
+	for _, s := range b.spaces {
+		spare.Put(&Space{nodes: s.nodes, unique: s.unique, cache: s.cache, idle: s.idle})
+		*s = Space{}
+	}
+	b.spaces = nil
+}
+
+var spare = sync.Pool{New: func() any { return &Space{} }}
 
 type node struct {
 	top       Var
@@ -32,7 +50,8 @@ type Space struct {
 func NewSpace(budget *Budget) *Space {
 	const initialSlots = 512
 	leaf := node{top: math.MaxInt32}
-	s := &Space{budget: budget, nodes: append(make([]node, 0, initialSlots/2), leaf, leaf)}
+	s := spare.Get().(*Space)
+	s.budget, s.nodes, budget.spaces = budget, append(s.nodes[:0], leaf, leaf), append(budget.spaces, s)
 	s.resize(initialSlots)
 	return s
 }
@@ -45,10 +64,19 @@ func (s *Space) Spend(steps int) bool {
 }
 
 func (s *Space) resize(slots int) {
-	s.unique, s.cache = make([]Formula, slots), make([]computed, slots)
+	s.unique, s.cache = cleared(s.unique, slots), cleared(s.cache, slots)
+	s.nodes = slices.Grow(s.nodes, slots/2+1-len(s.nodes))
 	for f := int(True) + 1; f < len(s.nodes); f++ {
 		*s.slot(s.nodes[f]) = Formula(f)
 	}
+}
+
+func cleared[T any](table []T, size int) []T {
+	if cap(table) < size {
+		return make([]T, size)
+	}
+	clear(table[:size])
+	return table[:size]
 }
 
 func (s *Space) hash(a, b, c int32) int {
@@ -105,8 +133,8 @@ func (s *Space) rebuild(f Formula, visit func(n node, recur func(Formula) Formul
 	}
 	done := s.idle[len(s.idle)-1]
 	s.idle = s.idle[:len(s.idle)-1]
-	if done.pass++; len(done.entries) < len(s.nodes) {
-		done.entries = make([]memoEntry, len(s.unique)/2)
+	if done.pass++; len(done.entries) < len(s.nodes) || done.pass == math.MaxInt32 {
+		done.pass, done.entries = 1, make([]memoEntry, len(s.unique)/2)
 	}
 	var recur func(Formula) Formula
 	recur = func(f Formula) Formula {

@@ -186,6 +186,9 @@ func (a *Algebra) consult(t *Term) *Term {
 // constantCases is Cases, and also opens a conditional over the source that only yields constants.
 func (a *Algebra) constantCases(t *Term) []Case {
 	var list []Case
+	if len(t.Args) == 0 && t.Reads&Choice == 0 {
+		return a.Cases(t)
+	}
 	for _, c := range a.Cases(t) {
 		inner := always(c.Value)
 		if arms := a.arms(c.Value); arms != nil && !slices.ContainsFunc(arms, func(arm Case) bool { return arm.Value.Constant() == nil }) {

@@ -80,6 +80,7 @@ type Algebra struct {
 
 	terms     map[string]*Term
 	buffer    []byte
+	unused    []Term
 	atoms     map[logic.Var]*Atom
 	atomByKey map[atomKey]*Atom
 	constants map[*Term][]*Atom
@@ -90,10 +91,13 @@ type Algebra struct {
 	Null, Yes, No *Term
 }
 
+// usualTerms is about as many as the trace of a small load makes.
+const usualTerms = 200
+
 // New returns an empty algebra.
 func New(facts Facts, budget *logic.Budget) *Algebra {
 	a := &Algebra{
-		Space: logic.NewSpace(budget), Facts: facts, terms: map[string]*Term{}, atoms: map[logic.Var]*Atom{},
+		Space: logic.NewSpace(budget), Facts: facts, terms: make(map[string]*Term, usualTerms), atoms: map[logic.Var]*Atom{},
 		atomByKey: map[atomKey]*Atom{}, constants: map[*Term][]*Atom{}, groupSize: []int{0}, spellings: map[logic.Formula]*Term{},
 	}
 	a.Null, a.Yes, a.No = a.Literal(program.Null()), a.Literal(program.Bool(true)), a.Literal(program.Bool(false))
@@ -106,9 +110,21 @@ func (a *Algebra) Leaf(name string, template Term) *Term {
 	if t, ok := a.terms[string(a.buffer)]; ok {
 		return t
 	}
-	t := template
+	t := a.newTerm()
+	*t = template
 	t.key = name
-	return a.remember(&t)
+	return a.remember(t)
+}
+
+// newTerm cuts terms from blocks, since all of them die together.
+func (a *Algebra) newTerm() *Term {
+	const blockSize = 32
+	if len(a.unused) == 0 {
+		a.unused = make([]Term, blockSize)
+	}
+	t := &a.unused[0]
+	a.unused = a.unused[1:]
+	return t
 }
 
 func (a *Algebra) remember(t *Term) *Term {
@@ -138,14 +154,11 @@ const (
 
 // Build returns the term for a node like e, with args as its operands.
 func (a *Algebra) Build(e program.Expr, args ...*Term) *Term {
-	a.buffer = appendHead(append(a.buffer[:0], 'N'), e)
-	for _, arg := range args {
-		a.buffer = binary.LittleEndian.AppendUint32(a.buffer, uint32(arg.id))
-	}
-	if t, ok := a.terms[string(a.buffer)]; ok {
+	if t := a.find(e, args); t != nil {
 		return t
 	}
-	t := &Term{Args: args}
+	t := a.newTerm()
+	t.Args = slices.Clone(args)
 	next := 0
 	t.Expr = program.MapOperands(e, func(program.Expr) program.Expr {
 		arg := args[next]
@@ -160,6 +173,15 @@ func (a *Algebra) Build(e program.Expr, args ...*Term) *Term {
 		return a.Unknown("an expression that repeats its parts too often")
 	}
 	return a.remember(t)
+}
+
+// find returns the term that Build has made before, or nil. It leaves its key in the buffer.
+func (a *Algebra) find(e program.Expr, args []*Term) *Term {
+	a.buffer = appendHead(append(a.buffer[:0], 'N'), e)
+	for _, arg := range args {
+		a.buffer = binary.LittleEndian.AppendUint32(a.buffer, uint32(arg.id))
+	}
+	return a.terms[string(a.buffer)]
 }
 
 func appendHead(key []byte, e program.Expr) []byte {
@@ -180,6 +202,9 @@ func appendHead(key []byte, e program.Expr) []byte {
 func (a *Algebra) Apply(op program.Op, args ...*Term) *Term {
 	if len(args) == 1 && op <= program.Or {
 		return args[0]
+	}
+	if t := a.find(&program.Operation{Op: op}, args); t != nil {
+		return t
 	}
 	return a.Build(&program.Operation{Op: op, Args: make([]program.Expr, len(args))}, args...)
 }
@@ -219,9 +244,9 @@ func (a *Algebra) Replace(t *Term, with func(*Term) *Term) *Term {
 	if len(t.Args) == 0 {
 		return t
 	}
-	args := make([]*Term, len(t.Args))
-	for i, arg := range t.Args {
-		args[i] = a.Replace(arg, with)
+	args := make([]*Term, 0, 4)
+	for _, arg := range t.Args {
+		args = append(args, a.Replace(arg, with))
 	}
 	return a.Build(t.Expr, args...)
 }

@@ -146,7 +146,11 @@ func (m *machine) value(e program.Expr, t tuple) *term.Term {
 			return m.opaque(e, t)
 		}
 	}
-	return m.Build(e, m.values(program.Operands(e), t)...)
+	args := make([]*term.Term, 0, 4)
+	for _, operand := range program.Operands(e) {
+		args = append(args, m.value(operand, t))
+	}
+	return m.Build(e, args...)
 }
 
 // opaque takes an unknown function of constants for a value of the run, such as its business date, and no constant.
