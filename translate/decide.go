@@ -34,7 +34,7 @@ func (l *Load) ProblemsUnder(d settings.Decisions) []settings.Problem {
 }
 
 // Decide saves the decisions, also ones that have Problems, and returns the load under them. Pass that to
-// Project.Update. If they cannot be saved, it returns l and the cause.
+// Project.With. If they cannot be saved, it returns l and the cause.
 func (l *Load) Decide(d settings.Decisions) (*Load, error) {
 	if l.origin.mistake != nil {
 		return l, l.origin.mistake

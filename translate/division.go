@@ -28,24 +28,32 @@ type division struct {
 	jobs []*origin
 	// writes holds the tables that the scheduled scripts of each job write.
 	writes map[finding.Place][]program.TableName
+	// filled holds the tables that are no sources, since a script fills them.
+	filled map[program.TableName]bool
 	// plan has only the names, tables and order of its tasks.
 	plan schedule.Plan
 	// doubts holds the plan's findings, by the ID of each load or job that they are about.
 	doubts map[string][]finding.Finding
 }
 
-// writtenApartFrom returns the tables that jobs write in only one of two divisions.
+// writtenApartFrom returns the tables that jobs write, or that are filled, in only one of two divisions.
 func (d *division) writtenApartFrom(other *division) []program.TableName {
-	in := map[program.TableName]uint8{}
-	for bit, one := range []*division{d, other} {
-		for _, tables := range one.writes {
-			for _, table := range tables {
-				in[table] |= 1 << bit
-			}
+	return slices.Concat(inOnlyOne(d.written(), other.written()), inOnlyOne(d.filled, other.filled))
+}
+
+func (d *division) written() map[program.TableName]bool {
+	written := map[program.TableName]bool{}
+	for _, tables := range d.writes {
+		for _, table := range tables {
+			written[table] = true
 		}
 	}
-	maps.DeleteFunc(in, func(_ program.TableName, bits uint8) bool { return bits == 0b11 })
-	return slices.Collect(maps.Keys(in))
+	return written
+}
+
+func inOnlyOne(a, b map[program.TableName]bool) []program.TableName {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	return slices.DeleteFunc(all, func(table program.TableName) bool { return a[table] == b[table] })
 }
 
 // claim returns the steps that are a load's own. Where either form may be taken, those that the template inlines beyond
@@ -108,6 +116,7 @@ func (s *shared) divide(loads []*origin, fileOf func(i int) settings.File) *divi
 	}
 	slices.SortFunc(d.jobs, func(a, b *origin) int { return strings.Compare(a.id, b.id) })
 	s.names.setFilled(filled, read)
+	d.filled = filled
 	s.order(d, loads, claims, filled)
 	s.division.Store(d)
 	return d
@@ -154,7 +163,7 @@ func (s *shared) jobOrigins(loads []*origin) func(finding.Place) *origin {
 			if ids[place] == "" {
 				name(place)
 			}
-			o := &origin{shared: s, id: ids[place], folder: folderOfJob(ids[place])}
+			o := &origin{shared: s, id: ids[place], folder: folderOfJob(ids[place]), replays: &replays{}}
 			o.read, o.mistake = settings.ReadDecisions(filepath.Join(s.Decisions, jobsFolder), strings.ToLower(o.id))
 			origins[place] = o
 		}

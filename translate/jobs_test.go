@@ -92,7 +92,7 @@ func TestATableIsASourceUnlessAScriptFillsIt(t *testing.T) {
 	}
 	findingOf(t, project.Loads[0], finding.FeederManual)
 
-	project.Update(decide(project.JobLoads[1], func(d *settings.Decisions) { d.Scheduled = new(false) }))
+	project = project.With(decide(project.JobLoads[1], func(d *settings.Decisions) { d.Scheduled = new(false) }))
 	wantLines(t, planOf(project), "dw.shop/load.hql []", "jobs/keep/run.hql [dw.shop]")
 	if hasFinding(project.Loads[0], finding.FeederManual) {
 		t.Error("the load still waits for a job that does not run")
@@ -122,10 +122,10 @@ func TestAWatermarkIsAdvancedOnceInEitherForm(t *testing.T) {
 		return ids
 	}
 	wantLines(t, writers(), "dw.customer steps")
-	project.Update(must(project.Loads[0].Decide(project.Loads[0].InOtherForm())))
+	project = project.With(must(project.Loads[0].Decide(project.Loads[0].InOtherForm())))
 	wantLines(t, writers(), "a steps")
 	wantLines(t, planOf(project), "dw.customer/load.hql []", "jobs/a/run.hql [dw.customer]")
-	project.Update(must(project.Loads[0].Decide(project.Loads[0].InOtherForm())))
+	project = project.With(must(project.Loads[0].Decide(project.Loads[0].InOtherForm())))
 	wantLines(t, writers(), "dw.customer steps")
 }
 

@@ -5,15 +5,12 @@
 package translate
 
 import (
-	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding"
 
-	"scd2hive/hql"
 	"scd2hive/translate/hivetables"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
@@ -137,54 +134,6 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 
 // All returns the history loads and then the jobs'.
 func (p *Project) All() []*Load { return slices.Concat(p.Loads, p.JobLoads) }
-
-// Update puts a load that Decide returned in the place of its former self, and translates again what that bears on.
-func (p *Project) Update(load *Load) {
-	list := p.Loads
-	if load.IsJob() {
-		list = p.JobLoads
-	}
-	i, found := slices.BinarySearchFunc(list, load.ID, func(l *Load, id string) int { return cmp.Compare(l.ID, id) })
-	if !found {
-		return // another decision has given the job's writes to a load
-	}
-	before := list[i]
-	if list[i] = load; before.dividesLike(load) && slices.Equal(before.hiveTables(), load.hiveTables()) {
-		p.link()
-		return
-	}
-	former := p.shared.division.Load()
-	origins := make([]*origin, len(p.Loads))
-	for i, other := range p.Loads {
-		origins[i] = other.origin
-	}
-	now := p.shared.divide(origins, func(i int) settings.File { return p.Loads[i].file })
-	tables := append(before.hiveTables(), load.hiveTables()...)
-	moved := append(former.writtenApartFrom(now), load.Target)
-	stale := func(other *Load) bool {
-		return slices.ContainsFunc(other.hiveTables(), func(t hql.Table) bool { return slices.Contains(tables, t) }) ||
-			slices.ContainsFunc(other.Reads, func(t program.TableName) bool { return slices.Contains(moved, t) }) ||
-			len(former.doubts[other.ID])+len(now.doubts[other.ID]) > 0
-	}
-	p.JobLoads = make([]*Load, len(now.jobs))
-	_ = each(context.Background(), len(p.Loads)+len(now.jobs), func(struct{}) {}, func(i int) (done struct{}) {
-		if j := i - len(p.Loads); j >= 0 {
-			p.JobLoads[j] = now.jobs[j].evaluate(now.jobs[j].read)
-		} else if other := p.Loads[i]; stale(other) {
-			p.Loads[i] = other.origin.evaluate(other.file)
-		}
-		return done
-	})
-	p.account()
-}
-
-// dividesLike reports whether a load under other decisions leaves the same writes to the same jobs.
-func (l *Load) dividesLike(other *Load) bool {
-	if l.IsJob() {
-		return reflect.DeepEqual(l.file.Scheduled, other.file.Scheduled)
-	}
-	return slices.Equal(l.Chosen, other.Chosen) && l.Form == other.Form
-}
 
 // Count returns how many history loads have the status.
 func (p *Project) Count(status Status) int {

@@ -86,7 +86,7 @@ func TestALoadRunsAfterTheOneItReads(t *testing.T) {
 	if len(sources) != 1 || !strings.Contains(sources[0].DDL, "ods.crm_b (") || !strings.Contains(sources[0].DDL, "partitioned by (dt string)") {
 		t.Errorf("sources: %+v", sources)
 	}
-	project.Update(decide(b, func(d *settings.Decisions) { d.HiveTable = "core.renamed" }))
+	project = project.With(decide(b, func(d *settings.Decisions) { d.HiveTable = "core.renamed" }))
 	if !strings.Contains(project.Loads[0].Script().Text, "core.renamed") {
 		t.Error("the reader does not follow the new name")
 	}

@@ -74,8 +74,9 @@ type origin struct {
 	// usual is the load from the set of jobs that the recogniser chose.
 	usual *scd2.Load
 	// others are the loads from other sets of jobs, as far as they have been asked for.
-	others map[string]*scd2.Load
-	mutex  sync.Mutex
+	others  map[string]*scd2.Load
+	mutex   sync.Mutex
+	replays *replays
 	// read is the decisions file as the project found it, and mistake what is wrong with it.
 	read    settings.File
 	mistake error
@@ -90,7 +91,7 @@ func (s *shared) origins(recognised []*scd2.Load) []*origin {
 		namesakes[load.Target.Name]++
 	}
 	for i, load := range loads {
-		o := &origin{shared: s, id: load.Target.String(), usual: load}
+		o := &origin{shared: s, id: load.Target.String(), usual: load, replays: &replays{}}
 		if i > 0 && loads[i-1].Target.String() == o.id {
 			o.id = fmt.Sprintf("$%s.%s", load.Target.Schema, load.Target.Name)
 		}

@@ -42,7 +42,9 @@ func (e *evaluation) replaySteps() {
 		return
 	}
 	for i, script := range e.Scripts {
-		result := overwrites.Check(script.steps, e.made[i].program, e.origin.shared.rewriting(e.work))
+		result := e.replayed(i, func() replay.Result {
+			return overwrites.Check(script.steps, e.made[i].program, e.origin.shared.rewriting(e.work))
+		})
 		if i == 0 || result.Verdict != replay.Agrees {
 			e.Replay = result
 		}

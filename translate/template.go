@@ -103,7 +103,11 @@ func (e *evaluation) replay() {
 	if e.GaveUp {
 		input.Recognised = e.Mapping
 	}
-	e.Replay = replay.Run(input)
+	if run := func() replay.Result { return replay.Run(input) }; e.Mapping == e.Suggested {
+		e.Replay = e.replayed(0, run)
+	} else {
+		e.Replay = run()
+	}
 	if e.Replay.Verdict == replay.Differs {
 		e.add(finding.ReplayDiffers, e.place(), "%s", e.Replay.Example.Summary())
 	}

@@ -83,7 +83,7 @@ func spell(entries []settings.Entry) string {
 func (s *session) configuring(edit settings.Edit) func(what string, then func()) tea.Cmd {
 	return func(what string, then func()) tea.Cmd {
 		paths := s.paths
-		return s.background(work{status: view.Muted.Of("Saving, and translating the project again…")}, func() finishedMsg {
+		return s.background(work{status: view.Muted.Of("Saving, and translating the project again…"), outdates: true}, func() finishedMsg {
 			if err := edit.Save(); err != nil {
 				return s.failure("Nothing was changed: %v.", err)
 			}
@@ -97,7 +97,8 @@ func (s *session) configuring(edit settings.Edit) func(what string, then func())
 			}
 			return func() tea.Cmd {
 				before := s.loads.byStatus
-				s.project, s.configured = project, true
+				s.stopReading() // which is under the former configuration
+				s.project, s.unapplied, s.configured = project, nil, true
 				s.takeProject()
 				s.notice = view.Join(view.Good.Of(what+"."), s.progressSince(before))
 				then()

@@ -18,9 +18,8 @@ const pollEvery = 60 * time.Millisecond
 // reading is a project on its way in.
 type reading struct {
 	cancel context.CancelFunc
-	// shown is the progress that the screens know of, and decided the loads that were changed on them meanwhile.
-	shown   translate.Progress
-	decided []*translate.Load
+	// shown is the progress that the screens know of.
+	shown translate.Progress
 
 	mutex   sync.Mutex
 	latest  translate.Progress
@@ -44,7 +43,7 @@ func (s *session) read(paths []string) tea.Cmd {
 	s.stopReading()
 	ctx, cancel := context.WithCancel(s.ctx)
 	r := &reading{cancel: cancel, done: make(chan struct{})}
-	s.paths, s.reading, s.project, s.readFailure = paths, r, nil, nil
+	s.paths, s.reading, s.project, s.readFailure, s.unapplied = paths, r, nil, nil, nil
 	s.loads, s.load, s.undos, s.page = newLoadSet(), nil, map[string]undoLog{}, projectPage
 	s.revision++
 	go func() {
@@ -90,9 +89,6 @@ func (s *session) takeReading(msg readingMsg) tea.Cmd {
 		return r.poll
 	}
 	if s.project, s.readFailure = r.project, r.err; r.err == nil {
-		for _, load := range r.decided {
-			s.project.Update(load)
-		}
 		s.takeProject()
 		if strays := report.StrayDecisions(s.project); len(strays) > 1 {
 			s.notice = view.Caution.Format("%s. So it is with %s.", strays[0], report.Count(len(strays)-1, "more file"))

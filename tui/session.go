@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +25,8 @@ type session struct {
 	project     *translate.Project
 	readFailure error
 	loads       *loadSet
+	// unapplied are the loads that have been decided on, and that the project has yet to take in.
+	unapplied []*translate.Load
 	// revision counts the changes to loads, and to the files on disk.
 	revision int
 
@@ -66,13 +69,15 @@ func newSession(ctx context.Context, config Config) *session {
 type work struct {
 	status  view.Line
 	canStop bool
+	// outdates says that the loads in sight are about to be replaced.
+	outdates bool
 }
 
-var saving = work{status: view.Muted.Of("Checking and saving…")}
+var saving = work{status: view.Muted.Of("Checking and saving…"), outdates: true}
 
 // stoppable is one step of many, after which Esc or Ctrl+C can stop the rest.
 func stoppable(doing string, done, total int) work {
-	return work{view.Join(view.Bar(done, total, barWidth), view.Muted.Format(" %s %d of %d; esc stops", doing, done, total)), true}
+	return work{status: view.Join(view.Bar(done, total, barWidth), view.Muted.Format(" %s %d of %d; esc stops", doing, done, total)), canStop: true}
 }
 
 // finishedMsg applies the result of background work to the session.
@@ -163,16 +168,22 @@ func (s *session) saver(load *translate.Load, d settings.Decisions, what string,
 		}
 		return func() tea.Cmd {
 			s.undos[load.ID], s.decided[next.DecisionsPath()] = log, true
-			s.replace(next)
-			s.notice = view.Good.Of(what + ".")
-			if len(next.Problems) > 0 {
-				s.notice = view.Join(s.notice, view.Space(1), firstProblem(next))
-			} else if next.Status != load.Status {
-				s.notice = view.Join(s.notice, statusTones[next.Status].Of(statusChange(next)))
-			}
-			return then()
+			return s.replace(next, func() tea.Cmd {
+				s.notice = noticeOf(what, load, cmp.Or(s.loads.get(next.ID), next))
+				return then()
+			})
 		}
 	}
+}
+
+func noticeOf(what string, before, after *translate.Load) view.Line {
+	notice := view.Good.Of(what + ".")
+	if len(after.Problems) > 0 {
+		return view.Join(notice, view.Space(1), firstProblem(after))
+	} else if after.Status != before.Status {
+		return view.Join(notice, statusTones[after.Status].Of(statusChange(after)))
+	}
+	return notice
 }
 
 func firstProblem(load *translate.Load) view.Line {
@@ -186,23 +197,36 @@ func statusChange(load *translate.Load) string {
 	return fmt.Sprintf(" The load is now %s.", load.Status)
 }
 
-// replace takes in a load under new decisions, and the others that its table's name bears on.
-func (s *session) replace(load *translate.Load) {
-	if s.reading != nil {
-		s.reading.decided = append(s.reading.decided, load)
-	}
-	if s.project == nil {
+// replace takes in a load under new decisions, together with the others that they bear on.
+func (s *session) replace(load *translate.Load, then func() tea.Cmd) tea.Cmd {
+	if s.unapplied = append(s.unapplied, load); s.project == nil {
 		s.take(load)
-		return
+		return then()
 	}
-	s.project.Update(load)
-	s.takeProject()
+	return s.applyDecisions(then)
+}
+
+// applyDecisions brings the project up to date. Keys wait for that, so none can write what is about to change.
+func (s *session) applyDecisions(then func() tea.Cmd) tea.Cmd {
+	from, loads := s.project, s.unapplied
+	s.unapplied = nil
+	return s.background(saving, func() finishedMsg {
+		project := from
+		for _, load := range loads {
+			project = project.With(load)
+		}
+		return func() tea.Cmd {
+			s.project = project
+			s.takeProject()
+			return then()
+		}
+	})
 }
 
 func (s *session) takeProject() {
 	all := s.project.All()
 	s.loads.keepOnly(all)
-	s.take(all...)
+	s.take(append(all, s.unapplied...)...)
 }
 
 func (s *session) take(loads ...*translate.Load) {

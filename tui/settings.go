@@ -254,9 +254,12 @@ func sourceSettings(load *translate.Load) []setting {
 	return []setting{deletes, duplicates}
 }
 
+const layoutAdvice = "All give the same rows. With cte and single-pass a night writes the whole history twice. With partitioned it " +
+	"reads and writes only the current rows and those closed lately, and the table gets a partition column."
+
 func scriptSettings(load *translate.Load) []setting {
 	return []setting{
-		word("Layout", string(load.Options.Layout), "The form of the statement. Both give the same rows.", layoutMeanings,
+		word("Layout", string(load.Options.Layout), layoutAdvice, layoutMeanings,
 			func(d *settings.Decisions) *settings.Layout { return &d.Layout }),
 		{
 			label: "May close", value: strconv.FormatFloat(load.Options.MaxCloseShare, 'f', -1, 64),

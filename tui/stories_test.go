@@ -138,6 +138,31 @@ func TestNamesLayoutAndParametersReachTheScript(t *testing.T) {
 	u.findsIn(customerDecisions, "keep_latest_by: email")
 }
 
+func TestThePartitionedLayoutSaysWhatItSaves(t *testing.T) {
+	u := start(t, jobs(t, "customer")).goesTo(historyPage)
+	u.selects("Layout").presses(keyChange).selects("partitioned").sees("neither reads nor writes old versions").presses(keyChoose)
+	u.writes().findsIn(customerHQL, "scd_part").findsIn(customerDecisions, "layout: partitioned")
+}
+
+func TestADecisionMadeWhileReadingReachesTheOtherLoads(t *testing.T) {
+	u := start(t, jobs(t, "customer").with("jobs/mart.sql", "insert into mart.n (n) select count(*) from dw.customer;"))
+	r := u.model.session
+	poll := r.read(r.paths)
+	<-r.reading.done
+	finished := poll().(readingMsg)
+	u.model.Update(readingMsg{from: finished.from, loads: finished.loads}) // whose next poll is held back
+	u.selects("dw.customer").goesTo(historyPage).selects("Table").presses(keyChange).answers("core.renamed")
+	finished.loads = nil
+	u.sends(finished).isOn("core.renamed").goesTo(projectPage).selects("job mart").writes().findsIn("out/jobs/mart/run.hql", "core.renamed")
+}
+
+func TestAKeyThatWritesWaitsForTheDecisionBeforeIt(t *testing.T) {
+	u := start(t, jobs(t, "customer")).goesTo(historyPage).selects("Table").presses(keyChange).sends(tea.KeyMsg{Type: tea.KeyCtrlU}).types("core.renamed")
+	_, deciding := u.model.Update(keyOf(keyChoose))
+	u.sees("out of date").writes().findsNo(customerHQL).await(deciding)
+	u.seesNo("out of date").findsIn(customerHQL, "core.renamed")
+}
+
 func TestDecisionsAreUndoneAndRedoneWithTheirCommentsKept(t *testing.T) {
 	u := start(t, jobs(t, "customer").with(customerDecisions, "version: 1\nroles:\n  email: overwritten # asked for by support\n"))
 	u.goesTo(columnsPage).presses(keyUndo).sees("nothing to undo")

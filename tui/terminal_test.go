@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unicode"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
@@ -84,37 +83,4 @@ func TestTheHelpListsTheKeysOfTheScreen(t *testing.T) {
 	if u.presses(keyAbort); !u.quit {
 		t.Error("ctrl+c did not quit from the help")
 	}
-}
-
-// BenchmarkDecision measures a tick until its result is on the screen: the check, the replay, the HQL and the save.
-func BenchmarkDecision(b *testing.B) {
-	for _, columns := range []int{10, 300} {
-		b.Run(fmt.Sprint(columns, "-columns"), func(b *testing.B) {
-			u := start(b, files{"jobs/wide.sql": wideJob(columns)}).goesTo(columnsPage)
-			for b.Loop() {
-				u.presses(keyTick)
-			}
-		})
-	}
-}
-
-// BenchmarkKeypress measures a key and the redraw that follows. A frame at 60 Hz has 16 ms.
-func BenchmarkKeypress(b *testing.B) {
-	const loads = 10_000
-	u := start(b, jobs(b, "customer", "supplier", "tariff").with("jobs/wide.sql", wideJob(300))).resizes(160, 48).multiplies(loads)
-	measure := func(name string, keys ...tea.KeyMsg) {
-		b.Run(name, func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				u.sends(keys[i%len(keys)])
-			}
-		})
-	}
-	measure("list/move", keyOf(keyPageDown), keyOf(keyDown), keyOf(keyUp))
-	measure("list/open-and-back", keyOf(keyOpen), keyOf(keyBack))
-	u.goesTo(projectPage).presses(keyFilter)
-	measure("list/filter", tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("7")}, tea.KeyMsg{Type: tea.KeyBackspace})
-	u.answers("wide").goesTo(columnsPage)
-	measure("300-columns/move", keyOf(keyPageDown), keyOf(keyPageDown), keyOf(keyTop))
-	u.goesTo(previewPage)
-	measure("300-columns/preview", keyOf(keyPageDown), keyOf(keyPageDown), keyOf(keyPageUp))
 }
