@@ -36,26 +36,6 @@ type division struct {
 	doubts map[string][]finding.Finding
 }
 
-// writtenApartFrom returns the tables that jobs write, or that are filled, in only one of two divisions.
-func (d *division) writtenApartFrom(other *division) []program.TableName {
-	return slices.Concat(inOnlyOne(d.written(), other.written()), inOnlyOne(d.filled, other.filled))
-}
-
-func (d *division) written() map[program.TableName]bool {
-	written := map[program.TableName]bool{}
-	for _, tables := range d.writes {
-		for _, table := range tables {
-			written[table] = true
-		}
-	}
-	return written
-}
-
-func inOnlyOne(a, b map[program.TableName]bool) []program.TableName {
-	all := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	return slices.DeleteFunc(all, func(table program.TableName) bool { return a[table] == b[table] })
-}
-
 // claim returns the steps that are a load's own. Where either form may be taken, those that the template inlines beyond
 // them stay with their jobs too.
 func (o *origin) claim(file settings.File) divide.Load {

@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -74,18 +75,23 @@ func (p *Project) divideAgain(before, after *Load) {
 // change is what one decision has changed for the rest of the project.
 type change struct {
 	former, now *division
-	// tables have other writers or another name than before, and inHive are the names that may have been taken or given up.
-	tables map[program.TableName]bool
-	inHive map[hql.Table]bool
+	// renamed are the tables that are now found in another way, and inHive the names that a load has taken or given up.
+	renamed map[program.TableName]bool
+	inHive  map[hql.Table]bool
+	// refilled holds the names in Hive of the tables that scripts have begun or ceased to fill, as written and as read.
+	refilled map[hql.Table]bool
 }
 
 func (s *shared) changeBetween(former, now *division, before, after *Load) change {
-	c := change{former, now, map[program.TableName]bool{}, map[hql.Table]bool{}}
-	for _, table := range former.writtenApartFrom(now) {
-		c.tables[table], c.inHive[s.names.accepted(s.Config.Target(table))] = true, true
+	c := change{former, now, map[program.TableName]bool{}, map[hql.Table]bool{}, map[hql.Table]bool{}}
+	for _, table := range inOnlyOne(former.filled, now.filled) {
+		asFilled, asSource := settings.Source{Table: s.Config.Target(table)}, s.Config.Source(table)
+		c.refilled[s.names.accepted(asFilled.Table)], c.refilled[s.names.accepted(asSource.Table)] = true, true
+		// Saved definitions are held against a source more strictly than against a table of ours.
+		c.renamed[table] = !reflect.DeepEqual(asFilled, asSource) || len(s.Hive) > 0
 	}
 	if !slices.Equal(before.hiveTables(), after.hiveTables()) {
-		c.tables[after.Target] = true
+		c.renamed[after.Target] = true
 		for _, table := range slices.Concat(before.hiveTables(), after.hiveTables()) {
 			c.inHive[table] = true
 		}
@@ -93,20 +99,24 @@ func (s *shared) changeBetween(former, now *division, before, after *Load) chang
 	return c
 }
 
+func inOnlyOne(a, b map[program.TableName]bool) []program.TableName {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	return slices.DeleteFunc(all, func(table program.TableName) bool { return a[table] == b[table] })
+}
+
 func (c change) bearsOn(load *Load) bool {
-	reads, writes := tablesOf(load.Steps())
+	steps := load.Steps()
 	if !load.IsJob() { // whose form rests on what either would do
-		for _, steps := range [][]program.Step{load.recognised.Steps, load.recognised.Faithful.Steps} {
-			moreReads, moreWrites := tablesOf(steps)
-			reads = slices.Concat(reads, moreReads, moreWrites)
-		}
+		steps = slices.Concat(load.recognised.Steps, load.recognised.Faithful.Steps)
 	}
+	reads, writes := tablesOf(steps)
 	lowering := load.lowering()
 	return !reflect.DeepEqual(c.former.doubts[load.ID], c.now.doubts[load.ID]) ||
-		slices.ContainsFunc(load.Jobs, c.writesOtherwise) ||
+		!load.IsJob() && slices.ContainsFunc(load.recognised.Jobs, c.writesOtherwise) ||
 		slices.ContainsFunc(load.hiveTables(), func(table hql.Table) bool { return c.inHive[table] }) ||
+		slices.ContainsFunc(writes, func(table program.TableName) bool { return c.refilled[lowering.HiveTable(table)] }) ||
 		slices.ContainsFunc(slices.Concat(reads, writes, load.Reads), func(table program.TableName) bool {
-			return c.tables[table] || c.inHive[lowering.HiveTable(table)]
+			return c.renamed[table] || c.inHive[lowering.HiveTable(table)]
 		})
 }
 

@@ -16,6 +16,7 @@ var linkedJobs = map[string]string{
 	"feed.sql":  "insert into crm.a (id, city, tier, email) select id, city, tier, email from raw.a;",
 	"mart.sql":  "insert into mart.cities (city) select a.city from dw.a a join crm.a s on s.id = a.id;",
 	"top.sql":   "insert into mart.top (city) select city from mart.cities;",
+	"purge.sql": "delete from mart.cities where city is null;",
 	"alone.sql": "insert into mart.shops (id) select id from raw.shops;",
 }
 
@@ -30,9 +31,15 @@ func resultsOf(project *Project) (lines []string) {
 }
 
 func TestDecidingStepByStepEqualsOpeningAgain(t *testing.T) {
+	for _, configuration := range []string{"", "sources:\n  - {match: \"*.*\", hive: \"ods.{table}\"}\n"} {
+		t.Run(configuration, func(t *testing.T) { decideAtRandom(t, configuration) })
+	}
+}
+
+func decideAtRandom(t *testing.T, configuration string) {
 	inProject(t, linkedJobs)
-	random, project := rand.New(rand.NewPCG(3, 4)), open(t, "")
-	for step := range 30 {
+	random, project := rand.New(rand.NewPCG(3, uint64(len(configuration)))), open(t, configuration)
+	for step := range 24 {
 		load := project.All()[random.IntN(len(project.All()))]
 		d := load.Decisions()
 		switch {
@@ -44,7 +51,7 @@ func TestDecidingStepByStepEqualsOpeningAgain(t *testing.T) {
 			d.HiveTable = []settings.HiveTable{"", "core.history", "mart.cities", "crm.a"}[random.IntN(4)]
 		}
 		project = project.With(must(load.Decide(d)))
-		if wantLines(t, resultsOf(project), resultsOf(open(t, ""))...); t.Failed() {
+		if wantLines(t, resultsOf(project), resultsOf(open(t, configuration))...); t.Failed() {
 			t.Fatalf("at step %d, after %s got %+v", step, load.ID, d)
 		}
 	}

@@ -181,7 +181,9 @@ func (c *catalogue) definitions() []*program.Table {
 	for _, t := range c.order {
 		definition := t.definition
 		definition.Columns, definition.SameAs = nil, c.sameAs[definition.Name]
-		for _, name := range t.names() {
+		names := t.names()
+		definition.Columns = slices.Grow(definition.Columns, len(names))
+		for _, name := range names {
 			definition.Columns = append(definition.Columns, t.byName[name].ColumnDef)
 		}
 		definitions = append(definitions, &definition)

@@ -27,7 +27,7 @@ type Options struct {
 }
 
 // Read translates the jobs of a project. Damaged objects are left to the caller. It uses the project up: a job's
-// columns are let go as soon as it is translated, so that designs and steps are never all in memory at once.
+// design is let go as soon as it is translated, so that designs and steps are never all in memory at once.
 func Read(source *graph.Project, options Options) *program.Project {
 	source.WithholdLogins()
 	jobs, containers := distinct(source.Jobs), distinct(source.Containers)
@@ -168,7 +168,7 @@ func (l *linker) translateCalls(calls []*call) {
 		workers.Go(func() {
 			for c := range pending {
 				if l.translateSafely(c); l.uses[c.job] == 1 && len(c.outdated) == 0 {
-					forgetColumns(c.job)
+					forgetDesign(c.job)
 				}
 			}
 		})
@@ -180,7 +180,7 @@ func (l *linker) translateCalls(calls []*call) {
 	workers.Wait()
 }
 
-func forgetColumns(job *graph.Job) {
+func forgetDesign(job *graph.Job) {
 	for _, link := range job.Links {
 		link.Columns, link.SourceProperties, link.TargetProperties = nil, nil, nil
 	}
@@ -195,7 +195,7 @@ func (l *linker) translateSafely(c *call) {
 			c.steps, c.usages, c.outdated = []program.Step{refusal(l.place(c.job), finding.InternalError, fmt.Sprint(fault))}, nil, nil
 		}
 	}()
-	l.translate(c)
+	c.job.Unfolded(func() { l.translate(c) })
 }
 
 // refusal stands for a job, or the rest of a sequence, that may write anything.

@@ -18,7 +18,7 @@ func distinct(jobs []*graph.Job) []*graph.Job {
 			return false
 		}
 		hash := sha256.New()
-		spellJob(hash, job)
+		job.Unfolded(func() { spellJob(hash, job) })
 		fingerprint := string(hash.Sum(nil))
 		repeated := seen[fingerprint]
 		seen[fingerprint] = true

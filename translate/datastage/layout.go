@@ -16,6 +16,14 @@ type layout struct {
 	fields []field
 }
 
+func layoutOf(file string, fields []field) layout {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].value = nil // which means nothing to another job
+	}
+	return layout{file, fields}
+}
+
 // learnLayouts gathers what the jobs write to files, and returns the calls that this has put out of date.
 func (l *linker) learnLayouts() []*call {
 	for _, c := range l.calls {
@@ -25,6 +33,7 @@ func (l *linker) learnLayouts() []*call {
 				l.layouts[written.file] = written.fields
 			}
 		}
+		c.layouts = nil
 	}
 	return slices.DeleteFunc(slices.Clone(l.calls), func(c *call) bool {
 		return !slices.ContainsFunc(c.outdated, func(isOutdated func() bool) bool { return isOutdated() })
@@ -35,10 +44,13 @@ func (l *linker) learnLayouts() []*call {
 func (n node) asStored(f *flow, link *graph.Link) *flow {
 	scan := f.from.(*program.Scan)
 	file, layouts := n.defaults[scan.Table.Name], n.linker.layouts
-	stored, declared := layouts[file], f.fields
+	stored := layouts[file]
 	describesItself := n.stage.Type == graph.DataSet || n.stage.Type == graph.FileSet || n.stage.Type == graph.LookupFileSet
+	// This is kept until all jobs are translated, so it holds nothing of the translation.
+	kind, takesAll := n.stage.Type, propagates(link)
+	names, keys := inFileOrder(kind, f.fields)
 	matters := func(fields []field) bool {
-		return describesItself && propagates(link) || !describesItself && !n.isLaidOutAs(declared, fields)
+		return describesItself && takesAll || !describesItself && !isLaidOutAs(kind, names, keys, fields)
 	}
 	if n.linker.survey.writesAny(link.ReadFile.Paths) {
 		n.outdated = append(n.outdated, func() bool { return len(layouts[file]) > len(stored) && matters(layouts[file]) })
@@ -63,9 +75,9 @@ func (n node) asStored(f *flow, link *graph.Link) *flow {
 }
 
 // inFileOrder puts the keys of a hashed file first, which are stored apart from the other columns.
-func (n node) inFileOrder(fields []field) (names []string, keys int) {
+func inFileOrder(kind graph.StageType, fields []field) (names []string, keys int) {
 	for _, c := range fields {
-		if c.key && n.stage.Type == graph.HashedFile {
+		if c.key && kind == graph.HashedFile {
 			names, keys = slices.Insert(names, keys, c.name), keys+1
 		} else {
 			names = append(names, c.name)
@@ -74,16 +86,15 @@ func (n node) inFileOrder(fields []field) (names []string, keys int) {
 	return names, keys
 }
 
-func (n node) isLaidOutAs(read, written []field) bool {
-	names, keys := n.inFileOrder(read)
-	stored, storedKeys := n.inFileOrder(written)
+func isLaidOutAs(kind graph.StageType, names []string, keys int, written []field) bool {
+	stored, storedKeys := inFileOrder(kind, written)
 	return len(names) <= len(stored) && slices.Equal(names, stored[:len(names)]) && (keys == storedKeys || keys == 0)
 }
 
 // byPosition reads a file that holds no names. The same names in another order are surely not meant to be crossed.
 func (n node) byPosition(f *flow, written []field, link *graph.Link) *flow {
-	names, keys := n.inFileOrder(f.fields)
-	stored, storedKeys := n.inFileOrder(written)
+	names, keys := inFileOrder(n.stage.Type, f.fields)
+	stored, storedKeys := inFileOrder(n.stage.Type, written)
 	doubt := func(code finding.Code, reading string) finding.Finding {
 		return n.finding(code, link, "link %s reads %s from a file that is written as %s; the HQL matches them by %s",
 			link.Name, spellLayout(names, keys), spellLayout(stored, storedKeys), reading)

@@ -22,7 +22,7 @@ type call struct {
 	notes []finding.Finding
 
 	steps  []program.Step
-	usages []usage
+	usages []*usage
 	// defaults tells what each schema parameter and each file's path usually comes to.
 	defaults map[string]string
 	layouts  []layout

@@ -46,7 +46,7 @@ func (w writer) mayLeaveNull(column string) bool {
 func takeSurvey(jobs []*graph.Job) survey {
 	s := survey{map[string]bool{}, map[string]bool{}, map[string][]writer{}, map[string][]writer{}}
 	for _, job := range jobs {
-		s.add(job)
+		job.Unfolded(func() { s.add(job) })
 	}
 	return s
 }

@@ -14,6 +14,21 @@ import (
 type usage struct {
 	program.Table
 	role role
+	// used stands in for the Columns of a link, which take twice the room, until they are added up.
+	used []usedColumn
+}
+
+type usedColumn struct {
+	name     string
+	dataType program.Type
+	notNull  bool
+}
+
+func (u usage) withColumns() usage {
+	for _, c := range u.used {
+		u.Columns = append(u.Columns, program.ColumnDef{Name: c.name, Type: c.dataType, NotNull: c.notNull})
+	}
+	return u
 }
 
 // role ranks usages by how much they tell about a table's columns, most first.
@@ -27,9 +42,9 @@ const (
 )
 
 func (n node) use(table program.TableName, role role, fields []field, link *graph.Link, stands string) {
-	u := usage{program.Table{Name: table, Inferred: true, Stands: stands, Place: n.place(link)}, role}
-	for _, c := range fields {
-		u.Columns = append(u.Columns, program.ColumnDef{Name: c.name, Type: c.dataType, NotNull: !c.nullable})
+	u := &usage{program.Table{Name: table, Inferred: true, Stands: stands, Place: n.place(link)}, role, make([]usedColumn, len(fields))}
+	for i, c := range fields {
+		u.used[i] = usedColumn{c.name, c.dataType, !c.nullable}
 	}
 	n.usages = append(n.usages, u)
 }
@@ -37,7 +52,7 @@ func (n node) use(table program.TableName, role role, fields []field, link *grap
 // defineTables adds up the usages of each table, and completes them from the repository's table definitions.
 func defineTables(calls []*call, repository definitions) []*program.Table {
 	var order []program.TableName
-	usages := map[program.TableName][]usage{}
+	usages := map[program.TableName][]*usage{}
 	written := map[program.TableName]bool{}
 	for _, c := range calls {
 		for _, u := range c.usages {
@@ -46,13 +61,19 @@ func defineTables(calls []*call, repository definitions) []*program.Table {
 			}
 			usages[u.Name] = append(usages[u.Name], u)
 		}
+		c.usages = nil
 		for _, table := range writtenBy(c.steps) {
 			written[table] = true
 		}
 	}
 	var tables []*program.Table
 	for _, name := range order {
-		table := addUp(usages[name], written[name])
+		var all []usage
+		for _, u := range usages[name] {
+			all = append(all, u.withColumns())
+		}
+		delete(usages, name)
+		table := addUp(all, written[name])
 		if full := repository.find(name, table.Columns); table.Inferred && len(table.Columns) > 0 && full != nil {
 			full.Stands, full.File, table = table.Stands, table.File, full
 		}
@@ -89,7 +110,7 @@ func addUp(usages []usage, written bool) *program.Table {
 			own.Type, own.NotNull = cmp.Or(own.Type, column.Type), own.NotNull && column.NotNull
 		}
 	}
-	if written && usages[0].role == read {
+	if table.Columns = slices.Clone(table.Columns); written && usages[0].role == read {
 		table.Stands = ""
 	}
 	return &table

@@ -13,7 +13,7 @@ func (t target) inFile() target {
 	file := t.link.WriteFile
 	t.rows, t.mode, t.clears = t.input(t.link), graph.Insert, !file.Append
 	t.table, t.stands = t.fileName(file.Paths[0]), t.fileDescription(file.Paths[0])
-	t.layouts = append(t.layouts, layout{t.defaults[t.table.Name], t.rows.fields})
+	t.layouts = append(t.layouts, layoutOf(t.defaults[t.table.Name], t.rows.fields))
 	t.remarkOnVersions(file.Paths[0])
 	if file.Filtered && t.linker.survey.filesRead[looseName(file.Paths[0])] {
 		t.rows = t.rows.noted(t.finding(finding.UnknownStage, t.link, "the rows pass through a shell command"))

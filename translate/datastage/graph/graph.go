@@ -73,6 +73,8 @@ type Job struct {
 
 	Stages []*Stage // sorted by name
 	Links  []*Link  // each link once: those entering a container, then the outputs of each stage in turn
+
+	folded *folded
 }
 
 // Formats are default formats for conversions that name none, such as "%yyyy-%mm-%dd".
