@@ -58,7 +58,9 @@ func (s *shared) canRewrite(load scd2.Faithful) (can bool) {
 	return can
 }
 
-func (o *origin) evaluate(file settings.File) *Load {
+func (o *origin) evaluate(file settings.File) *Load { return o.translate(file).noteSteps() }
+
+func (o *origin) translate(file settings.File) *Load {
 	if o.job != nil {
 		return o.beginJob(file).finishSteps()
 	}

@@ -57,9 +57,9 @@ type Omission struct {
 }
 
 type accountant struct {
-	jobs       map[jobKey]*Job
-	recognised map[program.TableName]*scd2.Load
-	night      *divide.Night
+	jobs  map[jobKey]*Job
+	kinds map[program.TableName]tableKind
+	night *divide.Night
 	// scripted holds the serial numbers of the steps that some script has.
 	scripted map[int]bool
 	// listed holds the omissions so far, since a step may be inlined in several runs.
@@ -72,6 +72,12 @@ type accountant struct {
 	drivers    map[jobKey]bool
 	// unreadWrite holds why a script's first write that could not be read was not.
 	unreadWrite map[*Job]finding.Finding
+}
+
+// tableKind is how a written table is loaded, and why that keeps no history, if it does not.
+type tableKind struct {
+	kind   scd2.Kind
+	reason string
 }
 
 type setUpKey struct {
@@ -89,7 +95,7 @@ type stepKey struct {
 func (p *Project) account() {
 	legacy := p.shared.legacy
 	a := accountant{
-		jobs: map[jobKey]*Job{}, recognised: map[program.TableName]*scd2.Load{}, night: p.shared.division.Load().Night,
+		jobs: map[jobKey]*Job{}, kinds: p.shared.kinds, night: p.shared.division.Load().Night,
 		scripted: map[int]bool{}, listed: map[stepKey]bool{}, setUp: map[setUpKey]int{},
 		understood: map[string]bool{}, drivers: map[jobKey]bool{}, unreadWrite: map[*Job]finding.Finding{},
 	}
@@ -99,14 +105,11 @@ func (p *Project) account() {
 		key := jobKey{job.File, job.Name}
 		a.jobs[key], a.drivers[key] = &jobs[i], len(job.Calls) > 0
 	}
-	for _, load := range p.recognised {
-		a.recognised[load.Target] = load
-	}
 	for _, load := range p.All() {
 		a.addLoad(load)
 	}
-	for _, run := range legacy.Runs {
-		program.EachStep(run.Steps, a.addStep)
+	for _, step := range p.shared.steps {
+		a.addStep(step)
 	}
 	for _, table := range legacy.Tables {
 		a.understood[table.Place.File] = a.understood[table.Place.File] || !table.Inferred
@@ -149,7 +152,9 @@ func newJob(job *program.Job) Job {
 }
 
 func (a *accountant) addLoad(load *Load) {
-	program.EachStep(load.Steps(), func(step program.Step) { a.scripted[step.Head().Serial] = true })
+	for _, serial := range load.serials {
+		a.scripted[serial] = true
+	}
 	for _, place := range load.Jobs {
 		if job := a.jobs[jobOf(place)]; job != nil && !load.IsJob() {
 			job.Loads = append(job.Loads, load.ID)
@@ -187,43 +192,38 @@ func (j *Job) raise(kind JobKind, reason string) {
 
 var jobKinds = map[scd2.Kind]JobKind{scd2.Plain: PlainJob, scd2.Upsert: UpsertJob}
 
-func (a *accountant) addStep(step program.Step) {
-	head := step.Head()
-	job := cmp.Or(a.jobs[jobOf(head.Place)], &Job{})
-	omission, list := Omission{Place: head.Place}, &a.omissions
-	switch step := step.(type) {
+func (a *accountant) addStep(listed listedStep) {
+	job := cmp.Or(a.jobs[jobOf(listed.place)], &Job{})
+	omission, list := Omission{Place: listed.place}, &a.omissions
+	switch step := listed.other.(type) {
 	case *program.Harmless:
 		omission.Reason, list = step.Reason, &job.Harmless
 	case *program.Opaque:
 		omission.Reason = "it could not be read"
-		if len(head.Notes) > 0 {
-			omission.Reason = head.Notes[0].Message
-			if _, seen := a.unreadWrite[job]; (step.Updates || step.Writes || head.Notes[0].Code == finding.LimitExceeded) && job.Diagram == nil && !seen {
-				a.unreadWrite[job] = head.Notes[0]
+		if len(step.Notes) > 0 {
+			omission.Reason = step.Notes[0].Message
+			if _, seen := a.unreadWrite[job]; (step.Updates || step.Writes || step.Notes[0].Code == finding.LimitExceeded) && job.Diagram == nil && !seen {
+				a.unreadWrite[job] = step.Notes[0]
 			}
 		}
-		job.Findings = append(job.Findings, head.Notes...)
+		job.Findings = append(job.Findings, step.Notes...)
 		job.raise(OtherJob, omission.Reason)
 	default:
-		table, writes := program.Written(step)
-		if !writes {
-			return
-		}
-		a.understood[head.Place.File] = true
-		if !a.addWrite(step, table, job, &omission) {
+		a.understood[listed.place.File] = true
+		if !a.addWrite(listed, job, &omission) {
 			return
 		}
 	}
-	if key := (stepKey{head.Place, head.Text, omission.Table}); !a.listed[key] && !a.scripted[head.Serial] {
+	if key := (stepKey{listed.place, listed.text, omission.Table}); !a.listed[key] && !a.scripted[listed.serial] {
 		a.listed[key] = true
-		omission.Excerpt = excerpt(head.Text)
+		omission.Excerpt = excerpt(listed.text)
 		*list = append(*list, omission)
 	}
 }
 
 // addWrite gives a job its kind by a write, and reports whether the write is yet to be listed as an omission.
-func (a *accountant) addWrite(step program.Step, table program.TableName, job *Job, omission *Omission) bool {
-	serial := step.Head().Serial
+func (a *accountant) addWrite(step listedStep, job *Job, omission *Omission) bool {
+	serial, table := step.serial, step.table
 	why, isLeftOut := a.night.LeftOut[serial]
 	if !isLeftOut {
 		if owner, ok := a.night.Owners[serial]; ok && a.jobs[jobOf(owner)] != nil {
@@ -244,19 +244,19 @@ func (a *accountant) addWrite(step program.Step, table program.TableName, job *J
 		a.omissions[i].Excerpt = ""
 		return false
 	}
-	omission.Excerpt = excerpt(step.Head().Text)
+	omission.Excerpt = excerpt(step.text)
 	a.setUp[setUpKey{job, table}], a.omissions = len(a.omissions), append(a.omissions, *omission)
 	return false
 }
 
 // explain says what a write that a script does is.
 func (a *accountant) explain(table program.TableName) (JobKind, string) {
-	load := a.recognised[table]
+	load, recognised := a.kinds[table]
 	switch {
-	case load == nil:
+	case !recognised:
 		return PlainJob, fmt.Sprintf("%s is a work table", table)
-	case load.Kind == scd2.SCD2:
+	case load.kind == scd2.SCD2:
 		return OtherJob, "keeps the history of " + table.String()
 	}
-	return max(jobKinds[load.Kind], PlainJob), fmt.Sprintf("%s: %s", table, cmp.Or(load.Reason, "no history is kept"))
+	return max(jobKinds[load.kind], PlainJob), fmt.Sprintf("%s: %s", table, cmp.Or(load.reason, "no history is kept"))
 }

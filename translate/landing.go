@@ -34,9 +34,9 @@ func (p *Project) Sources() []Source {
 		if !load.IsJob() {
 			filled[load.Target] = true
 		}
-		for _, script := range load.Scripts {
-			if load.Status != Manual && load.Form == settings.StepsForm {
-				addFilled(filled, script.steps, nil)
+		if load.Status != Manual && load.Form == settings.StepsForm {
+			for _, table := range load.fills {
+				filled[table] = true
 			}
 		}
 	}

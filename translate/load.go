@@ -87,6 +87,9 @@ type Load struct {
 	recognised *scd2.Load
 	file       settings.File
 	stages     []Stage
+	// serials number its steps, and fills are the tables to which those add rows.
+	serials []int
+	fills   []program.TableName
 }
 
 // Script is a file that runs each night, or the draft that stands in for it.
@@ -96,16 +99,6 @@ type Script struct {
 
 	steps     []program.Step
 	sequences []hql.Table
-}
-
-// delivered returns what a project keeps of a load that it has handed over.
-func (l *Load) delivered() *Load {
-	kept := *l
-	kept.stages, kept.Replay.Agreement, kept.Files = nil, nil, make([]output.File, len(l.Files))
-	for i, file := range l.Files {
-		kept.Files[i].Path = file.Path
-	}
-	return &kept
 }
 
 // IsJob reports whether the load is a job's own writes, and not a history table's.

@@ -32,7 +32,7 @@ type Options struct {
 	// NoHQL checks that each load can be written, but leaves its scripts without text. It saves time and memory.
 	NoHQL bool
 	// Deliver, unless it is nil, gets each load as soon as it is translated, on several goroutines at once. The project
-	// then lets go of its stages and the text of its files, and can no longer be decided on. An error ends Open.
+	// then keeps only what the plan and the reports need of it, and can no longer be decided on. An error ends Open.
 	Deliver func(*Load) error
 
 	// settled are the definitions that Open has taken from Hive.
@@ -73,8 +73,6 @@ type Project struct {
 	PassedOver []string
 
 	shared *shared
-	// recognised has a load for each written table. Of one that keeps no history it has only the kind, and why.
-	recognised []*scd2.Load
 }
 
 // Open reads and translates a project on all cores. It fails only for a path that does not exist, when ctx ends, or if Deliver does.
@@ -96,7 +94,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	recognised := make([]*scd2.Load, len(targets))
 	err = each(ctx, len(targets), newCounter(Recognising, len(targets), progress), func(i int) *Load {
 		if recognised[i] = s.recognise(targets[i], nil); recognised[i].Kind != scd2.SCD2 {
-			recognised[i] = &scd2.Load{Target: recognised[i].Target, Kind: recognised[i].Kind, Reason: recognised[i].Reason}
+			recognised[i] = &scd2.Load{Target: recognised[i].Target, Kind: recognised[i].Kind, Reason: recognised[i].Reason} // and not its steps
 		}
 		return nil
 	})
@@ -105,8 +103,8 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	}
 	origins := s.origins(recognised)
 	divided := s.divide(origins, func(i int) settings.File { return origins[i].read })
-	if options.Deliver != nil {
-		s.recogniser = nil // each origin now has the set of jobs that its decisions name, and no others will be made
+	if s.steps = listSteps(s.legacy.Runs); options.Deliver != nil {
+		s.leaveStepsToOrigins()
 	}
 	all := slices.Concat(origins, divided.jobs)
 	loads := make([]*Load, len(all))
@@ -126,7 +124,7 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 	}
 	project := &Project{
 		Loads: slices.Clip(loads[:len(origins)]), JobLoads: loads[len(origins):], PassedOver: legacy.passedOver,
-		shared: s, recognised: recognised,
+		shared: s,
 	}
 	project.account()
 	return project, nil

@@ -126,10 +126,12 @@ func joinContained(files []*parsed, options Options) (*program.Project, error) {
 	join := func(place finding.Place, files ...*parsed) *finding.Finding {
 		return contain(place, func() {
 			linked := link(files, options)
-			project = bind.Project(linked)
-			for _, view := range linked.Views { // they are inlined now, but their names are still taken
-				project.Views = append(project.Views, &program.View{Name: view.Name})
+			var names []*program.View // views are inlined, but their names are still taken
+			for _, view := range linked.Views {
+				names = append(names, &program.View{Name: view.Name})
 			}
+			project = bind.Project(linked) // which lets go of each run as it is bound, if nothing here holds on to them
+			project.Views = append(project.Views, names...)
 		})
 	}
 	if join(finding.Place{}, files...) == nil {

@@ -27,6 +27,9 @@ type shared struct {
 	names           *hiveNames
 	unread, foreign unreadFiles
 	division        atomic.Pointer[division]
+	// steps and kinds are what is left of the runs and of recognition for accounting.
+	steps []listedStep
+	kinds map[program.TableName]tableKind
 	// beforeSchemas read the project, once and only if need be, as it was before schema parameters got their values.
 	beforeSchemas []func() []*origin
 }
@@ -84,6 +87,10 @@ type origin struct {
 
 // origins returns the SCD2 loads in order of ID, and settles their names in Hive.
 func (s *shared) origins(recognised []*scd2.Load) []*origin {
+	s.kinds = make(map[program.TableName]tableKind, len(recognised))
+	for _, load := range recognised {
+		s.kinds[load.Target] = tableKind{load.Kind, load.Reason}
+	}
 	loads := slices.DeleteFunc(slices.Clone(recognised), func(load *scd2.Load) bool { return load.Kind != scd2.SCD2 })
 	slices.SortFunc(loads, func(a, b *scd2.Load) int { return compareNames(a.Target, b.Target) })
 	origins, namesakes := make([]*origin, len(loads)), map[string]int{}

@@ -37,22 +37,29 @@ const (
 // What cannot be resolved becomes a Refused expression or a blocking note. Shared queries stay shared.
 func Project(project *program.Project) *program.Project {
 	tables := newCatalogue(project)
-	runs := make([]boundRun, len(project.Runs))
+	bound, unbound := &program.Project{Jobs: project.Jobs}, slices.Clone(project.Runs)
+	runs := make([]boundRun, len(unbound))
 	for current := certainties; current <= wildGuesses; current++ {
 		for pass, busy := 0, true; busy && pass < maxPasses; pass++ {
 			busy = false
-			for i, run := range project.Runs {
-				if runs[i].stale(current) {
-					runs[i] = bindRun(tables, run, current)
-					busy = true
+			for i, run := range unbound {
+				if !runs[i].stale(current) {
+					continue
+				}
+				if runs[i], busy = bindRun(tables, run, current), true; runs[i].infers {
+					runs[i].run = nil
 				}
 			}
 		}
 	}
-	bound := &program.Project{Jobs: project.Jobs, Tables: tables.definitions()}
-	for _, run := range runs {
-		bound.Runs = append(bound.Runs, run.run)
+	// A run that infers was bound only for what it teaches, so that the project is never in memory twice.
+	for i, run := range runs {
+		if run.infers {
+			run = bindRun(tables, unbound[i], run.phase)
+		}
+		bound.Runs, unbound[i], runs[i] = append(bound.Runs, run.run), nil, boundRun{}
 	}
+	bound.Tables = tables.definitions()
 	return bound
 }
 
@@ -64,11 +71,13 @@ type boundRun struct {
 	phase phase
 	// postponed says that a bolder phase has something to settle.
 	postponed bool
-	saw       map[*revision]revision
+	// infers says that the run uses a table which has no DDL.
+	infers bool
+	saw    map[*revision]revision
 }
 
 func (r boundRun) stale(current phase) bool {
-	if r.run == nil || r.postponed && r.phase < current {
+	if r.saw == nil || r.postponed && r.phase < current {
 		return true
 	}
 	for watched, seen := range r.saw {

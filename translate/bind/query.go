@@ -219,6 +219,7 @@ func (b *binder) relation(from program.Relation, s *scope) program.Relation {
 func (b *binder) table(name program.TableName) *table {
 	t := b.tables.table(name)
 	b.watch(&t.revision)
+	b.infers = b.infers || t.definition.Inferred
 	return t
 }
 

@@ -53,11 +53,15 @@ func Read(source *graph.Project, options Options) *program.Project {
 	settleNames(l.calls)
 	assumeTruncates(l.calls)
 	project := &program.Project{Tables: defineTables(l.calls, l.definitions)}
+	diagrams := map[*graph.Job]*program.Diagram{}
 	for _, c := range l.calls {
-		l.remarks[c.job] = append(l.remarks[c.job], c.remarks...)
+		l.remarks[c.job], diagrams[c.job] = append(l.remarks[c.job], c.remarks...), c.diagram
 	}
 	for _, job := range slices.Concat(jobs, containers) {
-		project.Jobs = append(project.Jobs, l.describe(job))
+		if diagrams[job] == nil {
+			diagrams[job] = draw(job)
+		}
+		project.Jobs = append(project.Jobs, l.describe(job, diagrams[job]))
 	}
 	for _, plan := range plans {
 		project.Runs = append(project.Runs, plan.run())
@@ -146,10 +150,10 @@ func (l *linker) namesakes(job *graph.Job) []*graph.Job {
 	return l.jobs[job.Name]
 }
 
-func (l *linker) describe(job *graph.Job) *program.Job {
+func (l *linker) describe(job *graph.Job, diagram *program.Diagram) *program.Job {
 	place := l.place(job)
 	described := &program.Job{
-		Name: place.Job, File: place.File, Form: formOf(job), Diagram: draw(job), Findings: finding.Sorted(l.remarks[job]),
+		Name: place.Job, File: place.File, Form: formOf(job), Diagram: diagram, Findings: finding.Sorted(l.remarks[job]),
 		TwinOf: job.OptimisedFrom, Skipped: l.skipped[job],
 	}
 	if first := l.namesakes(job)[0]; first != job {
@@ -167,8 +171,9 @@ func (l *linker) translateCalls(calls []*call) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for c := range pending {
-				if l.translateSafely(c); l.uses[c.job] == 1 && len(c.outdated) == 0 {
-					forgetDesign(c.job)
+				if l.translateSafely(c); l.uses[c.job] == 1 && len(c.outdated) == 0 && !c.job.IsContainer {
+					c.diagram = draw(c.job)
+					c.job.Forget()
 				}
 			}
 		})
@@ -178,15 +183,6 @@ func (l *linker) translateCalls(calls []*call) {
 	}
 	close(pending)
 	workers.Wait()
-}
-
-func forgetDesign(job *graph.Job) {
-	for _, link := range job.Links {
-		link.Columns, link.SourceProperties, link.TargetProperties = nil, nil, nil
-	}
-	for _, stage := range job.Stages {
-		stage.Properties, stage.Variables = nil, nil
-	}
 }
 
 func (l *linker) translateSafely(c *call) {

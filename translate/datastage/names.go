@@ -138,7 +138,7 @@ func (n *namer) rename(c *call, tables []program.TableName) {
 		return table
 	}
 	for i := range c.usages {
-		c.usages[i].Name = rename(c.usages[i].Name)
+		c.usages[i].name = rename(c.usages[i].name)
 	}
 	c.steps = renamed(c.steps, rename, &program.Rewriter{OnScan: func(scan *program.Scan) program.Relation {
 		return &program.Scan{Table: rename(scan.Table), Alias: scan.Alias}

@@ -72,7 +72,7 @@ func (n node) scan(table program.TableName, link *graph.Link, stands string) *fl
 		}
 	}
 	n.use(table, read, used, link, stands)
-	n.usages[len(n.usages)-1].File = n.textFile(link)
+	n.usages[len(n.usages)-1].file = n.textFile(link)
 	return f
 }
 

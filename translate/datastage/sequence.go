@@ -30,6 +30,8 @@ type call struct {
 	outdated []func() bool
 	// remarks are about the job, and not about any load.
 	remarks []finding.Finding
+	// diagram is set once the job has forgotten its design.
+	diagram *program.Diagram
 }
 
 type callSignature struct {

@@ -100,7 +100,7 @@ func (n node) statements(e *embedded) []program.Step {
 		steps = (&program.Rewriter{OnExpr: e.withOwnMeaning}).Steps(steps)
 	}
 	for _, table := range tables {
-		n.usages = append(n.usages, &usage{Table: *table, role: defined})
+		n.define(table)
 	}
 	for _, step := range steps {
 		// The grantee is often the stage's own user.

@@ -10,12 +10,17 @@ import (
 	"scd2hive/translate/program"
 )
 
-// usage is what one link or statement tells about a table.
+// usage is what one link or statement tells about a table. All are kept until the last job is translated, so it is smaller
+// than a program.Table.
 type usage struct {
-	program.Table
-	role role
-	// used stands in for the Columns of a link, which take twice the room, until they are added up.
-	used []usedColumn
+	name    program.TableName
+	role    role
+	stands  string
+	file    *program.TextFile
+	place   finding.Place
+	columns []usedColumn
+	// definition stands in for all but the name, in the role defined.
+	definition *program.Table
 }
 
 type usedColumn struct {
@@ -24,11 +29,15 @@ type usedColumn struct {
 	notNull  bool
 }
 
-func (u usage) withColumns() usage {
-	for _, c := range u.used {
-		u.Columns = append(u.Columns, program.ColumnDef{Name: c.name, Type: c.dataType, NotNull: c.notNull})
+func (n node) define(table *program.Table) {
+	n.usages = append(n.usages, &usage{name: table.Name, role: defined, definition: table})
+}
+
+func (u *usage) width() int {
+	if u.definition != nil {
+		return len(u.definition.Columns)
 	}
-	return u
+	return len(u.columns)
 }
 
 // role ranks usages by how much they tell about a table's columns, most first.
@@ -42,9 +51,9 @@ const (
 )
 
 func (n node) use(table program.TableName, role role, fields []field, link *graph.Link, stands string) {
-	u := &usage{program.Table{Name: table, Inferred: true, Stands: stands, Place: n.place(link)}, role, make([]usedColumn, len(fields))}
+	u := &usage{name: table, role: role, stands: stands, place: n.place(link), columns: make([]usedColumn, len(fields))}
 	for i, c := range fields {
-		u.used[i] = usedColumn{c.name, c.dataType, !c.nullable}
+		u.columns[i] = usedColumn{c.name, c.dataType, !c.nullable}
 	}
 	n.usages = append(n.usages, u)
 }
@@ -56,10 +65,10 @@ func defineTables(calls []*call, repository definitions) []*program.Table {
 	written := map[program.TableName]bool{}
 	for _, c := range calls {
 		for _, u := range c.usages {
-			if usages[u.Name] == nil {
-				order = append(order, u.Name)
+			if usages[u.name] == nil {
+				order = append(order, u.name)
 			}
-			usages[u.Name] = append(usages[u.Name], u)
+			usages[u.name] = append(usages[u.name], u)
 		}
 		c.usages = nil
 		for _, table := range writtenBy(c.steps) {
@@ -68,12 +77,8 @@ func defineTables(calls []*call, repository definitions) []*program.Table {
 	}
 	var tables []*program.Table
 	for _, name := range order {
-		var all []usage
-		for _, u := range usages[name] {
-			all = append(all, u.withColumns())
-		}
+		table := addUp(usages[name], written[name])
 		delete(usages, name)
-		table := addUp(all, written[name])
 		if full := repository.find(name, table.Columns); table.Inferred && len(table.Columns) > 0 && full != nil {
 			full.Stands, full.File, table = table.Stands, table.File, full
 		}
@@ -84,21 +89,24 @@ func defineTables(calls []*call, repository definitions) []*program.Table {
 	return tables
 }
 
-func addUp(usages []usage, written bool) *program.Table {
-	slices.SortStableFunc(usages, func(a, b usage) int {
-		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(len(b.Columns), len(a.Columns)))
+func addUp(usages []*usage, written bool) *program.Table {
+	slices.SortStableFunc(usages, func(a, b *usage) int {
+		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(b.width(), a.width()))
 	})
-	table := usages[0].Table
-	if usages[0].role == defined {
+	first := usages[0]
+	if first.role == defined {
+		table := *first.definition
+		table.Name = first.name
 		return &table
 	}
-	table.Columns, table.File = nil, nil
+	table := program.Table{Name: first.name, Inferred: true, Stands: first.stands, Place: first.place}
 	position := map[string]int{}
 	for i, u := range usages {
 		if !written {
-			table.Stands, table.File = cmp.Or(table.Stands, u.Stands), cmp.Or(table.File, u.File)
+			table.Stands, table.File = cmp.Or(table.Stands, u.stands), cmp.Or(table.File, u.file)
 		}
-		for _, column := range u.Columns {
+		for _, used := range u.columns {
+			column := program.ColumnDef{Name: used.name, Type: used.dataType, NotNull: used.notNull}
 			at, known := position[column.Name]
 			if !known {
 				// A column that the fullest write leaves out starts as null.
@@ -110,7 +118,7 @@ func addUp(usages []usage, written bool) *program.Table {
 			own.Type, own.NotNull = cmp.Or(own.Type, column.Type), own.NotNull && column.NotNull
 		}
 	}
-	if table.Columns = slices.Clone(table.Columns); written && usages[0].role == read {
+	if table.Columns = slices.Clone(table.Columns); written && first.role == read {
 		table.Stands = ""
 	}
 	return &table
@@ -157,7 +165,7 @@ func (d definitions) find(table program.TableName, used []program.ColumnDef) *pr
 			continue
 		}
 		full := &program.Table{Name: table, Place: placeAt(definition.Pos, "")}
-		for _, column := range definition.Columns {
+		for _, column := range definition.AllColumns() {
 			name := strings.ToLower(column.Name)
 			full.Columns = append(full.Columns, program.ColumnDef{Name: name, Type: typeOf(column.Type), NotNull: !column.Nullable})
 			if column.Key {

@@ -80,11 +80,11 @@ func (t *target) putAside() (steps []program.Step) {
 func (t target) scratch(rows *flow) (*flow, []program.Step) {
 	alias := t.aliases.claim(identifier(t.link.Name) + "_rows")
 	table := program.TableName{Schema: scratchSchema, Name: identifier(t.job.Name) + "_" + alias}
-	scratch := &usage{Table: program.Table{Name: table, Temporary: true, Place: t.place(t.link)}, role: defined}
+	scratch := &program.Table{Name: table, Temporary: true, Place: t.place(t.link)}
 	for _, c := range rows.fields {
 		scratch.Columns = append(scratch.Columns, program.ColumnDef{Name: c.name, Type: c.dataType})
 	}
-	t.usages = append(t.usages, scratch)
+	t.define(scratch)
 	header := t.header(modeLabels[t.mode])
 	return t.over(rows, &program.Scan{Table: table, Alias: alias}, alias), []program.Step{
 		&program.Truncate{Header: header, Table: table},

@@ -41,7 +41,7 @@ type Content struct {
 	Kind Kind
 	// Text is a script's, with LF line ends.
 	Text string
-	// Objects are an export's, as far as it could be read. Its jobs are folded.
+	// Objects are an export's, as far as it could be read. Its jobs and tables are folded.
 	Objects []graph.Object
 	// Failure says why the file, or the rest of it, could not be read.
 	Failure *finding.Finding
@@ -124,8 +124,8 @@ func (f File) read(enc encoding.Encoding) (Content, error) {
 	if format != export.NotExport || mustBeExport {
 		content := Content{Kind: Export}
 		err := export.Read(f.Path, file, info.Size(), export.Options{Encoding: enc}, func(object graph.Object) {
-			if job, ok := object.(*graph.Job); ok {
-				job.Fold()
+			if large, ok := object.(interface{ Fold() }); ok {
+				large.Fold()
 			}
 			content.Objects = append(content.Objects, object)
 		})

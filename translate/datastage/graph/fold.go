@@ -22,12 +22,7 @@ func (j *Job) Fold() {
 	}
 	var packed []byte
 	for _, link := range j.Links {
-		packed = binary.AppendVarint(packed, int64(len(link.Columns)))
-		for i := range link.Columns {
-			link.Columns[i].eachField(func(text *string) {
-				packed = append(binary.AppendVarint(packed, int64(len(*text))), *text...)
-			}, func(number *int) { packed = binary.AppendVarint(packed, int64(*number)) })
-		}
+		packed = appendColumns(packed, link.Columns)
 	}
 	j.folded = &folded{columns: bytes.Clone(packed)}
 	j.dropColumns()
@@ -42,11 +37,17 @@ func (j *Job) Unfolded(use func()) {
 	use()
 }
 
+// Forget lets go of the stages and links of a job that has been translated.
+func (j *Job) Forget() { j.Stages, j.Links, j.folded = nil, nil, nil }
+
 func (j *Job) addUsers(more int) {
 	j.folded.mutex.Lock()
 	defer j.folded.mutex.Unlock()
 	if j.folded.users == 0 {
-		j.unpack(j.folded.columns)
+		packed := j.folded.columns
+		for _, link := range j.Links {
+			link.Columns, packed = cutColumns(packed)
+		}
 	}
 	if j.folded.users += more; j.folded.users == 0 {
 		j.dropColumns()
@@ -59,23 +60,46 @@ func (j *Job) dropColumns() {
 	}
 }
 
-func (j *Job) unpack(packed []byte) {
+// Fold packs the definition's columns away, so that only AllColumns has them.
+func (t *Table) Fold() {
+	t.folded, t.Columns = bytes.Clone(appendColumns(nil, t.AllColumns())), nil
+}
+
+// AllColumns returns the columns, whether or not they are folded.
+func (t *Table) AllColumns() []Column {
+	if t.folded == nil {
+		return t.Columns
+	}
+	columns, _ := cutColumns(t.folded)
+	return columns
+}
+
+func appendColumns(packed []byte, columns []Column) []byte {
+	packed = binary.AppendVarint(packed, int64(len(columns)))
+	for i := range columns {
+		columns[i].eachField(func(text *string) {
+			packed = append(binary.AppendVarint(packed, int64(len(*text))), *text...)
+		}, func(number *int) { packed = binary.AppendVarint(packed, int64(*number)) })
+	}
+	return packed
+}
+
+func cutColumns(packed []byte) (columns []Column, rest []byte) {
 	next := func() int {
 		number, size := binary.Varint(packed)
 		packed = packed[size:]
 		return int(number)
 	}
-	for _, link := range j.Links {
-		if count := next(); count > 0 {
-			link.Columns = make([]Column, count)
-		}
-		for i := range link.Columns {
-			link.Columns[i].eachField(func(text *string) {
-				size := next()
-				*text, packed = string(packed[:size]), packed[size:]
-			}, func(number *int) { *number = next() })
-		}
+	if count := next(); count > 0 {
+		columns = make([]Column, count)
 	}
+	for i := range columns {
+		columns[i].eachField(func(text *string) {
+			size := next()
+			*text, packed = string(packed[:size]), packed[size:]
+		}, func(number *int) { *number = next() })
+	}
+	return columns, packed
 }
 
 // eachField lets its functions read or set all that a column holds.

@@ -98,6 +98,8 @@ type Table struct {
 	Name    string // the last part of its identifier, such as "DW.CUSTOMER"
 	Pos     Position
 	Columns []Column
+
+	folded []byte
 }
 
 // Damage stands in for a job or other object that could not be read.
