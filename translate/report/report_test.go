@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"os"
@@ -184,5 +185,23 @@ func TestTheJSONIsWhatAnEncoderWrites(t *testing.T) {
 	}
 	if got := string(must(os.ReadFile(output.ReportJSON))); got != want.String() {
 		t.Errorf("got %s\nwant %s", got, &want)
+	}
+}
+
+func TestDeliveringTheLoadsChangesNoReport(t *testing.T) {
+	options := translate.Options{Paths: []string{"../../samples"}, Decisions: t.TempDir(), NoReplay: true}
+	whole := New(must(translate.Open(t.Context(), options, nil)))
+	var pages Pages
+	options.Deliver = pages.Add
+	delivered := New(must(translate.Open(t.Context(), options, nil)))
+	delivered.Pages = &pages
+	for i, document := range whole.Documents() {
+		var got, want strings.Builder
+		if err := errors.Join(delivered.Documents()[i].Write(&got), document.Write(&want)); err != nil || got.String() != want.String() {
+			t.Errorf("%s differs: %v", document.Path, err)
+		}
+	}
+	if !slices.Equal(delivered.Scripts(), whole.Scripts()) {
+		t.Error("the project's scripts differ")
 	}
 }
