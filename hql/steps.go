@@ -223,7 +223,7 @@ func (w *stepsWriter) planDirectFills() {
 			w.direct[r.Rows], w.names[r.Rows] = r.next, r.next
 		}
 	}
-	if w.isSealed() || len(w.results) != 1 || w.results[0].Partitions > 0 || len(w.steps.Blocks) == 0 {
+	if w.isSealed() || len(w.results) != 1 || w.results[0].Partitions > 0 || w.checksTimes(w.results[0]) || len(w.steps.Blocks) == 0 {
 		return
 	}
 	r, last := w.results[0], w.steps.Blocks[len(w.steps.Blocks)-1]

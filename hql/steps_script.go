@@ -105,7 +105,9 @@ func (w *stepsWriter) stepsScript(blocks []string) string {
 	case w.isSealed():
 		parts = append(parts, w.stageStatements(), w.publishStatements())
 	case len(w.direct) == 0:
-		parts = append(parts, w.stopStatements(w.partitionStops()), lines(prose("Every step and guard has passed."), w.assertNoStops(), w.restoreStatistics()))
+		trials, stops := w.trialOfTimes()
+		parts = append(parts, paragraphs(trials...), w.stopStatements(append(stops, w.partitionStops()...)),
+			lines(prose("Every step and guard has passed."), w.assertNoStops(), w.restoreStatistics()))
 		for _, r := range w.results {
 			parts = append(parts, w.replace(r, w.selectRows(r, w.names[r.Rows])))
 		}

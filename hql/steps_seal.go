@@ -228,7 +228,7 @@ func (w *stepsWriter) stageStatements() string {
 		}
 		statements = append(statements, insertOverwrite(r.next, rows))
 		if w.checksTimes(r) {
-			afterwards = append(afterwards, w.inexactTimeStop(r, rows))
+			afterwards = append(afterwards, w.inexactTimeStop(r, rows, r.next))
 		}
 	}
 	staged := UnionAll(mapped(w.results, func(r result) Relation {
@@ -257,17 +257,29 @@ func (w *stepsWriter) stageStatements() string {
 }
 
 // checksTimes reports whether a result's dates and times are compared before and after they are stored.
-func (w *stepsWriter) checksTimes(r result) bool {
-	return w.isSealed() && len(w.alterableTimes(r.Columns)) > 0
+func (w *stepsWriter) checksTimes(r result) bool { return len(w.alterableTimes(r.Columns)) > 0 }
+
+// trialOfTimes stores the dates and times of the results on trial, for a script that has no next tables.
+func (w *stepsWriter) trialOfTimes() (statements []string, stops []Stop) {
+	for i, r := range w.results {
+		if !w.checksTimes(r) {
+			continue
+		}
+		trial := w.Target.Work("_times_" + strconv.Itoa(i+1))
+		times := selectFrom(mapped(w.alterableTimes(r.Columns), func(c Column) Item { return Item{Cast(Ref(w.alias, c.Name), c.Type), c.Name} }), from(w.names[r.Rows], w.alias))
+		statements = append(statements, lines(prose("The dates and times of "+r.Table.plain()+", as Parquet keeps them."), temporaryTableAs(Parquet, trial, times)))
+		stops = append(stops, w.inexactTimeStop(r, w.names[r.Rows], trial))
+	}
+	return statements, stops
 }
 
-func (w *stepsWriter) inexactTimeStop(r result, rows Relation) Stop {
+func (w *stepsWriter) inexactTimeStop(r result, rows, stored Relation) Stop {
 	texts := mapped(w.alterableTimes(r.Columns), func(c Column) Expr { return Cast(Cast(Ref(w.alias, c.Name), c.Type), "string") })
 	sum := func(rows Relation, alias string) From {
 		return from(selectFrom([]Item{{Format("sum(hash({1...}))", texts...), "times"}}, from(rows, w.alias)), alias)
 	}
 	return Stop{
-		Guard: InexactTime, Rows: selectFrom(columnsOf("made", "times"), sum(rows, "made"), sum(r.next, "kept")).where(Format("made.times <> kept.times")),
+		Guard: InexactTime, Rows: selectFrom(columnsOf("made", "times"), sum(rows, "made"), sum(stored, "kept")).where(Format("made.times <> kept.times")),
 		Problem: "in the time zone of the server, Parquet would alter a date or time of " + r.Table.plain(),
 	}
 }

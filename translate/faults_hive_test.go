@@ -163,6 +163,12 @@ func TestARealClientAndServerChangeNothing(t *testing.T) {
 	}, configuration)
 	run(ddl+nightly, "x", "| STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cn.own.")
 
+	inProject(t, map[string]string{"job.sql": `create table cn.src (id number(9), seen date); create table cn.seen (id number(9), seen date);
+		truncate table cn.seen; insert into cn.seen select id, seen from cn.src where id <> &skipped;`})
+	reload := open(t, configuration).JobLoads[0]
+	setUp, _ := reload.File(hql.DDLFile)
+	run(setUp.Text+reload.Script().Text, "1", "| STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cn.seen.")
+
 	ddl, _, _ = deployable(t, map[string]string{"job.sql": strings.ReplaceAll(chineseJob, "cn.", "zh.")}, configuration)
 	_, ddl, _ = strings.Cut(ddl, "-- Creates the tables of")
 	run("--"+ddl, "x", "| STOP bad-encoding")

@@ -58,3 +58,11 @@ func TestInputsThatOnceFailedKeepTheirOutcomes(t *testing.T) {
 		t.Errorf("if this is meant, run go test ./translate -run OnceFailed -update:\n%s", diff)
 	}
 }
+
+func TestATemplateThatWasNotReplayedIsNotReady(t *testing.T) {
+	// Replay takes this load from the template, whose rows would differ from the job's.
+	load := must(Open(t.Context(), Options{Paths: []string{"testdata/wrong/late-row.sql"}, NoReplay: true, NoHQL: true}, nil)).Loads[0]
+	if load.Status != Review || load.Findings[0].Code != finding.TemplateUnproven {
+		t.Errorf("it is %s with %+v", load.Status, load.Findings)
+	}
+}

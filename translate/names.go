@@ -274,8 +274,9 @@ func (l *Load) lowering() lower.Options {
 		Oracle:     c.Oracle.Lowering(),
 		Holding: func(name program.TableName) lower.Holding {
 			source := s.names.stored(name)
-
-			return lower.Holding{Definition: s.tables[name], Ours: s.names.isHistory(name), DateFormat: source.DateFormat, DateFormats: source.DateFormats}
+			return lower.Holding{
+				Definition: s.tables[name], Ours: s.names.isHistory(name), Filled: s.names.isFilled(name), DateFormat: source.DateFormat, DateFormats: source.DateFormats,
+			}
 		},
 	}
 }

@@ -90,7 +90,10 @@ func (e *evaluation) replay() {
 	s := e.origin.shared
 	switch {
 	case s.NoReplay:
-		e.Replay.Reason = replayTurnedOff
+		// A mapping can fit and yet differ from the job, as on late rows. Only replay, or a person, can tell.
+		if e.Replay.Reason = replayTurnedOff; !e.Confirmed && e.usable() {
+			e.add(finding.TemplateUnproven, e.place(), "the template has not been held to the job, since replay is turned off")
+		}
 		return
 	case !e.usable() || len(e.Problems) > 0:
 		e.Replay.Reason = "the mapping is not complete"

@@ -167,8 +167,10 @@ cross join (select count(*) as row_count, max(case when r.run = ${run_id} then r
 cross join (select count(k.fault) as found, min(k.fault) as example
   from (select case
              when trim(concat(online_shop.is_test, '')) <> ''
-               and not coalesce(cast(online_shop.is_test as decimal(38,10)) = cast(trim(concat(online_shop.is_test, '')) as decimal(38,10)), false)
-               then concat('is_test is not a number: (', trim(concat(online_shop.is_test, '')), ')')
+               and not coalesce(coalesce(cast(cast(online_shop.is_test as decimal(38,10)) as decimal(38,16))
+                     = cast(trim(concat(online_shop.is_test, '')) as decimal(38,16)),
+                   cast(online_shop.is_test as decimal(38,10)) = cast(trim(concat(online_shop.is_test, '')) as decimal(38,10))), false)
+               then concat('is_test is not a number of up to 10 decimals: (', trim(concat(online_shop.is_test, '')), ')')
            end as fault from pos.online_shop online_shop where coalesce(cast(online_shop.is_test as decimal(38,10)) = 0, true)) k) landed_1
 cross join (select count(*) as failed_1,
          min(case when true then concat_ws(', ', coalesce(cast(t.store_no as string), 'NULL'), coalesce(cast(t.channel as string), 'NULL')) end) as example_1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
@@ -13,12 +14,15 @@ import (
 func (d *divider) chooseUnscheduled() {
 	nightly := map[finding.Place]bool{}
 	nightlyWriter := map[program.TableName]string{}
-	reasons := map[*run]string{}
+	reasons, read := map[*run]string{}, map[program.TableName]bool{}
 	for _, r := range d.runs {
 		if reasons[r] = r.whyOtherVersion(); reasons[r] != "" {
 			continue
 		}
 		for _, n := range r.nodes {
+			for _, table := range n.reads {
+				read[table] = read[table] || table != n.table
+			}
 			nightly[n.owner] = nightly[n.owner] || len(n.loads) > 0 && n.writes
 			if n.writes && n.duty != never && n.owner != r.place() && r.Form != program.ScriptJob {
 				nightly[n.owner], nightly[r.place()], nightlyWriter[n.table] = true, true, cmp.Or(nightlyWriter[n.table], n.owner.Job)
@@ -26,7 +30,7 @@ func (d *divider) chooseUnscheduled() {
 		}
 	}
 	for _, r := range d.runs {
-		reason := cmp.Or(reasons[r], r.whyRedundant(nightlyWriter))
+		reason := cmp.Or(reasons[r], r.whyRedundant(nightlyWriter), d.whyBackup(r, read))
 		for _, n := range r.nodes {
 			if reason != "" && !nightly[n.owner] {
 				d.unscheduled[n.owner] = reason
@@ -72,6 +76,33 @@ func (r *run) whyRedundant(nightlyWriter map[program.TableName]string) string {
 	}
 	others = slices.Compact(others)
 	return "nothing calls it, and jobs that are called write all of its tables, such as " + strings.Join(others[:min(len(others), 3)], ", ")
+}
+
+// backupWords tell a backup from a nightly copy for other systems, which does the very same.
+var backupWords = []string{"bak", "bk", "bkp", "bkup", "bck", "backup"}
+
+// whyBackup finds a run that only copies tables which others write into backups which no job reads.
+func (d *divider) whyBackup(r *run, read map[program.TableName]bool) string {
+	isNamed := func(name string) bool {
+		words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return !unicode.IsLetter(c) })
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(backupWords, word) })
+	}
+	copied := ""
+	for _, n := range r.nodes {
+		switch {
+		case !n.writes || n.duty != byJob && len(n.loads) == 0:
+		case len(n.loads) > 0 || read[n.table] || !isNamed(n.table.Name) && !isNamed(r.Name) || r.Form == program.SequenceJob:
+			return ""
+		case isInsert(n) && len(n.reads) == 1 && len(d.writes[n.reads[0]]) > 0:
+			copied = n.reads[0].String()
+		case n.movesRows():
+			return ""
+		}
+	}
+	if copied == "" {
+		return ""
+	}
+	return "nothing calls it, and it only makes a backup of " + copied
 }
 
 // unscheduleTwins keeps, of a job and the optimiser's copy, the one that a sequence or a load has, or else the first.

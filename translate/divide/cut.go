@@ -98,14 +98,20 @@ func (d *divider) placeLoad(r *run, load int, work []*node) (*part, int) {
 		at, ok := first[table]
 		return ok && at < n.position
 	}
-	for _, n := range upTo(work, position) {
+	work = upTo(work, position)
+	for i, n := range work {
 		follows := n.writes && before(read, n.table, n)
 		d.support(n, map[*node]bool{}, func(m *node) {
 			follows = follows || slices.ContainsFunc(m.touched(), func(table program.TableName) bool { return before(written, table, m) })
 		})
-		if follows {
-			return p, n.position
+		if !follows {
+			continue
 		}
+		// A table's emptying stays with its filling.
+		if _, isRead := read[n.table]; i > 0 && !isRead && work[i-1].empties() && work[i-1].table == n.table {
+			return p, work[i-1].position
+		}
+		return p, n.position
 	}
 	return p, position
 }

@@ -5,6 +5,7 @@ import (
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
+	"scd2hive/translate/scd2/slice"
 )
 
 // leaveOutSetUp finds the writes of scripts that would do the same on any night.
@@ -14,23 +15,42 @@ func (d *divider) leaveOutSetUp() {
 			continue
 		}
 		works := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.writes && !isSpelledOut(n) })
-		for _, writes := range r.writes {
+		lastRead := r.lastReads()
+		for table, writes := range r.writes {
+			read, isRead := lastRead[table]
+			isSeeded := slices.ContainsFunc(upTo(writes, read), func(n *node) bool { return isInsert(n) && isSpelledOut(n) })
 			first := slices.IndexFunc(writes, func(n *node) bool { return !isSpelledOut(n) })
 			seeds := slices.ContainsFunc(writes, func(n *node) bool { return isDefinition(n) || isInsert(n) })
 			for i, n := range writes {
 				// CREATE, or DROP, and then a procedure that is called each night.
 				createsForOthers := isDefinition(n) && first > i && writes[first].job() != n.job()
-				if n.duty == byJob && (first < 0 && (seeds || !works) || createsForOthers) {
+				// What follows the last read is for the next night, as a watermark is. After test data, only a mark can be.
+				_, updates := n.step.(*program.Update)
+				isState := isRead && n.position > read && !isDefinition(n) && (updates || !isSeeded)
+				if n.duty == byJob && !isState && (first < 0 && (seeds || !works) || createsForOthers) {
 					n.duty, n.reason = never, SetUp
 				}
 			}
 		}
-		r.leaveOutRepeats()
+		r.leaveOutRepeats(lastRead)
 	}
 }
 
+// lastReads gives the position at which a run last reads each table, other than to write that table.
+func (r *run) lastReads() map[program.TableName]int {
+	last := map[program.TableName]int{}
+	for _, n := range r.nodes {
+		for _, table := range n.reads {
+			if !n.writes || n.table != table {
+				last[table] = n.position
+			}
+		}
+	}
+	return last
+}
+
 // leaveOutRepeats keeps one call of a job that a script tries out again after editing its test data.
-func (r *run) leaveOutRepeats() {
+func (r *run) leaveOutRepeats(lastRead map[program.TableName]int) {
 	type write struct {
 		place finding.Place
 		table program.TableName
@@ -38,7 +58,9 @@ func (r *run) leaveOutRepeats() {
 	edits, firstAfter := 0, map[write]int{}
 	for _, n := range r.nodes {
 		if n.reason == SetUp && n.job() == r.place() {
-			edits++
+			if lastRead[n.table] > n.position {
+				edits++
+			}
 		} else if key := (write{n.step.Head().Place, n.table}); n.writes && n.duty == byJob {
 			if first, seen := firstAfter[key]; !seen {
 				firstAfter[key] = edits
@@ -99,7 +121,7 @@ func (d *divider) leaveOutLogs() {
 // from other tables but counts and latest values.
 func (d *divider) isStamped(writes []*node) bool {
 	writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool { return n.duty == never })
-	if slices.ContainsFunc(writes, (*node).movesRows) || !slices.ContainsFunc(writes, isInsert) {
+	if slices.ContainsFunc(writes, func(n *node) bool { return n.movesRows() && !slice.IsLogLine(n.step) }) || !slices.ContainsFunc(writes, isInsert) {
 		return false
 	}
 	stamps, figures, seen := false, false, map[*node]bool{}

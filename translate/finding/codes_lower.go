@@ -21,7 +21,7 @@ var (
 			"which a column holds. The message says what was assumed. A wrong guess mostly stops the load.",
 		"Pass the table's DDL with --schema, or accept the finding if the guess is right.")
 	AssumedText = declare("assumed-text", Warns,
-		"A column of unknown type is used as text. If it is a date or has decimals, Hive spells it differently from Oracle.",
+		"A column of unknown type is stored or used as text. Hive spells dates and decimals differently from Oracle, so one that goes into other text stops the script.",
 		"Pass the table's DDL with --schema.")
 	SessionFormat = declare("session-format", NeedsReview,
 		"The result depends on a setting of the legacy session, such as NLS_DATE_FORMAT or the time zone, which the "+

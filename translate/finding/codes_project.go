@@ -40,8 +40,8 @@ var (
 		"A script in the output folder was changed by hand, so it was not replaced, and is not what the reports describe. --strict fails.",
 		"Delete the file to get the generated one. Keep lasting changes in the decisions or in scd2hive.yaml.")
 	TemplateUnproven = declare("template-unproven", NeedsReview,
-		"The job's own statements cannot be translated, so the load takes the template, although replay has not found the two equal.",
-		"Choose form: steps to see what is in the way. Accept the finding if the template does what you want.")
+		"The load takes the template, although replay has not found it equal to the job: replay is turned off, or the job's own statements cannot be translated.",
+		"Run without --no-replay, or choose form: steps to see what is in the way. Accept the finding if the template does what you want.")
 	DefaultNotApplied = declare("default-not-applied", Warns,
 		"A default in scd2hive.yaml changes what the template does, and this load is written as its job's own statements.",
 		"If the load fits the template, choose form: template in its decisions.")

@@ -120,7 +120,7 @@ func (l *lowerer) toWidth(text value, to program.Type) value {
 	}
 	result := text.shape
 	result.width = to.Precision
-	return l.strict(result, "substr({1}, 1, {2})", text, intConstant(to.Precision))
+	return l.characters(result, text, intConstant(1), intConstant(to.Precision))
 }
 
 // toNumber rounds a value to a legacy type, and checks that the Hive type can hold it.

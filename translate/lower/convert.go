@@ -97,12 +97,26 @@ func (l *lowerer) asText(v value) value {
 	return l.convert(v, result)
 }
 
-// spelled is asText where any type would do for Oracle, so that taking a value for text is a guess.
+// spelledOtherwise matches Hive's text of the dates, times and numbers that Oracle spells in another way.
+const spelledOtherwise = `^([0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9:.]{8,})?|-?(0[.][0-9]+|[0-9]+[.][0-9]*0|[0-9][.][0-9]+E-?[0-9]+))$`
+
+// spelled is asText where any type would do for Oracle, so that taking a value for text is a guess. The guess is checked
+// in the landed table, or else by a person.
 func (l *lowerer) spelled(v value) value {
-	if v.isUnknown() && v.readsRow && v.name != "" {
-		l.takenForText = append(l.takenForText, guess{code: l.guessedText(), place: l.place, name: v.name})
+	text := l.asText(v)
+	if !v.isUnknown() || !v.readsRow || v.name == "" {
+		return text
 	}
-	return l.asText(v)
+	code := finding.GuessedType
+	if v.landedIn != nil && !l.inHash {
+		code = finding.AssumedText
+		v.landedIn.check(hql.ValueCheck{
+			Fails: hql.Format("{1} rlike {2}", text.sql, hql.Text(spelledOtherwise)), Value: text.sql,
+			Problem: v.name + " has no known type and is used as text, but seems to be a date or to have decimals; pass the DDL with --schema",
+		})
+	}
+	l.takenForText = append(l.takenForText, guess{code: code, place: l.place, name: v.name})
+	return text
 }
 
 // guess is a column of unknown type that was taken for text.
@@ -127,13 +141,6 @@ func (l *lowerer) allFindings() []finding.Finding {
 		}
 	}
 	return finding.Sorted(findings)
-}
-
-func (l *lowerer) guessedText() finding.Code {
-	if l.inHash {
-		return finding.GuessedType
-	}
-	return finding.AssumedText
 }
 
 // sessionFormat is the format by which Oracle converts a date or timestamp where the job gives none, if it is known.

@@ -18,6 +18,8 @@ type Holding struct {
 	Definition *program.Table
 	// Ours says that our own DDL made the table. Any other has been landed: its columns may be of any type, text above all.
 	Ours bool
+	// Filled says that a script of ours adds its rows.
+	Filled bool
 	// DateFormat is the format of the dates that it holds as text, and DateFormats those of single columns.
 	DateFormat  string
 	DateFormats map[string]string
@@ -83,6 +85,9 @@ func (w queryWriter) tableColumn(r *relation, column *program.Column) value {
 		t.Kind = program.DateType
 	}
 	if raw.dateFormat = cmp.Or(h.DateFormats[column.Name], h.DateFormat); t.Kind == program.UnknownType {
+		if !h.Ours {
+			raw.landedIn = r
+		}
 		return raw
 	}
 	if h.Ours {
@@ -170,6 +175,12 @@ func (l *lowerer) landed(raw value, t program.Type, h *holding) (value, hql.Valu
 			hive = defaultType(t)
 		}
 		number := l.convert(raw, storedShape(t, hive))
+		if t.Precision == 0 && number.scale == defaultScale && !l.options.isConfigured(t) {
+			// No decimal has room for both the whole digits and the spare decimals.
+			finer := decimal(maxDigits, defaultScale+noiseDigits).String()
+			valid := hql.Call("coalesce", hql.Infix(hql.Cast(number.sql, finer), "=", hql.Cast(text.sql, finer)), isLandedNumber(number, text, false))
+			return number, check(valid, "is not a number of up to %d decimals", defaultScale)
+		}
 		return number, check(isLandedNumber(number, text, declared && t.Precision > 0), "is not a %s", t)
 	}
 	v := l.convert(raw, storedShape(t, hiveString))

@@ -41,6 +41,8 @@ var landedValues = []struct{ hive, legacy, format, want string }{
 	{"cast(0.1 as double) + cast(0.2 as double)", "number(5,2)", "", "0.3"},
 	{"'1.005'", "number(5,2)", "", stops},
 	{"'1,5'", "number", "", stops},
+	{"'0.12345678901'", "number", "", stops},
+	{"cast(0.1 as double) + cast(0.2 as double)", "number", "", "0.3"},
 	{"123456789012345678901234567890BD", "number", "", stops},
 	{"1234567890123456789012345BD", "number", "", "1234567890123456789012345"},
 	{"'1e3'", "float", "", "1000.0"},
@@ -110,4 +112,22 @@ insert into member select born, to_date(joined, 'YYYYMMDD'), sex from feed where
 			}
 		}
 	})
+}
+
+func TestValuesThatAJobWouldAlterStopItOnHive(t *testing.T) {
+	scripts := stepsOf(t, `
+create table queue (dt varchar2(8), fee number(5,2), done char(1));
+create table labels (label varchar2(40));
+truncate table labels;
+insert into labels select 'no. ' || code from untyped where dt = '&day';
+update queue set done = 'Y' where dt = '&day';`, nil)
+	hive := hivetest.Open(t, hivetest.Hive4)
+	hive.Query("create table queue as select 'fine' as dt, 1.005BD as fee, 'N' as done")
+	hive.Query("create table untyped as select stack(2, 'whole', '7', 'padded', '7.50') as (dt, code)")
+	for day, want := range map[string]string{"whole": "fee is not a number(5,2): (1.005)", "padded": "code has no known type"} {
+		results, err := hive.Run(textOf(scripts, hql.DDLFile)+textOf(scripts, hql.LoadFile), hivetest.Vars{"day": day, "run_ts": "2031-01-01"})
+		if err == nil || !strings.Contains(results.Printed(), want) {
+			t.Errorf("%s: got %.2000s and %v, want %s", day, results.Printed(), err, want)
+		}
+	}
 }

@@ -7,15 +7,14 @@ import (
 )
 
 func oracleRegexps() []function {
-	const constants = "The pattern, position and occurrence must be constants."
 	return []function{
 		{"REGEXP_LIKE", takes(textArg, constantArg), regexpLike, "POSIX classes and match options are translated."},
 		{
 			"REGEXP_REPLACE", takes(textArg, constantArg, constantArg, intArg, intArg, constantArg), regexpReplace,
 			"`\\1` is a group and `$` is plain text. The replacement must be a constant too.",
 		},
-		{"REGEXP_SUBSTR", takes(textArg, constantArg, intArg, intArg, constantArg, intArg), regexpSubstr, constants},
-		{"REGEXP_INSTR", takes(textArg, constantArg, intArg, intArg, intArg, constantArg), regexpInstr, constants},
+		{"REGEXP_SUBSTR", takes(textArg, constantArg, intArg, intArg, constantArg, intArg), regexpSubstr, "The pattern and position must be constants."},
+		{"REGEXP_INSTR", takes(textArg, constantArg, intArg, intArg, intArg, constantArg), regexpInstr, "The pattern, position and occurrence must be constants."},
 		{"REGEXP_COUNT", takes(textArg, constantArg, intArg, constantArg), regexpCount, "Not for a pattern that can match empty text."},
 	}
 }
@@ -54,7 +53,7 @@ func (c *call) search(startAt, occurrenceAt, optionsAt, firstOccurrence int) (se
 	}
 	s := search{javaRegex: regex, text: c.args[0], skipped: start - 1, occurrence: occurrence}
 	if start > 1 {
-		s.text = c.strict(stageText, "substr({1}, {2})", s.text, intConstant(start))
+		s.text = c.characters(stageText, s.text, intConstant(start))
 	}
 	return s, nil
 }
@@ -101,11 +100,17 @@ func regexpReplace(c *call) value {
 	if s.skipped == 0 {
 		return replaced
 	}
-	return c.strict(oracleText, "concat(substr({1}, 1, {2}), {3})", c.args[0], intConstant(s.skipped), replaced)
+	return c.strict(oracleText, "concat({1}, {2})", c.characters(stageText, c.args[0], intConstant(1), intConstant(s.skipped)), replaced)
 }
 
 func regexpSubstr(c *call) value {
-	s, refusal := c.search(2, 3, 4, 1)
+	occurrence := c.arg(3, intConstant(1))
+	_, isFixed := occurrence.integer()
+	occurrenceAt, least := 3, 1
+	if !isFixed { // it must be fit for a later occurrence
+		occurrenceAt, least = absent, 2
+	}
+	s, refusal := c.search(2, occurrenceAt, 4, least)
 	group, known := c.arg(5, intConstant(0)).integer()
 	switch {
 	case refusal != nil:
@@ -115,12 +120,17 @@ func regexpSubstr(c *call) value {
 	case c.args[1].null, group > s.groups:
 		return c.nullOf(oracleText)
 	}
-	pattern := s.body
+	pattern := textConstant(s.flags + s.body)
 	if s.occurrence > 1 {
-		before, groups := s.before()
-		pattern, group = before+"("+s.body+")", groups+1+group
+		// Below 1 the pattern is malformed, and Hive stops as Oracle does.
+		skipped := c.strict(smallInt(intDigits), "{1} - 1", c.settle(occurrence))
+		if isFixed {
+			skipped = intConstant(s.occurrence - 1)
+		}
+		pattern = c.strictConcat([]value{textConstant(s.flags + `\A(?>(?s:.*?)(?:` + s.body + `)){`), c.asText(skipped), textConstant(`}(?s:.*?)(` + s.body + ")")})
+		group += s.groups + 1
 	}
-	return c.build(oracleText, "regexp_extract({1}, {2}, {3})", s.text, textConstant(s.flags+pattern), intConstant(group))
+	return c.build(oracleText, "regexp_extract({1}, {2}, {3})", s.text, pattern, intConstant(group))
 }
 
 func regexpInstr(c *call) value {

@@ -21,7 +21,7 @@ func oracleTextFunctions() []function {
 		{"INITCAP", takes(looseArg), initcap, "A word ends at anything but a letter or digit, not only at a blank."},
 		{"LENGTH", takes(textArg), direct(smallInt(intDigits), "length({1})"), "Empty text gives NULL."},
 		{"LENGTHB", takes(textArg), lengthInBytes, bytes},
-		{"SUBSTR", takes(looseArg, intArg), substr, "Position 0 is 1. An empty result is NULL."},
+		{"SUBSTR", takes(looseArg, intArg), substr, "Position 0 is 1. An empty result is NULL. A regular expression keeps an emoji whole, unless `oracle.charset` has none."},
 		{"SUBSTRB", takes(looseArg, intArg), substrInBytes, bytes + " What is left of a cut character becomes blanks."},
 		{"INSTRB", takes(textArg, textArg, intArg), instrInBytes, bytes + " The start must be 1 or -1."},
 		{"INSTR", takes(textArg, textArg, intArg), instr, "With a start, backwards too, and an occurrence."},
@@ -74,7 +74,38 @@ func substr(c *call) value {
 	if length, ok := c.arg(2, value{}).integer(); ok && length > 0 {
 		result.width = length
 	}
-	return c.strict(result, callOf("substr"), c.args...)
+	if program.TypeOf(c.node.Args[0]).Measure == program.NationalCharacters {
+		return c.strict(result, callOf("substr"), c.args...)
+	}
+	return c.characters(result, c.args...)
+}
+
+// characters is SUBSTR by whole characters. Hive's own counts one beyond U+FFFF, such as an emoji, as two, and cuts it in half.
+func (l *lowerer) characters(result shape, args ...value) value {
+	text, start := args[0], args[1]
+	if in := l.databaseCharset(); text.isASCII() || !text.readsRow || !slices.Contains([]string{"", utf8Charset.java, "GB18030"}, in.java) {
+		return l.strict(result, callOf("substr"), args...)
+	}
+	from, isFixed := start.integer()
+	taken := ".*"
+	if len(args) > 2 {
+		length, constant := args[2].integer()
+		taken, isFixed = ".{0,"+strconv.Itoa(max(length, 0))+"}", isFixed && constant
+	}
+	if text = l.asText(text); !isFixed {
+		bytes := "4 * {2} - if({2} > 0, 3, 0)"
+		if len(args) > 2 {
+			bytes += ", 4 * least({3}, 99999999)"
+		}
+		return l.strict(result, "decode(substr(encode({1}, 'UTF-32BE'), "+bytes+"), 'UTF-32BE')", append([]value{text}, args[1:]...)...)
+	}
+	skipped := "^"
+	if from > 1 {
+		skipped = "^.{" + strconv.Itoa(from-1) + "}"
+	} else if from < 0 {
+		skipped = "(?=.{" + strconv.Itoa(-from) + `}\z)`
+	}
+	return l.strict(result, "regexp_extract({1}, {2})", text, textConstant("(?s)"+skipped+"("+taken+")"))
 }
 
 // substrInBytes lets Hive decode the bytes, which marks each broken character, and makes up the length with blanks.

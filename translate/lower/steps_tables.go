@@ -164,6 +164,16 @@ func (w queryWriter) resultColumn(r *resultTable, name string, sql hql.Expr) val
 	return w.asHeld(v, column, !r.isClean)
 }
 
+// checkResultColumn notes how to tell a bad value in a table that the program writes, and that others fill.
+func (w queryWriter) checkResultColumn(r *relation, name string) {
+	h := w.holding(r.table)
+	if t := h.columns[name].Type; !r.result.isClean && !h.Filled && t.Kind != program.UnknownType {
+		if _, check := w.landed(value{sql: hql.Ref(r.alias, name), readsRow: true, name: name}, t, h); !check.Fails.IsZero() {
+			r.check(check)
+		}
+	}
+}
+
 // asHeld reads a stored value. A table that the site has made may hold a date where a timestamp is expected.
 func (w queryWriter) asHeld(v value, column targetColumn, mayDiffer bool) value {
 	if mayDiffer && column.hive.isTemporal() {

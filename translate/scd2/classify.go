@@ -88,10 +88,24 @@ func (a *attempt) withoutKey(model trace.Model) *Load {
 	if emptied := a.emptiedMidway(); emptied != nil {
 		return a.manual(finding.HalfLoad, fmt.Sprintf("rows are closed, and then line %d commits or truncates, which leaves %s with nothing to insert", emptied.Place.Line, emptied.Table))
 	}
-	if missing := a.missingDelta(); missing != "" {
-		return a.manual(finding.HalfLoad, missing)
+	if a.missingDelta() != "" {
+		return a.appliedDelta()
 	}
 	return a.manual(finding.NoKey, "rows are closed and inserted, but never matched with a source table")
+}
+
+// appliedDelta explains a job that ends the rows which another table names. No part is missing if the job looks the
+// history up itself, or chains the source's changes by LEAD.
+func (a *attempt) appliedDelta() *Load {
+	chains := false
+	program.EachStep(a.slice.Steps, (&program.Visitor{OnExpr: func(e program.Expr) {
+		call, ok := e.(*program.Call)
+		chains = chains || ok && call.Name == "lead"
+	}}).Step)
+	if a.LooksUp || chains {
+		return a.manual(finding.NoKey, "rows are closed and inserted, but not by one key of the source")
+	}
+	return a.manual(finding.HalfLoad, a.missingDelta())
 }
 
 func (a *attempt) insertsFirst() bool {
@@ -154,7 +168,7 @@ func (a *attempt) withoutBookkeeping() *Load {
 	case a.appliesDelta() && opensRows:
 		return a.manual(finding.HalfLoad, "versions are matched by their start, but the changes are never found by reading "+a.table.Name.String())
 	case a.appliesDelta():
-		return a.manual(finding.HalfLoad, a.missingDelta())
+		return a.appliedDelta()
 	}
 	return cmp.Or(a.insertOnly(), a.overwriting())
 }

@@ -148,7 +148,8 @@ func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 		}
 		load.Known = load.roles.mapping(r.index.Table(target))
 	}
-	load.Findings = finding.Sorted(load.Findings)
+	// The request would keep the whole index alive.
+	load.Findings, load.request = finding.Sorted(load.Findings), slice.Request{}
 	return load
 }
 

@@ -34,7 +34,7 @@ func (a *attempt) recognise() *Load {
 		return a.manual(finding.UnreadHistory, "rows get a date in "+end+" and keep their attributes, but what marks the current row is not a known constant")
 	}
 	if load.Kind == Upsert && a.endsRowsThatItIsTold() {
-		return a.manual(finding.HalfLoad, a.missingDelta())
+		return a.appliedDelta()
 	}
 	return load
 }

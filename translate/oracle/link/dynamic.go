@@ -3,6 +3,7 @@ package link
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/oracle/lex"
@@ -158,13 +159,25 @@ func (r *run) withConstants(text string) string {
 	}
 	for _, token := range lex.New(text, lex.Options{Marked: true}).All() {
 		for _, piece := range lex.Pieces(token.Text) {
-			if h := r.holes[piece.Text]; token.Kind != lex.String && piece.Placeholder && h.constant != nil && h.constant.Kind != program.NumberLiteral {
+			if known, ok := r.pieceOfStatement(r.holes[piece.Text]); token.Kind != lex.String && piece.Placeholder && ok {
 				r.grow(len(text) / 64)
-				text = strings.ReplaceAll(text, lex.Mark(piece.Text), h.constant.Text)
+				text = strings.ReplaceAll(text, lex.Mark(piece.Text), known)
 			}
 		}
 	}
 	return text
+}
+
+// pieceOfStatement gives the text of a hole outside quotes. Words that a script passes are no example of a night's value.
+func (r *run) pieceOfStatement(h hole) (string, bool) {
+	if param, ok := h.value.(*program.Param); ok && r.root == nil {
+		text := r.paramTexts[param.Name]
+		return text, strings.IndexFunc(text, unicode.IsLetter) == 0
+	}
+	if h.constant == nil {
+		return "", false
+	}
+	return h.constant.Text, h.constant.Kind != program.NumberLiteral
 }
 
 // enterDynamic hides the PL/SQL names from what follows, and gives it its binds: by position, but by name in a block.

@@ -321,8 +321,9 @@ func (c *cutter) unknownCalls(run *Run) []*node {
 
 func (c *cutter) noteMayTouch(n *node, table program.TableName) {
 	if finding.Gravest(n.step.Head().Notes) >= finding.NeedsReview {
-		c.note(finding.MayBeTouched, n.step, "a statement that could not be read names "+table.String())
-		if notes := n.step.Head().Notes; notes[0].Code == finding.UnseenCode {
+		notes := n.step.Head().Notes
+		c.note(finding.MayBeTouched, n.step, "a statement that could not be read names "+table.String()+": "+notes[0].Message)
+		if notes[0].Code == finding.UnseenCode {
 			c.slice.Findings[len(c.slice.Findings)-1].Subject = notes[0].Subject
 		}
 	}

@@ -70,6 +70,7 @@ func NewIndex(project *program.Project) *Index {
 		x.add(indexed, run.Steps, nil, false)
 		for table := range indexed.reads {
 			x.readers[table]++
+			indexed.spellsRows = indexed.spellsRows || slices.ContainsFunc(indexed.writes[table], func(n *node) bool { return spellsRow(n) && !stampsRun(n) })
 		}
 	}
 	return x
@@ -148,7 +149,6 @@ func (x *Index) addWrite(table program.TableName, n *node) {
 	}
 	n.run.writes[table], n.run.lastWrite = append(n.run.writes[table], n), n
 	n.run.allWrites = append(n.run.allWrites, n)
-	n.run.spellsRows = n.run.spellsRows || n.literal && AddsRows(n.step)
 	for at := n; at != nil; at = at.parent {
 		for _, read := range at.reads {
 			x.feeds[read] = x.feeds[read] || read != table

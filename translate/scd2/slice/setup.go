@@ -45,7 +45,7 @@ func (c *cutter) reloads(n *node, writes []*node) bool {
 		slices.ContainsFunc(writes, func(other *node) bool { return ChangesRows(other.step) && !n.dominates(other) })
 }
 
-// HasTestData reports whether a run is a script that inserts rows which it spells out.
+// HasTestData reports whether a run is a script that reads rows which it spells out.
 func (r *Run) HasTestData() bool { return r.Form == program.ScriptJob && r.spellsRows }
 
 // picksByHand reports whether an update or a delete names its rows by a value, and looks at nothing else.

@@ -132,7 +132,7 @@ func (c *cutter) takeAllState() {
 }
 
 // takeLoopWrites takes in the other writes of a loop that writes the target, if no job of their own could repeat them:
-// one depends on the target's rows, or changes a table that the load reads. Logs and other histories stay out.
+// one depends on the target's rows, or changes a table that the load reads. Log lines and other histories stay out.
 func (c *cutter) takeLoopWrites(run *Run) {
 	done := map[*node]bool{}
 	for _, own := range run.writes[c.Target] {
@@ -150,7 +150,7 @@ func (c *cutter) takeLoopWrites(run *Run) {
 		writes, _ = split(writes, loop.end)
 		writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool {
 			table := tableOf(n)
-			return table == c.Target || c.isWork(table) || c.Table(table).Temporary || !c.feeds[table] && readsClock(n.step) || c.KeepsHistory(table)
+			return table == c.Target || c.isWork(table) || c.Table(table).Temporary || !c.feeds[table] && IsLogLine(n.step) || c.KeepsHistory(table)
 		})
 		if slices.ContainsFunc(writes, func(n *node) bool { return c.outside[tableOf(n)] || c.dependsOnTarget(n) }) {
 			for _, write := range writes {
@@ -163,6 +163,20 @@ func (c *cutter) takeLoopWrites(run *Run) {
 func tableOf(write *node) program.TableName {
 	table, _ := program.Written(write.step)
 	return table
+}
+
+// IsLogLine reports whether a step inserts one row with the time and a message. An audit row holds data as it is.
+func IsLogLine(step program.Step) bool {
+	insert, ok := step.(*program.Insert)
+	if !ok {
+		return false
+	}
+	row, ok := insert.Query.(*program.Select)
+	return ok && row.From == nil && readsClock(step) && !slices.ContainsFunc(row.Items, func(item program.Item) bool {
+		_, isColumn := item.Value.(*program.Column)
+		_, isVariable := item.Value.(*program.Variable)
+		return isColumn || isVariable
+	})
 }
 
 func readsClock(step program.Step) (reads bool) {
@@ -209,10 +223,10 @@ func (c *cutter) handsOn(run *Run, table program.TableName) bool {
 
 // byHand reports whether a script's write looks like an edit made while the load was tried out.
 func (c *cutter) byHand(n *node) bool {
-	if n.run.Form != program.ScriptJob || !n.literal || n.step.Head().Place.Job != n.run.Name {
+	if n.run.Form != program.ScriptJob || !n.literal || n.step.Head().Place.Job != n.run.Name || stampsRun(n) {
 		return false
 	}
-	return AddsRows(n.step) || Defines(n.step) || !readsClock(n.step) && (n.run.spellsRows || picksByHand(n.step))
+	return AddsRows(n.step) || Defines(n.step) || !readsClock(n.step) && (n.run.spellsRows || picksByHand(n.step)) && !consumes(n)
 }
 
 // leaveOutEdits leaves out what a script does by hand to a table once the load has read it, and later calls' writes.

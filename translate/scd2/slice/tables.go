@@ -88,7 +88,7 @@ func (c *cutter) isTestData(own filling, later []*node) bool {
 		return false
 	}
 	created, ok := own.writes[0].step.(*program.Truncate)
-	return ok && created.Defines && later[0].literal && !Empties(later[0].step)
+	return ok && created.Defines && later[0].literal && !Empties(later[0].step) && !consumes(later[0])
 }
 
 func (c *cutter) isWork(table program.TableName) bool {

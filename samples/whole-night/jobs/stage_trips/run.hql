@@ -79,12 +79,15 @@ cross join (select count(*) as in_order
 select g.verdict from cycle_dw.job_stage_trips__found g;
 select assert_true(max(g.verdict) = 'ok') as passed from cycle_dw.job_stage_trips__found g;
 
+-- Each guard that fires puts its message here.
+create temporary table cycle_dw.job_stage_trips__stops (verdict string) stored as orc;
+
 -- ---- cycle_night.dsx:370, job stage_trips, stage staging, link clean
 -- cycle_dw.stg_trip starts empty: nothing below reads its old rows
 
 -- ---- cycle_night.dsx:370, job stage_trips, stage staging, link clean
-reset hive.stats.column.autogather;
-insert overwrite table cycle_dw.stg_trip
+-- Holds the rows that are added to cycle_dw.stg_trip.
+create temporary table cycle_dw.job_stage_trips__stg_trip_new_1 stored as orc as
 select cast(trip.trip_id as bigint)              as trip_id,
        cast(trip.rider_id as bigint)             as rider_id,
 -- Text below: ß
@@ -99,4 +102,39 @@ cross join (
   where cast(watermark.feed as string) = 'TRIP'
 ) a
 where cast(trip.changed_at as timestamp) > coalesce(a.max_loaded_until, cast('2000-01-01 00:00:00' as timestamp));
-drop table if exists cycle_dw.job_stage_trips__found;
+
+-- The dates and times of cycle_dw.stg_trip, as Parquet keeps them.
+create temporary table cycle_dw.job_stage_trips___times_1 stored as parquet as
+select cast(t.trip_day as timestamp)   as trip_day,
+       cast(t.changed_at as timestamp) as changed_at
+from cycle_dw.job_stage_trips__stg_trip_new_1 t;
+
+-- Stop unless all is well.
+insert into table cycle_dw.job_stage_trips__stops
+select 'STOP inexact-time: in the time zone of the server, Parquet would alter a date or time of cycle_dw.stg_trip.' as verdict
+from (select count(*) as found
+  from (
+    select made.times
+    from (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string), cast(cast(t.changed_at as timestamp) as string))) as times
+      from cycle_dw.job_stage_trips__stg_trip_new_1 t
+    ) made
+    cross join (
+      select sum(hash(cast(cast(t.trip_day as timestamp) as string), cast(cast(t.changed_at as timestamp) as string))) as times
+      from cycle_dw.job_stage_trips___times_1 t
+    ) kept
+    where made.times <> kept.times
+  ) r) g
+where g.found > 0;
+select g.verdict from cycle_dw.job_stage_trips__stops g;
+select assert_true(g.verdict is null) as passed from cycle_dw.job_stage_trips__stops g;
+
+-- Every step and guard has passed.
+select assert_true(count(*) = 0) as passed from cycle_dw.job_stage_trips__stops g;
+reset hive.stats.column.autogather;
+
+insert overwrite table cycle_dw.stg_trip
+select t.trip_id, t.rider_id, t.dock_code, t.trip_day, t.minutes, t.changed_at
+from cycle_dw.job_stage_trips__stg_trip_new_1 t;
+drop table if exists cycle_dw.job_stage_trips__found; drop table if exists cycle_dw.job_stage_trips__stops;
+drop table if exists cycle_dw.job_stage_trips__stg_trip_new_1; drop table if exists cycle_dw.job_stage_trips___times_1;
