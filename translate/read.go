@@ -108,10 +108,11 @@ func (p *parsed) parse(options Options) {
 
 // digestOf hashes a text in pieces, so as not to copy all of it.
 func digestOf(text string) [sha256.Size]byte {
-	const piece = 1 << 16
-	hash := sha256.New()
-	for at := 0; at < len(text); at += piece {
-		hash.Write([]byte(text[at:min(at+piece, len(text))]))
+	hash, piece := sha256.New(), make([]byte, min(len(text), 1<<12))
+	for text != "" {
+		size := copy(piece, text)
+		hash.Write(piece[:size])
+		text = text[size:]
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }

@@ -5,8 +5,10 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 )
 
 // rounds is how often the throughput is measured. Each tool's best round counts, since other work on the machine can
@@ -89,7 +91,33 @@ func manyLoads(w workspace) error {
 		fmt.Printf("translate %v; %s\n", c, found)
 		costs = append(costs, c)
 	}
-	fmt.Printf("ten times the input: %.1f times the wall time, %.1f times the CPU\n",
-		costs[1].wall.Seconds()/costs[0].wall.Seconds(), costs[1].cpu.Seconds()/costs[0].cpu.Seconds())
+	fmt.Printf("ten times the input: %.1f times the wall time, %.1f times the CPU, %.1f times the memory\n",
+		costs[1].wall.Seconds()/costs[0].wall.Seconds(), costs[1].cpu.Seconds()/costs[0].cpu.Seconds(), costs[1].peakBytes/costs[0].peakBytes)
+	return nil
+}
+
+func largeDump(w workspace) error {
+	input, size := w.path("dump"), int(60*megabyte**scale)
+	if _, err := writeScripts(input, 1, false); err != nil {
+		return err
+	}
+	if err := writeDump(filepath.Join(input, "data.sql"), size); err != nil {
+		return err
+	}
+	fmt.Printf("input: one load, and %.0f MB of INSERTs\n", float64(size)/megabyte)
+	c, found, err := w.run("translate", input)
+	fmt.Printf("translate %v; %s\n", c, found)
+	return err
+}
+
+// ownProjects translates each folder that the command line names, as a project of its own.
+func ownProjects(w workspace) error {
+	for _, folder := range flag.Args()[1:] {
+		c, found, err := w.run("translate", folder)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%s\ntranslate %v; %s\n", folder, c, found)
+	}
 	return nil
 }

@@ -110,6 +110,20 @@ func writeScripts(dir string, loads int, withPLSQL bool) (int, error) {
 	return size, nil
 }
 
+// writeDump writes a table's rows as SQL Developer exports them on Windows.
+func writeDump(path string, size int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(file)
+	for i := 0; size > 0; i++ {
+		written, _ := fmt.Fprintf(w, "Insert into REF.ZIP (ID,NAME,CITY,STATE) values (%d,'name %[1]d','city of %[1]d','xx');\r\n", i)
+		size -= max(written, 1) // Flush reports the error
+	}
+	return errors.Join(w.Flush(), file.Close())
+}
+
 const (
 	endOfHeader = "END HEADER"
 	// bytesPerJob is what a job takes in an export that includes executables. The samples have none, so a made-up

@@ -2,7 +2,8 @@
 
 // Command bench measures scd2hive's speed beside its peers. Run it from the root of the repository:
 //
-//	go run ./cmd/bench [flags] oracle|dsx|loads
+//	go run ./cmd/bench [flags] oracle|dsx|loads|dump
+//	go run ./cmd/bench [flags] project FOLDER...
 package main
 
 import (
@@ -30,14 +31,17 @@ var (
 	scale  = flag.Float64("scale", 1, "multiplies the size of the input")
 	seed   = flag.String("dsx", "", "an export of your own to repeat, in place of the samples")
 	keep   = flag.String("keep", "", "a folder in which to leave the input, for profiling")
+	binary = flag.String("binary", "", "a build of scd2hive to measure, in place of a new one")
 )
 
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
-	benchmark := map[string]func(workspace) error{"oracle": oracleThroughput, "dsx": largeExport, "loads": manyLoads}[flag.Arg(0)]
-	if benchmark == nil {
-		log.Fatal("usage: go run ./cmd/bench [flags] oracle|dsx|loads")
+	benchmark := map[string]func(workspace) error{
+		"oracle": oracleThroughput, "dsx": largeExport, "loads": manyLoads, "dump": largeDump, "project": ownProjects,
+	}[flag.Arg(0)]
+	if benchmark == nil || (flag.Arg(0) == "project") != (flag.NArg() > 1) {
+		log.Fatal("usage: go run ./cmd/bench [flags] oracle | dsx | loads | dump | project FOLDER...")
 	}
 	if err := inWorkspace(benchmark); err != nil {
 		log.Fatal(err)
@@ -57,8 +61,11 @@ func inWorkspace(benchmark func(workspace) error) error {
 		defer os.RemoveAll(dir)
 	}
 	w := workspace(dir)
-	if _, err := measure(io.Discard, "go", "build", "-o", w.path("scd2hive"), "./cmd/scd2hive"); err != nil {
-		return err
+	if *binary == "" {
+		*binary = w.path("scd2hive")
+		if _, err := measure(io.Discard, "go", "build", "-o", *binary, "./cmd/scd2hive"); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	return benchmark(w)
@@ -97,13 +104,14 @@ func measure(stdout io.Writer, name string, args ...string) (cost, error) {
 
 // run measures inspect or translate, and says what it found, so that a quick failure cannot pass for speed.
 func (w workspace) run(command, input string, flags ...string) (cost, string, error) {
-	results := filepath.Join(input+"-out", "report.json")
-	if err := errors.Join(os.RemoveAll(input+"-out"), os.Mkdir(input+"-out", 0o777)); err != nil {
+	out := w.path(filepath.Base(input) + "-out")
+	results := filepath.Join(out, "report.json")
+	if err := errors.Join(os.RemoveAll(out), os.MkdirAll(out, 0o777)); err != nil {
 		return cost{}, "", err
 	}
-	args, stdout := append([]string{command, input}, flags...), io.Discard
+	args, stdout := append([]string{command, input, "--decisions", w.path("decisions")}, flags...), io.Discard
 	if command == "translate" {
-		args = append(args, "-o", input+"-out")
+		args = append(args, "-o", out)
 	} else {
 		file, err := os.Create(results)
 		if err != nil {
@@ -112,7 +120,7 @@ func (w workspace) run(command, input string, flags ...string) (cost, string, er
 		defer file.Close()
 		args, stdout = append(args, "--json"), file
 	}
-	c, err := measure(stdout, w.path("scd2hive"), args...)
+	c, err := measure(stdout, *binary, args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
 		return c, "", err
 	}
@@ -132,5 +140,6 @@ func describe(results string) (string, error) {
 		counts[load.Status]++
 		counts[load.Replay]++
 	}
-	return fmt.Sprintf("%d jobs, %d loads: %d ready, %d replays agree", len(found.Jobs), len(found.Loads), counts["ready"], counts["agrees"]), err
+	return fmt.Sprintf("%d jobs, %d loads: %d ready, %d replays agree; %s not translated",
+		len(found.Jobs), len(found.Loads), counts["ready"], counts["agrees"], report.Count(len(found.NotTranslated), "line")), err
 }

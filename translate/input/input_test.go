@@ -159,3 +159,11 @@ func TestAScriptPastTheLimitIsRefused(t *testing.T) {
 		t.Errorf("got %v", failure)
 	}
 }
+
+func TestEachKindOfLineEndBecomesALineFeed(t *testing.T) {
+	for text, want := range map[string]string{"": "", "a": "a", "\r": "\n", "a\r\nb\rc\nd": "a\nb\nc\nd", "\r\r\n\n\r\nb\r": "\n\n\n\nb\n"} {
+		if got := string(withLineFeeds([]byte(text))); got != want {
+			t.Errorf("%q becomes %q", text, got)
+		}
+	}
+}

@@ -184,9 +184,7 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 			return "", err
 		}
 	}
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
+	text = withLineFeeds(text)
 	refuse := func(offset int, message string) error {
 		return &refusal{code: finding.Unreadable, line: 1 + bytes.Count(text[:offset], []byte("\n")), message: message, ofEncoding: true}
 	}
@@ -209,6 +207,15 @@ func decode(raw []byte, enc encoding.Encoding) (string, error) {
 	default:
 		return "", refuse(offset, "the text is not in the encoding that is named for it"+ruleAdvice("big5"))
 	}
+}
+
+// withLineFeeds makes each line end with LF, in place.
+func withLineFeeds(text []byte) []byte {
+	line, rest, more := bytes.Cut(text, []byte("\r"))
+	for text = line; more; text = append(append(text, '\n'), line...) {
+		line, rest, more = bytes.Cut(bytes.TrimPrefix(rest, []byte("\n")), []byte("\r"))
+	}
+	return text
 }
 
 func ruleAdvice(name string) string {
