@@ -160,8 +160,8 @@ func (s *session) decideEach(ids []string, what string, decide func(*translate.L
 			s.notice = view.Join(view.Good.Format("%s in %d of %s.", what, done, report.Count(len(ids), "load")), s.progressSince(before))
 			return then()
 		}
-		load := s.loads.get(ids[done])
-		return s.background(stoppable("saving", done, len(ids)), s.saver(load, decide(load), what, s.logged(load, what), func() tea.Cmd { return from(done + 1) }))
+		load, progress := s.loads.get(ids[done]), stoppable("saving", done, len(ids))
+		return s.background(progress, s.saver(progress, load, decide(load), what, s.logged(load, what), func() tea.Cmd { return from(done + 1) }))
 	}
 	return from(0)
 }

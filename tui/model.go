@@ -164,7 +164,7 @@ func (m *model) receive(pressed tea.KeyMsg) tea.Cmd {
 // catchUp handles keys until one makes the session busy, so that each acts on the result of those before it.
 func (m *model) catchUp() tea.Cmd {
 	if m.busy == nil && !m.leaving && m.project != nil && len(m.unapplied) > 0 {
-		return m.applyDecisions(nothing) // which were made while it was read
+		return m.applyDecisions(saving, nothing) // which were made while it was read
 	}
 	var cmds []tea.Cmd
 	for m.busy == nil && !m.leaving && len(m.typedAhead) > 0 {

@@ -125,7 +125,7 @@ func (s *session) decideThen(d settings.Decisions, what string, then func() tea.
 		return then()
 	}
 	mustWork := len(load.Problems) == 0 && !load.GaveUp && slices.Equal(d.Jobs, before.Jobs) && !sameChoices(d, before)
-	save := s.saver(load, d, what, s.logged(load, what), then)
+	save := s.saver(saving, load, d, what, s.logged(load, what), then)
 	return s.background(saving, func() finishedMsg {
 		if mustWork {
 			if problems := load.ProblemsUnder(d); len(problems) > 0 {
@@ -149,18 +149,18 @@ func (s *session) undo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	last := log.past[len(log.past)-1]
 	log = undoLog{log.past[:len(log.past)-1], append(slices.Clip(log.future), change{last.what, s.load.Decisions()})}
-	return s.background(saving, s.saver(s.load, last.other, "Undone: "+last.what, log, nothing))
+	return s.background(saving, s.saver(saving, s.load, last.other, "Undone: "+last.what, log, nothing))
 }
 
 func (s *session) redo() tea.Cmd {
 	log := s.undos[s.load.ID]
 	next := log.future[len(log.future)-1]
 	log = undoLog{append(slices.Clip(log.past), change{next.what, s.load.Decisions()}), log.future[:len(log.future)-1]}
-	return s.background(saving, s.saver(s.load, next.other, next.what, log, nothing))
+	return s.background(saving, s.saver(saving, s.load, next.other, next.what, log, nothing))
 }
 
 // saver returns the background work that saves decisions, after which the load's undo log is the one given.
-func (s *session) saver(load *translate.Load, d settings.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
+func (s *session) saver(w work, load *translate.Load, d settings.Decisions, what string, log undoLog, then func() tea.Cmd) func() finishedMsg {
 	return func() finishedMsg {
 		next, err := load.Decide(d)
 		if err != nil {
@@ -168,7 +168,7 @@ func (s *session) saver(load *translate.Load, d settings.Decisions, what string,
 		}
 		return func() tea.Cmd {
 			s.undos[load.ID], s.decided[next.DecisionsPath()] = log, true
-			return s.replace(next, func() tea.Cmd {
+			return s.replace(w, next, func() tea.Cmd {
 				s.notice = noticeOf(what, load, cmp.Or(s.loads.get(next.ID), next))
 				return then()
 			})
@@ -198,19 +198,19 @@ func statusChange(load *translate.Load) string {
 }
 
 // replace takes in a load under new decisions, together with the others that they bear on.
-func (s *session) replace(load *translate.Load, then func() tea.Cmd) tea.Cmd {
+func (s *session) replace(w work, load *translate.Load, then func() tea.Cmd) tea.Cmd {
 	if s.unapplied = append(s.unapplied, load); s.project == nil {
 		s.take(load)
 		return then()
 	}
-	return s.applyDecisions(then)
+	return s.applyDecisions(w, then)
 }
 
 // applyDecisions brings the project up to date. Keys wait for that, so none can write what is about to change.
-func (s *session) applyDecisions(then func() tea.Cmd) tea.Cmd {
+func (s *session) applyDecisions(w work, then func() tea.Cmd) tea.Cmd {
 	from, loads := s.project, s.unapplied
 	s.unapplied = nil
-	return s.background(saving, func() finishedMsg {
+	return s.background(w, func() finishedMsg {
 		project := from
 		for _, load := range loads {
 			project = project.With(load)
