@@ -15,42 +15,58 @@ func (d *divider) leaveOutSetUp() {
 			continue
 		}
 		works := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.writes && !isSpelledOut(n) })
-		lastRead := r.lastReads()
+		readers := r.readers()
 		for table, writes := range r.writes {
-			read, isRead := lastRead[table]
-			isSeeded := slices.ContainsFunc(upTo(writes, read), func(n *node) bool { return isInsert(n) && isSpelledOut(n) })
 			first := slices.IndexFunc(writes, func(n *node) bool { return !isSpelledOut(n) })
 			seeds := slices.ContainsFunc(writes, func(n *node) bool { return isDefinition(n) || isInsert(n) })
 			for i, n := range writes {
 				// CREATE, or DROP, and then a procedure that is called each night.
 				createsForOthers := isDefinition(n) && first > i && writes[first].job() != n.job()
-				// What follows the last read is for the next night, as a watermark is. After test data, only a mark can be.
-				_, updates := n.step.(*program.Update)
-				isState := isRead && n.position > read && !isDefinition(n) && (updates || !isSeeded)
-				if n.duty == byJob && !isState && (first < 0 && (seeds || !works) || createsForOthers) {
+				if n.duty == byJob && (first < 0 && (seeds || !works) && !keepsState(n, readers[table]) || createsForOthers) {
 					n.duty, n.reason = never, SetUp
 				}
 			}
 		}
-		r.leaveOutRepeats(lastRead)
+		r.leaveOutRepeats(readers)
 	}
 }
 
-// lastReads gives the position at which a run last reads each table, other than to write that table.
-func (r *run) lastReads() map[program.TableName]int {
-	last := map[program.TableName]int{}
+// readers returns the steps of a run that read each table, other than to write that table.
+func (r *run) readers() map[program.TableName][]*node {
+	readers := map[program.TableName][]*node{}
 	for _, n := range r.nodes {
 		for _, table := range n.reads {
 			if !n.writes || n.table != table {
-				last[table] = n.position
+				readers[table] = append(readers[table], n)
 			}
 		}
 	}
-	return last
+	return readers
+}
+
+func isReadAfter(n *node, readers []*node) bool {
+	return len(readers) > 0 && readers[len(readers)-1].position > n.position
+}
+
+// keepsState reports whether a write that follows its table's last read is for the next night: it stamps the run, or it
+// marks or removes the rows that were read.
+func keepsState(n *node, readers []*node) bool {
+	if len(readers) == 0 || isReadAfter(n, readers) || isDefinition(n) {
+		return false
+	}
+	writes := n.run.writes[n.table]
+	if last := len(writes) - 1; writes[last].clocked && slices.IndexFunc(writes, isInsert) == last {
+		return true
+	}
+	var steps []program.Step
+	for _, reader := range readers {
+		steps = append(steps, reader.step)
+	}
+	return !isInsert(n) && !n.empties() && slice.GoesByMarks(n.step, steps)
 }
 
 // leaveOutRepeats keeps one call of a job that a script tries out again after editing its test data.
-func (r *run) leaveOutRepeats(lastRead map[program.TableName]int) {
+func (r *run) leaveOutRepeats(readers map[program.TableName][]*node) {
 	type write struct {
 		place finding.Place
 		table program.TableName
@@ -58,7 +74,7 @@ func (r *run) leaveOutRepeats(lastRead map[program.TableName]int) {
 	edits, firstAfter := 0, map[write]int{}
 	for _, n := range r.nodes {
 		if n.reason == SetUp && n.job() == r.place() {
-			if lastRead[n.table] > n.position {
+			if isReadAfter(n, readers[n.table]) {
 				edits++
 			}
 		} else if key := (write{n.step.Head().Place, n.table}); n.writes && n.duty == byJob {

@@ -98,6 +98,10 @@ func (a *attempt) withBookkeeping(ends, flags []string) (best *Load) {
 			if load.sound() {
 				return load
 			}
+			// A mark that is set as a row is overwritten, such as "inferred", is no flag, and says nothing about the end.
+			if flag != "" && load.Kind != SCD2 && hasWord(to, endHints) && a.stampsOverwrites(flag) && !a.stampsOverwrites(to) {
+				continue
+			}
 			if best == nil {
 				best = load
 			}

@@ -60,6 +60,7 @@ func (r *run) unseen(name string, args []program.Expr) {
 		r.emit(&program.Opaque{})
 		r.doubtArguments(name, settable, true)
 		return
+	case name == "dbms_scheduler.create_job" && r.runsSeldom(args):
 	case owner == "dbms_sql":
 		r.note(finding.DynamicSQL, "statements that DBMS_SQL runs are not read; use EXECUTE IMMEDIATE, or plain SQL")
 		r.unknownWork(mentions)

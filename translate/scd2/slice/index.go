@@ -19,6 +19,8 @@ type Index struct {
 	mentions map[string][]*node
 	// feeds holds the tables that some step reads in order to write another table.
 	feeds map[program.TableName]bool
+	// inserted holds the tables that some INSERT writes.
+	inserted map[program.TableName]bool
 }
 
 // Run is an indexed run.
@@ -61,6 +63,7 @@ func NewIndex(project *program.Project) *Index {
 	x := &Index{
 		tables: map[program.TableName]*program.Table{}, writers: map[program.TableName][]*Run{},
 		readers: map[program.TableName]int{}, mentions: map[string][]*node{}, feeds: map[program.TableName]bool{},
+		inserted: map[program.TableName]bool{},
 	}
 	for _, table := range project.Tables {
 		x.tables[table.Name] = table
@@ -149,6 +152,9 @@ func (x *Index) addWrite(table program.TableName, n *node) {
 	}
 	n.run.writes[table], n.run.lastWrite = append(n.run.writes[table], n), n
 	n.run.allWrites = append(n.run.allWrites, n)
+	if _, inserts := n.step.(*program.Insert); inserts {
+		x.inserted[table] = true
+	}
 	for at := n; at != nil; at = at.parent {
 		for _, read := range at.reads {
 			x.feeds[read] = x.feeds[read] || read != table

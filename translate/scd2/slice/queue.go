@@ -22,6 +22,15 @@ func consumes(n *node) bool {
 	if _, later := split(n.run.writes[table], n.position); Empties(n.step) {
 		return !slices.ContainsFunc(later, spellsRow)
 	}
+	steps := make([]program.Step, len(readers))
+	for i, reader := range readers {
+		steps[i] = reader.step
+	}
+	return GoesByMarks(n.step, steps)
+}
+
+// GoesByMarks reports whether a write sets and tests only columns that its table's readers do not take as data.
+func GoesByMarks(write program.Step, readers []program.Step) bool {
 	isData, isTested := map[string]bool{}, map[string]bool{}
 	reads := &program.Visitor{OnExpr: func(e program.Expr) {
 		if column, ok := e.(*program.Column); ok {
@@ -31,14 +40,14 @@ func consumes(n *node) bool {
 		}
 	}}
 	for _, reader := range readers {
-		reads.Step(reader.step)
+		reads.Step(reader)
 	}
 	isMark := func(name string) bool { return isTested[name] || !isData[name] }
-	marks := !slices.ContainsFunc(Assignments(n.step), func(a program.Assignment) bool { return !isMark(a.Column) })
+	marks := !slices.ContainsFunc(Assignments(write), func(a program.Assignment) bool { return !isMark(a.Column) })
 	(&program.Visitor{OnExpr: func(e program.Expr) {
 		column, ok := e.(*program.Column)
 		marks = marks && (!ok || isMark(column.Name))
-	}}).Step(n.step)
+	}}).Step(write)
 	return marks
 }
 

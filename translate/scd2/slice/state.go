@@ -115,6 +115,7 @@ func (x *Index) isLog(n *node) bool {
 func (c *cutter) takeAllState() {
 	for _, run := range c.Runs {
 		c.takeLoopWrites(run)
+		c.takeTiedWrites(run)
 	}
 	for taken := true; taken; {
 		taken = false
@@ -158,6 +159,41 @@ func (c *cutter) takeLoopWrites(run *Run) {
 			}
 		}
 	}
+}
+
+// takeTiedWrites takes in the writes that no script before or after the load could repeat: they need the number of rows
+// that it writes, or the target as it is before the load is done. Logs and other histories stay out.
+//
+//	UPDATE dim ...; n := SQL%ROWCOUNT; INSERT INTO dim ...; UPDATE job_status SET closed = n;
+func (c *cutter) takeTiedWrites(run *Run) {
+	own := slices.DeleteFunc(slices.Clone(run.writes[c.Target]), func(n *node) bool { return !c.marked[n] })
+	if len(own) == 0 {
+		return
+	}
+	isTied := map[*node]bool{}
+	var tied func(n *node) bool
+	tied = func(n *node) bool {
+		if is, known := isTied[n]; known || n == nil {
+			return is
+		}
+		isTied[n] = false
+		isTied[n] = slices.Contains(own, n.counted) || n.position < own[len(own)-1].position && slices.Contains(n.reads, c.Target) ||
+			tied(n.parent) || slices.ContainsFunc(setters(n), tied)
+		return isTied[n]
+	}
+	_, writes := split(run.allWrites, own[0].position)
+	for _, n := range writes {
+		table := tableOf(n)
+		if table != c.Target && !c.isWork(table) && !c.Table(table).Temporary && tied(n) && !c.logsRun(n) && !c.KeepsHistory(table) {
+			c.keep(table, n)
+		}
+	}
+}
+
+// logsRun reports whether a write is on a table that gains a row for each run or message, and that feeds no other.
+func (x *Index) logsRun(n *node) bool {
+	table := tableOf(n)
+	return !x.feeds[table] && IsLogLine(n.step) || x.isLog(n) && x.inserted[table]
 }
 
 func tableOf(write *node) program.TableName {
