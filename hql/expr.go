@@ -1,6 +1,7 @@
 package hql
 
 import (
+	"hash/maphash"
 	"iter"
 	"slices"
 	"strings"
@@ -16,10 +17,12 @@ type node struct {
 	alias string
 	args  []Expr
 	// size is the cells that the node takes on one line, and holds says what is in it, so that neither needs a walk.
-	size  int
-	holds features
-	kind  kind
-	row   row
+	size int
+	// digest tells most unequal trees apart at once.
+	digest uint32
+	holds  features
+	kind   kind
+	row    row
 	// isPlain says that a column needs no quotes, or a text no escapes.
 	isPlain bool
 }
@@ -98,7 +101,7 @@ func finish(n node) Expr {
 		n.isPlain = isPlainText(n.text)
 	default:
 	}
-	n.size = n.ownSize()
+	n.size, n.digest = n.ownSize(), digestOf(n.text)
 	for i, arg := range n.args {
 		if arg.IsZero() {
 			arg = Number("null")
@@ -108,9 +111,14 @@ func finish(n node) Expr {
 			n.size += len("()")
 		}
 		n.size, n.holds = min(n.size+arg.size, maxSize), n.holds|arg.holds
+		n.digest = 31*n.digest + arg.digest
 	}
 	return Expr{&n}
 }
+
+var digestSeed = maphash.MakeSeed()
+
+func digestOf(text string) uint32 { return uint32(maphash.String(digestSeed, text)) }
 
 func apply(k kind, text string, args ...Expr) Expr {
 	return finish(node{kind: k, text: text, args: slices.Clone(args)})
@@ -127,7 +135,7 @@ var (
 
 // Number is a number as Hive spells it, such as -1.5 or 7L.
 func Number(spelling string) Expr {
-	return Expr{&node{kind: wordNode, text: spelling, size: len(spelling)}}
+	return Expr{&node{kind: wordNode, text: spelling, size: len(spelling), digest: digestOf(spelling)}}
 }
 
 // Text is a string literal.
@@ -218,7 +226,7 @@ func (e Expr) Equal(other Expr) bool {
 	if e == other || e.IsZero() || other.IsZero() {
 		return e == other
 	}
-	return e.size == other.size && e.kind == other.kind && e.text == other.text && e.alias == other.alias && e.row == other.row &&
+	return e.digest == other.digest && e.size == other.size && e.kind == other.kind && e.text == other.text && e.alias == other.alias && e.row == other.row &&
 		slices.EqualFunc(e.args, other.args, Expr.Equal)
 }
 

@@ -4,7 +4,13 @@ import "slices"
 
 // EqualExpr reports whether two expressions are the same tree. Either may be nil. The types that binding adds to columns,
 // parameters and variables do not count, nor does the place of a refusal.
-func EqualExpr(a, b Expr) bool { return new(comparison).expr(a, b) }
+func EqualExpr(a, b Expr) bool {
+	if column, ok := a.(*Column); ok {
+		other, ok := b.(*Column)
+		return ok && column.Name == other.Name && column.Table == other.Table
+	}
+	return new(comparison).expr(a, b)
+}
 
 // EqualQuery reports whether two queries are the same tree, aliases and names included.
 func EqualQuery(a, b Query) bool { return new(comparison).query(a, b) }

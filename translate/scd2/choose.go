@@ -22,6 +22,8 @@ const (
 const (
 	stepsPerTable  = 1 << 19
 	stepsPerColumn = 1 << 11
+	// paidColumns bounds the budget, and so the memory of the diagrams.
+	paidColumns = 1000
 )
 
 // chooser picks, of the runs that write a table, those that make up its load.
@@ -167,7 +169,7 @@ func (c *chooser) try(runs []*slice.Run) *Load {
 }
 
 func budgetFor(table *program.Table) *logic.Budget {
-	return &logic.Budget{Left: stepsPerTable + stepsPerColumn*len(table.Columns)}
+	return &logic.Budget{Left: stepsPerTable + stepsPerColumn*min(len(table.Columns), paidColumns)}
 }
 
 // sets returns the combinations of runs that could be the load, likeliest first.

@@ -89,7 +89,7 @@ func assignedColumns(list []program.Assignment) []string {
 }
 
 func valueFor(list []program.Assignment, column string) program.Expr {
-	if i := slices.Index(assignedColumns(list), column); i >= 0 {
+	if i := slices.IndexFunc(list, func(a program.Assignment) bool { return a.Column == column }); i >= 0 {
 		return list[i].Value
 	}
 	return nil

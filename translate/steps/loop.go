@@ -68,15 +68,20 @@ func (l *loop) around() []program.Expr {
 func (r *rewriter) widen(purpose string, from program.Relation, items ...program.Item) []program.Expr {
 	l := r.loop
 	wider := &program.Select{Items: l.passes.items(l.alias), From: from}
+	taken := make(map[string]bool, len(wider.Items))
+	for _, item := range wider.Items {
+		taken[item.Name] = true
+	}
 	for _, item := range items {
-		item.Name = unused(plainName(item.Name), func(name string) bool { return indexOfItem(wider.Items, name) >= 0 })
-		wider.Items = append(wider.Items, item)
+		item.Name = unused(plainName(item.Name), func(name string) bool { return taken[name] })
+		taken[item.Name], wider.Items = true, append(wider.Items, item)
 	}
 	passes := r.store(l.stem, "each row of the loop, with "+purpose, wider)
 	passes.widens, l.passes = l.passes, passes
-	columns := valuesOf(passes.items(l.alias)[len(wider.Items)-len(items):])
-	for i, column := range columns {
-		r.noteWhole(column, items[i].Value)
+	columns := make([]program.Expr, len(items))
+	for i, item := range wider.Items[len(wider.Items)-len(items):] {
+		columns[i] = passes.column(l.alias, item.Name)
+		r.noteWhole(columns[i], item.Value)
 	}
 	return columns
 }

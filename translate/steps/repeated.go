@@ -2,6 +2,7 @@ package steps
 
 import (
 	"maps"
+	"slices"
 
 	"scd2hive/translate/program"
 )
@@ -17,6 +18,39 @@ const (
 	longStatement = 5000
 	shortQuery    = 100
 )
+
+// withCopiesShared makes one query of the copies that a WITH clause leaves in a long statement.
+func withCopiesShared(steps []program.Step) []program.Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		switch s := step.(type) {
+		case *program.If:
+			steps[i] = &program.If{Header: s.Header, Cond: s.Cond, Then: withCopiesShared(s.Then), Else: withCopiesShared(s.Else)}
+		default:
+			if newSizer().query(asQuery(step)) > longStatement {
+				steps[i] = sharing().Step(step)
+			}
+		}
+	}
+	return steps
+}
+
+func sharing() *program.Rewriter {
+	found, sizes, bySize := &subqueries{known: map[program.Query]*subquery{}}, newSizer(), map[int][]program.Query{}
+	return &program.Rewriter{OnDerived: func(derived *program.Derived) program.Relation {
+		const mostCompared = 50
+		if about := found.visit(derived.Query); len(about.outer) > 0 || about.varies {
+			return derived
+		}
+		size := sizes.query(derived.Query)
+		alike := bySize[size][max(len(bySize[size])-mostCompared, 0):]
+		if i := slices.IndexFunc(alike, func(other program.Query) bool { return program.EqualQuery(other, derived.Query) }); i >= 0 {
+			return &program.Derived{Query: alike[i], Alias: derived.Alias}
+		}
+		bySize[size] = append(bySize[size], derived.Query)
+		return derived
+	}}
+}
 
 func (v *resolver) storeRepeated(step program.Step) {
 	queries, _ := repeatedIn(step)
@@ -70,6 +104,8 @@ type subquery struct {
 	outer map[string]bool
 	// sorted says that its rows may have an order, which a table would lose.
 	sorted bool
+	// varies says that two copies of it give different values.
+	varies bool
 }
 
 func (s *subqueries) visit(query program.Query) *subquery {
@@ -90,7 +126,7 @@ func (s *subqueries) visit(query program.Query) *subquery {
 
 func (q *subquery) readsRowsOf(inner *subquery) {
 	maps.Copy(q.outer, inner.outer)
-	q.sorted = q.sorted || inner.sorted
+	q.sorted, q.varies = q.sorted || inner.sorted, q.varies || inner.varies
 }
 
 func (s *subqueries) visitBlock(block *program.Select, about *subquery) {
@@ -107,8 +143,11 @@ func (s *subqueries) visitBlock(block *program.Select, about *subquery) {
 		case *program.RowID:
 			about.outer[e.Table] = true
 		case *program.Subquery:
-			maps.Copy(about.outer, s.visit(e.Query).outer)
+			inner := s.visit(e.Query)
+			maps.Copy(about.outer, inner.outer)
+			about.varies = about.varies || inner.varies
 		}
+		about.varies = about.varies || isVolatile(e) || isA[*program.NextValue](e)
 		for _, operand := range program.Operands(e) {
 			note(operand)
 		}

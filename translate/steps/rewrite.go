@@ -10,6 +10,9 @@ import (
 // maxWork bounds the statements that are rewritten, with each copy of a loop's body counted.
 const maxWork = 20_000
 
+// maxColumns bounds those of all work tables together. Each value that a loop stores copies the columns before it.
+const maxColumns = 500_000
+
 // rewriter runs the steps in order, on names instead of rows: it knows which work tables hold each table at the moment,
 // and which expression each variable.
 type rewriter struct {
@@ -37,13 +40,16 @@ type rewriter struct {
 	blocks   []*block
 	stored   map[program.TableName]*stored
 	findings []finding.Finding
-	work     int
+	// work counts the statements so far, and columns those of the work tables.
+	work, columns int
+	spent         bool
 }
 
 // Rewrite returns the overwrites that do what bound steps do. The findings are the notes of the steps that matter, and
 // the pass's own. If one of them blocks, the program is nil.
 func Rewrite(steps []program.Step, options Options) (*Program, []finding.Finding) {
 	var refusals []finding.Finding
+	steps = withCopiesShared(steps)
 	for _, step := range tooLarge(steps, false) {
 		refusals = append(refusals, finding.LimitExceeded.At(step.Head().Place, fmt.Sprintf("written out, the statement has more than %d parts", maxNodes)))
 	}
@@ -60,7 +66,9 @@ func Rewrite(steps []program.Step, options Options) (*Program, []finding.Finding
 	if finding.Gravest(r.findings) == finding.Blocks {
 		return nil, finding.Sorted(r.findings)
 	}
-	r.steps(steps)
+	if r.steps(steps); r.spent {
+		return nil, finding.Sorted(r.findings)
+	}
 	r.rollBack()
 	result := r.finish()
 	if finding.Gravest(r.findings) == finding.Blocks {
@@ -72,10 +80,7 @@ func Rewrite(steps []program.Step, options Options) (*Program, []finding.Finding
 func (r *rewriter) steps(steps []program.Step) {
 	for _, step := range steps {
 		r.begin(step.Head())
-		if r.work++; r.work == maxWork {
-			r.findings = append(r.findings, r.finding(finding.LimitExceeded, "with its loops written out, the job has more than %d statements", maxWork))
-		}
-		if r.work >= maxWork {
+		if r.work++; r.isSpent() {
 			return
 		}
 		if r.loop == nil {
@@ -83,6 +88,21 @@ func (r *rewriter) steps(steps []program.Step) {
 		}
 		r.step(r.withPlainGroups(step))
 	}
+}
+
+// isSpent reports whether the job is past a limit. It is then refused, so nothing that follows need be right.
+func (r *rewriter) isSpent() bool {
+	switch {
+	case r.spent:
+	case r.work >= maxWork:
+		r.findings = append(r.findings, r.finding(finding.LimitExceeded, "with its loops written out, the job has more than %d statements", maxWork))
+	case r.columns > maxColumns:
+		r.findings = append(r.findings, r.finding(finding.LimitExceeded, "the job's work tables would have more than %d columns in all", maxColumns))
+	default:
+		return false
+	}
+	r.spent = true
+	return true
 }
 
 func (r *rewriter) step(step program.Step) {

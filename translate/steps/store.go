@@ -40,6 +40,8 @@ func (r *rewriter) store(stem, purpose string, query program.Query) *stored {
 	def := &program.Table{Name: program.TableName{Schema: WorkSchema, Name: plainName(stem)}, Temporary: true, Place: r.header.Place}
 	// The serial number goes when the tables that are left are numbered.
 	def.Name.Name += serialMark + strconv.Itoa(len(r.stored))
+	def.Columns = make([]program.ColumnDef, 0, len(program.Items(query)))
+	r.columns += len(program.Items(query))
 	for _, item := range program.Items(query) {
 		def.Columns = append(def.Columns, program.ColumnDef{Name: item.Name})
 	}

@@ -104,7 +104,7 @@ func selectAll(query program.Query, alias string) *program.Select {
 
 // expose makes a value an item of a block, unless it is one, and returns its column under an alias.
 func expose(block *program.Select, alias, name string, value program.Expr) *program.Column {
-	i := program.IndexExpr(valuesOf(block.Items), value)
+	i := slices.IndexFunc(block.Items, func(item program.Item) bool { return program.EqualExpr(item.Value, value) })
 	if i < 0 {
 		if column, ok := value.(*program.Column); ok {
 			name = column.Name

@@ -94,6 +94,9 @@ func (r *rewriter) storeValue(name, purpose string, value program.Expr) program.
 	if r.loop == nil {
 		return r.storeScalar(name, purpose, value)
 	}
+	if r.isSpent() {
+		return program.Null()
+	}
 	return r.widen(purpose, r.loop.scan(), program.Item{Name: name, Value: value})[0]
 }
 

@@ -67,6 +67,7 @@ func unite(pools ...*pool) *pool {
 
 // survey sorts the values of a job into pools.
 type survey struct {
+	varying   map[program.Expr]bool
 	types     program.Typer
 	world     *world
 	machine   *interp.Machine
@@ -207,16 +208,7 @@ func (s *survey) exprs(in *scope, list ...program.Expr) []*pool {
 
 // constant returns the value of an expression of literals, or NULL.
 func (s *survey) constant(e program.Expr) (v value.Value) {
-	varies := program.Contains(e, func(e program.Expr) bool {
-		switch e := e.(type) {
-		case *program.Literal, *program.Operation, *program.Cast, *program.Interval:
-			return false
-		case *program.Call:
-			return e.Function() == nil || e.Is(program.Aggregate|program.Analytic|program.Volatile)
-		}
-		return true
-	})
-	if varies || e == nil {
+	if e == nil || s.varies(e) {
 		return value.Null
 	}
 	formula := s.machine.Scope().Formula(e)
@@ -324,4 +316,22 @@ func (s *survey) call(e *program.Call, in *scope) *pool {
 		result = unite(result, pools[slices.Index(operands, alternative)])
 	}
 	return result
+}
+
+func (s *survey) varies(e program.Expr) bool {
+	switch e := e.(type) {
+	case *program.Literal:
+		return false
+	case *program.Operation, *program.Cast, *program.Interval:
+	case *program.Call:
+		if e.Function() == nil || e.Is(program.Aggregate|program.Analytic|program.Volatile) {
+			return true
+		}
+	default:
+		return true
+	}
+	if !s.varying[e] && slices.ContainsFunc(program.Operands(e), s.varies) {
+		s.varying[e] = true
+	}
+	return s.varying[e]
 }

@@ -51,6 +51,7 @@ type choice struct {
 func newWorld(job []program.Step, define func(program.TableName) *program.Table) *world {
 	w := &world{define: define, byName: map[program.TableName]*table{}, operands: map[program.Expr]*pool{}, usual: map[*pool]choice{}}
 	s := &survey{world: w, machine: interp.New(define), variables: map[string]*pool{}, queries: map[program.Query][]*pool{}, operands: w.operands}
+	s.varying = map[program.Expr]bool{}
 	s.steps(job, nil)
 	settle := func(p *pool) *pool {
 		p = p.root()

@@ -161,19 +161,27 @@ func (d *deriver) findComparisons() {
 // fails there if two columns are worked out from one value of the source.
 func (d *deriver) comparesEach(groups []*group) bool {
 	var comparisons []comparison
-	some := logic.False
+	var differences []logic.Formula
 	for _, g := range groups {
 		atom := g.mixed()
 		if atom.Kind != term.Equal {
 			return false
 		}
-		differs := d.Truth(d.Differs(atom.X, atom.Y)).True
-		some, comparisons = d.Or(some, differs), append(comparisons, comparison{g.names(), d.Differs(atom.X, atom.Y), atom.Step})
+		differences = append(differences, d.Truth(d.Differs(atom.X, atom.Y)).True)
+		comparisons = append(comparisons, comparison{g.names(), d.Differs(atom.X, atom.Y), atom.Step})
 	}
+	support := d.Support(d.changed)
 	shared := slices.ContainsFunc(groups, func(g *group) bool {
-		return slices.ContainsFunc(d.Atoms(d.IsNull(g.mixed().X)), func(atom *term.Atom) bool { return !g.has(atom.Var) && slices.Contains(d.Support(d.changed), atom.Var) })
+		return slices.ContainsFunc(d.Atoms(d.IsNull(g.mixed().X)), func(atom *term.Atom) bool {
+			_, matters := slices.BinarySearch(support, atom.Var)
+			return matters && !g.has(atom.Var)
+		})
 	})
-	if !shared || !d.SameWithin(d.filter, some, d.changed) {
+	if !shared {
+		return false
+	}
+	some := d.Or(differences...)
+	if !d.SameWithin(d.filter, some, d.changed) {
 		return false
 	}
 	d.change.comparisons, d.change.quiet = comparisons, d.Example(d.Not(some), d.quietly)

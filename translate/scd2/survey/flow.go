@@ -112,6 +112,12 @@ func gather[T comparable](flows []*Flow, part func(*Flow) []T) (all []T) {
 	return all
 }
 
+// firstConstants keeps a long chain of choices linear. An end or a flag has only a few.
+func firstConstants(list []program.Literal) []program.Literal {
+	const most = 64
+	return slices.Clip(list[:min(len(list), most)])
+}
+
 // either is the flow of a value that is one of several.
 func either(flows ...*Flow) *Flow {
 	flows = slices.DeleteFunc(slices.Clone(flows), func(f *Flow) bool { return f == nil || f == noFlow })
@@ -129,6 +135,7 @@ func either(flows ...*Flow) *Flow {
 	for _, f := range flows {
 		all.Traits |= f.Traits
 	}
+	all.Constants = firstConstants(all.Constants)
 	return all
 }
 

@@ -3,6 +3,7 @@ package survey
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"scd2hive/translate/program"
 )
@@ -24,16 +25,17 @@ func Print(query program.Query) string {
 }
 
 // PrintRows is Print without the columns, where those have no say in which rows there are.
-func PrintRows(query program.Query) (text string) {
+func PrintRows(query program.Query) string {
 	branches := Branches(query)
 	if branches == nil {
 		return Print(query)
 	}
+	var text strings.Builder
 	for _, branch := range branches {
 		_, rows := AliasesOf(branch)
-		text += rows + ";"
+		text.WriteString(rows + ";")
 	}
-	return text
+	return text.String()
 }
 
 // Branches returns the blocks of a UNION ALL, or nil if the query's columns have a say in which rows there are.

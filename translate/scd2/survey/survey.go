@@ -382,8 +382,8 @@ func (s *surveyor) tests(column string) *Tests {
 }
 
 func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
-	all := either(args...)
-	s.Filters = s.Filters || len(all.Inputs) > 0 && len(all.Reads) == 0
+	s.Filters = s.Filters || slices.ContainsFunc(args, func(arg *Flow) bool { return len(arg.Inputs) > 0 }) &&
+		!slices.ContainsFunc(args, func(arg *Flow) bool { return len(arg.Reads) > 0 })
 	for _, arg := range args {
 		if len(arg.Reads) != 1 {
 			continue
@@ -394,7 +394,7 @@ func (s *surveyor) noteComparison(op program.Op, args []*Flow) {
 		for _, other := range args {
 			tests.WithSource = tests.WithSource || other != arg && len(other.Inputs) > 0
 			if other != arg && len(other.Reads) == 0 {
-				tests.Constants = union(tests.Constants, other.Constants...)
+				tests.Constants = firstConstants(union(tests.Constants, other.Constants...))
 				tests.ForOwnValue = tests.ForOwnValue || op == program.Equal && len(other.Inputs) == 0
 			}
 		}
