@@ -196,7 +196,9 @@ func (it Item) size() int {
 func total[T any](parts []T, size func(T) int, separator string) int {
 	sum := 0
 	for _, part := range parts {
-		sum = min(sum+size(part)+len(separator), maxSize)
+		if sum += size(part) + len(separator); sum > 2*MaxLineWidth {
+			return maxSize // It only matters that this fits on no line.
+		}
 	}
 	return sum
 }

@@ -200,16 +200,16 @@ func (w queryWriter) alias(flat string, relations map[string]*relation) string {
 	if hql.CheckTableName(base) != nil || base[0] < 'a' {
 		base = "t"
 	}
+	taken := make(map[string]bool, len(relations))
+	for _, r := range relations {
+		taken[r.alias] = true
+	}
 	for n := 1; ; n++ {
 		name := base
 		if n > 1 {
 			name += strconv.Itoa(n)
 		}
-		taken := w.columnNames[name]
-		for _, r := range relations {
-			taken = taken || r.alias == name
-		}
-		if !taken {
+		if !taken[name] && !w.columnNames[name] {
 			return name
 		}
 	}

@@ -36,3 +36,16 @@ func TestSharedPartsAreComparedOnce(t *testing.T) {
 		t.Error("the leaves do not decide")
 	}
 }
+
+func TestSharedPartsOfALongTextAreSpelledOnce(t *testing.T) {
+	spelled := func(last int) string {
+		var e program.Expr = program.Int(1)
+		for range 200 {
+			e = program.Apply(program.Add, e, e)
+		}
+		return program.Format(program.Apply(program.Add, e, program.Int(last)))
+	}
+	if one, two := spelled(1), spelled(2); len(one) > 2<<20 || one == two {
+		t.Errorf("the texts have %d and %d bytes; equal is %t", len(one), len(two), one == two)
+	}
+}

@@ -209,7 +209,7 @@ var oracleShapes = []shape{
 			"\nINSERT INTO t VALUES (r0.id, "+last("r", n)+".c1, NULL, NULL);\n"+each(n+1, " ", "END LOOP;"))
 	}},
 	{"loops-over-constants", 3, func(n int) string {
-		return block("", nested(n, "UPDATE t SET id = id + i1;", "FOR i{i} IN 1..3 LOOP {} END LOOP;"))
+		return block("", nested(n, "UPDATE t SET id = id + i1 WHERE id IN (SELECT id FROM s);", "FOR i{i} IN 1..3 LOOP {} END LOOP;"))
 	}},
 	{"calls", 6, func(n int) string {
 		return tables + "CREATE PROCEDURE p0 IS BEGIN " + closeAndInsert("s", 3) + " END;\n/\n" +

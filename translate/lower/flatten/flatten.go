@@ -63,6 +63,10 @@ func (f *flattener) query(query program.Query, wanted []string) program.Query {
 		return f.set(set, wanted)
 	}
 	block := withItems(query.(*program.Select), wanted)
+	if hasTooManySubqueries(block) {
+		f.findings = append(f.findings, finding.LimitExceeded.At(f.place, fmt.Sprintf("a query block has more than %d subqueries", maxSubqueries)))
+		return &program.Select{Items: mapExprs(block, func(program.Expr) program.Expr { return program.Null() }).Items}
+	}
 	for rewrites, i := f.rewrites(), 0; i < len(rewrites) && f.nodes <= MaxNodes; i++ {
 		if simpler := rewrites[i](block); simpler != nil {
 			block, i = simpler, -1
@@ -79,6 +83,19 @@ func (f *flattener) query(query program.Query, wanted []string) program.Query {
 		return leaf
 	})
 	return &flat
+}
+
+// maxSubqueries bounds those of one block, each of which becomes a join.
+const maxSubqueries = 1000
+
+func hasTooManySubqueries(block *program.Select) bool {
+	count := 0
+	return anyContains(expressions(block), func(e program.Expr) bool {
+		if isSubquery(e) {
+			count++
+		}
+		return count > maxSubqueries
+	})
 }
 
 // withItems drops the columns that nothing reads, and an order that nothing depends on.

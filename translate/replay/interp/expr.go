@@ -237,7 +237,9 @@ func (s *Scope) call(call *program.Call) Formula {
 			same, values[i] = same && v == values[i], v
 		}
 		if !same {
-			last = m.check(function(values))
+			if last = m.check(function(values)); last.IsText() && !m.affords(len(last.Text())/bytesPerCell) {
+				last = value.Null
+			}
 		}
 		return last
 	}

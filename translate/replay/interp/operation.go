@@ -11,6 +11,9 @@ import (
 // maxConcatenation bounds joined text, in bytes.
 const maxConcatenation = 1 << 16
 
+// bytesPerCell is how much text costs as much to make as a cell to copy.
+const bytesPerCell = 8
+
 var arithmetic = map[program.Op]func(a, b value.Value) (value.Value, error){
 	program.Add: value.Add, program.Subtract: value.Subtract, program.Multiply: value.Multiply, program.Divide: value.Divide,
 }
@@ -157,7 +160,7 @@ func (m *Machine) concatenation(args []Formula, strict bool) Formula {
 			text.WriteString(v.Text())
 		}
 		switch {
-		case text.Len() > maxConcatenation:
+		case text.Len() > maxConcatenation || !m.affords(text.Len()/bytesPerCell):
 			return m.check(value.Null, ErrTooMuchWork)
 		case strict:
 			return value.Text(text.String())

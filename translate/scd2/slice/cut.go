@@ -81,6 +81,8 @@ type cutter struct {
 	slice           *Slice
 	order           []*Run
 	marked, leftOut map[*node]bool
+	// walked holds a stretch of each variable's setters that are all marked.
+	walked map[variableOf]stretch
 	// assumedEmpty are the work tables that nothing empties before they are filled.
 	assumedEmpty []program.TableName
 	outside      map[program.TableName]bool
@@ -105,6 +107,7 @@ func (x *Index) cut(request Request, firstCallOnly bool) *Slice {
 	c := &cutter{
 		Index: x, Request: request, firstCallOnly: firstCallOnly, slice: &Slice{}, order: slices.Clone(request.Runs), marked: map[*node]bool{},
 		outside: map[program.TableName]bool{}, testData: map[*node]bool{}, dependent: map[*node]bool{}, leftOut: map[*node]bool{},
+		walked: map[variableOf]stretch{},
 	}
 	for _, run := range request.Runs {
 		for _, write := range c.nightlyWrites(run) {
@@ -142,9 +145,7 @@ func (c *cutter) mark(n *node) {
 			c.need(table, n)
 		}
 	}
-	for _, setter := range setters(n) {
-		c.mark(setter)
-	}
+	c.markSetters(n)
 	if n.counted != nil {
 		switch table, _ := program.Written(n.counted.step); {
 		case table == c.Target:
@@ -161,13 +162,44 @@ func setters(n *node) (visible []*node) {
 	for _, variable := range n.uses {
 		earlier, _ := split(n.run.sets[variable], n.horizon())
 		for _, setter := range slices.Backward(earlier) {
-			visible = append(visible, setter)
-			if _, always := setter.step.(*program.Assign); always && setter.dominates(n) {
+			if visible = append(visible, setter); setter.hidesEarlierFrom(n) {
 				break
 			}
 		}
 	}
 	return visible
+}
+
+func (n *node) hidesEarlierFrom(reader *node) bool {
+	_, always := n.step.(*program.Assign)
+	return always && n.dominates(reader)
+}
+
+// markSetters marks the setters of n. It leaves off where it would only repeat the last walk through a variable's
+// setters, so that many conditional assignments stay linear.
+func (c *cutter) markSetters(n *node) {
+	for _, variable := range n.uses {
+		earlier, _ := split(n.run.sets[variable], n.horizon())
+		key, first := variableOf{n.run, variable}, 0
+		for i, setter := range slices.Backward(earlier) {
+			if last := c.walked[key]; last.first <= i && i < last.end && (last.first == 0 || earlier[last.first].hidesEarlierFrom(n)) {
+				first = last.first
+				break
+			}
+			if c.mark(setter); setter.hidesEarlierFrom(n) {
+				first = i
+				break
+			}
+		}
+		c.walked[key] = stretch{first, len(earlier)}
+	}
+}
+
+type stretch struct{ first, end int }
+
+type variableOf struct {
+	run  *Run
+	name string
 }
 
 // markAborts takes in the checks that the load's own jobs make before or among its steps.
