@@ -27,7 +27,8 @@ func withCopiesShared(steps []program.Step) []program.Step {
 		case *program.If:
 			steps[i] = &program.If{Header: s.Header, Cond: s.Cond, Then: withCopiesShared(s.Then), Else: withCopiesShared(s.Else)}
 		default:
-			if newSizer().query(asQuery(step)) > longStatement {
+			// A rewriter writes shared values out, so a step with a vast one is left to be refused.
+			if z := newSizer(); z.query(asQuery(step)) > longStatement && !z.metVastValue() {
 				steps[i] = sharing().Step(step)
 			}
 		}

@@ -99,3 +99,12 @@ func (z sizer) query(query program.Query) int {
 	z.queries[query] = min(size, maxNodes)
 	return z.queries[query]
 }
+
+func (z sizer) metVastValue() bool {
+	for _, size := range z.exprs {
+		if size >= maxNodes {
+			return true
+		}
+	}
+	return false
+}
