@@ -24,6 +24,12 @@ func (d *divider) leaveOutSetUp() {
 				createsForOthers := isDefinition(n) && first > i && writes[first].job() != n.job()
 				if n.duty == byJob && (first < 0 && (seeds || !works) && !keepsState(n, readers[table]) || createsForOthers) {
 					n.duty, n.reason = never, SetUp
+					// Rows that are seeded would pile up, but a table can be emptied and filled on any night.
+					if n.empties() && createsForOthers && len(readers[table]) == 0 && !slices.ContainsFunc(writes[first:], replacesRows) {
+						writes[first].doubt(n, table.String()+" is taken to be created once, so that the job adds to it every night")
+					} else if later := after(readers[table], n.position); len(later) > 0 && !isInsert(n) && !isDefinition(n) {
+						later[0].doubt(n, "this change to "+table.String()+" is taken for test data")
+					}
 				}
 			}
 		}
@@ -44,14 +50,23 @@ func (r *run) readers() map[program.TableName][]*node {
 	return readers
 }
 
-func isReadAfter(n *node, readers []*node) bool {
-	return len(readers) > 0 && readers[len(readers)-1].position > n.position
+func after(nodes []*node, position int) []*node { return nodes[len(upTo(nodes, position)):] }
+
+// replacesRows reports whether a write takes the rows of earlier nights into account.
+func replacesRows(n *node) bool { return !isInsert(n) || slices.Contains(n.reads, n.table) }
+
+// doubt holds the script of a step for review, since a write that bears on it is left out on a guess.
+func (n *node) doubt(leftOut *node, message string) {
+	if n.guess == nil {
+		guess := finding.OneOffLeftOut.At(leftOut.step.Head().Place, message)
+		guess.Excerpt, n.guess = leftOut.step.Head().Text, &guess
+	}
 }
 
 // keepsState reports whether a write that follows its table's last read is for the next night: it stamps the run, or it
 // marks or removes the rows that were read.
 func keepsState(n *node, readers []*node) bool {
-	if len(readers) == 0 || isReadAfter(n, readers) || isDefinition(n) {
+	if len(readers) == 0 || len(after(readers, n.position)) > 0 || isDefinition(n) {
 		return false
 	}
 	writes := n.run.writes[n.table]
@@ -71,17 +86,18 @@ func (r *run) leaveOutRepeats(readers map[program.TableName][]*node) {
 		place finding.Place
 		table program.TableName
 	}
-	edits, firstAfter := 0, map[write]int{}
+	edits, firstAfter, firsts := 0, map[write]int{}, map[write]*node{}
 	for _, n := range r.nodes {
 		if n.reason == SetUp && n.job() == r.place() {
-			if isReadAfter(n, readers[n.table]) {
+			if len(after(readers[n.table], n.position)) > 0 {
 				edits++
 			}
 		} else if key := (write{n.step.Head().Place, n.table}); n.writes && n.duty == byJob {
 			if first, seen := firstAfter[key]; !seen {
-				firstAfter[key] = edits
+				firstAfter[key], firsts[key] = edits, n
 			} else if first < edits {
 				n.duty, n.reason = never, SetUp
+				firsts[key].doubt(n, "the script prepares other rows and does this again; only the first time is translated")
 			}
 		}
 	}
@@ -137,7 +153,7 @@ func (d *divider) leaveOutLogs() {
 // from other tables but counts and latest values.
 func (d *divider) isStamped(writes []*node) bool {
 	writes = slices.DeleteFunc(slices.Clone(writes), func(n *node) bool { return n.duty == never })
-	if slices.ContainsFunc(writes, func(n *node) bool { return n.movesRows() && !slice.IsLogLine(n.step) }) || !slices.ContainsFunc(writes, isInsert) {
+	if slices.ContainsFunc(writes, func(n *node) bool { return n.movesRows() && !n.logsPassOfLoad() }) || !slices.ContainsFunc(writes, isInsert) {
 		return false
 	}
 	stamps, figures, seen := false, false, map[*node]bool{}
@@ -148,6 +164,10 @@ func (d *divider) isStamped(writes []*node) bool {
 		}
 	}
 	return stamps && !figures
+}
+
+func (n *node) logsPassOfLoad() bool {
+	return n.loop != nil && len(n.loop.loads) > 0 && slice.IsLogLine(n.step)
 }
 
 func worksOutFigures(n *node) (found bool) {

@@ -64,6 +64,8 @@ type node struct {
 	scripted bool
 	// guardsLoad marks a check that stops the run before a load which does not have it, so that it needs a script.
 	guardsLoad bool
+	// guess is a finding for the script that has the step.
+	guess *finding.Finding
 }
 
 func newRun(source *program.Run) *run {

@@ -61,7 +61,9 @@ func (d *divider) scriptOf(r *run, p *part) *Script {
 	script := &Script{Steps: treeOf(p.all), Findings: p.findings}
 	unread := ""
 	for _, n := range slices.Concat(p.own, p.all) {
-		n.scripted, n.owner = true, p.owner
+		if n.scripted, n.owner = true, p.owner; n.guess != nil {
+			script.Findings = append(script.Findings, *n.guess)
+		}
 		if opaque, ok := n.step.(*program.Opaque); ok {
 			script.Findings, unread = append(script.Findings, notesOf(opaque)...), unread+opaque.Text
 		}

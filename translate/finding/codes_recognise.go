@@ -103,7 +103,7 @@ var (
 		"Statements that create the table, or repeat the load, are not part of the nightly HQL.",
 		"Nothing to do.")
 	OneOffLeftOut = declare("one-off-left-out", NeedsReview,
-		"A write on the target looks like an initial load, seed rows or a reset after a test, and is left out of the nightly HQL.",
+		"A write looks like an initial load, seed rows, test data or a reset after a test, and is left out of the nightly HQL.",
 		"Check that it does not run every night.")
 	OutsideSource = declare("outside-source", NeedsReview,
 		"The input empties a table and never refills it, or fills it only with literals. It is taken to be filled from outside.",

@@ -158,11 +158,11 @@ func (c *cutter) mark(n *node) {
 }
 
 // setters returns the steps whose assignments n can see.
-func setters(n *node) (visible []*node) {
+func (c *cutter) setters(n *node) (visible []*node) {
 	for _, variable := range n.uses {
-		earlier, _ := split(n.run.sets[variable], n.horizon())
+		earlier := c.earlierSetters(n, variable)
 		for _, setter := range slices.Backward(earlier) {
-			if visible = append(visible, setter); setter.hidesEarlierFrom(n) {
+			if visible = append(visible, setter); c.hidesEarlier(setter, n) {
 				break
 			}
 		}
@@ -170,23 +170,34 @@ func setters(n *node) (visible []*node) {
 	return visible
 }
 
-func (n *node) hidesEarlierFrom(reader *node) bool {
-	_, always := n.step.(*program.Assign)
-	return always && n.dominates(reader)
+// hidesEarlier reports whether a step always sets its variables before another reads them. The template's slice looks
+// past a SELECT INTO all the same, since stored fingerprints hash its steps.
+func (c *cutter) hidesEarlier(setter, reader *node) bool {
+	fetch, fetches := setter.step.(*program.Fetch)
+	return (!fetches || c.Faithful && fetch.Found == "") && setter.dominates(reader)
+}
+
+// earlierSetters returns those that can run before n. A pass that has just set the variable sees nothing of the last pass.
+func (c *cutter) earlierSetters(n *node, variable string) []*node {
+	earlier, _ := split(n.run.sets[variable], n.position-1)
+	if last := len(earlier) - 1; !c.Faithful || last < 0 || !c.hidesEarlier(earlier[last], n) || earlier[last].loop() != n.loop() {
+		earlier, _ = split(n.run.sets[variable], n.horizon())
+	}
+	return earlier
 }
 
 // markSetters marks the setters of n. It leaves off where it would only repeat the last walk through a variable's
 // setters, so that many conditional assignments stay linear.
 func (c *cutter) markSetters(n *node) {
 	for _, variable := range n.uses {
-		earlier, _ := split(n.run.sets[variable], n.horizon())
+		earlier := c.earlierSetters(n, variable)
 		key, first := variableOf{n.run, variable}, 0
 		for i, setter := range slices.Backward(earlier) {
-			if last := c.walked[key]; last.first <= i && i < last.end && (last.first == 0 || earlier[last.first].hidesEarlierFrom(n)) {
+			if last := c.walked[key]; last.first <= i && i < last.end && (last.first == 0 || c.hidesEarlier(earlier[last.first], n)) {
 				first = last.first
 				break
 			}
-			if c.mark(setter); setter.hidesEarlierFrom(n) {
+			if c.mark(setter); c.hidesEarlier(setter, n) {
 				first = i
 				break
 			}

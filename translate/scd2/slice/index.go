@@ -251,6 +251,16 @@ func (n *node) horizon() int {
 	return horizon
 }
 
+// loop returns the innermost loop around a step, if any.
+func (n *node) loop() *node {
+	for at := n.parent; at != nil; at = at.parent {
+		if _, loops := at.step.(*program.ForEach); loops {
+			return at
+		}
+	}
+	return nil
+}
+
 // dominates reports whether n always runs before later does.
 func (n *node) dominates(later *node) bool {
 	for at := later; at != nil; at = at.parent {

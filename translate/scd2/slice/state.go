@@ -77,7 +77,7 @@ func (c *cutter) servesOthers(run *Run, table program.TableName, from, to int) b
 		if n.position >= from && n.position <= to && slices.Contains(n.reads, table) {
 			return true
 		}
-		return reaches(n.parent) || slices.ContainsFunc(setters(n), reaches) || slices.ContainsFunc(c.stagingOf(n), reaches)
+		return reaches(n.parent) || slices.ContainsFunc(c.setters(n), reaches) || slices.ContainsFunc(c.stagingOf(n), reaches)
 	}
 	_, writes := split(run.allWrites, from-1)
 	return slices.ContainsFunc(writes, func(n *node) bool {
@@ -178,7 +178,7 @@ func (c *cutter) takeTiedWrites(run *Run) {
 		}
 		isTied[n] = false
 		isTied[n] = slices.Contains(own, n.counted) || n.position < own[len(own)-1].position && slices.Contains(n.reads, c.Target) ||
-			tied(n.parent) || slices.ContainsFunc(setters(n), tied)
+			tied(n.parent) || slices.ContainsFunc(c.setters(n), tied)
 		return isTied[n]
 	}
 	_, writes := split(run.allWrites, own[0].position)

@@ -165,7 +165,7 @@ func (c *cutter) dependsOnTarget(n *node) bool {
 		return depends
 	}
 	c.dependent[n] = false
-	depends = slices.Contains(n.reads, c.Target) || c.meansTarget(n) || c.countsTarget(n) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(setters(n), c.dependsOnTarget)
+	depends = slices.Contains(n.reads, c.Target) || c.meansTarget(n) || c.countsTarget(n) || c.dependsOnTarget(n.parent) || slices.ContainsFunc(c.setters(n), c.dependsOnTarget)
 	depends = depends || slices.ContainsFunc(c.stagingOf(n), c.dependsOnTarget)
 	c.dependent[n] = depends
 	return depends
