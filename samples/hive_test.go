@@ -15,58 +15,98 @@ import (
 	"scd2hive/translate/sampletest"
 )
 
-var everySetup = flag.Bool("every-setup", false, "run each sample in every layout, through both clients, on each Hive, and on MapReduce")
+var everySetup = flag.Bool("every-setup", false, "run each sample in every layout and in the steps form, on each Hive, and on MapReduce")
+
+// variant is a layout of the template, or the steps form.
+type variant string
+
+const stepsForm variant = "steps"
+
+var variants = []variant{"cte", "single-pass", "partitioned", stepsForm}
 
 type setup struct {
-	layout    string
+	variant   variant
 	client    hivetest.Client
 	mapReduce bool
 }
 
-// Each sample takes the next of these.
-var setups = []setup{
-	{"cte", hivetest.Beeline, false}, {"single-pass", hivetest.CLI, false}, {"partitioned", hivetest.Beeline, false},
-	{"cte", hivetest.CLI, false}, {"single-pass", hivetest.Beeline, false}, {"partitioned", hivetest.CLI, false},
+func (s setup) String() string {
+	return fmt.Sprintf("%s/%s-%s", map[bool]string{false: "tez", true: "mapreduce"}[s.mapReduce], s.variant, s.client)
 }
 
-// setupsFor gives Hive 4 every sample, and each older release every third, to keep the run short.
-func setupsFor(sampleIndex int, version hivetest.Version) []setup {
+// nthSetup goes through the variants with one client after the other.
+func nthSetup(n int) setup {
+	return setup{variant: variants[n%len(variants)], client: []hivetest.Client{hivetest.Beeline, hivetest.CLI}[(n+n/len(variants))%2]}
+}
+
+// setupsFor gives Hive 4 every sample in one setup, and each older release every third sample, to keep the run short.
+func setupsFor(index int, sample sampletest.Sample, version hivetest.Version) []setup {
 	const stride = 3
-	if *everySetup {
-		chosen := slices.Clone(setups)
-		for i := range len(setups) / 2 {
-			chosen[i].mapReduce = version == hivetest.Hive23
-		}
-		return chosen
-	}
-	if version == hivetest.Hive4 {
-		return []setup{setups[sampleIndex%len(setups)]}
-	}
-	if sampleIndex%stride != slices.Index([]hivetest.Version{hivetest.Hive31, hivetest.Hive23}, version) {
+	switch {
+	case *everySetup:
+		return allSetups(index, sample, version)
+	case version == hivetest.Hive4:
+		return []setup{nthSetup(index)}
+	case index%stride != slices.Index([]hivetest.Version{hivetest.Hive31, hivetest.Hive23}, version):
 		return nil
 	}
-	chosen := setups[sampleIndex/stride%len(setups)]
-	chosen.mapReduce = version == hivetest.Hive23 && chosen == setups[1]
+	chosen := nthSetup(index / stride)
+	chosen.mapReduce = version == hivetest.Hive23 && chosen == nthSetup(1)
 	return []setup{chosen}
+}
+
+func allSetups(index int, sample sampletest.Sample, version hivetest.Version) []setup {
+	hasLayouts := slices.ContainsFunc(sample.Loads, func(load sampletest.Load) bool { return load.Form != string(stepsForm) })
+	var all []setup
+	for i := range variants {
+		if s := nthSetup(index*len(variants) + i); hasLayouts || s.variant == stepsForm {
+			if all = append(all, s); version == hivetest.Hive23 {
+				all = append(all, setup{s.variant, s.client, true})
+			}
+		}
+	}
+	return all
+}
+
+func translateAs(t *testing.T, binary string, v variant) translation {
+	t.Helper()
+	if v != stepsForm {
+		return translateSamples(t, binary, "--layout", string(v))
+	}
+	decisions := t.TempDir()
+	for _, sample := range sampletest.All(t) {
+		for _, load := range sample.Loads {
+			if err := os.WriteFile(filepath.Join(decisions, load.Target+".yaml"), []byte("version: 1\nform: steps\n"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	out := translateSamples(t, binary, "--decisions", decisions)
+	for _, load := range out.Loads {
+		if load.Form != string(stepsForm) || load.Status == "manual" {
+			t.Errorf("%s is %s in the form %s: %q", load.Target, load.Status, load.Form, load.Findings)
+		}
+	}
+	return out
 }
 
 func TestTranslatedSamplesGiveTheExpectedRowsOnHive(t *testing.T) {
 	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
 		binary := buildBinary(t)
-		byLayout := map[string]translation{}
-		for _, layout := range []string{"cte", "single-pass", "partitioned"} {
-			byLayout[layout] = translateSamples(t, binary, "--layout", layout)
+		translations := map[variant]translation{}
+		for _, v := range variants {
+			translations[v] = translateAs(t, binary, v)
 		}
 		for i, sample := range sampletest.All(t) {
-			for _, setup := range setupsFor(i, hive.Version) {
-				t.Run(fmt.Sprintf("%s/%s-%s", sample.Name, setup.layout, setup.client), func(t *testing.T) {
+			for _, setup := range setupsFor(i, sample, hive.Version) {
+				t.Run(sample.Name+"/"+setup.String(), func(t *testing.T) {
 					if len(sample.Jobs) > 0 && !*everySetup {
 						t.Skip("a whole night takes long, and is run through run.sh")
 					}
 					hive := hive.For(t)
 					hive.Client, hive.MapReduce = setup.client, setup.mapReduce
 					hive.Reset()
-					runSample(t, hive, sample, byLayout[setup.layout])
+					runSample(t, hive, sample, translations[setup.variant])
 				})
 			}
 		}
