@@ -1,7 +1,6 @@
 package cost
 
 import (
-	"cmp"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -93,31 +92,35 @@ func customerLoad() *hql.Load {
 	return load
 }
 
-// contender is a nightly script, and what must run on the imported table before it.
-type contender struct{ name, setUp, script string }
+// contender is a nightly script, with the tables that it needs.
+type contender struct {
+	name, ddl, script string
+	isPartitioned     bool
+}
 
-func contenders(b *testing.B) (ddl string, all []contender) {
+func contenders(b *testing.B) []contender {
 	b.Helper()
-	all = []contender{{name: "by-hand", script: byHand()}}
+	var all []contender
 	for _, layout := range []hql.Layout{hql.CTELayout, hql.SinglePassLayout, hql.PartitionedLayout} {
 		scripts, err := hql.Write(customerLoad(), hql.Options{Layout: layout, Settings: []hql.Setting{{Name: "hive.stats.column.autogather", Value: "false"}}})
 		if err != nil {
 			b.Fatal(err)
 		}
-		ddl, all = cmp.Or(ddl, scripts.Text(hql.DDLFile)), append(all, contender{string(layout), scripts.Text(hql.ConvertFile), scripts.Text(hql.LoadFile)})
+		all = append(all, contender{string(layout), scripts.Text(hql.DDLFile), scripts.Text(hql.LoadFile), layout == hql.PartitionedLayout})
 	}
-	return ddl, all
+	return append([]contender{{name: "by-hand", ddl: all[0].ddl, script: byHand()}}, all...)
 }
 
 // BenchmarkNight runs whole scripts, from the source to the publish, on tables with more and more rows for each key.
 func BenchmarkNight(b *testing.B) {
 	hive := hivetest.Open(b, hivetest.Versions(b)[0])
 	hive.Timeout = time.Hour
-	ddl, all := contenders(b)
+	all := contenders(b)
+	ddl := all[0].ddl
 	// The JVM compiles Hive's code as it runs, which must not be charged to whoever comes first.
 	prepare(hive, ddl, min(*keys, 50_000), 2)
 	for _, c := range slices.Concat(all, all) {
-		restore(hive, ddl, c)
+		restore(hive, c)
 		night(hive, c)
 	}
 	for _, versions := range []int{2, 10, 20} {
@@ -126,7 +129,7 @@ func BenchmarkNight(b *testing.B) {
 			var digests []string
 			for _, c := range all {
 				b.Run(c.name, func(b *testing.B) {
-					measure(b, hive.For(b), ddl, c)
+					measure(b, hive.For(b), c)
 					digests = append(digests, digest(hive.For(b)))
 				})
 			}
@@ -134,8 +137,8 @@ func BenchmarkNight(b *testing.B) {
 				b.Fatalf("the scripts gave different rows: %v", digests)
 			}
 			if *withUnmended {
-				unmended := contender{name: "unmended", script: strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
-				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), ddl, unmended) })
+				unmended := contender{name: "unmended", ddl: ddl, script: strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
+				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), unmended) })
 			}
 		})
 	}
@@ -146,29 +149,36 @@ func prepare(hive *hivetest.Hive, ddl string, keys, versions int) {
 	hive.MustRun(sharedSettings+ddl+dataScript, hivetest.Vars{"keys": strconv.Itoa(keys), "last": strconv.Itoa(versions - 1)})
 }
 
-func restore(hive *hivetest.Hive, ddl string, c contender) {
-	for _, suffix := range []string{"", "_tmp", "_tmp_seal", "_tmp_undo", "_tmp_runs", "_unpartitioned"} {
+func restore(hive *hivetest.Hive, c contender) {
+	for _, suffix := range []string{"", "_tmp", "_tmp_seal", "_tmp_undo", "_tmp_runs"} {
 		hive.Query("drop table if exists customer" + suffix)
 	}
-	hive.MustRun(sharedSettings+ddl+"insert overwrite table customer select * from history;\n"+c.setUp, nil)
+	fill := "load data local inpath '" + hive.TableDir("history") + "' overwrite into table customer;"
+	if c.isPartitioned {
+		fill = `insert overwrite table customer partition (scd_part = 'closed_converted') select * from history h where h.flag = 0;
+insert overwrite table customer partition (scd_part = 'current') select * from history h where h.flag = 1;`
+	} else {
+		fill += "analyze table customer compute statistics;" // The planner gets the number of rows, as after an INSERT.
+	}
+	hive.MustRun(sharedSettings+c.ddl+fill, nil)
 }
 
 func night(hive *hivetest.Hive, c contender) hivetest.Results {
 	return hive.MustRun(sharedSettings+c.script, hivetest.Vars{"run_ts": "2025-03-02 01:00:00"})
 }
 
-func measure(b *testing.B, hive *hivetest.Hive, ddl string, c contender) {
+func measure(b *testing.B, hive *hivetest.Hive, c contender) {
 	b.Helper()
 	var results hivetest.Results
 	for b.Loop() {
 		b.StopTimer()
-		restore(hive, ddl, c)
+		restore(hive, c)
 		b.StartTimer()
 		results = append(results, night(hive, c)...)
 	}
 	for _, r := range results {
 		if *showStatements && r.CPU > 100*time.Millisecond {
-			fmt.Printf("%8.1f cpu-s %10d rows %11d B  %.60q\n", r.CPU.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
+			fmt.Printf("%8.1f cpu-s %10d rows %11d B  %.70q\n", r.CPU.Seconds(), r.Counters.RowsScanned, r.Counters.BytesShuffled, r.Statement)
 		}
 	}
 	b.ReportMetric(results.CPU().Seconds()/float64(b.N), "cpu-s/op")
@@ -177,6 +187,5 @@ func measure(b *testing.B, hive *hivetest.Hive, ddl string, c contender) {
 }
 
 func digest(hive *hivetest.Hive) string {
-	return fmt.Sprint(hive.Query("select count(*), sum(crc32(concat_ws('|', cast(sk as string), cast(id as string), name, city, tier, phone, " +
-		"cast(credit as string), cast(start_dt as string), cast(end_dt as string), cast(flag as string)))) from customer"))
+	return fmt.Sprint(hive.Query("select count(*), sum(crc32(cast(hash(sk, id, name, city, tier, phone, credit, start_dt, end_dt, flag) as string))) from customer"))
 }
