@@ -25,6 +25,8 @@ type node struct {
 	row    row
 	// isPlain says that a column needs no quotes, or a text no escapes.
 	isPlain bool
+	// readsLiteral says that a column of a subquery, or a named value, stands for text literals.
+	readsLiteral bool
 }
 
 type kind uint8
@@ -112,6 +114,9 @@ func finish(n node) Expr {
 		}
 		n.size, n.holds = min(n.size+arg.size, maxSize), n.holds|arg.holds
 		n.digest = 31*n.digest + arg.digest
+	}
+	if n.mayBePadded() {
+		n.size += len("concat()")
 	}
 	return Expr{&n}
 }

@@ -137,7 +137,7 @@ func (w *writer) mainCTE() cte {
 	if w.looksAtAbsent() {
 		join = FullJoin
 	}
-	query := selectFrom(append(items, Item{w.decideAction().between("n", "o"), actionOf.name()}),
+	query := selectFrom(append(items, Item{outsidePlanner(w.decideAction().between("n", "o")), actionOf.name()}),
 		from(named("tmp_new"), "n"), from(named("tmp_self1"), "o").joined(join, w.keysMatch()))
 	return w.cte("tmp_main", "Lookup and compare: each source row beside the current row of its key, and the action to take.",
 		query, LookupStage, CompareStage, DeleteStage)

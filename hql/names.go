@@ -100,7 +100,9 @@ func (n namedValues) inExpr(e Expr) Expr {
 		return e
 	}
 	if i := slices.IndexFunc(n, func(it Item) bool { return it.Value.Equal(e) }); i >= 0 {
-		return Number("${" + n[i].Name + "}")
+		name := Number("${" + n[i].Name + "}")
+		_, name.readsLiteral = e.literalWidth()
+		return name
 	}
 	for i, arg := range e.args {
 		if named := n.inExpr(arg); named != arg {

@@ -396,6 +396,10 @@ func (p *printer) list(values []Expr) {
 
 func (p *printer) searchedCase(e Expr) {
 	fits := p.fits(e.size)
+	if e.mayBePadded() {
+		p.token("concat(")
+		defer p.token(")")
+	}
 	p.token("case")
 	p.indent += 2
 	for arm := range slices.Chunk(e.args, 2) {

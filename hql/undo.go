@@ -106,9 +106,10 @@ func (w *writer) undoOf(run, result string) *Select {
 
 func (w *writer) undoStatement() string {
 	attempt := w.undoOf("run", "fingerprint")
-	attempt.Items = append(w.allColumns(), Item{Value: w.imageOf(w.t)})
+	attempt.Items = unnamed(star(w.t))
 	var query Relation = attempt
 	if !w.hasUniqueKey() {
+		attempt.Items = append(w.allColumns(), Item{Value: w.imageOf(w.t)})
 		query = With{[]CTE{{Name: "tmp_undo", Body: attempt}}, UnionAll{w.allOf(named("tmp_undo")), w.olderCopies()}}
 	}
 	return lines(Comment("In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none."), w.temporary(undoWork, query))

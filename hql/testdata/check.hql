@@ -35,21 +35,21 @@ from (
          count(*) over (partition by t.sk)                               as key_copies
   from dw.customer t
 ) v
-lateral view explode(array(case when v.old_flag = 1 and v.current_rows > 1 then 'two-current-rows' end,
-  case when v.current_rows = 0 and v.recency = 1 then 'no-current-row' end,
-  case when v.key_copies > 1 or v.old_sk is null then 'duplicate-surrogate-key' end,
-  case
+lateral view explode(array(concat(case when v.old_flag = 1 and v.current_rows > 1 then 'two-current-rows' end),
+  concat(case when v.current_rows = 0 and v.recency = 1 then 'no-current-row' end),
+  concat(case when v.key_copies > 1 or v.old_sk is null then 'duplicate-surrogate-key' end),
+  concat(case
     when case when v.old_end_dt <=> cast('9999-12-31' as date) then not (v.old_flag <=> 1) else not (v.old_flag <=> 0) end
       then 'flag-disagrees'
-  end,
-  case when v.old_start_dt is null then 'null-start' end,
-  case when v.old_end_dt < v.old_start_dt and v.old_end_dt <> cast('9999-12-31' as date) then 'ends-before-start' end,
-  case
+  end),
+  concat(case when v.old_start_dt is null then 'null-start' end),
+  concat(case when v.old_end_dt < v.old_start_dt and v.old_end_dt <> cast('9999-12-31' as date) then 'ends-before-start' end),
+  concat(case
     when ((v.old_end_dt <=> cast('9999-12-31' as date) or v.old_end_dt is null) and v.next_start is not null)
       or v.next_start <= v.old_end_dt
       then 'overlap'
-  end,
-  case when datediff(v.next_start, v.old_end_dt) > 1 then 'gap' end)) f as finding
+  end),
+  concat(case when datediff(v.next_start, v.old_end_dt) > 1 then 'gap' end))) f as finding
 where f.finding is not null;
 
 select c.finding, c.rows_found, c.business_key, c.valid_from, c.detail

@@ -18,7 +18,7 @@ select greatest(named_struct('bad-hivevar pcutoff=${hivevar:pcutoff}', 'ok').`ba
 -- The dates and parameters of this run.
 set hivevar:run_time=cast('${hivevar:run_ts}' as timestamp);
 set hivevar:open_end=cast('9999-12-31 00:00:00' as timestamp);
-set hivevar:new_from_ts=cast(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end as timestamp);
+set hivevar:new_from_ts=cast(concat(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end) as timestamp);
 set hivevar:run_id=concat_ws('', cast(${run_time} as string), ' pcutoff=', '${hivevar:pcutoff}');
 -- The rows that the last run changed, for a rerun, and a record of every run.
 create table if not exists core_dw.meter_hist_tmp_undo stored as parquet tblproperties ('transactional' = 'false') as
@@ -45,6 +45,8 @@ select nullif(concat(src.meter_id, ''), '')            as meter_id,
 from grid.meter src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
+-- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
+-- the source, landed counts the bad values, src the rows and dup the repeated keys.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table core_dw.meter_hist__before stored as orc as
 with tmp_markers as (select 1, '2', '3', '4', cast('2000-01-05' as timestamp), cast('2000-01-06' as timestamp))
@@ -54,9 +56,9 @@ select case
            then 'STOP bad-hivevar: run_ts is not set or not well formed. Pass --hivevar run_ts=YYYY-MM-DD[ HH:MM:SS]'
          when '${hivevar:pcutoff}' rlike '^.[{]hivevar:|\\uFFFD'
            then 'STOP bad-hivevar: pcutoff is not set or not well formed. Pass --hivevar pcutoff=TEXT'
-         when not coalesce(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end is null
+         when not coalesce(concat(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end) is null
              or cast(substr(cast(${new_from_ts} as string), 9, 2) as int)
-               = cast(regexp_extract(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end,
+               = cast(regexp_extract(concat(case when '${hivevar:pcutoff}' <> '' then '${hivevar:pcutoff}' end),
                  '^(\\d{4})\\-(0[1-9]|1[0-2])\\-([0-3]\\d) ([01]\\d|2[0-3]):([0-5]\\d):([0-5]\\d)$', 3) as int), false)
            then 'STOP bad-hivevar: pcutoff is not a date in the form %yyyy-%mm-%dd %hh:%nn:%ss. Check the hivevars.'
          when staged.any_rows > 0 and tbl.fingerprint <> seal.fingerprint_after
@@ -89,8 +91,8 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts)), 0))
-           as fingerprint, count(*) as kept_rows, count(case when t.to_ts = ${open_end} then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
+           count(case when t.to_ts = ${open_end} then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.meter_sk), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.to_ts = ${open_end} then t.from_ts end) as newest_start from core_dw.meter_hist t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -120,8 +122,7 @@ insert into table core_dw.meter_hist_tmp_seal (is_rerun)
 select false from core_dw.meter_hist__before g where coalesce(assert_true(g.verdict = 'ok'), g.is_unsealed);
 -- In a rerun, the rows that the earlier attempt replaced, updated and inserted. Otherwise none.
 create temporary table core_dw.meter_hist__undo stored as orc as
-select t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts, t.scd_row
-from core_dw.meter_hist_tmp_undo t cross join core_dw.meter_hist__before b where t.scd_run = b.run and t.scd_result = b.fingerprint;
+select t.* from core_dw.meter_hist_tmp_undo t cross join core_dw.meter_hist__before b where t.scd_run = b.run and t.scd_result = b.fingerprint;
 
 -- ==== Find the keys that change. ====
 create temporary table core_dw.meter_hist__changes stored as orc as
@@ -218,6 +219,7 @@ select t.* from tmp_his t
 union all select t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts from core_dw.meter_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. core_dw.meter_hist has not been changed yet. ====
+-- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table core_dw.meter_hist__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no from_ts. Mend the source.')
@@ -239,8 +241,7 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from core_dw.meter_hist__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts)), 0))
-         as fingerprint from core_dw.meter_hist_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from core_dw.meter_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.from_ts is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.from_ts as string), cast(t.to_ts as string)) <> t.scd_times,

@@ -138,7 +138,11 @@ func (w queryWriter) bring(from program.Relation, relations map[string]*relation
 		blocks := w.branches(r.Query, expected[r.Alias])
 		derived.body = w.union(blocks)
 		for i, name := range safeNames(blocks[0].names) {
-			derived.columns[blocks[0].names[i]] = w.readBack(blocks, i, hql.Ref(derived.alias, name))
+			values := make([]hql.Expr, len(blocks))
+			for j, b := range blocks {
+				values[j] = b.columns[i].sql
+			}
+			derived.columns[blocks[0].names[i]] = w.readBack(blocks, i, hql.RefTo(derived.alias, name, values...))
 		}
 		relations[r.Alias] = derived
 	}
