@@ -20,8 +20,8 @@ const (
 
 // The budget of one table, in steps on decision diagrams. Once it is spent, the load fits no template.
 const (
-	stepsPerTable  = 1 << 19
-	stepsPerColumn = 1 << 11
+	stepsPerTable  = 1 << 18
+	stepsPerColumn = 1 << 10
 	// paidColumns bounds the budget, and so the memory of the diagrams.
 	paidColumns = 1000
 )

@@ -63,8 +63,11 @@ func (s *Space) Spend(steps int) bool {
 	return !s.Exhausted
 }
 
+// Past manySlots the tables grow more slowly, and the cache not at all.
+const manySlots = 1 << 17
+
 func (s *Space) resize(slots int) {
-	s.unique, s.cache = cleared(s.unique, slots), cleared(s.cache, slots)
+	s.unique, s.cache = cleared(s.unique, slots), cleared(s.cache, min(slots, manySlots))
 	s.nodes = slices.Grow(s.nodes, slots/2+1-len(s.nodes))
 	for f := int(True) + 1; f < len(s.nodes); f++ {
 		*s.slot(s.nodes[f]) = Formula(f)
@@ -93,7 +96,7 @@ func (s *Space) slot(n node) *Formula {
 }
 
 func (s *Space) cached(cond, yes, no Formula) *computed {
-	return &s.cache[s.hash(int32(cond), int32(yes), int32(no))]
+	return &s.cache[s.hash(int32(cond), int32(yes), int32(no))&(len(s.cache)-1)]
 }
 
 func (s *Space) node(top Var, low, high Formula) Formula {
@@ -107,7 +110,7 @@ func (s *Space) node(top Var, low, high Formula) Formula {
 	f := Formula(len(s.nodes))
 	*slot, s.nodes = f, append(s.nodes, node{top, low, high})
 	if 2*len(s.nodes) > len(s.unique) {
-		s.resize(4 * len(s.unique))
+		s.resize(min(4*len(s.unique), max(2*len(s.unique), manySlots)))
 	}
 	return f
 }
