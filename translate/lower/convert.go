@@ -112,7 +112,7 @@ func (l *lowerer) spelled(v value) value {
 		code = finding.AssumedText
 		v.landedIn.check(hql.ValueCheck{
 			Fails: hql.Format("{1} rlike {2}", text.sql, hql.Text(spelledOtherwise)), Value: text.sql,
-			Problem: v.name + " has no known type and is used as text, but seems to be a date or to have decimals; pass the DDL with --schema",
+			Problem: v.name + " has no known type and is used as text, but seems to be a date or to have decimals (pass the DDL with --schema)",
 		})
 	}
 	l.takenForText = append(l.takenForText, guess{code: code, place: l.place, name: v.name})

@@ -122,9 +122,9 @@ truncate table labels;
 insert into labels select 'no. ' || code from untyped where dt = '&day';
 update queue set done = 'Y' where dt = '&day';`, nil)
 	hive := hivetest.Open(t, hivetest.Hive4)
-	hive.Query("create table queue as select 'whole' as dt, 1.005BD as fee, 'N' as done")
+	hive.Query("create table queue as select 'whole' as dt, 1234.5BD as fee, 'N' as done")
 	hive.Query("create table untyped as select stack(2, 'whole', '7', 'padded', '7.50') as (dt, code)")
-	for day, want := range map[string]string{"whole": "fee is not a number(5,2): (1.005)", "padded": "code has no known type"} {
+	for day, want := range map[string]string{"whole": "fee is not a number(5,2): (1234.5)", "padded": "code has no known type"} {
 		results, err := hive.Run(textOf(scripts, hql.DDLFile)+textOf(scripts, hql.LoadFile), hivetest.Vars{"day": day, "run_ts": "2031-01-01"})
 		if err == nil || !strings.Contains(results.Printed(), want) {
 			t.Errorf("%s: got %.2000s and %v, want %s", day, results.Printed(), err, want)

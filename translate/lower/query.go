@@ -252,7 +252,7 @@ func (w queryWriter) column(r *relation, column *program.Column) value {
 		if !slices.Contains(r.result.Read, column.Name) {
 			r.result.Read = append(r.result.Read, column.Name)
 		}
-		w.checkResultColumn(r, column.Name)
+		w.checkResultColumn(r, column)
 		return w.assume(w.resultColumn(r.result, column.Name, hql.Ref(r.alias, column.Name)), column.Type.Kind)
 	}
 	if r.columns == nil {

@@ -165,9 +165,9 @@ func (w queryWriter) resultColumn(r *resultTable, name string, sql hql.Expr) val
 }
 
 // checkResultColumn notes how to tell a bad value in a table that the program writes, and that others fill.
-func (w queryWriter) checkResultColumn(r *relation, name string) {
-	h := w.holding(r.table)
-	if t := h.columns[name].Type; !r.result.isClean && !h.Filled && t.Kind != program.UnknownType {
+func (w queryWriter) checkResultColumn(r *relation, column *program.Column) {
+	h, name := w.holding(r.table), column.Name
+	if t := column.Type; !r.result.isClean && !h.Filled && t.Kind != program.UnknownType {
 		if _, check := w.landed(value{sql: hql.Ref(r.alias, name), readsRow: true, name: name}, t, h); !check.Fails.IsZero() {
 			r.check(check)
 		}
