@@ -13,7 +13,6 @@ var wasLoaded = Format("coalesce(tbl.was_sealed, false) and not tbl.is_rerun")
 // afterCheckpoint looks at what the night does, and at the tmp table.
 func (w *writer) afterCheckpoint() *checkpoint {
 	c := w.newCheckpoint(afterWork)
-	c.notes = []string{"Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys."}
 	c.relations = append(c.relations, from(w.Target.Work(beforeWork), "tbl"))
 	c.gather("staged", selectFrom(w.stagedItems(), w.from(w.Tmp)))
 	c.facts = []Item{
@@ -47,7 +46,7 @@ func (w *writer) stagedItems() []Item {
 	if !w.archives() {
 		return w.sizeItems()
 	}
-	active := Format("concat({1}, '/', coalesce(sum(case when {2} then {3} end), 0))", countIf(w.isActive()), w.isActive(), Call("hash", star(w.t)))
+	active := Format("concat({1}, '/', coalesce(sum(case when {2} then {3} end), 0))", countIf(w.isActive()), w.isActive(), Call("hash", w.storedValues()...))
 	return []Item{{countAll, "row_count"}, {active, "fingerprint"}, {countIf(Format("not {1}", w.isActive())), "archived"}}
 }
 

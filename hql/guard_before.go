@@ -9,8 +9,7 @@ import (
 // beforeCheckpoint runs before the tmp table is touched, since after a broken publish that is the only whole copy.
 func (w *writer) beforeCheckpoint() *checkpoint {
 	c, run := w.newCheckpoint(beforeWork), w.runIdentity()
-	c.notes = []string{"The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. " +
-		"Of the source, landed counts the bad values, src the rows and dup the repeated keys."}
+	c.notes = []string{"The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source."}
 	w.guardHivevars(c)
 	w.gatherTable(c)
 	w.guardUnfinishedPublish(c, run)

@@ -28,7 +28,11 @@ func (w *writer) gatherSeal(c *checkpoint, columns ...string) {
 
 // sizeItems count a table's rows and take its fingerprint, which tells two states with as many rows apart.
 func (w *writer) sizeItems() []Item {
-	return []Item{{countAll, "row_count"}, {fingerprint(star(w.t)), "fingerprint"}}
+	return []Item{{countAll, "row_count"}, {fingerprint(w.storedValues()...), "fingerprint"}}
+}
+
+func (w *writer) storedValues() []Expr {
+	return mapped(w.storedColumns(), func(c Column) Expr { return Ref(w.t, c.Name) })
 }
 
 func fingerprint(values ...Expr) Expr {

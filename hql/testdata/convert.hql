@@ -35,9 +35,10 @@ select case
        end as verdict, tbl.highest_key
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.flag = 1 then 1 end) as current_rows, cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key,
-           max(case when t.flag = 1 then t.start_dt end) as newest_start from dw.customer t) m
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
+           cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
+    from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from dw.customer_tmp_undo t where t.scd_run = cast(cast('${hivevar:run_ts}' as timestamp) as string)) u on u.result = m.fingerprint) tbl
 cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,

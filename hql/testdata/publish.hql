@@ -26,8 +26,8 @@ select case
              '. Run load.hql instead.')
          else 'ok'
        end as verdict
-from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_tmp t) staged
+from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+         as fingerprint, concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count from dw.customer t) tbl
 cross join (select max(s.rows_before) as rows_before, max(s.rows_after) as rows_after, max(s.fingerprint_after) as fingerprint_after,
          count(*) as row_count from dw.customer_tmp_seal s) seal

@@ -20,8 +20,8 @@ select case
              'been rolled back already, or died before it kept a copy.')
          else 'ok'
        end as verdict
-from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint,
-         concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_prev t) kept
+from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+         as fingerprint, concat(count(*), '/', coalesce(sum(hash(t.sk, t.start_dt, t.flag)), 0)) as first_fingerprint from dw.customer_prev t) kept
 cross join (select max(s.fingerprint_before) as fingerprint_before, count(*) as row_count from dw.customer_tmp_seal s) seal
 cross join (select count(*) as tables_in_order
   from (select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at

@@ -31,8 +31,7 @@ select s.id, s.name, s.city
 from customer_feed s;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table dw.customer__before stored as orc as
 with tmp_markers as (select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp))
@@ -66,9 +65,10 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.flag = 1 then 1 end) as current_rows, cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key,
-           max(case when t.flag = 1 then t.start_dt end) as newest_start from dw.customer t) m
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.flag = 1 then 1 end) as current_rows,
+           cast(greatest(coalesce(max(t.sk), 0), 0) as decimal(38,0)) as highest_key, max(case when t.flag = 1 then t.start_dt end) as newest_start
+    from dw.customer t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
     from dw.customer_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
 cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
@@ -158,7 +158,6 @@ select t.* from tmp_his t
 union all select t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at from dw.customer__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. dw.customer has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table dw.customer__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no start_dt. Mend the source.')
@@ -181,7 +180,8 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from dw.customer__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from dw.customer_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.sk, t.id, t.name, t.city, t.start_dt, t.end_dt, t.flag, t.changed_at)), 0)) as fingerprint from dw.customer_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.start_dt as string), cast(t.end_dt as string), cast(t.changed_at as string)) <> t.scd_times,

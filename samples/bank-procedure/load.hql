@@ -38,8 +38,7 @@ from core.dep_acct src
 where cast(src.data_dt as string) = ${p_date_value};
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table edw.dep_acct_h__before stored as orc as
 with tmp_markers as (select '1', '2', '3', 4BD, '5', '6')
@@ -78,7 +77,8 @@ select case
        end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed, false as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint,
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.acct_no, t.ccy, t.branch_no, t.bal, t.start_dt, t.end_dt)), 0))
+           as fingerprint,
            count(case when not coalesce(t.start_dt >= ${p_date_value}, false) then 1 end) as kept_rows,
            count(case
              when case
@@ -219,7 +219,6 @@ select t.* from tmp_his t
 union all select t.acct_no, t.ccy, t.branch_no, t.bal, t.start_dt, t.end_dt from edw.dep_acct_h__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. edw.dep_acct_h has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table edw.dep_acct_h__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no start_dt. Mend the source.')
@@ -237,7 +236,8 @@ select case
        src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from edw.dep_acct_h__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from edw.dep_acct_h_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.acct_no, t.ccy, t.branch_no, t.bal, t.start_dt, t.end_dt)), 0))
+         as fingerprint from edw.dep_acct_h_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.start_dt is null then 1 end) as null_starts from edw.dep_acct_h__delta t) delta
 cross join (select count(case when m.action = 'new' then 1 end) as new_keys, count(case when m.action = 'change' then 1 end) as changed,

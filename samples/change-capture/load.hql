@@ -43,8 +43,7 @@ select nullif(concat(src.carrier_code, ''), '') as carrier_code,
 from freight.carrier src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table mart.carrier_hist__before stored as orc as
 with tmp_markers as (select '1', cast('2000-01-02' as date), cast('2000-01-03' as date), '4', 5, '6')
@@ -91,7 +90,8 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.carrier_code, t.valid_from, t.valid_to, t.carrier_name, t.rating, t.active)), 0)) as fingerprint, count(*) as kept_rows,
            count(case when t.active = 'Y' then 1 end) as current_rows, max(case when t.active = 'Y' then t.valid_from end) as newest_start
     from mart.carrier_hist t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows
@@ -241,7 +241,6 @@ union all select t.carrier_code, t.valid_from, t.valid_to, t.carrier_name, t.rat
 from mart.carrier_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. mart.carrier_hist has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table mart.carrier_hist__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no valid_from. Mend the source.')
@@ -266,7 +265,9 @@ select case
        src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from mart.carrier_hist__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from mart.carrier_hist_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.carrier_code, t.valid_from, t.valid_to, t.carrier_name, t.rating, t.active)), 0)) as fingerprint
+  from mart.carrier_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,

@@ -45,8 +45,7 @@ select nullif(concat(src.meter_id, ''), '')            as meter_id,
 from grid.meter src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table core_dw.meter_hist__before stored as orc as
 with tmp_markers as (select 1, '2', '3', '4', cast('2000-01-05' as timestamp), cast('2000-01-06' as timestamp))
@@ -91,8 +90,8 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.to_ts = ${open_end} then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.to_ts = ${open_end} then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.meter_sk), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.to_ts = ${open_end} then t.from_ts end) as newest_start from core_dw.meter_hist t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -219,7 +218,6 @@ select t.* from tmp_his t
 union all select t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts from core_dw.meter_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. core_dw.meter_hist has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table core_dw.meter_hist__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no from_ts. Mend the source.')
@@ -241,7 +239,8 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from core_dw.meter_hist__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from core_dw.meter_hist_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.meter_sk, t.meter_id, t.tariff, t.site, t.from_ts, t.to_ts)), 0))
+         as fingerprint from core_dw.meter_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.from_ts is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.from_ts as string), cast(t.to_ts as string)) <> t.scd_times,

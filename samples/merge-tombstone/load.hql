@@ -49,8 +49,7 @@ create temporary table acq.terminal_hist__key_list stored as orc as
 select nullif(concat(lst.terminal_id, ''), '') as terminal_id from acq_stg.terminal_keys lst;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table acq.terminal_hist__before stored as orc as
 with tmp_markers as (select '1', '2', '3', cast('2000-01-04' as timestamp), cast('2000-01-05' as timestamp), '6')
@@ -96,8 +95,9 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.effective_to = ${open_end} then 1 end) as current_rows from acq.terminal_hist t) m
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.terminal_id, t.terminal_type, t.address, t.effective_from, t.effective_to, t.deleted_flg)), 0)) as fingerprint,
+           count(*) as kept_rows, count(case when t.effective_to = ${open_end} then 1 end) as current_rows from acq.terminal_hist t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows
     from acq.terminal_hist_tmp_undo t where t.scd_run = ${run_id}) u on u.result = m.fingerprint) tbl
 cross join (select max(s.run) as run, max(s.rows_before) as rows_before, max(s.fingerprint_before) as fingerprint_before, max(s.rows_after) as rows_after,
@@ -244,7 +244,6 @@ union all select t.terminal_id, t.terminal_type, t.address, t.effective_from, t.
 from acq.terminal_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. acq.terminal_hist has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table acq.terminal_hist__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no effective_from. Mend the source.')
@@ -269,7 +268,9 @@ select case
        src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from acq.terminal_hist__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from acq.terminal_hist_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.terminal_id, t.terminal_type, t.address, t.effective_from, t.effective_to, t.deleted_flg)), 0)) as fingerprint
+  from acq.terminal_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.effective_from is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.effective_from as string), cast(t.effective_to as string)) <> t.scd_times,

@@ -35,8 +35,7 @@ select distinct cast(src.supplier_id as int)              as supplier_id,
 from proc_stg.supplier src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table proc_dw.dim_supplier__before stored as orc as
 with tmp_markers as (select 1, 2, '3', '4', 5, cast('2000-01-06' as timestamp), cast('2000-01-07' as timestamp), '8')
@@ -76,8 +75,9 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.row_status = 'CURRENT' then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.supplier_key, t.supplier_id, t.supplier_name, t.country, t.payment_days, t.eff_date, t.exp_date, t.row_status)), 0))
+           as fingerprint, count(*) as kept_rows, count(case when t.row_status = 'CURRENT' then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.supplier_key), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.row_status = 'CURRENT' then t.eff_date end) as newest_start from proc_dw.dim_supplier t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -192,7 +192,6 @@ union all select t.supplier_key, t.supplier_id, t.supplier_name, t.country, t.pa
 from proc_dw.dim_supplier__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. proc_dw.dim_supplier has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table proc_dw.dim_supplier__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no eff_date. Mend the source.')
@@ -216,7 +215,9 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from proc_dw.dim_supplier__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from proc_dw.dim_supplier_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.supplier_key, t.supplier_id, t.supplier_name, t.country, t.payment_days, t.eff_date, t.exp_date, t.row_status)), 0))
+         as fingerprint from proc_dw.dim_supplier_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.eff_date is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.eff_date as string), cast(t.exp_date as string)) <> t.scd_times,

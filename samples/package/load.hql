@@ -40,8 +40,7 @@ select nullif(concat(src.policy_no, ''), '')         as policy_no,
 from ins.policy_feed src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table ins.policy_dim__before stored as orc as
 with tmp_markers as (select 1, '2', '3', 4BD, '5', cast('2000-01-06' as timestamp), cast('2000-01-07' as timestamp), cast('2000-01-08' as timestamp))
@@ -82,8 +81,9 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
-           count(case when t.row_to = ${open_end} then 1 end) as current_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on)), 0)) as fingerprint,
+           count(*) as kept_rows, count(case when t.row_to = ${open_end} then 1 end) as current_rows,
            cast(greatest(coalesce(max(t.policy_id), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.row_to = ${open_end} then t.row_from end) as newest_start from ins.policy_dim t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -197,7 +197,6 @@ union all select t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, 
 from ins.policy_dim__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. ins.policy_dim has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table ins.policy_dim__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no row_from. Mend the source.')
@@ -220,7 +219,9 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, acted.deleted, acted.changed + acted.deleted as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed - (acted.deleted - acted.absent) as unchanged
 from ins.policy_dim__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from ins.policy_dim_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.policy_id, t.policy_no, t.product, t.premium, t.broker_code, t.row_from, t.row_to, t.created_on)), 0)) as fingerprint
+  from ins.policy_dim_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.row_from is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.row_from as string), cast(t.row_to as string), cast(t.created_on as string)) <> t.scd_times,

@@ -31,8 +31,7 @@ create table if not exists hist.agent_dim_tmp_runs (run string, finished_at time
   closed bigint, overwritten bigint, unchanged bigint, previous_rows bigint) stored as parquet tblproperties ('transactional' = 'false');
 
 -- ==== Guards on the hivevars and the table. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table hist.agent_dim__before stored as orc as
 with tmp_markers as (select 1, '2', '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), '7')
@@ -62,7 +61,8 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.agent_key, t.agent_no, t.office, t.grade, t.eff_date, t.exp_date, t.curr_ind)), 0)) as fingerprint, count(*) as kept_rows,
            count(case when t.curr_ind = 'Y' then 1 end) as current_rows, cast(greatest(coalesce(max(t.agent_key), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.curr_ind = 'Y' then t.eff_date end) as newest_start from hist.agent_dim t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -367,7 +367,6 @@ union all select t.agent_key, t.agent_no, t.office, t.grade, t.eff_date, t.exp_d
 from hist.agent_dim__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. hist.agent_dim has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table hist.agent_dim__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no eff_date. Mend the source.')
@@ -389,7 +388,9 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from hist.agent_dim__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from hist.agent_dim_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.agent_key, t.agent_no, t.office, t.grade, t.eff_date, t.exp_date, t.curr_ind)), 0)) as fingerprint
+  from hist.agent_dim_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.eff_date is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.eff_date as string), cast(t.exp_date as string)) <> t.scd_times,

@@ -81,9 +81,20 @@ func (l *lowerer) choose(tests, results []value) value {
 		parts = append(parts, otherwise)
 	}
 	v := l.derived(result, hql.Case(trees(parts)...), parts)
+	if !v.isUntranslated() && mayFoldToConstant(tests, results) {
+		v.sql = hql.Call("coalesce", v.sql)
+	}
 	v.outlivesNull = true
 	v.notNull = otherwise.notNull && !slices.ContainsFunc(results, func(v value) bool { return !v.notNull })
 	return v
+}
+
+// mayFoldToConstant holds where a parameter chooses between a constant and a column. Hive 2.3 fails to plan such a CASE,
+// unless it is an argument.
+func mayFoldToConstant(tests, results []value) bool {
+	isFixed := func(v value) bool { return !v.readsRow && !v.null }
+	isOpen := func(test value) bool { return isFixed(test) && !test.sql.Equal(hql.True) && !test.sql.Equal(hql.False) }
+	return slices.ContainsFunc(tests, isOpen) && slices.ContainsFunc(results, isFixed) && slices.ContainsFunc(results, func(v value) bool { return v.readsRow })
 }
 
 // firstNotNull is COALESCE.

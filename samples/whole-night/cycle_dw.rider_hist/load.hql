@@ -30,8 +30,7 @@ select cast(src.rider_id as bigint)          as rider_id,
 from hire.rider src;
 
 -- ==== Guards on the hivevars, the table and the source. Nothing has been changed yet. ====
--- The checks read the facts below them, one row each: tbl is the table, seal and runs record the earlier runs, and staged is the tmp table. Of
--- the source, landed counts the bad values, src the rows and dup the repeated keys.
+-- The checks read the facts below them: tbl is the table, staged the tmp table, seal and runs the earlier runs, and the rest the source.
 -- Hive writes by position. The probe puts a row of numbered values under the real columns, to see where each name is.
 create temporary table cycle_dw.rider_hist__before stored as orc as
 with tmp_markers as (select 1, 2, '3', cast('2000-01-04' as timestamp), cast('2000-01-05' as timestamp), '6')
@@ -70,7 +69,8 @@ select case
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
-  from (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint, count(*) as kept_rows,
+  from (select count(*) as row_count, concat(count(*), '/',
+             coalesce(sum(hash(t.rider_sk, t.rider_id, t.pass_code, t.valid_from, t.valid_to, t.is_current)), 0)) as fingerprint, count(*) as kept_rows,
            count(case when t.is_current = 'Y' then 1 end) as current_rows, cast(greatest(coalesce(max(t.rider_sk), 0), 0) as decimal(38,0)) as highest_key,
            max(case when t.is_current = 'Y' then t.valid_from end) as newest_start from cycle_dw.rider_hist t) m
   left join (select distinct t.scd_result as result, t.scd_kept_rows as kept_rows, t.scd_current_rows as current_rows, t.scd_highest_key as highest_key
@@ -166,7 +166,6 @@ union all select t.rider_sk, t.rider_id, t.pass_code, t.valid_from, t.valid_to, 
 from cycle_dw.rider_hist__delta t where t.scd_row <> 'replaced';
 
 -- ==== Guards on the result. cycle_dw.rider_hist has not been changed yet. ====
--- Here tbl is the table as it was, staged the result, delta the rows that change, and acted what happens to the keys.
 create temporary table cycle_dw.rider_hist__after stored as orc as
 select case
          when delta.null_starts > 0 then concat('STOP null-start: ', delta.null_starts, ' new rows have no valid_from. Mend the source.')
@@ -188,7 +187,9 @@ select case
        tbl.highest_key, src.rows_read, acted.new_keys, acted.changed, 0 as deleted, acted.changed as closed, 0 as overwritten,
        src.rows_read - acted.new_keys - acted.changed as unchanged
 from cycle_dw.rider_hist__before tbl
-cross join (select count(*) as row_count, concat(count(*), '/', coalesce(sum(hash(t.*)), 0)) as fingerprint from cycle_dw.rider_hist_tmp t) staged
+cross join (select count(*) as row_count, concat(count(*), '/',
+           coalesce(sum(hash(t.rider_sk, t.rider_id, t.pass_code, t.valid_from, t.valid_to, t.is_current)), 0)) as fingerprint
+  from cycle_dw.rider_hist_tmp t) staged
 cross join (select count(*) as row_count, count(case when t.scd_row = 'inserted' then 1 end) as inserted,
          count(case when t.scd_row = 'inserted' and t.valid_from is null then 1 end) as null_starts,
          min(if(t.scd_row <> 'replaced' and hash(cast(t.valid_from as string), cast(t.valid_to as string)) <> t.scd_times,
