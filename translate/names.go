@@ -275,7 +275,8 @@ func (l *Load) lowering() lower.Options {
 		Holding: func(name program.TableName) lower.Holding {
 			source := s.names.stored(name)
 			return lower.Holding{
-				Definition: s.tables[name], Ours: s.names.isHistory(name), Filled: s.names.isFilled(name), DateFormat: source.DateFormat, DateFormats: source.DateFormats,
+				Definition: s.tables[name], Ours: s.names.isHistory(name), DateFormat: source.DateFormat, DateFormats: source.DateFormats,
+				Filled: s.names.isFilled(name) || s.tables[name] == nil, // a sequence's table has no definition
 			}
 		},
 	}
