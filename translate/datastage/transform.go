@@ -30,7 +30,10 @@ func (n node) transformer() outlet {
 
 func (n node) transform(g *groups) map[*graph.Link]*flow {
 	rows, r := n.transformerInputs(g)
-	r.variables()
+	if r.variables(func() {}); r.repeatsTooMuch(rows) {
+		rows, r = n.transformerInputs(g)
+		r.variables(func() { rows = r.withVariablesAsColumns(rows) })
+	}
 	if len(g.tests) == 0 {
 		r.findStarts()
 	}
@@ -135,7 +138,7 @@ func (r *reader) derivation(column graph.Column, link *graph.Link) program.Expr 
 }
 
 // variables evaluates the stage variables from the top down. Until its turn, each holds the last row's value.
-func (r *reader) variables() {
+func (r *reader) variables(afterLongOne func()) {
 	previous := make([]program.Expr, len(r.stage.Variables))
 	for i, v := range r.stage.Variables {
 		previous[i] = r.refused(finding.StatefulVariable, nil, "stage variable %s carries a value from one row to the next", v.Name)
@@ -155,6 +158,9 @@ func (r *reader) variables() {
 			value = count
 		}
 		r.scope[strings.ToLower(v.Name)] = field{value: r.formats().Convert(value, r.variableType(v))}
+		if exceeds(value, shortVariable) {
+			afterLongOne()
+		}
 	}
 }
 

@@ -112,6 +112,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"chain":       "create procedure p0 is begin delete from h; end;\n" + repeatf(100, "create procedure p%[2]d is begin p%[1]d; end;\n"),
 		"function":    "create function f(a number) return number is v number := a; begin " + strings.Repeat("v := v + v; ", 60) + "return v; end;\n/\ndelete from h where a = f(b);",
 		"include":     "@a",
+		"writes":      strings.Repeat("delete from h;\n", 50_002),
 		"dynamic":     "create package p is c constant varchar2(99) := 'begin execute immediate p.c; end;'; end;\n/\nbegin execute immediate p.c; end;",
 	} {
 		got := findings(oracle.Read("a.sql", script))

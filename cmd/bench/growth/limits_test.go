@@ -26,7 +26,7 @@ func TestEveryShapeIsTranslated(t *testing.T) {
 func TestWhatWouldBlowUpIsTranslatedInLittleText(t *testing.T) {
 	for name, n := range map[string]int{
 		"updates-of-work-table": 40, "work-tables-read-twice": 40, "stages-split-and-funnelled": 40, "ifs-in-loop": 40,
-		"assignments": 40, "subqueries-doubling": 40, "joins-by-comma": 40,
+		"assignments": 40, "subqueries-doubling": 40, "joins-by-comma": 40, "stage-variables-doubling": 40,
 	} {
 		if got := measure(t, shapeNamed(name).write(t, n)); !strings.HasSuffix(got.outcome, ", agrees") || got.hql > 150e3 {
 			t.Errorf("%s: %s, in %.0f bytes", name, got.outcome, got.hql)
@@ -49,7 +49,7 @@ func TestPastALimitOneJobIsRefusedByNameAndTheRestGoesOn(t *testing.T) {
 		{"concatenation", 3000, "more than 5000 operators"},
 		{"scalar-subqueries", 1001, "more than 1000 subqueries"},
 		{"lookups-in-loop", 1100, "more than 500000 columns"},
-		{"stage-variables-doubling", 30, "more than 50000 parts"},
+		{"stage-variables-doubling", 501, "more than 50000 parts"},
 	} {
 		dir := filepath.Dir(shapeNamed(c.shape).write(t, c.size))
 		if err := os.WriteFile(filepath.Join(dir, "other.sql"), []byte(other), 0o666); err != nil {

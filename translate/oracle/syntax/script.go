@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -19,6 +20,8 @@ type parser struct {
 	buffer []lex.Token
 	size   int32
 	depth  int
+	// writes counts the statements so far that may write a table.
+	writes int
 	exited bool
 	// exitsOnError follows WHENEVER SQLERROR, and check is the line of the last query that may be meant to fail under it.
 	exitsOnError bool
@@ -71,6 +74,9 @@ func (script *Script) read(text string, options lex.Options) {
 	}()
 	for p.advance(); p.token.Kind != lex.End; {
 		switch {
+		case p.writes > MaxWrites:
+			p.add(p.pastLimit())
+			return
 		case p.token.Kind == lex.Separator:
 			p.runBuffer()
 		case p.token.Is(";"):
@@ -90,6 +96,16 @@ func (script *Script) read(text string, options lex.Options) {
 			p.add(p.prose())
 		}
 	}
+}
+
+// MaxWrites bounds the statements of one script that may write a table, apart from the rows of a dump.
+const MaxWrites = 50_000
+
+func (p *parser) pastLimit() Statement {
+	text, _ := p.lexer.Source(p.token.Start, p.size)
+	unread := &Unread{Source: Source{Line: int(p.token.Line), Text: "(the rest of the file)"}, Mentions: Words(text), Writes: true}
+	unread.Notes = []finding.Finding{note(finding.LimitExceeded, unread.Line, fmt.Sprintf("the script has more than %d statements that write", MaxWrites))}
+	return unread
 }
 
 // runBuffer passes a separator. A slash has SQL*Plus run its last statement, even if a semicolon already has.
@@ -118,7 +134,7 @@ func (p *parser) add(statement Statement) {
 	source := statement.Origin()
 	switch statement.(type) {
 	case *Write, *InsertAll, *Block, *Call:
-		if p.exited {
+		if p.writes++; p.exited {
 			source.Notes = append(source.Notes, note(finding.AssumedCode, source.Line, "the statement follows an EXIT; it was read as if it ran"))
 		}
 		source.Notes = append(source.Notes, p.doubtsWhetherRun(source.Line)...)

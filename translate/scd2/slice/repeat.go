@@ -10,10 +10,13 @@ import (
 	"scd2hive/translate/scd2/constant"
 )
 
+// longestRepeat is the most steps of a load whose copies are looked for.
+const longestRepeat = 500
+
 // withoutRepeats drops the copies of a load that is pasted, or called, several times in a row.
 func (c *cutter) withoutRepeats(steps []program.Step) []program.Step {
 	prints := stepPrints{c, map[program.Step]stepPrint{}}
-	for size := 1; 2*size <= len(steps); size++ {
+	for size := 1; 2*size <= len(steps) && size <= longestRepeat; size++ {
 		first, second := steps[len(steps)-2*size:len(steps)-size], steps[len(steps)-size:]
 		switch {
 		case !sameWrite(first[size-1], second[size-1]) || !c.mayBeWholeLoad(second) || !prints.mayRepeat(first, second):
@@ -56,11 +59,11 @@ func (p stepPrints) of(step program.Step) stepPrint {
 }
 
 func (p stepPrints) mayRepeat(first, second []program.Step) bool {
-	if !slices.EqualFunc(first, second, sameOutline) {
-		return false
-	}
 	otherTables, otherDates := false, false
 	for i := range first {
+		if !sameOutline(first[i], second[i]) {
+			return false
+		}
 		a, b := p.of(first[i]), p.of(second[i])
 		if a.neither != b.neither && a.undated != b.undated {
 			return false
