@@ -27,9 +27,6 @@ select case
          when landed_1.found > 0
            then concat('STOP source-values: ', landed_1.found, ' rows of fx.rate_change hold a bad value. In one, ', landed_1.example,
              '. Mend the source, or say in scd2hive.yaml how to read it.')
-         when landed_2.found > 0
-           then concat('STOP source-values: ', landed_2.found, ' rows of rate_hist_seq_last hold a bad value. In one, ', landed_2.example,
-             '. Mend the source, or say in scd2hive.yaml how to read it.')
          when not f.in_order
            then concat('STOP column-order: the columns of ', f.table_name,
              ' or of its copies are not those of ddl.hql, in its order. Translate the job again with the real definition, or rebuild the ', 'table.')
@@ -114,13 +111,7 @@ cross join (select count(k.fault) as found, min(k.fault) as example
                then concat('currency cannot be padded until scd2hive.yaml gives oracle.charset: (', cast(c.currency as string), ')')
              when trim(concat(c.rate, '')) <> '' and not coalesce(cast(c.rate as decimal(12,4)) = cast(trim(concat(c.rate, '')) as decimal(18,10)), false)
                then concat('rate is not a number(12,4): (', trim(concat(c.rate, '')), ')')
-           end as fault from fx.rate_change c) k) landed_1
-cross join (select count(k.fault) as found, min(k.fault) as example
-  from (select case
-             when trim(concat(t.last_number, '')) <> ''
-               and not coalesce(cast(t.last_number as decimal(28,0)) = cast(trim(concat(t.last_number, '')) as decimal(28,0)), false)
-               then concat('last_number is not a number(28): (', trim(concat(t.last_number, '')), ')')
-           end as fault from rate_hist_seq_last t) k) landed_2;
+           end as fault from fx.rate_change c) k) landed_1;
 select g.verdict from fx.rate_hist__found g;
 select assert_true(count(*) = 0) as passed from fx.rate_hist__found g where g.verdict <> 'ok';
 

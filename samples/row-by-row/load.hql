@@ -30,9 +30,6 @@ select case
          when landed_2.found > 0
            then concat('STOP source-values: ', landed_2.found, ' rows of lib.shelf hold a bad value. In one, ', landed_2.example,
              '. Mend the source, or say in scd2hive.yaml how to read it.')
-         when landed_3.found > 0
-           then concat('STOP source-values: ', landed_3.found, ' rows of book_seq_last hold a bad value. In one, ', landed_3.example,
-             '. Mend the source, or say in scd2hive.yaml how to read it.')
          when not f.in_order
            then concat('STOP column-order: the columns of ', f.table_name,
              ' or of its copies are not those of ddl.hql, in its order. Translate the job again with the real definition, or rebuild the ', 'table.')
@@ -121,13 +118,7 @@ cross join (select count(k.fault) as found, min(k.fault) as example
              when length(rtrim(cast(shelf.shelf_code as string))) > 4
                then concat('shelf_code is too long for a varchar(4): (', cast(shelf.shelf_code as string), ')')
              when length(rtrim(cast(shelf.room as string))) > 20 then concat('room is too long for a varchar(20): (', cast(shelf.room as string), ')')
-           end as fault from lib.shelf shelf) k) landed_2
-cross join (select count(k.fault) as found, min(k.fault) as example
-  from (select case
-             when trim(concat(t.last_number, '')) <> ''
-               and not coalesce(cast(t.last_number as decimal(28,0)) = cast(trim(concat(t.last_number, '')) as decimal(28,0)), false)
-               then concat('last_number is not a number(28): (', trim(concat(t.last_number, '')), ')')
-           end as fault from book_seq_last t) k) landed_3;
+           end as fault from lib.shelf shelf) k) landed_2;
 select g.verdict from lib.book_hist__found g;
 select assert_true(count(*) = 0) as passed from lib.book_hist__found g where g.verdict <> 'ok';
 
