@@ -109,6 +109,8 @@ func TestEachWriteFindsItsPlace(t *testing.T) {
 	}{
 		{"a job around a load", procedure("p", copies("s", "a")+copies("a", "h")+copies("h", "b")),
 			[]string{"LOAD: after p", "p: a", "p': b after LOAD"}},
+		{"a counter that the script also seeds", "insert into b (n) values (1); insert into a (n) select s.n + b.n from s, b; update b set n = n + 1;",
+			[]string{"night: a b", "b is set-up"}},
 		{"a driver", procedure("p", copies("s", "a")) + procedure("q", copies("a", "b")) + procedure("night", "p; q;"),
 			[]string{"p: a", "q: b after p"}},
 		{"two drivers", procedure("p", "v := 1; insert into a (n) select v from s;") + procedure("daily", "p;") + procedure("weekly", "p;"+copies("a", "b")),

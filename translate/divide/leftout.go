@@ -63,14 +63,14 @@ func (n *node) doubt(leftOut *node, message string) {
 	}
 }
 
-// keepsState reports whether a write that follows its table's last read is for the next night: it stamps the run, or it
-// marks or removes the rows that were read.
+// keepsState reports whether a write that follows its table's last read is for the next night: it stamps the run,
+// counts on, or marks or removes the rows that were read.
 func keepsState(n *node, readers []*node) bool {
 	if len(readers) == 0 || len(after(readers, n.position)) > 0 || isDefinition(n) {
 		return false
 	}
 	writes := n.run.writes[n.table]
-	if last := len(writes) - 1; writes[last].clocked && slices.IndexFunc(writes, isInsert) == last {
+	if last := len(writes) - 1; writes[last].clocked && slices.IndexFunc(writes, isInsert) == last || countsOn(n.step) {
 		return true
 	}
 	var steps []program.Step
@@ -78,6 +78,17 @@ func keepsState(n *node, readers []*node) bool {
 		steps = append(steps, reader.step)
 	}
 	return !isInsert(n) && !n.empties() && slice.GoesByMarks(n.step, steps)
+}
+
+// countsOn holds for an update of every row that builds on the old value, as in SET n = n + 1.
+func countsOn(step program.Step) bool {
+	update, ok := step.(*program.Update)
+	return ok && update.Where == nil && slices.ContainsFunc(update.Set, func(a program.Assignment) bool {
+		return program.Contains(a.Value, func(e program.Expr) bool {
+			column, ok := e.(*program.Column)
+			return ok && column.Name == a.Column
+		})
+	})
 }
 
 // leaveOutRepeats keeps one call of a job that a script tries out again after editing its test data.
