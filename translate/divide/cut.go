@@ -273,6 +273,9 @@ func (d *divider) tears(parts []*part) (tears []tear) {
 	for i, p := range parts {
 		for _, n := range p.all {
 			for _, table := range d.realReads(p, n) {
+				if len(parts) == 1 {
+					break // No other script can change it.
+				}
 				for _, write := range n.run.writes[table] {
 					inOneLoop := n.loop != nil && n.loop == write.loop
 					if j, done := doneBy[write]; done && j != i && write != n && (inOneLoop || write.position < n.position != (j < i)) {

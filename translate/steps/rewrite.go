@@ -8,7 +8,7 @@ import (
 )
 
 // maxWork bounds the statements that are rewritten, with each copy of a loop's body counted.
-const maxWork = 20_000
+const maxWork = 10_000
 
 // maxColumns bounds those of all work tables together. Each value that a loop stores copies the columns before it.
 const maxColumns = 500_000

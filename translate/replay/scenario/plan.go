@@ -95,7 +95,10 @@ type facts struct {
 }
 
 func (f *facts) merge(other facts) {
-	f.equals, f.bounds = union(f.equals, other.equals), union(f.bounds, other.bounds)
+	const manyConstants = 1000 // Only the first few get stories.
+	if len(f.equals)+len(f.bounds) < manyConstants {
+		f.equals, f.bounds = union(f.equals, other.equals), union(f.bounds, other.bounds)
+	}
 	f.patterns, f.offsets = union(f.patterns, other.patterns), union(f.offsets, other.offsets)
 	f.standIns, f.operands = union(f.standIns, other.standIns), union(f.operands, other.operands)
 	f.digest, f.stored = f.digest || other.digest, f.stored || other.stored

@@ -80,13 +80,15 @@ func union[T comparable](list []T, more ...T) []T {
 	return list
 }
 
-// gather is the union of one list of each flow.
+// gather is the union of one list of each flow. It leaves off past mostInputs.
 func gather[T comparable](flows []*Flow, part func(*Flow) []T) (all []T) {
 	const fewItems = 32
 	var seen map[T]bool
 	for _, f := range flows {
 		list := part(f)
 		switch {
+		case len(all) >= mostInputs:
+			return all
 		case len(all) == 0 && len(list) > 2: // only an outline, which has two, can repeat an item
 			all = slices.Clip(list)
 		case seen == nil && (len(all) < fewItems || len(list) < fewItems && len(flows) < fewItems):
@@ -112,10 +114,14 @@ func gather[T comparable](flows []*Flow, part func(*Flow) []T) (all []T) {
 	return all
 }
 
-// firstConstants keeps a long chain of choices linear. An end or a flag has only a few.
+// These keep long chains of choices and of statements linear. An end or a flag has few constants, and a key few origins.
+const (
+	mostConstants = 64
+	mostInputs    = 1024
+)
+
 func firstConstants(list []program.Literal) []program.Literal {
-	const most = 64
-	return slices.Clip(list[:min(len(list), most)])
+	return slices.Clip(list[:min(len(list), mostConstants)])
 }
 
 // either is the flow of a value that is one of several.

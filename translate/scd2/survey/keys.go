@@ -61,7 +61,7 @@ func (s *surveyor) equate(left, right []*Flow) {
 			}
 			// A value that may as well be the source's, such as a delta's key, is what other tables are looked up by.
 			if len(own.Reads) == 1 && len(own.Inputs) == 0 {
-				s.ties[own.Reads[0]] = union(s.ties[own.Reads[0]], other.Inputs...)
+				s.ties[own.Reads[0]] = tied(s.ties[own.Reads[0]], other)
 			}
 		}
 	}
@@ -155,4 +155,11 @@ func (s *surveyor) tieCopiedKeys() {
 			}
 		}
 	}
+}
+
+func tied(ties []InputColumn, to *Flow) []InputColumn {
+	if len(ties) >= mostInputs {
+		return ties
+	}
+	return union(ties, to.Inputs...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"scd2hive/translate/finding"
 	"scd2hive/translate/program"
@@ -208,11 +209,12 @@ func (input *Input) adopt(other program.Query) map[string]string {
 		branch := *own[i]
 		own[i] = &branch
 	}
-	printAt := func(branches []*program.Select, aliases []survey.Aliases, position int) (text string) {
+	printAt := func(branches []*program.Select, aliases []survey.Aliases, position int) string {
+		var text strings.Builder
 		for i, branch := range branches {
-			text += aliases[i].Print(branch.Items[position].Value) + ";"
+			text.WriteString(aliases[i].Print(branch.Items[position].Value) + ";")
 		}
-		return text
+		return text.String()
 	}
 	byPrint, names := map[string]string{}, map[string]string{}
 	for position, item := range slices.Backward(own[0].Items) {
