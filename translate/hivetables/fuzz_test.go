@@ -36,6 +36,7 @@ func FuzzParseOutput(f *testing.F) {
 	f.Add(tabs)
 	f.Add("+---+\n| " + strings.NewReplacer("\t", " | ", "\n", " |\n| ").Replace(tabs))
 	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "?") // The file has been decoded by now.
 		set := ParseOutput(text)
 		if set != nil && !strings.Contains(text, mark) {
 			t.Fatalf("other text gave %v", set)
