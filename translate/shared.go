@@ -13,7 +13,6 @@ import (
 	"scd2hive/translate/output"
 	"scd2hive/translate/program"
 	"scd2hive/translate/scd2"
-	"scd2hive/translate/scd2/mapping"
 	"scd2hive/translate/settings"
 )
 
@@ -63,7 +62,7 @@ func (s *shared) recognise(target program.TableName, prefer []string) *scd2.Load
 	var load *scd2.Load
 	if fault := contain(finding.Place{}, func() { load = s.recogniser.Load(target, prefer) }); fault != nil {
 		faults := []finding.Finding{*fault}
-		return &scd2.Load{Target: target, Kind: scd2.SCD2, Findings: faults, Faithful: scd2.Faithful{Findings: faults}, Known: &mapping.Mapping{}}
+		return &scd2.Load{Target: target, Kind: scd2.SCD2, Findings: faults, Faithful: scd2.Faithful{Findings: faults}}
 	}
 	return load
 }

@@ -15,7 +15,7 @@ import (
 // beginSteps starts a history load as its job's own statements.
 func (o *origin) beginSteps(found *scd2.Load, file settings.File, why string) *evaluation {
 	e := o.begin(found, file, settings.StepsForm)
-	e.FormReason, e.ofJob, e.Jobs, e.Mapping = why, slices.Clone(found.Faithful.Findings), found.Faithful.Jobs, found.Known
+	e.FormReason, e.ofJob, e.Jobs, e.Mapping = why, slices.Clone(found.Faithful.Findings), found.Faithful.Jobs, found.Known()
 	e.Scripts, e.work = []Script{{steps: found.Faithful.Steps}}, found.Faithful.WorkTables
 	if len(e.Jobs) == 0 {
 		e.Jobs = found.Jobs

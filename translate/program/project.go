@@ -151,10 +151,10 @@ type ColumnDef struct {
 	Zoned bool
 	// TypeCopied says that CREATE TABLE AS took the type from DDL, so that it is certain even in an inferred table.
 	TypeCopied bool
-	// Default fills the column when an insert leaves it out. An identity or a key trigger gives a *NextValue.
-	Default Expr
 	// Applies says in which further cases Default replaces the inserted value.
 	Applies DefaultRule
+	// Default fills the column when an insert leaves it out. An identity or a key trigger gives a *NextValue.
+	Default Expr
 	Comment string
 }
 
@@ -189,11 +189,11 @@ type View struct {
 // Type is a legacy data type. The zero Type is unknown.
 type Type struct {
 	Kind TypeKind
+	// Measure is the unit of a text's length. It does not show in String.
+	Measure Measure
 	// Precision is the digits of a number, the length of text or the fractional digits of a timestamp; 0 if not stated.
 	Precision int
 	Scale     int
-	// Measure is the unit of a text's length. It does not show in String.
-	Measure Measure
 }
 
 // Measure is what the length of a text type counts.

@@ -52,10 +52,10 @@ func faithfulSummary(load *scd2.Load) string {
 			parts = append(parts, string(f.Code))
 		}
 	}
-	if keys := load.Known.Named(mapping.BusinessKey); len(keys) > 0 {
+	if keys := load.Known().Named(mapping.BusinessKey); len(keys) > 0 {
 		parts = append(parts, "key "+strings.Join(keys, " "))
 	}
-	if dates := load.Known.Validity; dates.From+dates.To != "" {
+	if dates := load.Known().Validity; dates.From+dates.To != "" {
 		parts = append(parts, "valid "+dates.From+".."+dates.To)
 	}
 	return strings.Join(parts, "; ")

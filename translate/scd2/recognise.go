@@ -51,13 +51,10 @@ type Load struct {
 	// State are the tables besides the target whose new rows Faithful must keep: watermarks, control tables, sources
 	// that it marks or clears, and deltas that later jobs read. The template writes none of them.
 	State []program.TableName
-	// Known holds only what is certain, whether or not the template fits: Columns with the roles of key, tracked, start,
-	// end, flag and surrogate key (the rest are Carried), Keys without Source, Validity, Flag, SurrogateKey and Current.
-	// Any may be empty. Unless the job has a defect, a key has at most one Current row.
-	Known *mapping.Mapping
 
 	request slice.Request
 	roles   roles
+	table   *program.Table
 	// date is the date that is written into the job, if any.
 	date time.Time
 	// keepsRows says that the job expects the rows of earlier nights to be there.
@@ -69,6 +66,16 @@ type Load struct {
 	readsEmpty bool
 	// defaults are those that the target's columns were taken to have.
 	defaults []program.Assignment
+}
+
+// Known returns only what is certain, whether or not the template fits: Columns with the roles of key, tracked, start,
+// end, flag and surrogate key (the rest are Carried), Keys without Source, Validity, Flag, SurrogateKey and Current.
+// Any may be empty. Unless the job has a defect, a key has at most one Current row.
+func (l *Load) Known() *mapping.Mapping {
+	if l.table == nil {
+		return &mapping.Mapping{}
+	}
+	return l.roles.mapping(l.table)
 }
 
 func (l *Load) blocked() bool { return finding.Gravest(l.Findings) == finding.Blocks }
@@ -146,7 +153,7 @@ func (r *Recogniser) Load(target program.TableName, prefer []string) *Load {
 		if load.has(finding.KeyAssumed) {
 			load.roles.keys, load.roles.tracked = nil, nil
 		}
-		load.Known = load.roles.mapping(r.index.Table(target))
+		load.table = r.index.Table(target)
 	}
 	// The request would keep the whole index alive.
 	load.Findings, load.request = finding.Sorted(load.Findings), slice.Request{}

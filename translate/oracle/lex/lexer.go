@@ -35,14 +35,16 @@ type Lexer struct {
 	// previous holds the last two tokens, newest first.
 	previous [2]Token
 	pasted   []Token
+	// words holds those that the source does not spell in lower case.
+	words map[string]string
 }
 
 // New returns a lexer at the start of the source.
 func New(source string, options Options) *Lexer {
-	return &Lexer{Options: options, source: source, lower: lowerASCII(source), line: 1}
+	return &Lexer{Options: options, source: source, lower: lowerASCII(source), line: 1, words: map[string]string{}}
 }
 
-// lowerASCII keeps byte offsets, so that words are slices of one string.
+// lowerASCII keeps byte offsets, so that both texts can be read side by side.
 func lowerASCII(text string) string {
 	var lower strings.Builder
 	lower.Grow(len(text))
@@ -54,6 +56,20 @@ func lowerASCII(text string) string {
 		lower.WriteByte(c)
 	}
 	return lower.String()
+}
+
+// kept returns a token's text in lower case. It is no slice of l.lower, which any name would keep in memory to the end.
+func (l *Lexer) kept(start, stop int) string {
+	lower := l.lower[start:stop]
+	if written := l.source[start:stop]; written == lower {
+		return written
+	}
+	word, known := l.words[lower]
+	if !known {
+		word = strings.Clone(lower)
+		l.words[word] = word
+	}
+	return word
 }
 
 // Source returns the text between two offsets, as written and with ASCII letters in lower case.
@@ -170,7 +186,7 @@ func (l *Lexer) scan(startsLine bool) (Kind, string) {
 		return End, ""
 	}
 	if start := l.offset; startsLine && l.separator() {
-		return Separator, l.lower[start : start+1]
+		return Separator, l.kept(start, start+1)
 	}
 	switch c := l.lower[l.offset]; {
 	case c == '\'':
@@ -239,7 +255,7 @@ func (l *Lexer) word() string {
 		l.offset += size
 	}
 	if ascii && glued.Len() == 0 {
-		return l.lower[start:l.offset]
+		return l.kept(start, l.offset)
 	}
 	return glued.String() + strings.ToLower(l.source[start:l.offset])
 }
@@ -272,7 +288,7 @@ func (l *Lexer) number() (Kind, string) {
 		l.offset++
 		return Invalid, "a binary floating-point literal"
 	}
-	return Number, l.lower[start:l.offset]
+	return Number, l.kept(start, l.offset)
 }
 
 // unclosed gives up the rest of the line only, since a stray apostrophe in prose is the usual cause.

@@ -13,7 +13,9 @@ import (
 // elements reads a list of columns and constraints, as a table that has no others.
 func elements(name program.TableName, tokens []lex.Token) program.Table {
 	table, seen := program.Table{Name: name}, map[string]bool{}
-	for _, element := range lex.Split(withoutTypeArguments(tokens)) {
+	listed := lex.Split(withoutTypeArguments(tokens))
+	table.Columns = slices.Grow(table.Columns, len(listed))
+	for _, element := range listed {
 		in := lex.NewReader(element)
 		if startsConstraint(in) {
 			tableConstraint(in, &table)

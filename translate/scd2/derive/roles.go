@@ -13,7 +13,7 @@ import (
 
 // describe adds the roles, the conventions and their evidence.
 func (d *deriver) describe(m *mapping.Mapping) {
-	m.Stages = d.stages()
+	m.Stages, m.Columns = d.stages(), slices.Grow(m.Columns, len(d.Table.Columns))
 	for i, definition := range d.Table.Columns {
 		column := mapping.Column{Name: definition.Name, Type: definition.Type, Hashed: d.hashes[definition.Name]}
 		var steps []*program.Header
