@@ -15,6 +15,7 @@ import (
 	"scd2hive/hql/server"
 	"scd2hive/translate"
 	"scd2hive/translate/hivetables"
+	"scd2hive/translate/input"
 	"scd2hive/translate/verify"
 )
 
@@ -72,8 +73,8 @@ func (f *hiveFlags) addDefinitions(options *translate.Options) (err error) {
 	for _, path := range options.Schemas {
 		var described hivetables.Set
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			text, _ := os.ReadFile(path) // the reading of the project says why it cannot
-			described = hivetables.ParseOutput(string(text))
+			text, _ := input.ReadText(path, options.Encoding) // the reading of the project says why it cannot
+			described = hivetables.ParseOutput(text)
 		}
 		if maps.Copy(options.Hive, described); described == nil {
 			schemas = append(schemas, path)

@@ -152,6 +152,20 @@ func (f File) read(enc encoding.Encoding) (Content, error) {
 	return Content{Kind: Script, Text: text}, nil
 }
 
+// ReadText decodes a file as a script is decoded.
+func ReadText(path string, enc encoding.Encoding) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	return readScript(file, nil, info.Size(), enc)
+}
+
 // readUpTo adds to what was read until it has limit bytes. The file's size is only a hint, since a pipe has none.
 func readUpTo(file io.Reader, read []byte, limit, size int64) ([]byte, error) {
 	buffer := bytes.NewBuffer(read)

@@ -51,6 +51,7 @@ func (p *parser) sqlOrRow(tokens []lex.Token) Statement {
 	table, isRow := fixedRow(tokens)
 	switch {
 	case isRow && p.dumps != nil:
+		p.tokens -= len(tokens)
 		p.script.Statements = p.count(p.script.Statements, table, int(tokens[0].Line))
 		return nil
 	case !isRow:

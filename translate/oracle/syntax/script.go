@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"strings"
 	"sync"
 
@@ -20,9 +19,9 @@ type parser struct {
 	buffer []lex.Token
 	size   int32
 	depth  int
-	// writes counts the statements so far that may write a table.
-	writes int
-	exited bool
+	// writes counts the statements so far that may write a table, and tokens those of all statements.
+	writes, tokens int
+	exited         bool
 	// exitsOnError follows WHENEVER SQLERROR, and check is the line of the last query that may be meant to fail under it.
 	exitsOnError bool
 	check        int
@@ -73,39 +72,35 @@ func (script *Script) read(text string, options lex.Options) {
 		buffers.Put(buffer)
 	}()
 	for p.advance(); p.token.Kind != lex.End; {
-		switch {
-		case p.writes > MaxWrites:
-			p.add(p.pastLimit())
+		start := p.token
+		if err := lex.Catch(p.topStatement); err != nil {
+			p.add(p.pastLimit(start, err))
 			return
-		case p.token.Kind == lex.Separator:
-			p.runBuffer()
-		case p.token.Is(";"):
-			p.advance()
-		case p.token.IsEndless():
-			p.add(p.endless())
-		case p.command():
-		case p.startsUnit():
-			p.buffered, p.ran = p.unit(p.collectUnit()), false
-			p.add(p.buffered)
-		case p.startsSQL():
-			p.buffered = p.terminatedSQL()
-			p.ran = p.token.Is(";")
-			p.noteCheck(p.buffered)
-			p.add(p.buffered)
-		default:
-			p.add(p.prose())
 		}
 	}
 }
 
-// MaxWrites bounds the statements of one script that may write a table, apart from the rows of a dump.
-const MaxWrites = 50_000
-
-func (p *parser) pastLimit() Statement {
-	text, _ := p.lexer.Source(p.token.Start, p.size)
-	unread := &Unread{Source: Source{Line: int(p.token.Line), Text: "(the rest of the file)"}, Mentions: Words(text), Writes: true}
-	unread.Notes = []finding.Finding{note(finding.LimitExceeded, unread.Line, fmt.Sprintf("the script has more than %d statements that write", MaxWrites))}
-	return unread
+// topStatement fails only past a limit of the script.
+func (p *parser) topStatement() {
+	switch {
+	case p.token.Kind == lex.Separator:
+		p.runBuffer()
+	case p.token.Is(";"):
+		p.advance()
+	case p.token.IsEndless():
+		p.add(p.endless())
+	case p.command():
+	case p.startsUnit():
+		p.buffered, p.ran = p.unit(p.collectUnit()), false
+		p.add(p.buffered)
+	case p.startsSQL():
+		p.buffered = p.terminatedSQL()
+		p.ran = p.token.Is(";")
+		p.noteCheck(p.buffered)
+		p.add(p.buffered)
+	default:
+		p.add(p.prose())
+	}
 }
 
 // runBuffer passes a separator. A slash has SQL*Plus run its last statement, even if a semicolon already has.
@@ -145,6 +140,7 @@ func (p *parser) add(statement Statement) {
 func (p *parser) advance() { p.token = p.lexer.Next() }
 
 func (p *parser) take() {
+	p.checkLimits()
 	if n := len(p.buffer); n > 1 && p.buffer[n-1].Is("@") {
 		p.script.Remote = append(p.script.Remote, [2]string{p.buffer[n-2].Text, p.token.Text})
 	}
@@ -188,6 +184,9 @@ func (p *parser) collectUnit() []lex.Token {
 	for p.token.Kind != lex.End && p.token.Kind != lex.Separator {
 		if len(p.buffer) > 0 && p.token.StartsLine && p.token.Is("create") {
 			break
+		}
+		if p.token.IsAny("insert", "update", "delete", "merge") {
+			p.writes++
 		}
 		closed := blocks.closedBy(p.token)
 		if p.take(); closed {

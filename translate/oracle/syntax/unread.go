@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,11 +29,13 @@ func (p *parser) source(tokens []lex.Token) Source {
 
 // Words returns the distinct names in a text, in lower case and in order.
 func Words(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_$#", r)
-	})
-	slices.Sort(words)
-	return slices.Compact(words)
+	}) {
+		words[word] = true
+	}
+	return slices.Sorted(maps.Keys(words))
 }
 
 // mentions returns the names in tokens, also those within text literals.
