@@ -11,7 +11,15 @@ import (
 	"scd2hive/translate/scd2/mapping"
 )
 
-// leaveStepsToOrigins lets go of all that serves only to recognise and divide again. What then holds a step is the
+// endRecognition lets go of the recogniser, once each origin has the set of jobs that its decisions name.
+func (s *shared) endRecognition(origins []*origin) {
+	for _, o := range origins {
+		o.recognisedWith(o.read.Jobs)
+	}
+	s.recogniser = nil
+}
+
+// leaveStepsToOrigins lets go of all that serves only to divide again. What then holds a step is the
 // origins that need it, so the program shrinks with each load that is delivered.
 func (s *shared) leaveStepsToOrigins() {
 	night := s.division.Load().Night
@@ -20,7 +28,7 @@ func (s *shared) leaveStepsToOrigins() {
 			script.After = nil
 		}
 	}
-	s.recogniser, s.legacy.Runs, night.Jobs, night.Loads = nil, nil, nil, nil
+	s.legacy.Runs, night.Jobs, night.Loads = nil, nil, nil
 }
 
 // delivered returns what the plan and the reports need of a load that has been handed over. It uses the origin up.
@@ -66,8 +74,11 @@ type listedStep struct {
 	other program.Step
 }
 
-func listSteps(runs []*program.Run) (listed []listedStep) {
-	for _, run := range runs {
+// listSteps returns those of each run.
+func listSteps(runs []*program.Run) [][]listedStep {
+	all := make([][]listedStep, len(runs))
+	var listed []listedStep
+	for i, run := range runs {
 		program.EachStep(run.Steps, func(step program.Step) {
 			head := step.Head()
 			entry := listedStep{place: head.Place, text: head.Text, serial: head.Serial}
@@ -82,6 +93,7 @@ func listSteps(runs []*program.Run) (listed []listedStep) {
 			}
 			listed = append(listed, entry)
 		})
+		all[i], listed = slices.Clone(listed), listed[:0]
 	}
-	return listed
+	return all
 }

@@ -108,8 +108,10 @@ func (p *Project) account() {
 	for _, load := range p.All() {
 		a.addLoad(load)
 	}
-	for _, step := range p.shared.steps {
-		a.addStep(step)
+	for _, run := range p.shared.steps {
+		for _, step := range run {
+			a.addStep(step)
+		}
 	}
 	for _, table := range legacy.Tables {
 		a.understood[table.Place.File] = a.understood[table.Place.File] || !table.Inferred

@@ -102,6 +102,9 @@ func Open(ctx context.Context, options Options, progress func(Progress)) (*Proje
 		return nil, err
 	}
 	origins := s.origins(recognised)
+	if options.Deliver != nil {
+		s.endRecognition(origins)
+	}
 	divided := s.divide(origins, func(i int) settings.File { return origins[i].read })
 	if s.steps = listSteps(s.legacy.Runs); options.Deliver != nil {
 		s.leaveStepsToOrigins()

@@ -27,7 +27,7 @@ type shared struct {
 	unread, foreign unreadFiles
 	division        atomic.Pointer[division]
 	// steps and kinds are what is left of the runs and of recognition for accounting.
-	steps []listedStep
+	steps [][]listedStep
 	kinds map[program.TableName]tableKind
 	// beforeSchemas read the project, once and only if need be, as it was before schema parameters got their values.
 	beforeSchemas []func() []*origin
