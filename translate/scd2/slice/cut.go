@@ -249,7 +249,7 @@ func followsUnseenCall(n *node) bool {
 func (c *cutter) markLateAborts() {
 	for _, run := range c.Runs {
 		jobs := map[string]bool{}
-		for _, write := range run.writes[c.Target] {
+		for _, write := range run.writes.on(c.Target) {
 			job := write.step.Head().Place.Job
 			if !c.marked[write] || jobs[job] {
 				continue
@@ -334,7 +334,7 @@ func (c *cutter) noteUnread() {
 				c.noteRedefined(n, table)
 			case inRuns && i < len(own):
 				c.slice.Findings = append(c.slice.Findings, n.step.Head().Notes...)
-			case !inRuns && len(n.run.writes[c.Target]) > 0 && !n.step.(*program.Opaque).Writes:
+			case !inRuns && len(n.run.writes.on(c.Target)) > 0 && !n.step.(*program.Opaque).Writes:
 				// That run is listed as another writer, or is the same load.
 			case inRuns || table == c.Target || n.step.(*program.Opaque).Writes:
 				c.noteMayTouch(n, table)

@@ -16,7 +16,7 @@ func (c *cutter) markGates() {
 			isBehind := func(write *node) bool {
 				return c.marked[write] && write.position > gate.position && write.step.Head().Place.Job == gate.step.Head().Place.Job
 			}
-			if !c.marked[gate] && slices.ContainsFunc(run.writes[c.Target], isBehind) && slices.ContainsFunc(gate.reads, gate.awaits) {
+			if !c.marked[gate] && slices.ContainsFunc(run.writes.on(c.Target), isBehind) && slices.ContainsFunc(gate.reads, gate.awaits) {
 				c.mark(gate)
 				c.slice.Gate = gate.step
 			}
@@ -27,7 +27,7 @@ func (c *cutter) markGates() {
 // awaits reports whether it is up to others what a step finds in a table: the run has not written it, nor is it one of
 // Oracle's own views.
 func (n *node) awaits(table program.TableName) bool {
-	earlier, _ := split(n.run.writes[table], n.position)
+	earlier, _ := split(n.run.writes.on(table), n.position)
 	isOracles := func(prefix string) bool { return strings.HasPrefix(table.Name, prefix) }
 	return len(earlier) == 0 && !slices.ContainsFunc([]string{"v$", "gv$", "global_name"}, isOracles)
 }

@@ -26,13 +26,13 @@ type Index struct {
 // Run is an indexed run.
 type Run struct {
 	*program.Run
-	writes map[program.TableName][]*node
+	writes byTable
 	sets   map[string][]*node
 	aborts map[string][]*node
 	// gates are the lookups that abort the run if they find no row.
 	gates []*node
 	// reads holds the steps that read each table, and allWrites the writes on any.
-	reads             map[program.TableName][]*node
+	reads             byTable
 	allWrites         []*node
 	unknowns          []*node
 	count             int
@@ -69,11 +69,12 @@ func NewIndex(project *program.Project) *Index {
 		x.tables[table.Name] = table
 	}
 	for _, run := range project.Runs {
-		indexed := &Run{Run: run, writes: map[program.TableName][]*node{}, sets: map[string][]*node{}, aborts: map[string][]*node{}, reads: map[program.TableName][]*node{}}
+		indexed := &Run{Run: run, sets: map[string][]*node{}, aborts: map[string][]*node{}}
 		x.add(indexed, run.Steps, nil, false)
-		for table := range indexed.reads {
+		for _, read := range indexed.reads {
+			table := read.table
 			x.readers[table]++
-			indexed.spellsRows = indexed.spellsRows || slices.ContainsFunc(indexed.writes[table], func(n *node) bool { return spellsRow(n) && !stampsRun(n) })
+			indexed.spellsRows = indexed.spellsRows || slices.ContainsFunc(indexed.writes.on(table), func(n *node) bool { return spellsRow(n) && !stampsRun(n) })
 		}
 	}
 	return x
@@ -115,7 +116,8 @@ func newNode(run *Run, step program.Step, parent *node, inElse bool) *node {
 	(&program.Visitor{
 		OnScan: func(scan *program.Scan) {
 			if n.literal = false; !slices.Contains(n.reads, scan.Table) {
-				n.reads, run.reads[scan.Table] = append(n.reads, scan.Table), append(run.reads[scan.Table], n)
+				n.reads = append(n.reads, scan.Table)
+				run.reads.add(scan.Table, n)
 			}
 		},
 		OnExpr: func(e program.Expr) {
@@ -147,10 +149,11 @@ func (x *Index) addWrite(table program.TableName, n *node) {
 	if len(x.writers[table]) == 0 {
 		x.targets = append(x.targets, table)
 	}
-	if len(n.run.writes[table]) == 0 {
+	if len(n.run.writes.on(table)) == 0 {
 		x.writers[table] = append(x.writers[table], n.run)
 	}
-	n.run.writes[table], n.run.lastWrite = append(n.run.writes[table], n), n
+	n.run.writes.add(table, n)
+	n.run.lastWrite = n
 	n.run.allWrites = append(n.run.allWrites, n)
 	if _, inserts := n.step.(*program.Insert); inserts {
 		x.inserted[table] = true
@@ -185,8 +188,8 @@ func (x *Index) Mentioned(table program.TableName) bool { return len(x.mentions[
 
 // Writes returns a run's writes on a table.
 func (r *Run) Writes(table program.TableName) []program.Step {
-	steps := make([]program.Step, len(r.writes[table]))
-	for i, n := range r.writes[table] {
+	steps := make([]program.Step, len(r.writes.on(table)))
+	for i, n := range r.writes.on(table) {
 		steps[i] = n.step
 	}
 	return steps
@@ -195,12 +198,12 @@ func (r *Run) Writes(table program.TableName) []program.Step {
 // PicksNewRows reports whether a run looks for the rows that are missing before it writes a table, as an initial load
 // does not.
 func (r *Run) PicksNewRows(table program.TableName) bool {
-	return len(r.reads[table]) > 0 || slices.ContainsFunc(r.writes[table], func(n *node) bool { return subtracts(n.step) })
+	return len(r.reads.on(table)) > 0 || slices.ContainsFunc(r.writes.on(table), func(n *node) bool { return subtracts(n.step) })
 }
 
 // MayDerive reports whether a run could work a table's history out without changing any row in place.
 func (r *Run) MayDerive(table program.TableName) bool {
-	writes, reads := r.writes[table], r.reads[table]
+	writes, reads := r.writes.on(table), r.reads.on(table)
 	return r.leads || len(reads) > 0 && reads[0].position <= writes[len(writes)-1].position
 }
 

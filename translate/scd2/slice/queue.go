@@ -15,11 +15,11 @@ import (
 // An edit of test data picks or changes rows by a column that is read as data, or makes room for the next test's rows.
 func consumes(n *node) bool {
 	table := tableOf(n)
-	readers, _ := split(n.run.reads[table], n.position-1)
+	readers, _ := split(n.run.reads.on(table), n.position-1)
 	if Defines(n.step) || AddsRows(n.step) || len(readers) == 0 {
 		return false
 	}
-	if _, later := split(n.run.writes[table], n.position); Empties(n.step) {
+	if _, later := split(n.run.writes.on(table), n.position); Empties(n.step) {
 		return !slices.ContainsFunc(later, spellsRow)
 	}
 	steps := make([]program.Step, len(readers))
@@ -58,7 +58,7 @@ func spellsRow(n *node) bool { return n.literal && AddsRows(n.step) }
 //	DELETE FROM runs WHERE job = 'dim';
 //	INSERT INTO runs VALUES ('dim', SYSDATE);
 func stampsRun(n *node) bool {
-	writes, reads := n.run.writes[tableOf(n)], n.run.reads[tableOf(n)]
+	writes, reads := n.run.writes.on(tableOf(n)), n.run.reads.on(tableOf(n))
 	last := writes[len(writes)-1]
 	return len(reads) > 0 && reads[len(reads)-1].position < n.position && !Defines(n.step) &&
 		spellsRow(last) && readsClock(last.step) && slices.IndexFunc(writes, spellsRow) == len(writes)-1

@@ -74,7 +74,7 @@ func backfills(n *node) bool {
 func (c *cutter) takesDifference(n *node) bool {
 	steps := []*node{n}
 	for _, table := range n.reads {
-		earlier, _ := split(n.run.writes[table], n.position-1)
+		earlier, _ := split(n.run.writes.on(table), n.position-1)
 		steps = append(steps, fillingOf(earlier).writes...)
 	}
 	return slices.ContainsFunc(steps, func(n *node) bool { return len(n.reads) > 1 && subtracts(n.step) })

@@ -14,19 +14,19 @@ import (
 //
 // A write that another table's load depends on is left to a job of its own. It reports whether any was taken.
 func (c *cutter) takeState(table program.TableName) (taken bool) {
-	if !slices.ContainsFunc(c.order, func(run *Run) bool { return len(run.writes[table]) > 0 }) || c.KeepsHistory(table) {
+	if !slices.ContainsFunc(c.order, func(run *Run) bool { return len(run.writes.on(table)) > 0 }) || c.KeepsHistory(table) {
 		return false
 	}
 	for _, run := range slices.Clone(c.order) {
-		first := slices.IndexFunc(run.reads[table], func(n *node) bool { return c.marked[n] })
+		first := slices.IndexFunc(run.reads.on(table), func(n *node) bool { return c.marked[n] })
 		if first < 0 {
 			continue
 		}
-		from := run.reads[table][first].position
+		from := run.reads.on(table)[first].position
 		for _, write := range c.preparations(run, table, from) {
 			taken = c.keep(table, write) || taken
 		}
-		_, later := split(run.writes[table], from-1)
+		_, later := split(run.writes.on(table), from-1)
 		for _, write := range later {
 			if !c.marked[write] && !c.leftOut[write] && !c.dependsOnTarget(write) && c.servesOthers(run, table, from, write.position) {
 				break
@@ -39,7 +39,7 @@ func (c *cutter) takeState(table program.TableName) (taken bool) {
 
 // preparations returns the writes on a table, ahead of the load's first read of it, that are part of the load.
 func (c *cutter) preparations(run *Run, table program.TableName, firstRead int) []*node {
-	earlier, later := split(run.writes[table], firstRead-1)
+	earlier, later := split(run.writes.on(table), firstRead-1)
 	writes := slices.DeleteFunc(slices.Clone(fillingOf(earlier).writes), func(n *node) bool { return Empties(n.step) || n.literal && c.byHand(n) })
 	isQueue := slices.ContainsFunc(later, func(n *node) bool { return Empties(n.step) && !c.byHand(n) })
 	own := len(writes)
@@ -89,7 +89,7 @@ func (c *cutter) servesOthers(run *Run, table program.TableName, from, to int) b
 // stagingOf returns the writes that fill the work tables which a step reads.
 func (c *cutter) stagingOf(n *node) (writes []*node) {
 	for _, table := range n.reads {
-		earlier, _ := split(n.run.writes[table], n.position-1)
+		earlier, _ := split(n.run.writes.on(table), n.position-1)
 		if own := fillingOf(earlier); own.emptied || c.Table(table).Temporary {
 			writes = append(writes, own.writes...)
 		}
@@ -136,7 +136,7 @@ func (c *cutter) takeAllState() {
 // one depends on the target's rows, or changes a table that the load reads. Log lines and other histories stay out.
 func (c *cutter) takeLoopWrites(run *Run) {
 	done := map[*node]bool{}
-	for _, own := range run.writes[c.Target] {
+	for _, own := range run.writes.on(c.Target) {
 		var loop *node
 		for at := own.parent; at != nil; at = at.parent {
 			if _, ok := at.step.(*program.ForEach); ok {
@@ -166,7 +166,7 @@ func (c *cutter) takeLoopWrites(run *Run) {
 //
 //	UPDATE dim ...; n := SQL%ROWCOUNT; INSERT INTO dim ...; UPDATE job_status SET closed = n;
 func (c *cutter) takeTiedWrites(run *Run) {
-	own := slices.DeleteFunc(slices.Clone(run.writes[c.Target]), func(n *node) bool { return !c.marked[n] })
+	own := slices.DeleteFunc(slices.Clone(run.writes.on(c.Target)), func(n *node) bool { return !c.marked[n] })
 	if len(own) == 0 {
 		return
 	}
@@ -227,7 +227,7 @@ func readsClock(step program.Step) (reads bool) {
 func (c *cutter) skipCleanUp() {
 	for _, table := range c.slice.WorkTables {
 		for _, run := range c.order {
-			reads := run.reads[table]
+			reads := run.reads.on(table)
 			last := len(reads) - 1
 			for last >= 0 && !c.marked[reads[last]] {
 				last--
@@ -235,7 +235,7 @@ func (c *cutter) skipCleanUp() {
 			if last < 0 || c.readers[table] > 1 {
 				continue
 			}
-			_, later := split(run.writes[table], reads[last].position)
+			_, later := split(run.writes.on(table), reads[last].position)
 			if len(later) > 0 && !c.servesOthers(run, table, later[0].position, run.count) {
 				c.skip(slices.DeleteFunc(slices.Clone(later), func(n *node) bool { return c.marked[n] })...)
 			}
@@ -245,7 +245,7 @@ func (c *cutter) skipCleanUp() {
 
 // handsOn reports whether a write outside the slice reads what the slice has worked out from the target in a table.
 func (c *cutter) handsOn(run *Run, table program.TableName) bool {
-	writes := run.writes[table]
+	writes := run.writes.on(table)
 	first := slices.IndexFunc(writes, func(n *node) bool { return c.marked[n] && c.dependsOnTarget(n) })
 	if first < 0 {
 		return false
@@ -286,17 +286,17 @@ func (c *cutter) leaveOutEdits(table program.TableName, later []*node) {
 func (c *cutter) noteLaterWrites() {
 	for _, run := range c.order {
 		last := 0
-		for _, n := range run.writes[c.Target] {
+		for _, n := range run.writes.on(c.Target) {
 			if c.marked[n] {
 				last = n.position
 			}
 		}
 		for _, table := range c.outsideTables() {
-			first := slices.IndexFunc(run.reads[table], func(n *node) bool { return c.marked[n] })
+			first := slices.IndexFunc(run.reads.on(table), func(n *node) bool { return c.marked[n] })
 			if first < 0 {
 				continue
 			}
-			_, later := split(run.writes[table], run.reads[table][first].position)
+			_, later := split(run.writes.on(table), run.reads.on(table)[first].position)
 			switch i := slices.IndexFunc(later, func(n *node) bool { return !c.marked[n] && !c.leftOut[n] }); {
 			case i < 0:
 			case later[i].position < last:

@@ -26,7 +26,7 @@ func (c *cutter) stopsOfJobs() (stops []*node) {
 	}
 	for at, tables := range reads {
 		for table := range tables {
-			for _, n := range at.run.reads[table] {
+			for _, n := range at.run.reads.on(table) {
 				if _, ok := n.step.(*program.Stop); ok && n.reads[0] == table && n.step.Head().Place.Job == at.name &&
 					!slices.ContainsFunc(n.reads, func(other program.TableName) bool { return !tables[other] }) {
 					stops = append(stops, n)

@@ -29,7 +29,7 @@ func (f filling) computed() bool {
 
 // need settles whether a table that reader reads is a work table or comes from outside.
 func (c *cutter) need(table program.TableName, reader *node) {
-	earlier, later := split(reader.run.writes[table], reader.horizon())
+	earlier, later := split(reader.run.writes.on(table), reader.horizon())
 	own := fillingOf(earlier)
 	own.emptied = own.emptied || c.Table(table).Temporary
 	switch {
@@ -107,7 +107,7 @@ func (c *cutter) meansTarget(n *node) bool {
 	if !c.AssumeTarget || !ok || !slices.Contains(n.reads, insert.Table) {
 		return false
 	}
-	earlier, _ := split(n.run.writes[insert.Table], n.position-1)
+	earlier, _ := split(n.run.writes.on(insert.Table), n.position-1)
 	return len(earlier) > 0 && Empties(earlier[len(earlier)-1].step)
 }
 
@@ -144,8 +144,8 @@ func (c *cutter) discardsChanges(table program.TableName, writes []*node) bool {
 		return false
 	}
 	last := writes[len(writes)-1]
-	_, since := split(last.run.writes[c.Target], last.position)
-	_, emptyings := split(last.run.writes[table], last.position)
+	_, since := split(last.run.writes.on(c.Target), last.position)
+	_, emptyings := split(last.run.writes.on(table), last.position)
 	return len(since) > 0 && since[0].position > emptyings[0].position
 }
 
@@ -183,7 +183,7 @@ func (c *cutter) countsTarget(n *node) bool {
 func (c *cutter) borrow(table program.TableName, reader *node) bool {
 	var chosen []filling
 	for _, run := range c.fillers(table, reader.run) {
-		fill := lastFilling(run.writes[table])
+		fill := lastFilling(run.writes.on(table))
 		switch {
 		case !fill.computed() && (len(fill.writes) == 0 || !ChangesRows(fill.writes[0].step)):
 		case !fill.emptied:
@@ -267,7 +267,7 @@ func (c *cutter) leaveOutside(table program.TableName, own filling, reader *node
 		c.note(finding.OutsideSource, reader.step, name+" is a temporary table that nothing in the input fills; it is taken to be filled from outside")
 	default:
 		if i := slices.IndexFunc(c.writers[table], func(run *Run) bool { return !slices.Contains(c.order, run) }); i >= 0 {
-			c.slice.Feeders = append(c.slice.Feeders, Feeder{table, c.writers[table][i].writes[table][0].step, false})
+			c.slice.Feeders = append(c.slice.Feeders, Feeder{table, c.writers[table][i].writes.on(table)[0].step, false})
 		}
 	}
 	c.leaveOutEdits(table, later)

@@ -23,7 +23,7 @@ func (c *cutter) leaveOut(n *node, code finding.Code, message string) {
 
 // nightlyWrites returns a run's writes on the target, without set-up.
 func (c *cutter) nightlyWrites(run *Run) (nightly []*node) {
-	writes, loadedOnce, isScript := run.writes[c.Target], false, run.Form == program.ScriptJob
+	writes, loadedOnce, isScript := run.writes.on(c.Target), false, run.Form == program.ScriptJob
 	places := map[finding.Place]bool{}
 	for i, n := range writes {
 		_, isInsert := n.step.(*program.Insert)
@@ -90,7 +90,7 @@ func (c *cutter) loadsFirst(n *node, later []*node) bool {
 func (c *cutter) readBefore(later []*node, emptying *node) bool {
 	i := slices.IndexFunc(later, fills)
 	return i >= 0 && slices.ContainsFunc(later[i].reads, func(table program.TableName) bool {
-		earlier, _ := split(emptying.run.writes[table], emptying.position)
+		earlier, _ := split(emptying.run.writes.on(table), emptying.position)
 		return table != c.Target && slices.ContainsFunc(fillingOf(earlier).writes, c.dependsOnTarget)
 	})
 }
