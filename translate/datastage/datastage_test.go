@@ -102,8 +102,11 @@ func TestGrowthIsLimited(t *testing.T) {
 		doubling += fmt.Sprintf("var v%d int = v%d * v%[2]d\n", i+1, i)
 		sequences += fmt.Sprintf("sequence s%d\nstage a CJobActivity\nruns s%d\nstage b CJobActivity\nruns s%[2]d\n", i, i+1)
 	}
+	doubling += "link rows src xfm\nfrom S\nN int\nlink out xfm tgt\ninsert T\nN = v40"
+	if findings := findingsOf(readSketches(t, datastage.Options{}, doubling)); len(findings) > 0 {
+		t.Errorf("variables that double are not made columns: %v", findings)
+	}
 	for name, sketch := range map[string]string{
-		"variables":  doubling + "link rows src xfm\nfrom S\nN int\nlink out xfm tgt\ninsert T\nN = v40",
 		"sequences":  sequences,
 		"containers": "container c\nstage a CContainerStage\nshared c\njob j\nstage a CContainerStage\nshared c",
 	} {
