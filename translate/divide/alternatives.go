@@ -78,8 +78,8 @@ func (r *run) whyRedundant(nightlyWriter map[program.TableName]string) string {
 	return "nothing calls it, and jobs that are called write all of its tables, such as " + strings.Join(others[:min(len(others), 3)], ", ")
 }
 
-// backupWords tell a backup from a nightly copy for other systems, which does the very same.
-var backupWords = []string{"bak", "bk", "bkp", "bkup", "bck", "backup"}
+// backupWords tell a backup from a nightly copy for other systems, which does the very same. "bk" is as often a bank.
+var backupWords = []string{"bak", "bkp", "bkup", "bck", "backup"}
 
 // whyBackup finds a run that only copies tables which others write into backups which no job reads.
 func (d *divider) whyBackup(r *run, read map[program.TableName]bool) string {
@@ -93,7 +93,7 @@ func (d *divider) whyBackup(r *run, read map[program.TableName]bool) string {
 		case !n.writes || n.duty != byJob && len(n.loads) == 0:
 		case len(n.loads) > 0 || read[n.table] || !isNamed(n.table.Name) && !isNamed(r.Name) || r.Form == program.SequenceJob:
 			return ""
-		case isInsert(n) && len(n.reads) == 1 && len(d.writes[n.reads[0]]) > 0:
+		case isInsert(n) && len(n.reads) == 1 && len(d.writes[n.reads[0]]) > 0 && !summarises(n.step):
 			copied = n.reads[0].String()
 		case n.movesRows():
 			return ""
@@ -103,6 +103,14 @@ func (d *divider) whyBackup(r *run, read map[program.TableName]bool) string {
 		return ""
 	}
 	return "nothing calls it, and it only makes a backup of " + copied
+}
+
+func summarises(step program.Step) (found bool) {
+	(&program.Visitor{OnExpr: func(e program.Expr) {
+		call, ok := e.(*program.Call)
+		found = found || ok && (call.IsAggregate() || call.Over != nil)
+	}}).Step(step)
+	return found
 }
 
 // unscheduleTwins keeps, of a job and the optimiser's copy, the one that a sequence or a load has, or else the first.

@@ -111,6 +111,14 @@ func TestEachWriteFindsItsPlace(t *testing.T) {
 			[]string{"LOAD: after p", "p: a", "p': b after LOAD"}},
 		{"a counter that the script also seeds", "insert into b (n) values (1); insert into a (n) select s.n + b.n from s, b; update b set n = n + 1;",
 			[]string{"night: a b", "b is set-up"}},
+		{"one of the counters that the script seeds", "insert into b (n) values (1); insert into a (n) select s.n + b.n from s, b where b.at is null;" +
+			"update b set n = n + 1 where at is null;", []string{"night: a b", "b is set-up"}},
+		{"an edit that builds on a row of test data", "insert into s values (1, null);\n" + copies("s", "a") + "\nupdate s set n = n + 1 where n = 1;",
+			[]string{"night: a", "s is set-up"}},
+		{"a summary that is named like a backup", procedure("p", copies("s", "a")) + procedure("backup_costs", "insert into b (n) select sum(n) from a;") +
+			procedure("bk_accounts", copies("a", "c")), []string{"p: a", "backup_costs: b", "bk_accounts: c"}},
+		{"an edit that two jobs read", procedure("p", copies("s", "a")) + procedure("q", copies("s", "b")) + "insert into s values (1, null);\nupdate s set n = 2;\nexec p\nexec q\n",
+			[]string{"p: a one-off-left-out", "q: b after p one-off-left-out", "s is set-up"}},
 		{"a driver", procedure("p", copies("s", "a")) + procedure("q", copies("a", "b")) + procedure("night", "p; q;"),
 			[]string{"p: a", "q: b after p"}},
 		{"two drivers", procedure("p", "v := 1; insert into a (n) select v from s;") + procedure("daily", "p;") + procedure("weekly", "p;"+copies("a", "b")),
@@ -197,6 +205,17 @@ func rowsAfter(t *rapid.T, project *program.Project, scripts ...[]program.Step) 
 		slices.Sort(rows[name])
 	}
 	return rows
+}
+
+func TestTheDoubtOnAScriptIsTheSameInEveryRun(t *testing.T) {
+	for range 20 {
+		project := read("insert into s values (1, null); insert into b values (1, null);\nupdate s set n = 2;\nupdate b set n = 2;\n" +
+			"insert into a (n) select s.n from s, b;")
+		findings := Project(project, nil, Options{}).Jobs[0].Scripts[0].Findings
+		if len(findings) == 0 || findings[0].Place.Line != 2 {
+			t.Fatalf("the first edit is not the one that is named: %v", findings)
+		}
+	}
 }
 
 func TestTheScriptsInOrderDoWhatTheRunDoes(t *testing.T) {

@@ -16,7 +16,8 @@ func (d *divider) leaveOutSetUp() {
 		}
 		works := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.writes && !isSpelledOut(n) })
 		readers := r.readers()
-		for table, writes := range r.writes {
+		for _, table := range r.written() {
+			writes := r.writes[table]
 			first := slices.IndexFunc(writes, func(n *node) bool { return !isSpelledOut(n) })
 			seeds := slices.ContainsFunc(writes, func(n *node) bool { return isDefinition(n) || isInsert(n) })
 			for i, n := range writes {
@@ -27,14 +28,24 @@ func (d *divider) leaveOutSetUp() {
 					// Rows that are seeded would pile up, but a table can be emptied and filled on any night.
 					if n.empties() && createsForOthers && len(readers[table]) == 0 && !slices.ContainsFunc(writes[first:], replacesRows) {
 						writes[first].doubt(n, table.String()+" is taken to be created once, so that the job adds to it every night")
-					} else if later := after(readers[table], n.position); len(later) > 0 && !isInsert(n) && !isDefinition(n) {
-						later[0].doubt(n, "this change to "+table.String()+" is taken for test data")
+					} else if !isInsert(n) && !isDefinition(n) {
+						doubtAll(after(readers[table], n.position), n)
 					}
 				}
 			}
 		}
 		r.leaveOutRepeats(readers)
 	}
+}
+
+// written returns the tables that a run writes, in the order of their first writes.
+func (r *run) written() (tables []program.TableName) {
+	for _, n := range r.nodes {
+		if n.writes && r.writes[n.table][0] == n {
+			tables = append(tables, n.table)
+		}
+	}
+	return tables
 }
 
 // readers returns the steps of a run that read each table, other than to write that table.
@@ -63,6 +74,14 @@ func (n *node) doubt(leftOut *node, message string) {
 	}
 }
 
+// doubtAll holds each step that would see an edit, since they may end up in different scripts.
+func doubtAll(readers []*node, edit *node) {
+	message := "this change to " + edit.table.String() + " is taken for test data"
+	for _, reader := range readers {
+		reader.doubt(edit, message)
+	}
+}
+
 // keepsState reports whether a write that follows its table's last read is for the next night: it stamps the run,
 // counts on, or marks or removes the rows that were read.
 func keepsState(n *node, readers []*node) bool {
@@ -70,20 +89,22 @@ func keepsState(n *node, readers []*node) bool {
 		return false
 	}
 	writes := n.run.writes[n.table]
-	if last := len(writes) - 1; writes[last].clocked && slices.IndexFunc(writes, isInsert) == last || countsOn(n.step) {
+	if last := len(writes) - 1; writes[last].clocked && slices.IndexFunc(writes, isInsert) == last {
 		return true
 	}
 	var steps []program.Step
 	for _, reader := range readers {
 		steps = append(steps, reader.step)
 	}
-	return !isInsert(n) && !n.empties() && slice.GoesByMarks(n.step, steps)
+	return countsOn(n.step, steps) || !isInsert(n) && !n.empties() && slice.GoesByMarks(n.step, steps)
 }
 
-// countsOn holds for an update of every row that builds on the old value, as in SET n = n + 1.
-func countsOn(step program.Step) bool {
+// countsOn holds for an update that builds on the old value, and picks its rows as their readers do:
+//
+//	UPDATE counters SET n = n + 1 WHERE job = 'sales'
+func countsOn(step program.Step, readers []program.Step) bool {
 	update, ok := step.(*program.Update)
-	return ok && update.Where == nil && slices.ContainsFunc(update.Set, func(a program.Assignment) bool {
+	return ok && slice.GoesByMarks(&program.Delete{Where: update.Where}, readers) && slices.ContainsFunc(update.Set, func(a program.Assignment) bool {
 		return program.Contains(a.Value, func(e program.Expr) bool {
 			column, ok := e.(*program.Column)
 			return ok && column.Name == a.Column
