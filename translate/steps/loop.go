@@ -91,7 +91,7 @@ func (r *rewriter) forEach(s *program.ForEach) {
 	if r.unrolled(s, query) {
 		return
 	}
-	query = r.resolver(s).storeNumbered(query)
+	query = r.resolver(&program.Assign{}).storeNumbered(query) // its repeated parts are stored already
 	carry := r.carrying(s)
 	r.steps(carry.before)
 	r.begin(&s.Header)

@@ -61,7 +61,7 @@ func (v *resolver) storeRepeated(step program.Step) {
 	v.repeated = map[program.Query]*stored{}
 	for _, query := range queries {
 		resolved := v.Query(query)
-		v.repeated[resolved] = v.r.store("repeated", "rows that the statement reads in several places", v.storeNumbered(resolved))
+		v.repeated[resolved] = v.r.store("repeated", "rows that the statement reads in several places", v.r.forPasses(v.storeNumbered(resolved)))
 	}
 }
 

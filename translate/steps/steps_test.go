@@ -269,6 +269,20 @@ func TestTheProgramGrowsLinearly(t *testing.T) {
 	}
 }
 
+func TestARepeatedQueryIsStoredOnlyForTheBranchThatRuns(t *testing.T) {
+	script := "create view v0 as select k, 10 / v" + strings.Repeat(" + k - k", 40) + " as v from s;\n"
+	for i := 1; i <= 6; i++ {
+		script += fmt.Sprintf("create view v%d as select k, v from v%d where k < %[1]d union all select k, v from v%[2]d where k >= %[1]d;\n", i, i-1)
+	}
+	script += block("select count(*) into n from s where v = 0; if n = 0 then insert into t select k, v from v6; end if;")
+	for rows, want := range map[string]string{"s: 1 5, 20 2": "1 2, 20 5", "s: 1 5, 20 0": ""} {
+		d := newDatabase(t, schema, rowsOf(rows), script)
+		if stop := d.night(); stop != "" || d.rows("t") != want || !strings.Contains(d.program.String(), "repeated") {
+			t.Errorf("%s: stopped by %q, with %q", rows, stop, d.rows("t"))
+		}
+	}
+}
+
 func TestAValueThatDoublesAtEachLevelIsRefusedAtOnce(t *testing.T) {
 	j := read(t, schema+"update t set v = v;")
 	set := &j.steps[len(j.steps)-1].(*program.Update).Set[0]
