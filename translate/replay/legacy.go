@@ -33,7 +33,7 @@ type database struct {
 	target  *interp.Table
 }
 
-// maxWork bounds the rows that one side visits in all its nights.
+// maxWork bounds the rows that one side visits in all the nights of a comparison.
 const maxWork = 3_000_000
 
 func newDatabase(target program.TableName, define func(program.TableName) *program.Table) *database {

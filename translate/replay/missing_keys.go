@@ -1,11 +1,13 @@
 package replay
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"scd2hive/translate/program"
+	"scd2hive/translate/replay/interp"
 	"scd2hive/translate/replay/scenario"
 	"scd2hive/translate/replay/value"
 	"scd2hive/translate/scd2/mapping"
@@ -98,5 +100,7 @@ func (k *keyTrial) tell(story scenario.Story, supposed mapping.MissingKeys) tell
 			break
 		}
 	}
-	return telling{missing: slices.Sorted(maps.Keys(d.ours.missingKeys)), versioned: d.versioned != nil, differs: at != nil && at.cell != nil}
+	// A story that could not be played to its end may differ, so that the load stops on such a key.
+	differs := at != nil && at.cell != nil || errors.Is(d.broken, interp.ErrTooMuchWork)
+	return telling{missing: slices.Sorted(maps.Keys(d.ours.missingKeys)), versioned: d.versioned != nil, differs: differs}
 }

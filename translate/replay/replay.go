@@ -160,6 +160,8 @@ func targetOf(definition *program.Table, mappings []*mapping.Mapping) *program.T
 func (r *replay) compare(d *diff, mappings []*mapping.Mapping) (*Example, error) {
 	job := r.job
 	job.Mappings = mappings
+	r.legacy.machine.Budget(maxWork) // so that the verdict's work does not hide what a choice changes
+	r.ours.machine.Budget(maxWork)
 	d.plan, d.comparer = scenario.NewPlan(job), newComparer(r.target, mappings)
 	stories, err := d.plan.Stories(scenario.Judge{Source: r.ours.trial, Legacy: r.legacy.trial})
 	if err != nil {

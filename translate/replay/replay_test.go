@@ -119,6 +119,16 @@ func TestNothingOpenedAndClosedIsNotRun(t *testing.T) {
 	}
 }
 
+func TestAMissingKeyThatIsTooMuchWorkToTryStopsTheLoad(t *testing.T) {
+	vast := "update h set b = b" + strings.Repeat(" || rpad('x', 4000, 'x')", 20) + " where k is null;\n"
+	for job, want := range map[string]bool{loadFrom("src"): false, vast + loadFrom("src"): true} {
+		result := against(t, job, loadFrom("src"))
+		if result.Verdict != replay.Agrees || slices.Contains(result.MissingKeys.StoredNullDiffers, "k") != want {
+			t.Errorf("%s %s: %+v", result.Verdict, result.Reason, result.MissingKeys)
+		}
+	}
+}
+
 func TestTheExampleIsTheSmallest(t *testing.T) {
 	result := against(t, strings.Replace(loadFrom("src"), "ends = sysdate", "ends = sysdate - 1", 1), loadFrom("src"))
 	want := `When a key arrives, then all its columns change, ends is 2025-03-12 01:30:00 in the job's table and 2025-03-13 01:30:00 in ours.
