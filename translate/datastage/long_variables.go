@@ -55,8 +55,17 @@ func (r *reader) withVariablesAsColumns(rows *flow) *flow {
 		positions[name] = len(wide.fields)
 		wide = wide.plus(field{name: names.claim(identifier(name)), value: value, dataType: transformer.TypeOf(value)})
 	}
+	compared := len(wide.fields)
+	for _, test := range r.textTests { // which are checked on the rows that leave the stage
+		for _, text := range program.Operands(test) {
+			wide = wide.plus(field{name: names.claim("compared"), value: text, dataType: transformer.TypeOf(text)})
+		}
+	}
 	stream, _ := r.streamAndReferences()
 	wide = r.enclose(wide, stream.Name)
+	for i := range r.textTests {
+		r.textTests[i] = program.Apply(program.Equal, wide.fields[compared+2*i].value, wide.fields[compared+2*i+1].value)
+	}
 	rows = wide.with(wide.fields[:len(rows.fields)])
 	r.scope = scopeOf(stream.Name, rows)
 	for name, variable := range variables {
