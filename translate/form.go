@@ -58,7 +58,11 @@ func (s *shared) canRewrite(load scd2.Faithful) (can bool) {
 	return can
 }
 
-func (o *origin) evaluate(file settings.File) *Load { return o.translate(file).noteSteps() }
+func (o *origin) evaluate(file settings.File) *Load {
+	load := o.translate(file).noteSteps()
+	load.division = o.shared.division.Load()
+	return load
+}
 
 func (o *origin) translate(file settings.File) *Load {
 	if o.job != nil {

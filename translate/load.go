@@ -87,6 +87,8 @@ type Load struct {
 	recognised *scd2.Load
 	file       settings.File
 	stages     []Stage
+	// division is the one under which it was translated.
+	division *division
 	// serials number its steps, and fills are the tables to which those add rows.
 	serials []int
 	fills   []program.TableName

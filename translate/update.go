@@ -31,7 +31,10 @@ func (p *Project) With(load *Load) *Project {
 		return p // another decision has given the job's writes to a load
 	}
 	before := list[i]
-	if list[i] = load; before.dividesLike(load) && slices.Equal(before.hiveTables(), load.hiveTables()) {
+	if load.division != p.shared.division.Load() { // an earlier decision has been taken in since it was made
+		load = before.origin.evaluate(load.file)
+	}
+	if list[i] = load; !load.BearsOnOthers(before) {
 		next.link()
 		return &next
 	}
@@ -42,6 +45,11 @@ func (p *Project) With(load *Load) *Project {
 
 func indexOf(loads []*Load, id string) (int, bool) {
 	return slices.BinarySearchFunc(loads, id, func(l *Load, id string) int { return cmp.Compare(l.ID, id) })
+}
+
+// BearsOnOthers reports whether the decisions that have made l of its former self may change other loads and jobs.
+func (l *Load) BearsOnOthers(before *Load) bool {
+	return !l.dividesLike(before) || !slices.Equal(l.hiveTables(), before.hiveTables())
 }
 
 // dividesLike reports whether a load under other decisions leaves the same writes to the same jobs.
@@ -110,11 +118,11 @@ func (c change) bearsOn(load *Load) bool {
 		steps = slices.Concat(load.recognised.Steps, load.recognised.Faithful.Steps)
 	}
 	reads, writes := tablesOf(steps)
-	lowering := load.lowering()
+	lowering, names := load.lowering(), load.origin.shared.names
 	return !reflect.DeepEqual(c.former.doubts[load.ID], c.now.doubts[load.ID]) ||
 		!load.IsJob() && slices.ContainsFunc(load.recognised.Jobs, c.writesOtherwise) ||
 		slices.ContainsFunc(load.hiveTables(), func(table hql.Table) bool { return c.inHive[table] }) ||
-		slices.ContainsFunc(writes, func(table program.TableName) bool { return c.refilled[lowering.HiveTable(table)] }) ||
+		slices.ContainsFunc(writes, func(table program.TableName) bool { return c.refilled[names.stored(table).Table] }) ||
 		slices.ContainsFunc(slices.Concat(reads, writes, load.Reads), func(table program.TableName) bool {
 			return c.renamed[table] || c.inHive[lowering.HiveTable(table)]
 		})

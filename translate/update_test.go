@@ -57,6 +57,33 @@ func decideAtRandom(t *testing.T, configuration string) {
 	}
 }
 
+// The screens take decisions while the project is read, and apply them afterwards.
+func TestDecisionsThatAreAppliedLateEqualOpeningAgain(t *testing.T) {
+	inProject(t, linkedJobs)
+	random := rand.New(rand.NewPCG(5, 1))
+	for round := range 8 {
+		project := open(t, "")
+		var decided []*Load
+		for _, i := range random.Perm(len(project.All()))[:4] {
+			load := project.All()[i]
+			d := load.InOtherForm()
+			if load.IsJob() {
+				d = load.Decisions()
+				if d.Confirmed = !d.Confirmed; random.IntN(2) == 0 {
+					d.Scheduled = new(load.Unscheduled != "")
+				}
+			}
+			decided = append(decided, must(load.Decide(d)))
+		}
+		for _, load := range decided {
+			project = project.With(load)
+		}
+		if wantLines(t, resultsOf(project), resultsOf(open(t, ""))...); t.Failed() {
+			t.Fatalf("in round %d", round)
+		}
+	}
+}
+
 func TestADecisionLeavesAloneWhatItDoesNotBearOn(t *testing.T) {
 	inProject(t, linkedJobs)
 	before := open(t, "")

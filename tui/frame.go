@@ -52,7 +52,7 @@ func (m *model) header(width int) view.Line {
 		return view.Join(name, view.Muted.Of("SCD type 2 loads from DataStage and Oracle, to Hive"))
 	case m.page.showsLoad():
 		standing := view.Separated(view.Space(2), view.Muted.Of(string(m.load.Form)), confirmedMark(m.load), statusMark(m.load.Status))
-		if m.busy != nil && m.busy.outdates {
+		if m.othersOutdated || m.busy != nil && m.busy.outdates {
 			standing = view.Muted.Of("out of date…")
 		}
 		return view.Spread(view.Join(name, nameOf(m.load).In(view.Strong)), view.Join(standing, view.Space(1)), width)

@@ -44,7 +44,7 @@ func (s *session) read(paths []string) tea.Cmd {
 	ctx, cancel := context.WithCancel(s.ctx)
 	r := &reading{cancel: cancel, done: make(chan struct{})}
 	s.paths, s.reading, s.project, s.readFailure, s.unapplied = paths, r, nil, nil, nil
-	s.loads, s.load, s.undos, s.page = newLoadSet(), nil, map[string]undoLog{}, projectPage
+	s.loads, s.load, s.undos, s.page, s.othersOutdated = newLoadSet(), nil, map[string]undoLog{}, projectPage, false
 	s.revision++
 	go func() {
 		defer close(r.done)

@@ -27,6 +27,8 @@ type session struct {
 	loads       *loadSet
 	// unapplied are the loads that have been decided on, and that the project has yet to take in.
 	unapplied []*translate.Load
+	// othersOutdated says that one of them, made while the project is read, may change other loads.
+	othersOutdated bool
 	// revision counts the changes to loads, and to the files on disk.
 	revision int
 
@@ -166,8 +168,10 @@ func (s *session) saver(w work, load *translate.Load, d settings.Decisions, what
 		if err != nil {
 			return s.failure("Nothing was changed: %v. Press R to read the files again.", err)
 		}
+		bearsOnOthers := next.BearsOnOthers(load)
 		return func() tea.Cmd {
 			s.undos[load.ID], s.decided[next.DecisionsPath()] = log, true
+			s.othersOutdated = s.othersOutdated || bearsOnOthers && s.project == nil
 			return s.replace(w, next, func() tea.Cmd {
 				s.notice = noticeOf(what, load, cmp.Or(s.loads.get(next.ID), next))
 				return then()
@@ -224,6 +228,7 @@ func (s *session) applyDecisions(w work, then func() tea.Cmd) tea.Cmd {
 }
 
 func (s *session) takeProject() {
+	s.othersOutdated = s.othersOutdated && len(s.unapplied) > 0
 	all := s.project.All()
 	s.loads.keepOnly(all)
 	s.take(append(all, s.unapplied...)...)

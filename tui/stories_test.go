@@ -152,6 +152,8 @@ func TestADecisionMadeWhileReadingReachesTheOtherLoads(t *testing.T) {
 	finished := poll().(readingMsg)
 	u.model.Update(readingMsg{from: finished.from, loads: finished.loads}) // whose next poll is held back
 	u.selects("dw.customer").goesTo(historyPage).selects("Table").presses(keyChange).answers("core.renamed")
+	u.goesTo(projectPage).selects("job mart").writes().sees("still being read").findsNo("out/jobs/mart/run.hql")
+	u.goesTo(projectPage).selects("dw.customer").goesTo(historyPage).selects("Table")
 	finished.loads = nil
 	u.sends(finished).isOn("core.renamed").goesTo(projectPage).selects("job mart").writes().findsIn("out/jobs/mart/run.hql", "core.renamed")
 }

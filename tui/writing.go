@@ -36,6 +36,10 @@ type writing struct {
 
 // write writes the loads' files, and asks about any that were edited by hand. then is called if all were dealt with.
 func (s *session) write(loads []*translate.Load, then func() tea.Cmd) tea.Cmd {
+	if s.othersOutdated {
+		s.notice = view.Caution.Of("Not written: the project is still being read, and a decision may change these scripts.")
+		return nil
+	}
 	s.stopAsked = false
 	return (&writing{session: s, all: loads, then: then}).step()
 }
