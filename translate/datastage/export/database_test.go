@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"bytes"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -98,7 +99,8 @@ func TestLoginsStayOutOfTheGraph(t *testing.T) {
 // allText collects every string within reach of a project.
 func allText(project *graph.Project) string {
 	var all strings.Builder
-	cmp.Equal(project, project, cmp.Comparer(func(a, b string) bool { all.WriteString(a + "\n"); return a == b }))
+	everyField := cmp.Exporter(func(reflect.Type) bool { return true })
+	cmp.Equal(project, project, everyField, cmp.Comparer(func(a, b string) bool { all.WriteString(a + "\n"); return a == b }))
 	return all.String()
 }
 

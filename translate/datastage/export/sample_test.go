@@ -20,6 +20,7 @@ var (
 // sameMeaning leaves out what differs between a graph as written and as read.
 var sameMeaning = cmp.Options{
 	cmpopts.IgnoreTypes(graph.Position{}),
+	cmpopts.IgnoreUnexported(graph.Job{}, graph.Table{}),
 	cmpopts.IgnoreFields(graph.Access{}, "Connection", "Login", "Unverified"),
 	cmpopts.IgnoreFields(graph.Stage{}, "Unverified"),
 	cmpopts.IgnoreFields(graph.Link{}, "From", "To"),
