@@ -80,10 +80,14 @@ func substr(c *call) value {
 	return c.characters(result, c.args...)
 }
 
+func (l *lowerer) mayHoldEmoji(text value) bool {
+	return !text.isASCII() && slices.Contains([]string{"", utf8Charset.java, "GB18030"}, l.databaseCharset().java)
+}
+
 // characters is SUBSTR by whole characters. Hive's own counts one beyond U+FFFF, such as an emoji, as two, and cuts it in half.
 func (l *lowerer) characters(result shape, args ...value) value {
 	text, start := args[0], args[1]
-	if in := l.databaseCharset(); text.isASCII() || !text.readsRow || !slices.Contains([]string{"", utf8Charset.java, "GB18030"}, in.java) {
+	if !text.readsRow || !l.mayHoldEmoji(text) {
 		return l.strict(result, callOf("substr"), args...)
 	}
 	from, isFixed := start.integer()
@@ -174,9 +178,10 @@ func (l *lowerer) reversed(text value) value {
 	return l.strict(filledText, "reverse({1})", text)
 }
 
-// find gives the position of an occurrence from a positive start, or 0. Occurrences may overlap.
+// find gives the position of an occurrence from a positive start, or 0. Occurrences may overlap. The INSTR of Hive 4
+// counts an emoji as two.
 func (l *lowerer) find(text, sought, start, occurrence value) value {
-	if start.is(1) && occurrence.is(1) {
+	if start.is(1) && occurrence.is(1) && !l.mayHoldEmoji(text) {
 		return l.strict(smallInt(intDigits), "instr({1}, {2})", text, sought)
 	}
 	skipped := l.strict(smallInt(intDigits), "{1} - 1", start)

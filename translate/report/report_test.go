@@ -58,7 +58,7 @@ func reportOf(t *testing.T, files map[string]string, loads int) *Report {
 		name := fmt.Sprintf("t%03d", i)
 		put(name+".sql", job(name))
 	}
-	report := New(must(translate.Open(t.Context(), translate.Options{Paths: []string{"."}, NoReplay: loads > 1}, nil)))
+	report := New(must(translate.Open(t.Context(), translate.Options{Paths: []string{"."}}, nil)))
 	for _, document := range report.Documents() {
 		var text strings.Builder
 		if err := document.Write(&text); err != nil {
