@@ -135,7 +135,7 @@ func instrInBytes(c *call) value {
 		return c.unsupported("a start other than 1 or -1")
 	}
 	position := instr(c)
-	before := c.strict(stageText, "substr({1}, 1, {2} - 1)", c.args[0], position)
+	before := c.characters(stageText, c.args[0], intConstant(1), c.strict(smallInt(intDigits), "{1} - 1", position))
 	in := c.charsetOf(c.node.Args[0], c.args[0], finding.BytePositions)
 	return c.strict(smallInt(intDigits), "{1} + least({2}, 1)", c.byteLength(before, in), position)
 }
@@ -179,9 +179,9 @@ func (l *lowerer) reversed(text value) value {
 }
 
 // find gives the position of an occurrence from a positive start, or 0. Occurrences may overlap. The INSTR of Hive 4
-// counts an emoji as two.
+// counts an emoji as two, which is right only for national text.
 func (l *lowerer) find(text, sought, start, occurrence value) value {
-	if start.is(1) && occurrence.is(1) && !l.mayHoldEmoji(text) {
+	if start.is(1) && occurrence.is(1) && (!l.mayHoldEmoji(text) || text.measure == program.NationalCharacters) {
 		return l.strict(smallInt(intDigits), "instr({1}, {2})", text, sought)
 	}
 	skipped := l.strict(smallInt(intDigits), "{1} - 1", start)
