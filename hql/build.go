@@ -24,15 +24,27 @@ func (w *writer) hasEffect() Expr {
 
 // deltaStatement stores the delta as the table will, so that a guard can see whether its times have survived.
 func (w *writer) deltaStatement() string {
-	ctes, images := w.singlePassCTEs, UnionAll{w.allOf(named("tmp_rows"))}
+	delta := w.Target.Work(deltaWork)
+	create := func(ctes []cte, images UnionAll) string {
+		return temporaryTableAs(w.Format, delta, w.names.in(compact{with(ctes, w.withTimeChecksum(images))}))
+	}
 	if w.Layout != SinglePassLayout {
-		ctes, images = w.deltaCTEs, w.cteImages()
+		return create(append(w.deltaCTEs(), w.pastCTEs()...), append(w.cteImages(), w.pastImages()...))
 	}
-	var rows Relation = append(images, w.pastImages()...)
+	current := create(w.singlePassCTEs(), UnionAll{w.allOf(named("tmp_rows"))})
+	if !w.overwritesHistory() {
+		return current
+	}
+	// MapReduce gets a broken plan for a union that has a lateral view over a window.
+	past := with(w.pastCTEs(), headed{"insert into table " + delta.String(), w.withTimeChecksum(w.pastImages())})
+	return lines(current, statement("", w.names.in(compact{past})))
+}
+
+func (w *writer) withTimeChecksum(images UnionAll) Relation {
 	if sum := w.timeChecksum(); !sum.IsZero() {
-		rows = selectFrom([]Item{{Value: star(w.t)}, {sum, w.ownColumn("times")}}, w.from(rows))
+		return selectFrom([]Item{{Value: star(w.t)}, {sum, w.ownColumn("times")}}, w.from(images))
 	}
-	return temporaryTableAs(w.Format, w.Target.Work(deltaWork), w.names.in(compact{with(append(ctes(), w.pastCTEs()...), rows)}))
+	return images
 }
 
 // alterableTimes returns the columns whose dates or times the format may not hold exactly.
