@@ -39,6 +39,9 @@ set tez.runtime.unordered.output.buffer.size-mb=100;
 set tez.runtime.shuffle.fetch.buffer.percent=0.3;
 `
 
+// extractDay is the day of the rows in data.hql.
+const extractDay = "2025-03-01"
+
 // byHand has no guards, and its CTEs twice, as the template does.
 func byHand() string {
 	return byHandCTEs + "insert overwrite table customer_tmp select * from tmp_his;\n" +
@@ -85,7 +88,7 @@ func customerLoad() *hql.Load {
 
 	var extracts []string
 	for _, table := range []string{"ods_1", "ods_2", "ods_3"} {
-		extracts = append(extracts, "select s."+strings.Join(load.Source.Columns, ", s.")+" from "+table+" s where s.dt = '2025-03-01'")
+		extracts = append(extracts, "select s."+strings.Join(load.Source.Columns, ", s.")+" from "+table+" s where s.dt = '"+extractDay+"'")
 	}
 	load.Source.Body = hql.VerbatimQuery(strings.Join(extracts, "\nunion all\n"))
 	load.Source.Types = []string{"bigint", "string", "string", "string", "string", "decimal(12,2)"}
@@ -94,8 +97,8 @@ func customerLoad() *hql.Load {
 
 // contender is a nightly script, with the tables that it needs.
 type contender struct {
-	name, ddl, script string
-	isPartitioned     bool
+	name, ddl, script     string
+	isOurs, isPartitioned bool
 }
 
 func contenders(b *testing.B) []contender {
@@ -106,9 +109,23 @@ func contenders(b *testing.B) []contender {
 		if err != nil {
 			b.Fatal(err)
 		}
-		all = append(all, contender{string(layout), scripts.Text(hql.DDLFile), scripts.Text(hql.LoadFile), layout == hql.PartitionedLayout})
+		all = append(all, contender{string(layout), scripts.Text(hql.DDLFile), scripts.Text(hql.LoadFile), true, layout == hql.PartitionedLayout})
 	}
 	return append([]contender{{name: "by-hand", ddl: all[0].ddl, script: byHand()}}, all...)
+}
+
+// floors are the least that a night can do while a whole copy exists at every moment: it writes its rows twice. These
+// read no source and check nothing.
+func floors(all []contender) []contender {
+	const flat = "insert overwrite table customer_tmp select * from customer;\ninsert overwrite table customer select * from customer_tmp;\n"
+	const current = `insert overwrite table customer_tmp select * from customer where scd_part = 'current';
+insert overwrite table customer partition (scd_part = 'current')
+select sk, id, name, city, tier, phone, credit, start_dt, end_dt, flag, loaded_at, changed_at from customer_tmp;`
+	partitioned := all[slices.IndexFunc(all, func(c contender) bool { return c.isPartitioned })]
+	return []contender{
+		{name: "two-copies-of-all", ddl: all[0].ddl, script: flat},
+		{name: "two-copies-of-current", ddl: partitioned.ddl, script: current, isPartitioned: true},
+	}
 }
 
 // BenchmarkNight runs whole scripts, from the source to the publish, on tables with more and more rows for each key.
@@ -136,6 +153,9 @@ func BenchmarkNight(b *testing.B) {
 			if len(slices.Compact(digests)) > 1 {
 				b.Fatalf("the scripts gave different rows: %v", digests)
 			}
+			for _, c := range floors(all) {
+				b.Run(c.name, func(b *testing.B) { measure(b, hive.For(b), c) })
+			}
 			if *withUnmended {
 				unmended := contender{name: "unmended", ddl: ddl, script: strings.NewReplacer(" where r.flag = 1", "", " and r.flag = 1", "").Replace(byHand())}
 				b.Run(unmended.name, func(b *testing.B) { measure(b, hive.For(b), unmended) })
@@ -161,6 +181,10 @@ insert overwrite table customer partition (scd_part = 'current') select * from h
 		fill += "analyze table customer compute statistics;" // The planner gets the number of rows, as after an INSERT.
 	}
 	hive.MustRun(sharedSettings+c.ddl+fill, nil)
+	if c.isOurs {
+		// A night with no extract leaves the rows as they are, and the seal that every night but the first finds.
+		hive.MustRun(sharedSettings+strings.ReplaceAll(c.script, extractDay, "none"), hivetest.Vars{"run_ts": "2025-03-01 01:00:00"})
+	}
 }
 
 func night(hive *hivetest.Hive, c contender) hivetest.Results {
