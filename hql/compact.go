@@ -111,7 +111,7 @@ func (p *printer) compactSubquery(query Relation, room int) {
 }
 
 func (p *printer) compactSelect(s *Select) {
-	// A clause joins the line before it only while the whole block has taken one.
+	// A clause joins the line before it only if the last one has taken no more than that.
 	line := p.lineStart
 	clause := func(size int) { p.separate(p.lineStart == line && p.fits(1+size)) }
 	p.compactItems(s)
@@ -126,6 +126,7 @@ func (p *printer) compactSelect(s *Select) {
 	}
 	for _, c := range s.clauses() {
 		clause(c.size())
+		line = p.lineStart
 		p.write(c.keyword)
 		p.list(c.values)
 	}

@@ -28,7 +28,7 @@ func (w *writer) afterCheckpoint() *checkpoint {
 	}
 	w.guardDelta(c)
 	w.gatherActions(c, append(w.guardBackdatedVersions(c), w.guardAdvance(c)...)...)
-	w.guardStagedRows(c)
+	w.guardStagedRows(c, w.uncheckedKeys())
 	// With several source rows of a key, each closes its own copy of the current row.
 	expected, operator := Format("tbl.kept_rows + delta.inserted"), map[bool]string{true: "<>", false: "<"}[c.wants(DuplicateKeys)]
 	c.stop(HistoryShrinks, Infix(Format("staged.row_count"), operator, expected),
@@ -48,6 +48,19 @@ func (w *writer) stagedItems() []Item {
 	}
 	active := Format("concat({1}, '/', coalesce(sum(case when {2} then {3} end), 0))", countIf(w.isActive()), w.isActive(), Call("hash", w.storedValues()...))
 	return []Item{{countAll, "row_count"}, {active, "fingerprint"}, {countIf(Format("not {1}", w.isActive())), "archived"}}
+}
+
+// uncheckedKeys leaves out the rows whose surrogate keys an earlier night has found unique. A sort of all keys costs as
+// much as a copy of the table, and Tez's sorter can take ten times that once its buffer is full.
+func (w *writer) uncheckedKeys() *Select {
+	sequence := w.keySequence()
+	if sequence == "" {
+		return w.allOf(w.Tmp)
+	}
+	key := Ref(w.t, w.SurrogateKey)
+	// A key that wraps around in a column that is narrower than we believe is negative.
+	isChecked := And(Ref(w.b, "was_checked"), Format("{1} >= 0", key), Infix(key, "<=", Ref(w.b, w.highestName(sequence))))
+	return selectFrom(unnamed(star(w.t)), w.from(w.Tmp), w.joinBefore()).where(notTrue(isChecked))
 }
 
 // guardDelta looks at the rows that the night writes.

@@ -27,7 +27,11 @@ func (w *writer) beforeCheckpoint() *checkpoint {
 	if w.Rewind == nil {
 		wasSealed = Format("if(seal.run = {1}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> {1} and runs.rows_read >= 0)", run)
 	}
-	c.facts = append(c.facts, Item{run, "run"}, Item{Value: star("tbl")}, Item{Format("seal.row_count = 0"), "is_unsealed"}, Item{wasSealed, "was_sealed"})
+	c.facts = append(c.facts, Item{run, "run"}, Item{Value: star("tbl")}, Item{Format("seal.row_count = 0"), "is_unsealed"})
+	if w.keySequence() != "" {
+		c.facts = append(c.facts, Item{Format("tbl.fingerprint = seal.fingerprint_after"), "was_checked"})
+	}
+	c.facts = append(c.facts, Item{wasSealed, "was_sealed"})
 	if w.archives() {
 		c.facts = append(c.facts, Item{w.archiveName(), "archive_name"})
 	}

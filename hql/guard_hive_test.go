@@ -1,6 +1,7 @@
 package hql_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,6 +123,21 @@ func TestGuardsOnTheResult(t *testing.T) {
 		w.fill("dw.customer", history[1], "-1, 3, '', '', '2025-01-01', '9999-12-31', 1", "63, 4, '', '', '2025-01-01', '9999-12-31', 1",
 			"63, 5, '', '', '2025-01-01', '9999-12-31', 1", "32, 6, '', '', '2025-01-01', '9999-12-31', 1")
 		w.mustStop(hql.LoadFile, runOn(secondOfMarch), hql.DuplicateSurrogateKey, "(63)")
+	})
+}
+
+func TestOnlyTheKeysOfASealedTableAreTakenForUnique(t *testing.T) {
+	hivetest.ForEachVersion(t, func(t *testing.T, hive *hivetest.Hive) {
+		w := newLoadedWarehouse(t, hive, customerLoad(), hql.Options{})
+		w.mustRun(hql.LoadFile, runOn(secondOfMarch))
+		w.feed("7, 'Cy', 'Bern'")
+		sound := slices.Clone(w.scripts.Files)
+		w.editLoad("create temporary table dw.customer__after", "insert into table dw.customer_tmp select * from dw.customer_tmp where sk = 5;\n")
+		w.mustStop(hql.LoadFile, runOn("2025-03-03"), hql.DuplicateSurrogateKey, "(5)")
+
+		w.scripts.Files = sound
+		w.Query("insert into table dw.customer select * from dw.customer where sk = 1")
+		w.mustStop(hql.LoadFile, runOn("2025-03-03"), hql.DuplicateSurrogateKey, "(1)")
 	})
 }
 

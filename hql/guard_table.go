@@ -77,7 +77,7 @@ func (w *writer) guardColumnOrder(c *checkpoint, tables ...Table) {
 	c.ctes = append(c.ctes, CTE{Name: markersCTE, Body: selectFrom(numbered)})
 	c.gather("probe", selectFrom([]Item{{countAll, "tables_in_order"}}, w.from(UnionAll(probes))).where(filled(And(tests...))))
 	c.stop(ColumnOrder, Format("probe.tables_in_order <> {1}", integer(len(tables))),
-		tables[0].plain()+" or a copy has its columns in another order than "+DDLFile+". See the runbook.")
+		tables[0].plain()+" or a copy has another column order than "+DDLFile+". See the runbook.")
 }
 
 const markersCTE = "tmp_markers"
@@ -106,18 +106,19 @@ func positionMarkers(columns []Column) []Expr {
 }
 
 // groups counts the groups of rows for which a condition holds, as found, and gives the shown value of one as example.
-func (w *writer) groups(table Relation, filter Expr, by []Expr, having, shown Expr) *Select {
-	groups := selectFrom([]Item{{shown.on(w.t), "key_text"}}, w.from(table)).where(filter.on(w.t))
+func (w *writer) groups(rows *Select, by []Expr, having, shown Expr) *Select {
+	groups := selectFrom([]Item{{shown.on(w.t), "key_text"}}, rows.From...).where(rows.Where)
 	groups.GroupBy, groups.Having = w.onTable(varying(by)), having.on(w.t)
 	return selectFrom([]Item{{countAll, "found"}, {Format("min(k.key_text)"), "example"}}, from(groups, "k"))
 }
 
 func (w *writer) repeats(table Relation, filter Expr, keys []Expr) *Select {
-	return w.groups(table, filter, keys, Format("count(*) > 1"), keyText(keys))
+	return w.groups(w.allOf(table).where(filter.on(w.t)), keys, Format("count(*) > 1"), keyText(keys))
 }
 
-// guardStagedRows looks for the faults that no history table may have.
-func (w *writer) guardStagedRows(c *checkpoint) {
+// guardStagedRows looks for the faults that no history table may have. keyed has the rows of the tmp table among which
+// a surrogate key could repeat.
+func (w *writer) guardStagedRows(c *checkpoint, keyed *Select) {
 	if c.wants(TwoCurrentRows) {
 		c.gather("twice_current", w.repeats(w.Tmp, w.Current, w.targetKeys()))
 		c.stop(TwoCurrentRows, Format("twice_current.found > 0"),
@@ -126,7 +127,7 @@ func (w *writer) guardStagedRows(c *checkpoint) {
 	}
 	if c.wants(DuplicateSurrogateKey) && w.SurrogateKey != "" {
 		key := Old(w.SurrogateKey)
-		c.gather("bad_keys", w.groups(w.Tmp, Expr{}, []Expr{key}, Or(Format("count(*) > 1"), isNull(key)), keyText([]Expr{key})))
+		c.gather("bad_keys", w.groups(keyed, []Expr{key}, Or(Format("count(*) > 1"), isNull(key)), keyText([]Expr{key})))
 		c.stop(DuplicateSurrogateKey, Format("bad_keys.found > 0"),
 			w.SurrogateKey+" would be repeated or NULL, as in (%s). Run "+CheckFile+".",
 			Format("bad_keys.example"))

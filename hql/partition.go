@@ -124,7 +124,7 @@ func (w *writer) guardEmptiedPartitions(c *checkpoint, source Table) {
 		return selectFrom(append(columnsOf(w.t, columns...), Item{integer(tag), side}), w.from(table))
 	}
 	values := mapped(columns, Old)
-	c.gather("emptied", w.groups(UnionAll{tagged(w.Target, 0), tagged(source, 1)}, Expr{}, values, Format("max({1}) = 0", Old(side)), keyText(values)))
+	c.gather("emptied", w.groups(w.allOf(UnionAll{tagged(w.Target, 0), tagged(source, 1)}), values, Format("max({1}) = 0", Old(side)), keyText(values)))
 	c.stop(EmptiedPartition, Format("emptied.found > 0"), "%s partitions of "+w.Target.plain()+" would keep rows that the result lacks, such as (%s). "+
 		"Drop them, and run "+map[bool]string{true: PublishFile, false: RollbackFile}[source == w.Tmp]+".", Format("emptied.found"), Format("emptied.example"))
 }

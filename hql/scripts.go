@@ -99,7 +99,7 @@ func (w *writer) publishScript() string {
 	c.gather("tbl", selectFrom([]Item{{countAll, "row_count"}}, w.from(w.Target)).where(w.isActive()))
 	w.gatherSeal(c, "rows_before", "rows_after", "fingerprint_after")
 	w.guardColumnOrder(c, w.Target)
-	w.guardStagedRows(c)
+	w.guardStagedRows(c, w.allOf(w.Tmp))
 	c.stop(UncheckedTmp, notTrue(Format("staged.row_count = seal.rows_after and seal.fingerprint_after in (staged.fingerprint, staged.first_fingerprint)")),
 		w.Tmp.plain()+" does not hold a result that passed the guards of "+LoadFile+". Run "+LoadFile+" instead.")
 	w.guardEmptiedPartitions(c, w.Tmp)

@@ -32,6 +32,30 @@ func (w *writer) sequencesOf(c Column) []string {
 	})
 }
 
+// keySequence is the sequence that alone gives the surrogate key its values, if that is a guarded, exact number. Each
+// night's new keys are then above all old ones, which stay as they are.
+func (w *writer) keySequence() string {
+	key := w.column(w.SurrogateKey)
+	sequences := w.sequencesOf(key)
+	isExact := strings.HasSuffix(key.Type, "int") || strings.HasPrefix(key.Type, "decimal")
+	if !w.hasUniqueKey() || !isExact || len(sequences) != 1 || !key.Respelled.IsZero() {
+		return ""
+	}
+	updates := append(mapped(w.Overwrites, func(o Overwrite) []Assignment { return o.Set }), w.Close, w.Deletes.Close)
+	if w.Rewind != nil {
+		updates = append(updates, w.Rewind.Set)
+	}
+	_, isUpdated := assignmentTo(slices.Concat(updates...), key.Name)
+	isComputed := slices.ContainsFunc(w.insertions(), func(list []Assignment) bool {
+		a, _ := assignmentTo(list, key.Name)
+		return a.Sequence == ""
+	})
+	if isUpdated || isComputed {
+		return ""
+	}
+	return sequences[0]
+}
+
 func (w *writer) asNumber(c Column, value Expr) Expr {
 	if isText(c.Type) {
 		return cast(value, keyType)

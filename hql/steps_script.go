@@ -236,7 +236,7 @@ func (w *stepsWriter) historyGuards() string {
 		return ""
 	}
 	c := &checkpoint{table: w.Target.Work(historyWork), off: h.GuardsOff}
-	h.guardStagedRows(c)
+	h.guardStagedRows(c, h.allOf(h.Tmp))
 	if _, isCopied := w.names[h.Target]; isCopied && !h.Current.IsZero() {
 		counts := []Item{{countAll, "row_count"}, {countIf(h.Current).on(h.t), "current_rows"}}
 		if h.hasTimes() {

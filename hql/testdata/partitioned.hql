@@ -43,7 +43,7 @@ select case
            and if(tbl.row_count > 0 and tbl.fingerprint = seal.fingerprint_before, seal.run <> ${run_id}, true)
            then concat('STOP unfinished-publish: dw.customer has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
              '. Run publish.hql. Only if you changed the rows on purpose, empty dw.customer_tmp_seal instead.')
-         when probe.tables_in_order <> 3 then 'STOP column-order: dw.customer or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 3 then 'STOP column-order: dw.customer or a copy has another column order than ddl.hql. See the runbook.'
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
            then 'STOP foreign-table: dw.customer_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
@@ -59,7 +59,7 @@ select case
          when dup.found > 0
            then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
-       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed, tbl.fingerprint = seal.fingerprint_after as was_checked,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed,
        case
          when not tbl.is_rerun and tbl.kept_rows - tbl.current_rows >= greatest(10000, tbl.current_rows div 4)
@@ -195,7 +195,8 @@ cross join (select count(*) as rows_read from dw.customer__new t) src
 cross join (select count(*) as found, min(k.key_text) as example
   from (select coalesce(cast(t.id as string), 'NULL') as key_text from dw.customer_tmp t where t.flag = 1 group by t.id having count(*) > 1) k) twice_current
 cross join (select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.sk as string), 'NULL') as key_text from dw.customer_tmp t group by t.sk having count(*) > 1 or t.sk is null) k) bad_keys;
+  from (select coalesce(cast(t.sk as string), 'NULL') as key_text from dw.customer_tmp t cross join dw.customer__before b
+    where not coalesce(b.was_checked and t.sk >= 0 and t.sk <= b.highest_key, false) group by t.sk having count(*) > 1 or t.sk is null) k) bad_keys;
 select g.verdict from dw.customer__after g;
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
 insert overwrite table dw.customer_tmp_undo

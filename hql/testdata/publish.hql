@@ -15,7 +15,7 @@ set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.en
 create temporary table dw.customer__publish stored as orc as
 with tmp_markers as (select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp))
 select case
-         when probe.tables_in_order <> 1 then 'STOP column-order: dw.customer or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 1 then 'STOP column-order: dw.customer or a copy has another column order than ddl.hql. See the runbook.'
          when twice_current.found > 0
            then concat('STOP two-current-rows: ', twice_current.found, ' keys would have several, such as (', twice_current.example, '). Run check.hql.')
          when bad_keys.found > 0 then concat('STOP duplicate-surrogate-key: sk would be repeated or NULL, as in (', bad_keys.example, '). Run check.hql.')

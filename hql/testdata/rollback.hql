@@ -14,7 +14,7 @@ set hive.optimize.cte.materialize.threshold=-1; set hive.vectorized.execution.en
 create temporary table dw.customer__rollback stored as orc as
 with tmp_markers as (select 1, 2, '3', '4', cast('2000-01-05' as date), cast('2000-01-06' as date), 7, cast('2000-01-08' as timestamp))
 select case
-         when probe.tables_in_order <> 1 then 'STOP column-order: dw.customer or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 1 then 'STOP column-order: dw.customer or a copy has another column order than ddl.hql. See the runbook.'
          when not coalesce(kept.row_count > 0 and seal.fingerprint_before in (kept.fingerprint, kept.first_fingerprint), false)
            then concat('STOP no-previous-table: dw.customer_prev does not hold the table as it was before the last load. That load was the first, has ',
              'been rolled back already, or died before it kept a copy.')

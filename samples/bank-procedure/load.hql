@@ -54,8 +54,7 @@ select case
              tbl.row_count <> seal.rows_after and tbl.row_count < greatest(seal.rows_before, seal.rows_after))
            then concat('STOP unfinished-publish: edw.dep_acct_h has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
              '. Run publish.hql. Only if you changed the rows on purpose, empty edw.dep_acct_h_tmp_seal instead.')
-         when probe.tables_in_order <> 3
-           then 'STOP column-order: edw.dep_acct_h or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 3 then 'STOP column-order: edw.dep_acct_h or a copy has another column order than ddl.hql. See the runbook.'
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
            then 'STOP foreign-table: edw.dep_acct_h_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'

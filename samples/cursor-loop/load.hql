@@ -46,8 +46,7 @@ select case
              tbl.row_count <> seal.rows_after and tbl.row_count < greatest(seal.rows_before, seal.rows_after))
            then concat('STOP unfinished-publish: club.member_dim has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
              '. Run publish.hql. Only if you changed the rows on purpose, empty club.member_dim_tmp_seal instead.')
-         when probe.tables_in_order <> 3
-           then 'STOP column-order: club.member_dim or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 3 then 'STOP column-order: club.member_dim or a copy has another column order than ddl.hql. See the runbook.'
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
            then 'STOP foreign-table: club.member_dim_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
@@ -67,7 +66,7 @@ select case
          when dup.found > 0
            then concat('STOP duplicate-keys: ', dup.found, ' keys repeat, such as (', dup.example, '). Mend the source, or set keep_latest_by.')
          else 'ok'
-       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed, tbl.fingerprint = seal.fingerprint_after as was_checked,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
@@ -246,8 +245,9 @@ cross join (select count(*) as found, min(k.key_text) as example
   from (select coalesce(cast(t.member_no as string), 'NULL') as key_text
     from club.member_dim_tmp t where t.current_yn = 'Y' group by t.member_no having count(*) > 1) k) twice_current
 cross join (select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.member_key as string), 'NULL') as key_text
-    from club.member_dim_tmp t group by t.member_key having count(*) > 1 or t.member_key is null) k) bad_keys;
+  from (select coalesce(cast(t.member_key as string), 'NULL') as key_text from club.member_dim_tmp t cross join club.member_dim__before b
+    where not coalesce(b.was_checked and t.member_key >= 0 and t.member_key <= b.highest_key, false) group by t.member_key
+    having count(*) > 1 or t.member_key is null) k) bad_keys;
 select g.verdict from club.member_dim__after g;
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
 insert overwrite table club.member_dim_tmp_undo

@@ -44,8 +44,7 @@ select case
              tbl.row_count <> seal.rows_after and tbl.row_count < greatest(seal.rows_before, seal.rows_after))
            then concat('STOP unfinished-publish: hist.agent_dim has ', tbl.row_count, ' rows, but the run of ', seal.run, ' made ', seal.rows_after,
              '. Run publish.hql. Only if you changed the rows on purpose, empty hist.agent_dim_tmp_seal instead.')
-         when probe.tables_in_order <> 3
-           then 'STOP column-order: hist.agent_dim or a copy has its columns in another order than ddl.hql. See the runbook.'
+         when probe.tables_in_order <> 3 then 'STOP column-order: hist.agent_dim or a copy has another column order than ddl.hql. See the runbook.'
          when staged.any_rows > 0 and seal.row_count + runs.row_count = 0
            then 'STOP foreign-table: hist.agent_dim_tmp has rows that no load wrote. Choose another tmp_table, or empty it.'
          when tbl.row_count = 0 and lower('${hivevar:first_load}') <> 'true'
@@ -57,7 +56,7 @@ select case
          when tbl.row_count = seal.rows_after and substr(seal.run, 1, 10) > substr('${hivevar:run_ts}', 1, 10)
            then concat('STOP backdated-run: the table was last loaded for ', seal.run, ', a later day than this run. Check the hivevars.')
          else 'ok'
-       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed,
+       end as verdict, ${run_id} as run, tbl.*, seal.row_count = 0 as is_unsealed, tbl.fingerprint = seal.fingerprint_after as was_checked,
        if(seal.run = ${run_id}, seal.is_rerun or tbl.fingerprint <> seal.fingerprint_before, seal.run <> ${run_id} and runs.rows_read >= 0) as was_sealed
 from (select m.row_count, m.fingerprint, u.result is not null as is_rerun, coalesce(u.kept_rows, m.kept_rows) as kept_rows,
          coalesce(u.current_rows, m.current_rows) as current_rows, coalesce(u.highest_key, m.highest_key) as highest_key, m.newest_start
@@ -402,8 +401,9 @@ cross join (select count(*) as found, min(k.key_text) as example
   from (select coalesce(cast(t.agent_no as string), 'NULL') as key_text
     from hist.agent_dim_tmp t where t.curr_ind = 'Y' group by t.agent_no having count(*) > 1) k) twice_current
 cross join (select count(*) as found, min(k.key_text) as example
-  from (select coalesce(cast(t.agent_key as string), 'NULL') as key_text
-    from hist.agent_dim_tmp t group by t.agent_key having count(*) > 1 or t.agent_key is null) k) bad_keys;
+  from (select coalesce(cast(t.agent_key as string), 'NULL') as key_text from hist.agent_dim_tmp t cross join hist.agent_dim__before b
+    where not coalesce(b.was_checked and t.agent_key >= 0 and t.agent_key <= b.highest_key, false) group by t.agent_key
+    having count(*) > 1 or t.agent_key is null) k) bad_keys;
 select g.verdict from hist.agent_dim__after g;
 -- Stop here unless the verdict is ok. The seal records that the tmp table is whole, and may be published.
 insert overwrite table hist.agent_dim_tmp_undo
