@@ -105,10 +105,14 @@ func (d *divider) whyBackup(r *run, read map[program.TableName]bool) string {
 	return "nothing calls it, and it only makes a backup of " + copied
 }
 
-func summarises(step program.Step) (found bool) {
+func summarises(step program.Step) bool {
+	return hasCall(step, func(call *program.Call) bool { return call.IsAggregate() || call.Over != nil })
+}
+
+func hasCall(step program.Step, test func(*program.Call) bool) (found bool) {
 	(&program.Visitor{OnExpr: func(e program.Expr) {
 		call, ok := e.(*program.Call)
-		found = found || ok && (call.IsAggregate() || call.Over != nil)
+		found = found || ok && test(call)
 	}}).Step(step)
 	return found
 }

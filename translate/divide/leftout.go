@@ -202,10 +202,8 @@ func (n *node) logsPassOfLoad() bool {
 	return n.loop != nil && len(n.loop.loads) > 0 && slice.IsLogLine(n.step)
 }
 
-func worksOutFigures(n *node) (found bool) {
-	(&program.Visitor{OnExpr: func(e program.Expr) {
-		call, ok := e.(*program.Call)
-		found = found || ok && call.IsAggregate() && !slices.Contains([]string{"count", "min", "max"}, call.Name)
-	}}).Step(n.step)
-	return found
+func worksOutFigures(n *node) bool {
+	return hasCall(n.step, func(call *program.Call) bool {
+		return call.IsAggregate() && !slices.Contains([]string{"count", "min", "max"}, call.Name)
+	})
 }
