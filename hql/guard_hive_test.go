@@ -1,7 +1,6 @@
 package hql_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -131,11 +130,16 @@ func TestOnlyTheKeysOfASealedTableAreTakenForUnique(t *testing.T) {
 		w := newLoadedWarehouse(t, hive, customerLoad(), hql.Options{})
 		w.mustRun(hql.LoadFile, runOn(secondOfMarch))
 		w.feed("7, 'Cy', 'Bern'")
-		sound := slices.Clone(w.scripts.Files)
-		w.editLoad("create temporary table dw.customer__after", "insert into table dw.customer_tmp select * from dw.customer_tmp where sk = 5;\n")
+		w.editLoad("create temporary table dw.customer__after",
+			"insert into table dw.customer_tmp select 5, id, name, city, start_dt, end_dt, flag, changed_at from dw.customer where sk = 1;\n")
 		w.mustStop(hql.LoadFile, runOn("2025-03-03"), hql.DuplicateSurrogateKey, "(5)")
 
-		w.scripts.Files = sound
+		w.scripts = mustWrite(t, customerLoad(), hql.Options{GuardsOff: []hql.Guard{hql.DuplicateKeys, hql.TwoCurrentRows}})
+		w.feed("1, 'Ann', 'Bern'", "1, 'Ann', 'Riga'")
+		w.mustStop(hql.LoadFile, runOn("2025-03-03"), hql.DuplicateSurrogateKey, "(3)")
+
+		w.scripts = mustWrite(t, customerLoad(), hql.Options{})
+		w.feed("7, 'Cy', 'Bern'")
 		w.Query("insert into table dw.customer select * from dw.customer where sk = 1")
 		w.mustStop(hql.LoadFile, runOn("2025-03-03"), hql.DuplicateSurrogateKey, "(1)")
 	})

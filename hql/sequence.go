@@ -38,7 +38,8 @@ func (w *writer) keySequence() string {
 	key := w.column(w.SurrogateKey)
 	sequences := w.sequencesOf(key)
 	isExact := strings.HasSuffix(key.Type, "int") || strings.HasPrefix(key.Type, "decimal")
-	if !w.hasUniqueKey() || !isExact || len(sequences) != 1 || !key.Respelled.IsZero() {
+	// Two source rows of a key would each close a copy of the current row, under its old key.
+	if !w.hasUniqueKey() || slices.Contains(w.GuardsOff, DuplicateKeys) || !isExact || len(sequences) != 1 || !key.Respelled.IsZero() {
 		return ""
 	}
 	updates := append(mapped(w.Overwrites, func(o Overwrite) []Assignment { return o.Set }), w.Close, w.Deletes.Close)
