@@ -15,9 +15,9 @@ func (s *session) operand() {
 		return
 	}
 	if token.Kind == lex.Bind {
-		bind := &Bind{Name: s.in.Next().Text, Position: int(token.Position)}
+		bind := &Bind{Name: s.bindName(), Position: int(token.Position)}
 		if s.in.Accept(".") {
-			bind.Field = s.in.Next().Text
+			bind.Field = s.bindName()
 		}
 		s.writeAtom(atom{token: token, expr: bind})
 		return
@@ -26,6 +26,14 @@ func (s *session) operand() {
 		s.in.Unexpected()
 	}
 	s.named(token, Remote(&s.in))
+}
+
+func (s *session) bindName() string {
+	token := s.in.Next()
+	if lex.HasPlaceholder(token.Text) {
+		lex.Fail(lex.Unsupported, token, "the name of the bind variable %s is known only when the job runs", lex.Spell(token.Text))
+	}
+	return token.Text
 }
 
 // Remote reads a path, keeping any database link on its last name as name@link.
