@@ -143,6 +143,9 @@ func (s *session) tree(prefix string) ast.Node {
 	if err != nil {
 		s.failAtParserError(err)
 	}
+	if len(statements) == 0 { // A clause that is left out, such as FOR UPDATE, was all there was.
+		lex.Fail(lex.Malformed, s.in.Tokens[0], "an expression or a query is missing")
+	}
 	return statements[0]
 }
 
