@@ -51,7 +51,7 @@ func (w *writer) stagedItems() []Item {
 }
 
 // uncheckedKeys leaves out the rows whose surrogate keys an earlier night has found unique. A sort of all keys costs as
-// much as a copy of the table, and Tez's sorter can take ten times that once its buffer is full.
+// much as a copy of the table, and Tez's sorter can take five times that once its buffer is full.
 func (w *writer) uncheckedKeys() *Select {
 	sequence := w.keySequence()
 	if sequence == "" {
